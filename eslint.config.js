@@ -1,0 +1,84 @@
+import js from '@eslint/js';
+import { defineConfig } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** Imports point down only. Each folder lists the folders that it may import. */
+const mayImport = {
+  'packages/core': [],
+  machines: ['core'],
+  'packages/sim': ['core'],
+  'packages/inspect': ['core'],
+  'packages/render': ['core'],
+  'packages/formats': ['core'],
+  'packages/check': ['sim', 'core'],
+  'packages/cluster': ['inspect', 'machines', 'core'],
+  'packages/lab': ['cluster', 'check', 'formats', 'render', 'inspect', 'sim', 'machines', 'core'],
+  'packages/cli': ['cluster', 'check', 'formats', 'render', 'inspect', 'sim', 'machines', 'core'],
+};
+const nameOf = (folder) => folder.split('/').at(-1);
+
+const importDirection = Object.entries(mayImport).map(([folder, allowed]) => {
+  const banned = Object.keys(mayImport)
+    .map(nameOf)
+    .filter((name) => name !== nameOf(folder) && !allowed.includes(name));
+  const patterns = [
+    {
+      regex: `^(\\.\\./)+(packages/)?(${banned.join('|')})/`,
+      message: `${folder} may import only: ${allowed.join(', ') || 'xstate and immer'}.`,
+    },
+    { regex: '^quorate(/|$)', message: 'Inside the package, import by relative path.' },
+  ];
+  if (folder !== 'packages/cli') {
+    patterns.push({ regex: '^node:', message: 'This folder also runs in a browser.' });
+  }
+  return {
+    files: [`${folder}/**/*.{ts,tsx}`],
+    ignores: ['**/vite.config.ts'],
+    rules: { 'no-restricted-imports': ['error', { patterns }] },
+  };
+});
+
+const useAfter = 'A machine has no clock. Use `after` with a named delay.';
+const useDraw = 'A machine has no randomness. Use `draw`.';
+const useSend = 'A machine does no I/O. Use `send`.';
+const ambient = {
+  Date: useAfter,
+  performance: useAfter,
+  setTimeout: useAfter,
+  setInterval: useAfter,
+  queueMicrotask: useAfter,
+  crypto: useDraw,
+  fetch: useSend,
+  process: useSend,
+  console: useSend,
+  globalThis: useSend,
+};
+
+export default defineConfig(
+  { ignores: ['dist', 'coverage'] },
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { files: ['**/*.{js,mjs}'], languageOptions: { globals: globals.node } },
+  {
+    files: ['{packages,machines}/**/*.{ts,tsx}'],
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      eqeqeq: 'error',
+    },
+  },
+  importDirection,
+  {
+    files: ['machines/**/*.ts'],
+    rules: {
+      'no-restricted-globals': [
+        'error',
+        ...Object.entries(ambient).map(([name, message]) => ({ name, message })),
+      ],
+      'no-restricted-properties': [
+        'error',
+        { object: 'Math', property: 'random', message: useDraw },
+      ],
+    },
+  },
+);

@@ -1,0 +1,34 @@
+import { readFileSync } from 'node:fs';
+
+const { exports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'));
+
+// Tests import the package by its public names, and get the source behind each entry point.
+const entryPoints = Object.entries(exports).map(([subpath, file]) => [
+  `^quorate${subpath.slice(1)}$`,
+  file.replace(/^\.\/(dist\/)?/, '<rootDir>/').replace(/\.js$/, '.ts'),
+]);
+
+const project = (displayName, testRegex, testPathIgnorePatterns = []) => ({
+  displayName,
+  testRegex,
+  testPathIgnorePatterns,
+  roots: ['<rootDir>/tests'],
+  extensionsToTreatAsEsm: ['.ts', '.tsx'],
+  transform: { '\\.tsx?$': ['ts-jest', { useESM: true }] },
+  moduleNameMapper: { ...Object.fromEntries(entryPoints), '^(\\.{1,2}/.*)\\.js$': '$1' },
+});
+
+// These need more than Node: Chromium, nats-server, and the package registry.
+const outside = ['browser', 'broker', 'package'];
+
+export default {
+  testTimeout: 60_000,
+  projects: [
+    project(
+      'unit',
+      '\\.test\\.ts$',
+      outside.map((name) => `/tests/${name}/`),
+    ),
+    ...outside.map((name) => project(name, `/tests/${name}/.*\\.test\\.ts$`)),
+  ],
+};

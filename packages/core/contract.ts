@@ -1,0 +1,41 @@
+/** The vocabulary that a machine and its host share. */
+
+export type Json = null | boolean | number | string | readonly Json[] | JsonObject;
+export type JsonObject = { readonly [key: string]: Json | undefined };
+
+/** A process id: a positive integer, shown as P1, P2, … */
+export type Id = number;
+
+/** An event or a message: a type and a JSON payload. Messages are upper case, events lower case. */
+export type Message = { readonly type: string } & JsonObject;
+
+/** What every machine gets as input, beside the algorithm's options. */
+export interface ProcessInput {
+  id: Id;
+  /** Everyone, this process included, in ring order. */
+  members: readonly Id[];
+  /** The process has lost its state. It must not mint a second token. */
+  restarted?: boolean;
+  /** The longest that a message takes. Timeouts follow from it. */
+  maxDelay?: number;
+  /** The host's clock when the process started. The checker has no such clock and gives 0. */
+  startedAt?: number;
+  /** After a restart: the last values of the algorithm's `durable` context keys. */
+  stored?: JsonObject;
+}
+
+/** What a machine emits for its host to do. */
+export type Command<M = Message> =
+  { type: 'send'; to: Id; message: M } | { type: 'draw'; name: string; below: number };
+
+/** What a host tells a machine that has a transition for it. */
+export type HostEvent =
+  | { type: 'ready' }
+  | { type: 'suspect'; id: Id }
+  | { type: 'trust'; id: Id }
+  | { type: 'drawn'; name: string; value: number };
+
+export type MutexEvent = { type: 'acquire' } | { type: 'release' } | { type: 'cancel' };
+export type ElectionEvent = { type: 'elect' } | { type: 'resign' };
+
+export const processName = (id: Id): string => `P${id}`;
