@@ -1,0 +1,2 @@
+export { readDocument, type Document } from './document.js';
+export { LIMITS } from './limits.js';
