@@ -1,0 +1,168 @@
+import { Immer, isDraft, type Draft } from 'immer';
+import { createMachine, enqueueActions, type AnyEventObject } from 'xstate';
+import type {
+  Chart,
+  ContextOf,
+  EventOf,
+  InputOf,
+  Names,
+  OwnEventOf,
+  ProcessMachine,
+  Spec,
+  State,
+} from './chart.js';
+import type { Command, Id } from './contract.js';
+import { plain } from './sets.js';
+
+/** What a guard or a delay is given. */
+export interface Reading<S extends Spec, Event = unknown> {
+  context: ContextOf<S>;
+  event: Event;
+}
+
+/** What an action is given. */
+export interface Acting<S extends Spec, Event = unknown> {
+  /** An immer draft: change it in place. */
+  context: Draft<ContextOf<S>>;
+  event: Event;
+  send(to: Id | readonly Id[], message: S['messages']): void;
+  /** Sends to every other member. */
+  broadcast(message: S['messages']): void;
+  /** Asks for a random integer below `below`. The answer is a `drawn` event. */
+  draw(name: string, below: number): void;
+  /** Tells the chart's other regions, within the same step. */
+  raise(event: OwnEventOf<S>): void;
+}
+
+interface Rules<S extends Spec, Event, Guard extends string, Action extends string> {
+  guards?: Record<Guard, (args: Reading<S, Event>) => boolean>;
+  actions?: Record<Action, (args: Acting<S, Event>) => void>;
+}
+
+type With<N extends Names, Guards, Actions, Delay extends string = never> = {
+  guards: N['guards'] & Guards;
+  actions: N['actions'] & Actions;
+  delays: N['delays'] | Delay;
+};
+
+type Implementations = Record<'guards' | 'actions' | 'delays', Record<string, unknown>>;
+
+/** A protocol's named rules. Each method returns a new one, so variants can share a base. */
+export interface Protocol<S extends Spec, N extends Names> {
+  /** Names guards, actions and delays that do not read the event. */
+  define<Guard extends string = never, Action extends string = never, Delay extends string = never>(
+    rules: Rules<S, unknown, Guard, Action> & {
+      delays?: Record<Delay, (args: Reading<S>) => number>;
+    },
+  ): Protocol<S, With<N, Record<Guard, string>, Record<Action, string>, Delay>>;
+
+  /** Names guards and actions that read these events. The chart can use them for no other. */
+  upon<
+    Type extends EventOf<S>['type'],
+    Guard extends string = never,
+    Action extends string = never,
+  >(
+    types: Type | readonly Type[],
+    rules: Rules<S, Extract<EventOf<S>, { type: Type }>, Guard, Action>,
+  ): Protocol<S, With<N, Record<Guard, Type>, Record<Action, Type>>>;
+
+  /** Takes in the rules of a protocol whose messages and context are part of this one's. */
+  include<Part extends Spec, M extends Names>(
+    part: Protocol<Part, M> &
+      ([S['context'], Part['messages']] extends [Part['context'], S['messages']]
+        ? unknown
+        : 'the included protocol has a context key or a message that this one lacks'),
+  ): Protocol<S, With<N, M['guards'], M['actions'], M['delays']>>;
+
+  /** Types a state or a region that several charts share. */
+  state(state: State<S, N>): State<S, N>;
+
+  /** Builds the XState machine. `id` and `members` are added to its context. */
+  createMachine(chart: Chart<S, N>): ProcessMachine<S>;
+
+  readonly implementations: Implementations;
+}
+
+// Frozen arrays are slow in V8. The checker freezes contexts itself, to catch mutation.
+const immer = new Immer({ autoFreeze: false });
+
+/** A copy that outlives the draft from which parts of it may come. */
+function detach<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (isDraft(value)) return plain(value);
+  if (Array.isArray(value)) return value.map(detach) as T;
+  const copy = { ...value };
+  for (const key in copy) copy[key] = detach(copy[key]);
+  return copy;
+}
+
+function toXStateAction(action: (args: Acting<Spec>) => void): unknown {
+  type Context = ContextOf<Spec>;
+  type Emitted = Command<Spec['messages']>;
+  type Event = AnyEventObject;
+  return enqueueActions<Context, Event, undefined, Event, never, never, never, never, Emitted>(
+    ({ context, event, enqueue }) => {
+      const sendAll = (ids: readonly Id[], draft: Spec['messages'], except?: Id): void => {
+        const message = detach(draft);
+        for (const to of ids) if (to !== except) enqueue.emit({ type: 'send', to, message });
+      };
+      const next = immer.produce(context, (draft) => {
+        action({
+          context: draft,
+          event,
+          send: (to, message) => sendAll(Array.isArray(to) ? detach(to) : [to], message),
+          broadcast: (message) => sendAll(context.members, message, context.id),
+          draw: (name, below) => enqueue.emit({ type: 'draw', name, below }),
+          raise: (raised) => enqueue.raise(detach(raised)),
+        });
+      });
+      if (next !== context) enqueue.assign(() => next);
+    },
+  );
+}
+
+function build<S extends Spec, N extends Names>(implementations: Implementations): Protocol<S, N> {
+  const extend = <M extends Names>(more: Partial<Implementations>): Protocol<S, M> =>
+    build({
+      guards: { ...implementations.guards, ...more.guards },
+      actions: { ...implementations.actions, ...more.actions },
+      delays: { ...implementations.delays, ...more.delays },
+    });
+  const add = <M extends Names>(rules: Partial<Implementations>): Protocol<S, M> => {
+    const actions = Object.entries(rules.actions ?? {}).map(([name, action]) => [
+      name,
+      toXStateAction(action as (args: Acting<Spec>) => void),
+    ]);
+    return extend({ ...rules, actions: Object.fromEntries(actions) });
+  };
+  return {
+    implementations,
+    define: add,
+    upon: (_types, rules) => add(rules),
+    include: (part) => extend(part.implementations),
+    state: (state) => state,
+    createMachine(chart) {
+      const context = ({ input }: { input?: InputOf<S> }): object =>
+        // XState's pure `transition` builds a throwaway actor, which has no input.
+        input ? { id: input.id, members: input.members, ...chart.context(input) } : {};
+      // `Chart` is stricter than XState's own config type, but the compiler cannot relate the two.
+      const create = createMachine as (config: object, implementations: object) => unknown;
+      return create({ ...chart, context }, implementations) as ProcessMachine<S>;
+    },
+  };
+}
+
+/**
+ * Starts a typed machine: name its guards and actions, then draw the chart with those names.
+ *
+ * @example
+ * const machine = protocol<{ messages: { type: 'PING' }; context: { pings: number } }>()
+ *   .define({ actions: { count: ({ context }) => context.pings++ } })
+ *   .createMachine({ id: 'counter', context: () => ({ pings: 0 }), on: { PING: { actions: 'count' } } });
+ */
+export function protocol<S extends Spec>(): Protocol<
+  S,
+  { guards: object; actions: object; delays: never }
+> {
+  return build({ guards: {}, actions: {}, delays: {} });
+}

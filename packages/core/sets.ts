@@ -1,0 +1,23 @@
+import { current, isDraft, type Draft } from 'immer';
+import type { Id } from './contract.js';
+
+// Sets of ids are sorted arrays, so that equal sets are equal states.
+
+/** A draft's present value. Reading a long list through the draft's proxy is many times slower. */
+export const plain = <T>(value: T): T =>
+  isDraft(value) ? (current(value as Draft<T>) as T) : value;
+
+/** The set with `id` in it. */
+export function including(set: readonly Id[], id: Id): Id[] {
+  const ids = plain(set);
+  const before = ids.findLastIndex((other) => other <= id);
+  return ids[before] === id ? ids.slice() : ids.toSpliced(before + 1, 0, id);
+}
+
+/** The set or list without `id`. */
+export const without = (ids: readonly Id[], id: Id): Id[] =>
+  plain(ids).filter((other) => other !== id);
+
+/** Every member but this process, in ring order. */
+export const peers = (process: { id: Id; members: readonly Id[] }): Id[] =>
+  without(process.members, process.id);
