@@ -1,0 +1,11 @@
+export { ImpossibleMove } from './choice.js';
+export { measure } from './metrics.js';
+export type { Entry, Metrics, Summary } from './metrics.js';
+export type { Status } from './node.js';
+export { moveName } from './patterns.js';
+export { replay } from './replay.js';
+export type { ReplayOptions } from './replay.js';
+export { Run } from './run.js';
+export type { Ending, Outcome } from './run.js';
+export { ActorSystem, TRACE_STEPS_MAX } from './system.js';
+export type { InFlight, Result, SystemOptions } from './system.js';

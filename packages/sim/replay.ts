@@ -1,0 +1,61 @@
+import {
+  canonicalJson,
+  QuorateError,
+  stateName,
+  type Algorithm,
+  type Observer,
+  type Step,
+  type Trace,
+} from '../core/index.js';
+import { ImpossibleMove } from './choice.js';
+import { moveName } from './patterns.js';
+import { ActorSystem } from './system.js';
+
+export interface ReplayOptions {
+  /** Stop after so many steps, and the automatic ones that belong to the last. */
+  steps?: number;
+  observers?: readonly Observer[];
+}
+
+/**
+ * Repeats a trace on live actors, and returns the system as it then stands, ready to go on.
+ * Refuses a trace whose steps no longer do what it says.
+ */
+export function replay(
+  algorithm: Algorithm,
+  trace: Trace,
+  options: ReplayOptions = {},
+): ActorSystem {
+  const { steps: count = trace.steps.length, observers } = options;
+  const system = new ActorSystem(algorithm, trace.scenario, { observers });
+  const misfit = (index: number, reason: string): QuorateError =>
+    new QuorateError(
+      `The trace no longer fits "${algorithm.name}" at step ${index + 1}: ${reason}`,
+    );
+  for (let index = 0; index < count || index < system.steps.length; index++) {
+    const recorded = trace.steps[index];
+    try {
+      if (index === system.steps.length) system.take(recorded, recorded.time);
+    } catch (error) {
+      throw error instanceof ImpossibleMove ? misfit(index, error.message) : error;
+    }
+    const actual = system.steps[index];
+    if (!recorded) throw misfit(index, `the trace ends before "${moveName(actual)}".`);
+    if (!isSame(recorded, actual)) {
+      throw misfit(index, `it has ${effects(recorded)}, but the machine gives ${effects(actual)}.`);
+    }
+  }
+  if (system.steps.length === trace.steps.length && trace.violation?.cycleStart !== undefined) {
+    system.closeCycle(trace.violation);
+  }
+  return system;
+}
+
+const isSame = (a: Step, b: Step): boolean =>
+  JSON.stringify(a) === JSON.stringify(b) || canonicalJson(a) === canonicalJson(b);
+
+function effects(step: Step): string {
+  const state = step.state === undefined ? 'no change of state' : `state ${stateName(step.state)}`;
+  const sent = step.sent?.map(({ to, message }) => `${JSON.stringify(message)} to P${to}`);
+  return `"${moveName(step)}" with ${state}, sending ${sent?.slice(0, 4).join(', ') ?? 'nothing'}`;
+}
