@@ -1,0 +1,145 @@
+/**
+ * Loads a user's .ts or .js file, wherever it lies. Its imports of xstate, immer and quorate get
+ * this package's copies, so it needs no project round it, and there is one XState in the process.
+ */
+import { realpathSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, relative, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { compileFunction } from 'node:vm';
+import { transform } from 'sucrase';
+import {
+  assertAlgorithm,
+  messageOf,
+  QuorateError,
+  suggest,
+  type Algorithm,
+} from '../core/index.js';
+import { LIMITS } from '../formats/limits.js';
+import { readText } from './files.js';
+
+type Exports = Record<string, unknown>;
+
+const PROVIDED: Record<string, () => Promise<object>> = {
+  xstate: () => import('xstate'),
+  'xstate/actions': () => import('xstate/actions'),
+  'xstate/guards': () => import('xstate/guards'),
+  immer: () => import('immer'),
+  quorate: () => import('../index.js'),
+  'quorate/core': () => import('../core/index.js'),
+  'quorate/machines': () => import('../../machines/index.js'),
+};
+
+/** Sucrase writes each import as a `require`, on the line where it stood. */
+const REQUIRE = /\brequire\((['"])([^'"\n]+)\1\)/g;
+const shown = (path: string): string => relative('', path).replace(/^(\.\.[\\/]){3}.*/, path);
+
+/** The file as CommonJS, line for line. */
+function compile(path: string): string {
+  const source = readText(path, LIMITS.documentLength).replace(/^#!/, '//');
+  try {
+    return transform(source, {
+      transforms: /\.[cm]?js$/.test(path) ? ['imports'] : ['typescript', 'imports'],
+      disableESTransforms: true,
+    }).code.replaceAll('import.meta', '__meta');
+  } catch (error) {
+    const { line, column } = (error as { loc?: { line: number; column: number } }).loc ?? {};
+    if (line === undefined) throw new QuorateError(`${shown(path)}: ${messageOf(error)}`);
+    const reason = messageOf(error).replace(/ \(\d+:\d+\)$/, '');
+    const text = source.split(/\r?\n/)[line - 1] ?? '';
+    const caret = `${text.slice(0, column! - 1).replace(/[^\t]/g, ' ')}^`;
+    const excerpt = text.length > 160 ? '' : `\n  ${text}\n  ${caret}`;
+    throw new QuorateError(`${shown(path)}:${line}: Syntax error: ${reason}.${excerpt}`);
+  }
+}
+
+/** The file that a relative import means, by TypeScript's rules. */
+function locate(specifier: string, importer: string): string {
+  const path = resolve(dirname(importer), specifier);
+  const endings = ['.ts', '.js', '/index.ts', '/index.js'];
+  const tried = [path, path.replace(/js$/, 'ts'), ...endings.map((ending) => path + ending)];
+  const found = tried.find((file) => statSync(file, { throwIfNoEntry: false })?.isFile());
+  if (found) return realpathSync(found);
+  throw new Error(`There is no file for the import "${specifier}".`);
+}
+
+class Loader {
+  private readonly modules = new Map<string, { exports: Exports }>();
+
+  async load(path: string): Promise<Exports> {
+    const known = this.modules.get(path);
+    if (known) return known.exports;
+    const module = { exports: {} };
+    this.modules.set(path, module);
+    const code = compile(path);
+    const imports = new Map<string, PromiseSettledResult<unknown>>();
+    // A match may stand in a comment, so a failure counts only when the import is reached.
+    for (const [, , specifier] of code.matchAll(REQUIRE)) {
+      imports.set(specifier, (await Promise.allSettled([this.import(specifier, path)]))[0]);
+    }
+    const require = (specifier: string): unknown => {
+      const outcome = imports.get(specifier);
+      if (outcome?.status === 'rejected') throw outcome.reason;
+      return outcome ? outcome.value : createRequire(path)(specifier);
+    };
+    try {
+      const body = `return (async () => {${code}\n})()`;
+      const run = compileFunction(body, ['module', 'exports', 'require', '__meta'], {
+        filename: path,
+      });
+      const meta = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path) };
+      await run(module, module.exports, require, meta);
+    } catch (error) {
+      throw error instanceof QuorateError && !lineIn(error, path) ? error : placed(error, path);
+    }
+    return module.exports;
+  }
+
+  private async import(specifier: string, importer: string): Promise<unknown> {
+    if (Object.hasOwn(PROVIDED, specifier)) {
+      return { ...(await PROVIDED[specifier]()), __esModule: true };
+    }
+    if (/^\.{0,2}\//.test(specifier) && !specifier.endsWith('.json')) {
+      return this.load(locate(specifier, importer));
+    }
+    const require = createRequire(importer);
+    try {
+      require.resolve(specifier);
+    } catch {
+      const fix = suggest(specifier, Object.keys(PROVIDED));
+      const advice = fix.endsWith('?') ? fix : 'Is it installed beside this file?';
+      throw new Error(`The import "${specifier}" cannot be found. ${advice}`);
+    }
+    return require(specifier);
+  }
+}
+
+const lineIn = (error: unknown, path: string): string | undefined =>
+  /^:\d+/.exec((error as Error | undefined)?.stack?.split(path)[1] ?? '')?.[0];
+
+/** The error, with the line of the file at which it arose. */
+function placed(error: unknown, path: string): QuorateError {
+  // Sucrase turns an imported `name` into `_module.name`.
+  const message = messageOf(error).replace(/\b_[a-z]\w*\.(\w+)(\.call)?/g, '$1');
+  return new QuorateError(`${shown(path)}${lineIn(error, path) ?? ''}: ${message}`, {
+    cause: error,
+  });
+}
+
+/** The algorithm that a file exports: its default export, or else its only algorithm. */
+export async function loadAlgorithmFile(file: string): Promise<Algorithm> {
+  readText(file, LIMITS.documentLength);
+  const exports = await new Loader().load(realpathSync(file));
+  const named = [exports, ...Object.values(exports)].filter(
+    (value) => Object(value).machine && Object(value).family,
+  );
+  const algorithm = exports.default ?? (named.length === 1 ? named[0] : undefined);
+  try {
+    if (!algorithm) throw new QuorateError('Add: export default { name, family, machine };');
+    assertAlgorithm(algorithm);
+    return algorithm;
+  } catch (error) {
+    const lacks = algorithm ? '' : 'It has no default export. ';
+    throw new QuorateError(`${file}: ${lacks}${messageOf(error)}`, { cause: error });
+  }
+}

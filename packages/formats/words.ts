@@ -1,0 +1,136 @@
+/** Values as people type them. Flags and scenario files share these, and they need no library. */
+import type { Id, Json } from '../core/contract.js';
+import { QuorateError, suggest } from '../core/errors.js';
+import { FAULT_KINDS, type FaultBudgets, type Scenario } from '../core/scenario.js';
+
+const SHOWN_MAX = 60;
+
+export const quoted = (text: string): string =>
+  JSON.stringify(text.length > SHOWN_MAX ? `${text.slice(0, SHOWN_MAX)}…` : text);
+
+export function refuse(expected: string, text: string): never {
+  throw new QuorateError(`expected ${expected}, not ${quoted(text)}.`);
+}
+
+/** Full-width digits and signs become plain ones, and spaces round `=` and `..` go. */
+const tidy = (text: string): string =>
+  text
+    .normalize('NFKC')
+    .replace(/\s+/g, ' ')
+    .replace(/ ?(=|:|\.\.) ?/g, '$1')
+    .trim();
+
+/** The items of a list that is set apart by commas or spaces, with or without brackets. */
+export const itemsOf = (text: string): string[] =>
+  tidy(text)
+    .replace(/^\[(.*)\]$/, '$1')
+    .split(/[ ,;、]+/)
+    .filter(Boolean);
+
+/** One of `known`, in any case. */
+export function parseChoice<Word extends string>(
+  text: string,
+  known: readonly Word[],
+  noun: string,
+): Word {
+  const word = known.find((name) => name.toLowerCase() === text.trim().toLowerCase());
+  if (word !== undefined) return word;
+  throw new QuorateError(`there is no ${noun} ${quoted(text)}. ${suggest(text.trim(), known)}`);
+}
+
+export function parseWhole(text: string): number {
+  const digits = tidy(text);
+  const isWhole = /^\d+(_\d+)*(e\d+)?$/i.test(digits);
+  const value = isWhole ? Number(digits.replaceAll('_', '')) : NaN;
+  return Number.isSafeInteger(value) ? value : refuse('a whole number', text);
+}
+
+/** `0.05` or `5%`. */
+export function parseFraction(text: string): number {
+  const [, number, percent] = /^(\d+|\d*\.\d+) ?(%?)$/.exec(tidy(text)) ?? [];
+  if (number === undefined) refuse('a fraction such as 0.05 or 5%', text);
+  return Number(number) / (percent ? 100 : 1);
+}
+
+export const isProcess = (text: string): boolean => /^p?\d{1,15}$/i.test(tidy(text));
+
+/** `P1`, `p1` or `1`. */
+export const parseProcess = (text: string): Id =>
+  isProcess(text) ? Number(tidy(text).replace(/^p/i, '')) : refuse('a process such as P1', text);
+
+export function parseProcesses(text: string): Id[] {
+  const items = itemsOf(text);
+  return items.length > 0 ? items.map(parseProcess) : refuse('processes such as P1,P3', text);
+}
+
+/** A count, or ids in ring order. */
+export function parseNodes(text: string): number | Id[] {
+  const items = itemsOf(text);
+  if (items.length > 1 || /^(p\d|\[)/i.test(tidy(text))) return parseProcesses(text);
+  return /^\d/.test(tidy(text)) ? parseWhole(text) : refuse('a count, or ids such as 3,1,2', text);
+}
+
+export const parseRequests = (text: string): number | number[] =>
+  itemsOf(text).length > 1 ? itemsOf(text).map(parseWhole) : parseWhole(itemsOf(text)[0] ?? text);
+
+export const parseStart = (text: string): 'all' | Id[] =>
+  /^all$/i.test(tidy(text)) ? 'all' : parseProcesses(text);
+
+/** `1` or `1..10`. */
+export function parseDelay(text: string): NonNullable<Scenario['delay']> {
+  const ends = tidy(text).split(/\.{2,3}| ?[-–] ?| to /i);
+  if (ends.length > 2 || !ends.every((end) => /^\d+$/.test(end))) {
+    refuse('a delay such as 1, or a range such as 1..10', text);
+  }
+  const [min, max] = ends.map(parseWhole);
+  return max === undefined ? min : { min, max };
+}
+
+/** `a=1,b` as pairs. A name that is given twice is refused. */
+function pairsOf<Name extends string>(
+  text: string,
+  known: readonly Name[],
+  noun: string,
+): Map<Name, string | undefined> {
+  const pairs = new Map<Name, string | undefined>();
+  for (const item of itemsOf(text)) {
+    const [word, ...value] = item.split(/[=:]/);
+    const name = parseChoice(word, known, noun);
+    if (pairs.has(name)) throw new QuorateError(`"${name}" is given twice. Keep one.`);
+    pairs.set(name, value.length > 0 ? value.join('=') : undefined);
+  }
+  return pairs;
+}
+
+/** `loss=2,crash,reorder`. A fault without a number strikes once. */
+export function parseFaults(text: string): FaultBudgets {
+  const budgets: FaultBudgets = {};
+  if (/^none$/i.test(tidy(text))) return budgets;
+  for (const [kind, count = '1'] of pairsOf(text, [...FAULT_KINDS, 'reorder'], 'fault')) {
+    if (kind === 'reorder') budgets.reorder = parseBoolean(count);
+    else budgets[kind] = parseWhole(count);
+  }
+  return budgets;
+}
+
+/** `100`, which is a time, or `time=100,steps=500`. */
+export function parseUntil(text: string): NonNullable<Scenario['until']> {
+  if (!/^\p{L}/u.test(tidy(text))) return { time: parseWhole(text) };
+  const pairs = [...pairsOf(text, ['time', 'steps'], 'bound')];
+  return Object.fromEntries(pairs.map(([name, value = '']) => [name, parseWhole(value)]));
+}
+
+export function parseBoolean(text: string): boolean {
+  if (/^(true|yes|on|1)$/i.test(tidy(text))) return true;
+  return /^(false|no|off|0)$/i.test(tidy(text)) ? false : refuse('true or false', text);
+}
+
+/** JSON where it begins like JSON, and otherwise the text itself. */
+export function parseValue(text: string): Json {
+  if (!/^([[{"]|-?\d+(\.\d+)?$|(true|false|null)$)/.test(text)) return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return refuse('JSON', text);
+  }
+}
