@@ -1,5 +1,9 @@
 export { defineAlgorithm, familyOf, propertiesOf } from './algorithm.js';
 export type { Algorithm, Option } from './algorithm.js';
+export { canonicalProcess, Causality } from './causality.js';
+export { createDiagram, eventAddress } from './causality-diagram.js';
+export type { Diagram, DiagramEvent, DiagramMessage, DiagramSpan } from './causality-diagram.js';
+export { diagramOf } from './causality-trace.js';
 export type { Chart, Names, ProcessMachine, Spec, State } from './chart.js';
 export * from './clocks.js';
 export * from './contract.js';
