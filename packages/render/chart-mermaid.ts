@@ -1,0 +1,56 @@
+/** A chart as a Mermaid state diagram. */
+import type { AnyStateMachine, AnyStateNode } from 'xstate';
+import { statesIn } from '../core/statechart.js';
+import { arrowsOf, childrenOf, initialOf, isWithin, rowsOf, rowText } from './chart-outline.js';
+import { escapeMermaid } from './mermaid.js';
+
+const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+
+/** Transitions that stay in their state are listed inside it. */
+export function chartMermaid({ root }: AnyStateMachine): string {
+  // A state's own name could be one of Mermaid's keywords.
+  const ids = new Map(statesIn(root).map((state, position) => [state, `s${position}`]));
+  const arrows = arrowsOf(root);
+
+  const box = (id: string, name: string, state: AnyStateNode): string[] => [
+    `state "${escapeMermaid(name)}" as ${id}`,
+    ...rowsOf(state).map((row) => `${id} : ${escapeMermaid(rowText(row))}`),
+  ];
+  const arrowsInside = (outer: AnyStateNode): string[] =>
+    arrows
+      .filter(({ source, target }) => {
+        const holdsBoth = (state: AnyStateNode): boolean =>
+          isWithin(source, state) && isWithin(target, state);
+        return holdsBoth(outer) && !childrenOf(outer).some(holdsBoth);
+      })
+      .map(({ source, target, rows }) => {
+        const text = rows.map((row) => escapeMermaid(rowText(row))).join('<br>');
+        return `${ids.get(source)} --> ${ids.get(target)} : ${text}`;
+      });
+  const inside = (state: AnyStateNode): string[] => {
+    const [children, initial] = [childrenOf(state), initialOf(state)];
+    const divider = state.type === 'parallel' ? ['--'] : [];
+    // Mermaid allows no text in a state that has parts, so its rows get a box of their own.
+    const shared =
+      rowsOf(state).length > 0 ? [box(`${ids.get(state)}_`, 'in any state', state)] : [];
+    return [
+      ...[...children.map(declare), ...shared].flatMap((lines, position) =>
+        position > 0 ? [...divider, ...lines] : lines,
+      ),
+      ...(initial ? [`[*] --> ${ids.get(initial)}`] : []),
+      ...children.filter(({ type }) => type === 'final').map((end) => `${ids.get(end)} --> [*]`),
+      ...arrowsInside(state),
+    ];
+  };
+  const declare = (state: AnyStateNode): string[] =>
+    childrenOf(state).length === 0
+      ? box(`${ids.get(state)}`, state.key, state)
+      : [
+          `state "${escapeMermaid(state.key)}" as ${ids.get(state)} {`,
+          ...indent(inside(state)),
+          '}',
+        ];
+
+  const lines = root.type === 'compound' ? inside(root) : declare(root);
+  return ['stateDiagram-v2', ...indent(lines), ''].join('\n');
+}

@@ -1,0 +1,11 @@
+export { chartJson } from './chart-json.js';
+export { layoutChart, type ChartLayout, type ChartLayoutOptions } from './chart-layout.js';
+export { chartMermaid } from './chart-mermaid.js';
+export { transitionKey } from './chart-names.js';
+export { chartSvg, type ChartSvgOptions } from './chart-svg.js';
+export { layoutDiagram, positionX } from './diagram-layout.js';
+export type { DiagramLayout, DiagramLayoutOptions, Timestamps } from './diagram-layout.js';
+export { diagramMermaid } from './diagram-mermaid.js';
+export { diagramSvg, type DiagramSvgOptions } from './diagram-svg.js';
+export { mermaidWarning } from './mermaid.js';
+export { figureCss } from './style.js';
