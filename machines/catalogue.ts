@@ -5,8 +5,11 @@ import { QuorateError, suggest, type Algorithm } from '../packages/core/index.js
 export const catalogue: Readonly<Record<string, () => Promise<Algorithm>>> = {
   // Clocks
   // Mutual exclusion
+  'centralized': async () => (await import('./mutex/centralized.js')).centralized,
   'ricart-agrawala': async () => (await import('./mutex/ricart-agrawala.js')).ricartAgrawala,
+  'elected-lock': async () => (await import('./mutex/elected-lock.js')).electedLock,
   // Election
+  'majority-election': async () => (await import('./election/majority-election.js')).majorityElection,
   // Stabilization and snapshots
 };
 

@@ -1,0 +1,186 @@
+/** The rules of `centralized`, for requests that belong to a session and grants that carry a token. */
+import { plain, protocol, type Id, type ProcessInput } from '../../packages/core/index.js';
+import {
+  electionContext,
+  type ElectionContext,
+  type ElectionMessage,
+} from '../election/majority-election-rules.js';
+import { lineRules, type Line } from './centralized.js';
+import {
+  sessionContext,
+  sessionRules,
+  type SessionContext,
+  type SessionMessage,
+} from './elected-lock-sessions.js';
+
+/** Tells one request of a process from all its others. */
+type Claim = { session: number; ticket: number };
+type Entry = Claim & { from: Id };
+
+type LockMessage =
+  | ({ type: 'REQUEST'; ifAvailable: boolean } & Claim)
+  | ({ type: 'GRANT'; token: number } & Claim)
+  | ({ type: 'DENIED' } & Claim)
+  | ({ type: 'RELEASE' } & Claim);
+
+export const lockMessages: LockMessage[] = [
+  { type: 'REQUEST', session: 0, ticket: 0, ifAvailable: false },
+  { type: 'GRANT', session: 0, ticket: 0, token: 0 },
+  { type: 'DENIED', session: 0, ticket: 0 },
+  { type: 'RELEASE', session: 0, ticket: 0 },
+];
+
+export interface Context extends ElectionContext, SessionContext, Line<Entry> {
+  retry: number;
+  lastTicket: number;
+  /** The open request, once it has been sent. */
+  claim: Claim | null;
+  ifAvailable: boolean;
+  /** The fencing token of the grant that the process holds, or 0. */
+  token: number;
+  /** At the coordinator: the holder's token. */
+  granted: number;
+}
+
+export interface Options {
+  lease?: number;
+  retry?: number;
+}
+
+/** The fewest tokens that a coordinator reserves at a time. */
+const TOKENS_RESERVED_MIN = 1000;
+
+export function lockContext(input: ProcessInput & Options): Context {
+  const shared = { ...electionContext(input), ...sessionContext(input) };
+  return {
+    ...shared,
+    headroom: TOKENS_RESERVED_MIN,
+    retry: input.retry ?? 2 * shared.timing.lease,
+    lastTicket: 0,
+    claim: null,
+    ifAvailable: false,
+    token: 0,
+    holder: null,
+    granted: 0,
+    queue: [],
+  };
+}
+
+const isClaim = (claim: Claim | null, other: Claim): boolean =>
+  claim?.ticket === other.ticket && claim.session === other.session;
+const isEntry = (entry: Entry | null, other: Entry): boolean =>
+  entry?.from === other.from && isClaim(entry, other);
+const isLive = ({ sessions }: Context, { from, session }: Entry): boolean =>
+  sessions[from] === session;
+const mayGrant = (context: Context): boolean =>
+  context.granting && context.lastToken < context.secured;
+const mayGrantNext = (context: Context): boolean =>
+  context.queue.length > 0 && isLive(context, context.queue[0]) && mayGrant(context);
+
+export const rules = protocol<{
+  messages: ElectionMessage | SessionMessage | LockMessage;
+  context: Context;
+  events:
+    | { type: 'acquire'; ifAvailable?: boolean }
+    | { type: 'release' | 'cancel' | 'elect' | 'resign' };
+  options: Options;
+}>()
+  .include(sessionRules)
+  .include(lineRules)
+  .define({
+    delays: { retry: ({ context }) => context.retry },
+    guards: {
+      hasSession: ({ context }) => context.openSession !== 0,
+      hasNoSession: ({ context }) => context.openSession === 0,
+      sessionHasEnded: ({ context }) => context.claim?.session !== context.openSession,
+      mayNotGrant: ({ context }) => !mayGrant(context),
+      mayGrantNext: ({ context }) => mayGrantNext(context),
+      holderHasExpired: ({ context }) => !isLive(context, context.holder!),
+      waiterHasExpired: ({ context }) => context.queue.some((entry) => !isLive(context, entry)),
+    },
+    actions: {
+      request({ context, send }) {
+        const { openSession: session, ifAvailable } = context;
+        const ticket = context.claim?.ticket ?? ++context.lastTicket;
+        context.claim = { session, ticket };
+        send(context.leader!, { type: 'REQUEST', session, ticket, ifAvailable });
+      },
+      release({ context, send }) {
+        send(context.leader!, { type: 'RELEASE', ...plain(context.claim!) });
+        context.claim = null;
+        context.token = 0;
+      },
+      dropClaim({ context }) {
+        context.claim = null;
+        context.token = 0;
+      },
+      grant({ context, send }) {
+        const { from, session, ticket } = plain(context.holder!);
+        const token = (context.granted = ++context.lastToken);
+        // The next heartbeat secures more tokens: the more were used, the more at a time.
+        const reserve = Math.max(TOKENS_RESERVED_MIN, token - context.term);
+        if (context.highest - token < reserve / 2) context.highest = token + reserve;
+        send(from, { type: 'GRANT', session, ticket, token });
+      },
+      repeatGrant({ context, send }) {
+        const { from, session, ticket } = context.holder!;
+        send(from, { type: 'GRANT', session, ticket, token: context.granted });
+      },
+      forgetGrant({ context }) {
+        context.granted = 0;
+      },
+      dropExpiredWaiters({ context }) {
+        context.queue = plain(context.queue).filter((entry) => isLive(context, entry));
+      },
+    },
+  })
+  .upon('acquire', {
+    actions: {
+      noteWish({ context, event }) {
+        context.ifAvailable = event.ifAvailable ?? false;
+      },
+    },
+  })
+  .upon('REQUEST', {
+    guards: {
+      isStaleOrKnown: ({ context, event }) =>
+        !isLive(context, event) ||
+        isEntry(context.holder, event) ||
+        context.queue.some((entry) => isEntry(entry, event)),
+      wouldHaveToWait: ({ context, event }) =>
+        event.ifAvailable && (context.holder !== null || context.queue.length > 0),
+    },
+    actions: {
+      enqueue({ context, event: { from, session, ticket } }) {
+        context.queue = [...plain(context.queue), { from, session, ticket }];
+      },
+      deny: ({ event: { from, session, ticket }, send }) =>
+        send(from, { type: 'DENIED', session, ticket }),
+    },
+  })
+  .upon(['GRANT', 'DENIED'], {
+    guards: {
+      isForOurClaim: ({ context, event }) => isClaim(context.claim, event),
+      isUnwanted: ({ context, event }) => !isClaim(context.claim, event),
+    },
+  })
+  .upon('GRANT', {
+    actions: {
+      noteToken({ context, event }) {
+        context.token = event.token;
+      },
+      giveBack: ({ event: { from, session, ticket }, send }) =>
+        send(from, { type: 'RELEASE', session, ticket }),
+    },
+  })
+  .upon('RELEASE', {
+    guards: {
+      isFromHolder: ({ context, event }) => isEntry(context.holder, event),
+      passesToNext: ({ context, event }) => isEntry(context.holder, event) && mayGrantNext(context),
+    },
+    actions: {
+      withdraw({ context, event }) {
+        context.queue = plain(context.queue).filter((entry) => !isEntry(entry, event));
+      },
+    },
+  });
