@@ -8,13 +8,8 @@ import { dirname, relative, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { transform } from 'sucrase';
-import {
-  assertAlgorithm,
-  messageOf,
-  QuorateError,
-  suggest,
-  type Algorithm,
-} from '../core/index.js';
+import { messageOf, QuorateError, suggest, type Algorithm } from '../core/index.js';
+import { exportedAlgorithm } from '../core/validate.js';
 import { LIMITS } from '../formats/limits.js';
 import { readText } from './files.js';
 
@@ -35,7 +30,7 @@ const REQUIRE = /\brequire\((['"])([^'"\n]+)\1\)/g;
 const shown = (path: string): string => relative('', path).replace(/^(\.\.[\\/]){3}.*/, path);
 
 /** The file as CommonJS, line for line. */
-function compile(path: string): string {
+export function compile(path: string): string {
   const source = readText(path, LIMITS.documentLength).replace(/^#!/, '//');
   try {
     return transform(source, {
@@ -126,20 +121,8 @@ function placed(error: unknown, path: string): QuorateError {
   });
 }
 
-/** The algorithm that a file exports: its default export, or else its only algorithm. */
 export async function loadAlgorithmFile(file: string): Promise<Algorithm> {
   readText(file, LIMITS.documentLength);
   const exports = await new Loader().load(realpathSync(file));
-  const named = [exports, ...Object.values(exports)].filter(
-    (value) => Object(value).machine && Object(value).family,
-  );
-  const algorithm = exports.default ?? (named.length === 1 ? named[0] : undefined);
-  try {
-    if (!algorithm) throw new QuorateError('Add: export default { name, family, machine };');
-    assertAlgorithm(algorithm);
-    return algorithm;
-  } catch (error) {
-    const lacks = algorithm ? '' : 'It has no default export. ';
-    throw new QuorateError(`${file}: ${lacks}${messageOf(error)}`, { cause: error });
-  }
+  return exportedAlgorithm(exports, file);
 }
