@@ -35,6 +35,7 @@ const DEFAULTS = {
   delay: { min: 1, max: 10 },
   hold: 10,
   think: 0,
+  jitter: 0,
   serial: false,
   drift: 0,
   seed: 1,
@@ -74,6 +75,7 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
     delay: resolveDelay(all.delay),
     hold,
     think,
+    jitter: all.jitter,
     serial,
     drift,
     seed,
@@ -133,6 +135,7 @@ function checkTimes(scenario: Scenario): void {
   };
   check(['hold'], scenario.hold);
   check(['think'], scenario.think);
+  check(['jitter'], scenario.jitter);
   check(['until', 'time'], scenario.until?.time);
   check(['until', 'steps'], scenario.until?.steps);
   integer(['seed'], scenario.seed, 0, 2 ** 32 - 1);

@@ -79,6 +79,8 @@ export interface Scenario {
   hold?: number;
   /** Time between the end of one request and the next. */
   think?: number;
+  /** Each task waits up to this much longer, by the seed. */
+  jitter?: number;
   /** The network carries one message at a time. */
   serial?: boolean;
   /** Each process's clock runs fast or slow by up to this fraction. */

@@ -297,9 +297,10 @@ export class Engine {
   }
 
   private addErrand(node: Node, job: Job): Errand {
+    const { jitter } = this.setup.scenario;
     const errand: Errand = {
       kind: 'application',
-      time: Math.max(job.at, this.now + job.after),
+      time: Math.max(job.at, this.now + job.after) + (jitter && this.chance.below(jitter + 1)),
       rank: this.nextRank(),
       closed: false,
       node: node.index,
