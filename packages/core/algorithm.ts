@@ -33,7 +33,7 @@ interface Definition<Machine, Context> {
   /** Who takes part when `requests` is one number. By default, everyone. */
   requesters?(members: readonly Id[]): readonly Id[];
   /** What a scenario has unless it says otherwise. */
-  defaults?: Pick<Scenario, 'nodes' | 'requests' | 'hold'>;
+  defaults?: Pick<Scenario, 'nodes' | 'requests' | 'hold' | 'think'>;
   /**
    * Inputs that may have any value below the given bound at the start.
    * A run draws them from its seed, and the checker tries every combination.

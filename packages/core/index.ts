@@ -4,6 +4,7 @@ export { canonicalProcess, Causality } from './causality.js';
 export { createDiagram, eventAddress } from './causality-diagram.js';
 export type { Diagram, DiagramEvent, DiagramMessage, DiagramSpan } from './causality-diagram.js';
 export { diagramOf } from './causality-trace.js';
+export { amend } from './amend.js';
 export type { Chart, Names, ProcessMachine, Spec, State } from './chart.js';
 export * from './clocks.js';
 export * from './contract.js';

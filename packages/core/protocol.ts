@@ -77,6 +77,9 @@ export interface Protocol<S extends Spec, N extends Names> {
   /** Types a state or a region that several charts share. */
   state(state: State<S, N>): State<S, N>;
 
+  /** Types a whole chart, so that variants can `amend` it. */
+  chart(chart: Chart<S, N>): Chart<S, N>;
+
   /** Builds the XState machine. `id` and `members` are added to its context. */
   createMachine(chart: Chart<S, N>): ProcessMachine<S>;
 
@@ -141,6 +144,7 @@ function build<S extends Spec, N extends Names>(implementations: Implementations
     upon: (_types, rules) => add(rules),
     include: (part) => extend(part.implementations),
     state: (state) => state,
+    chart: (chart) => chart,
     createMachine(chart) {
       const context = ({ input }: { input?: InputOf<S> }): object =>
         // XState's pure `transition` builds a throwaway actor, which has no input.

@@ -21,3 +21,23 @@ export const without = (ids: readonly Id[], id: Id): Id[] =>
 /** Every member but this process, in ring order. */
 export const peers = (process: { id: Id; members: readonly Id[] }): Id[] =>
   without(process.members, process.id);
+
+/** The next member round the ring that is not `skipped`. If there is none, the process itself. */
+export function successorOf(
+  process: { id: Id; members: readonly Id[] },
+  skipped: readonly Id[] = [],
+): Id {
+  const [members, absent] = [plain(process.members), new Set(plain(skipped))];
+  const position = members.indexOf(process.id);
+  for (let hops = 1; hops < members.length; hops++) {
+    const next = members[(position + hops) % members.length];
+    if (!absent.has(next)) return next;
+  }
+  return process.id;
+}
+
+/** The same, the other way round. */
+export const predecessorOf = (
+  { id, members }: { id: Id; members: readonly Id[] },
+  skipped: readonly Id[] = [],
+): Id => successorOf({ id, members: members.toReversed() }, skipped);
