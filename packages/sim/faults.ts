@@ -108,10 +108,11 @@ function updateDetector(engine: Engine, fault: Fault): void {
     for (const subject of subjects) {
       const silent = engine.isSilent(subject, node);
       const pending = detections.get(subject.index);
-      if (silent === node.suspects!.has(subject.index)) {
-        if (pending) pending.closed = true;
-        detections.delete(subject.index);
-      } else if (!pending) {
+      if (pending && (pending.event.type === 'suspect') === silent) continue;
+      if (pending) pending.closed = true;
+      detections.delete(subject.index);
+      // One who came back only briefly may have been heard from, so it is suspected anew.
+      if (silent !== node.suspects!.has(subject.index) || (silent && pending)) {
         const last = engine.router.channel(subject.index, node.index).map(({ time }) => time);
         const notice: Notice = {
           kind: 'host',
