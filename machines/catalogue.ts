@@ -4,13 +4,28 @@ import { QuorateError, suggest, type Algorithm } from '../packages/core/index.js
 // prettier-ignore
 export const catalogue: Readonly<Record<string, () => Promise<Algorithm>>> = {
   // Clocks
+  'lamport-clock': async () => (await import('./clocks/lamport-clock.js')).lamportClock,
+  'vector-clock': async () => (await import('./clocks/vector-clock.js')).vectorClock,
+  'causal-broadcast': async () => (await import('./clocks/causal-broadcast.js')).causalBroadcast,
   // Mutual exclusion
   'centralized': async () => (await import('./mutex/centralized.js')).centralized,
   'ricart-agrawala': async () => (await import('./mutex/ricart-agrawala.js')).ricartAgrawala,
+  'raymond': async () => (await import('./mutex/raymond.js')).raymond,
   'elected-lock': async () => (await import('./mutex/elected-lock.js')).electedLock,
   // Election
+  'ring-election': async () => (await import('./election/ring-election.js')).ringElection,
+  'chang-roberts-plain': async () => (await import('./election/chang-roberts-plain.js')).changRobertsPlain,
+  'chang-roberts-flag-on-initiate': async () => (await import('./election/chang-roberts-flag-on-initiate.js')).changRobertsFlagOnInitiate,
+  'chang-roberts': async () => (await import('./election/chang-roberts.js')).changRoberts,
+  'bully-always': async () => (await import('./election/bully-always.js')).bullyAlways,
+  'bully-textbook': async () => (await import('./election/bully-textbook.js')).bullyTextbook,
+  'bully': async () => (await import('./election/bully.js')).bully,
+  'bidding': async () => (await import('./election/bidding.js')).bidding,
+  'bidding-commit-reveal': async () => (await import('./election/bidding-commit-reveal.js')).biddingCommitReveal,
   'majority-election': async () => (await import('./election/majority-election.js')).majorityElection,
   // Stabilization and snapshots
+  'k-state': async () => (await import('./stabilization/k-state.js')).kState,
+  'chandy-lamport': async () => (await import('./snapshots/chandy-lamport.js')).chandyLamport,
 };
 
 export async function loadAlgorithm(name: string): Promise<Algorithm> {

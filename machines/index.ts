@@ -1,9 +1,24 @@
 export { catalogue, loadAlgorithm, loadCatalogue } from './catalogue.js';
 // Clocks
+export { lamportClock } from './clocks/lamport-clock.js';
+export { vectorClock } from './clocks/vector-clock.js';
+export { causalBroadcast } from './clocks/causal-broadcast.js';
 // Mutual exclusion
 export { centralized } from './mutex/centralized.js';
 export { ricartAgrawala } from './mutex/ricart-agrawala.js';
+export { raymond } from './mutex/raymond.js';
 export { electedLock } from './mutex/elected-lock.js';
 // Election
+export { ringElection } from './election/ring-election.js';
+export { changRobertsPlain } from './election/chang-roberts-plain.js';
+export { changRobertsFlagOnInitiate } from './election/chang-roberts-flag-on-initiate.js';
+export { changRoberts } from './election/chang-roberts.js';
+export { bullyAlways } from './election/bully-always.js';
+export { bullyTextbook } from './election/bully-textbook.js';
+export { bully } from './election/bully.js';
+export { bidding } from './election/bidding.js';
+export { biddingCommitReveal } from './election/bidding-commit-reveal.js';
 export { majorityElection } from './election/majority-election.js';
 // Stabilization and snapshots
+export { kState } from './stabilization/k-state.js';
+export { chandyLamport } from './snapshots/chandy-lamport.js';

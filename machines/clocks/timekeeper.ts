@@ -1,0 +1,30 @@
+/** What Lamport clocks and vector clocks share: their events, their chart and their family. */
+import { peers, type Family, type Id } from '../../packages/core/index.js';
+
+/** What the application does. A `name` only labels the event for the reader of a run. */
+export type ClockEvent = { type: 'local'; name?: string } | { type: 'send'; to: Id; name?: string };
+
+/** A clock, and the timestamps of what directly happened before the latest event. */
+export interface Timekeeper<Time> {
+  clock: Time;
+  /** The process's previous event and, for a receipt, the send. Only the properties read them. */
+  causes: Time[];
+}
+
+export const clocks: Family = {
+  name: 'clocks',
+  // Every third event is local. The others are sends, to each peer in turn.
+  request(process, index) {
+    const others = peers(process);
+    const turn = process.members.indexOf(process.id) + index;
+    const isLocal = turn % 3 === 2 || others.length === 0;
+    return isLocal ? { type: 'local' } : { type: 'send', to: others[turn % others.length] };
+  },
+  properties: [
+    {
+      name: 'someone-receives',
+      description: 'Some event has a cause in another process.',
+      sometimes: { atLeast: 1, of: ({ context }) => (context.causes as unknown[]).length > 1 },
+    },
+  ],
+};

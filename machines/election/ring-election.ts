@@ -1,0 +1,195 @@
+/**
+ * The textbook's ring election, after Le Lann, "Distributed Systems: Towards a Formal Approach", 1977.
+ *
+ * An ELECTION goes round the ring and collects the id of every live process. Where it comes round,
+ * the highest id is announced in a second lap. Both messages stop at any process that has seen
+ * them, so they cannot circle for ever when their initiator crashes.
+ *
+ * Assumes    reliable channels, and that nobody crashes during an election
+ * Guarantees in the end all follow the highest live id
+ * Costs      2n messages per initiator
+ */
+import {
+  defineAlgorithm,
+  highestId,
+  including,
+  predecessorOf,
+  protocol,
+  successorOf,
+  without,
+  type Id,
+} from '../../packages/core/index.js';
+
+type Message =
+  { type: 'ELECTION'; members: Id[] } | { type: 'COORDINATOR'; leader: Id; informed: Id[] };
+
+interface Context {
+  leader: Id | null;
+  suspects: Id[];
+  /** The next process round the ring that is not suspected. */
+  successor: Id;
+  /** Has come back from a crash, and has yet to call its election. */
+  recovering: boolean;
+}
+
+const rules = protocol<{ messages: Message; context: Context }>()
+  .define({
+    guards: {
+      knowsNoLeader: ({ context }) => context.leader === null,
+      isRecovering: ({ context }) => context.recovering,
+    },
+    actions: {
+      startList({ context, send }) {
+        context.recovering = false;
+        send(context.successor, { type: 'ELECTION', members: [context.id] });
+      },
+      forgetLeader({ context }) {
+        context.leader = null;
+      },
+    },
+  })
+  .upon('ELECTION', {
+    guards: {
+      hasComeRound: ({ context, event }) => event.members.includes(context.id),
+      listOutranksLeader: ({ context: { leader }, event }) =>
+        leader === null || event.members.some((id) => id > leader),
+    },
+    actions: {
+      joinList: ({ context, event, send }) =>
+        send(context.successor, { type: 'ELECTION', members: [...event.members, context.id] }),
+      // It tells itself first, and so treats the result as everyone else will.
+      announce: ({ context, event, send }) =>
+        send(context.id, { type: 'COORDINATOR', leader: Math.max(...event.members), informed: [] }),
+    },
+  })
+  .upon('COORDINATOR', {
+    guards: {
+      hasBeenInformed: ({ context, event }) => event.informed.includes(context.id),
+      namesSuspect: ({ context, event }) => context.suspects.includes(event.leader),
+      namesUs: ({ context, event }) => event.leader === context.id,
+    },
+    actions: {
+      recordAndForward({ context, event: { leader, informed }, send }) {
+        context.leader = leader;
+        send(context.successor, {
+          type: 'COORDINATOR',
+          leader,
+          informed: [...informed, context.id],
+        });
+      },
+    },
+  })
+  .upon(['suspect', 'trust'], {
+    guards: {
+      isLeader: ({ context, event }) => event.id === context.leader,
+      isNewSuccessor: ({ context, event }) =>
+        successorOf(context, without(context.suspects, event.id)) === event.id,
+    },
+    actions: {
+      mendRing({ context, event }) {
+        const update = event.type === 'suspect' ? including : without;
+        context.suspects = update(context.suspects, event.id);
+        context.successor = successorOf(context, context.suspects);
+      },
+    },
+  });
+
+const machine = rules.createMachine({
+  id: 'ring-election',
+  context: (input) => ({
+    leader: null,
+    suspects: [],
+    successor: successorOf(input),
+    recovering: input.restarted ?? false,
+  }),
+  initial: 'follower',
+  states: {
+    follower: { tags: 'follower', description: 'Follows the leader, if it knows one' },
+    electing: { tags: 'electing', description: 'Waits for the result', entry: 'forgetLeader' },
+    coordinator: { tags: 'coordinator', description: 'Had the highest id on the list' },
+  },
+  // The messages carry the election, so the rules are the same in every state.
+  on: {
+    elect: [
+      {
+        description: 'Starts a list with its own id',
+        guard: 'knowsNoLeader',
+        actions: 'startList',
+        target: '.electing',
+      },
+      { description: 'Starts a list, and keeps its leader meanwhile', actions: 'startList' },
+    ],
+    ELECTION: [
+      {
+        description: 'Is on the list already, so announces the highest id',
+        guard: 'hasComeRound',
+        actions: 'announce',
+      },
+      {
+        description: 'Adds its id and passes the list on',
+        guard: 'listOutranksLeader',
+        actions: 'joinList',
+        target: '.electing',
+      },
+      { description: 'Adds its id, and keeps its leader meanwhile', actions: 'joinList' },
+    ],
+    COORDINATOR: [
+      { description: 'Has seen this announcement, so removes it', guard: 'hasBeenInformed' },
+      {
+        description: 'Knows that the winner has crashed, so starts again',
+        guard: 'namesSuspect',
+        actions: 'startList',
+        target: '.electing',
+      },
+      {
+        description: 'Has won, and passes the news on',
+        guard: 'namesUs',
+        actions: 'recordAndForward',
+        target: '.coordinator',
+      },
+      {
+        description: 'Follows the winner, and passes the news on',
+        actions: 'recordAndForward',
+        target: '.follower',
+      },
+    ],
+    suspect: [
+      {
+        description: 'Has lost its leader, so starts a list',
+        guard: 'isLeader',
+        actions: ['mendRing', 'startList'],
+        target: '.electing',
+      },
+      { description: 'Will skip that process', actions: 'mendRing' },
+    ],
+    trust: [
+      {
+        description: 'Has its successor back, so starts a list',
+        guard: 'isNewSuccessor',
+        actions: ['mendRing', 'startList'],
+      },
+      { description: 'Will no longer skip that process', actions: 'mendRing' },
+    ],
+    ready: {
+      description: 'Has recovered, so starts a list',
+      guard: 'isRecovering',
+      actions: 'startList',
+      target: '.electing',
+    },
+  },
+});
+
+export const ringElection = defineAlgorithm({
+  name: 'ring-election',
+  family: 'election',
+  machine,
+  description: 'One lap collects the live ids; a second announces the highest.',
+  traits: ['ring', 'highest id'],
+  assumptions: ['reliable channels', 'no crash during an election'],
+  cost: '2n',
+  winner: highestId,
+  waitsFor: ({ context, tags }) =>
+    tags.has('electing')
+      ? { message: 'COORDINATOR', from: [predecessorOf(context, context.suspects)] }
+      : undefined,
+});
