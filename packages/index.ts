@@ -1,5 +1,7 @@
+export { check } from './check/index.js';
+export type { CheckOptions, CheckResult, Limits } from './check/index.js';
 export * from './core/index.js';
-export { ImpossibleMove, measure, moveName, replay } from './sim/index.js';
+export { ImpossibleMove, measure, moveName, TraceMisfit } from './sim/index.js';
 export type { ActorSystem, Entry, InFlight, Metrics, Result, Summary } from './sim/index.js';
-export { createSystem, simulate } from './simulate.js';
+export { createSystem, replay, simulate } from './simulate.js';
 export type { SimulateOptions } from './simulate.js';

@@ -1,15 +1,33 @@
-import type { Algorithm, Scenario, Trace } from './core/index.js';
-import { ActorSystem, type Result, type SystemOptions } from './sim/index.js';
+import type { Algorithm, Observer, Scenario, Trace } from './core/index.js';
+import { inspectorObserver } from './inspect/index.js';
+import { keepBacklog, type Inspector } from './inspect/inspector.js';
+import { ActorSystem, replay as replaySteps } from './sim/index.js';
+import type { ReplayOptions, Result, SystemOptions } from './sim/index.js';
 
-export type SimulateOptions = Scenario & SystemOptions;
+interface InspectOption {
+  /** Shows the run in an XState inspector, such as that of `createBrowserInspector()`. */
+  inspect?: Inspector;
+}
+
+export type SimulateOptions = Scenario & SystemOptions & InspectOption;
+
+function observersOf(
+  { observers = [], inspect }: SystemOptions & InspectOption,
+  { down }: Scenario,
+): readonly Observer[] {
+  if (!inspect) return observers;
+  keepBacklog(inspect);
+  return [...observers, inspectorObserver(inspect, { down })];
+}
 
 /**
  * Starts the processes of a scenario, and leaves the run to you: `run()` to the end, `play()` at a
  * pace, or list the `moves()` and `take()` one.
  */
 export function createSystem(algorithm: Algorithm, options: SimulateOptions = {}): ActorSystem {
-  const { trace, observers, ...scenario } = options;
-  return new ActorSystem(algorithm, scenario, { trace, observers });
+  const { trace, observers, inspect, ...scenario } = options;
+  const all = observersOf({ observers, inspect }, scenario);
+  return new ActorSystem(algorithm, scenario, { trace, observers: all });
 }
 
 /**
@@ -28,3 +46,14 @@ export function simulate(algorithm: Algorithm, options: SimulateOptions = {}): R
   const result = system.run();
   return options.trace === false ? result : Object.assign(result, { trace: system.trace() });
 }
+
+/**
+ * Repeats a trace on live actors, and returns the system as it then stands, ready to go on.
+ * Refuses a trace whose steps no longer do what it says.
+ */
+export const replay = (
+  algorithm: Algorithm,
+  trace: Trace,
+  options: ReplayOptions & InspectOption = {},
+): ActorSystem =>
+  replaySteps(algorithm, trace, { ...options, observers: observersOf(options, trace.scenario) });

@@ -40,6 +40,16 @@ export function wholeFlag(usage: string, description: string, min = 0, max = Inf
 
 export const jsonFlag = (): Option => new Option('--json', 'print one JSON value');
 
+export interface ServeFlags {
+  port?: number;
+  open: boolean;
+}
+
+export const addServeFlags = (command: Command): Command =>
+  command
+    .addOption(wholeFlag('--port <n>', 'the port on loopback; by default, a free one', 0, 65_535))
+    .option('--no-open', 'print the address, but do not open a browser');
+
 /** Gives a command the flags that make up a scenario: all of them, or the named ones. */
 export function addScenarioFlags(
   command: Command,

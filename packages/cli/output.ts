@@ -1,5 +1,8 @@
 /** Results go to stdout. Progress and errors go to stderr. */
 import type { Verdict } from '../core/index.js';
+import { numeral } from '../core/numeral.js';
+
+export { numeral };
 
 export const EXIT = { holds: 0, violated: 1, badInput: 2, incomplete: 3 } as const;
 
@@ -62,10 +65,6 @@ export function table(
     right.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
   return rows.map((row) => printable(row.map(pad).join('  ').trimEnd()));
 }
-
-/** A number for people: `1,402,298` or `2.67`. It avoids `Intl`, which is slow to start. */
-export const numeral = (value: number): string =>
-  String(Math.round(value * 100) / 100).replace(/\B(?=(\d{3})+(?!\d))/g, ',');
 
 /** `1 step`, `2 steps`, `2 processes`. */
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>

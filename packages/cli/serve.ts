@@ -2,17 +2,10 @@
 import { spawn } from 'node:child_process';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Command } from 'commander';
 import { messageOf, QuorateError } from '../core/errors.js';
-import { wholeFlag } from './flags.js';
 import { note } from './output.js';
 
 const HOST = '127.0.0.1';
-
-export interface ServeFlags {
-  port?: number;
-  open: boolean;
-}
 
 export interface Served {
   url: string;
@@ -22,11 +15,6 @@ export interface Served {
 
 /** Answers a GET or HEAD. `path` is as it was sent, without the query. */
 export type Handler = (path: string, response: ServerResponse, request: IncomingMessage) => unknown;
-
-export const addServeFlags = (command: Command): Command =>
-  command
-    .addOption(wholeFlag('--port <n>', 'the port on loopback; by default, a free one', 0, 65_535))
-    .option('--no-open', 'print the address, but do not open a browser');
 
 export function respond(
   response: ServerResponse,

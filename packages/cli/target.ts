@@ -5,7 +5,9 @@ import type { Command } from 'commander';
 import { catalogue, loadAlgorithm } from '../../machines/catalogue.js';
 import { QuorateError, ScenarioError, suggest } from '../core/index.js';
 import type { Algorithm, Scenario, Trace } from '../core/index.js';
+import type { Path } from '../formats/document.js';
 import { isTrace } from '../formats/trace-text.js';
+import { TraceMisfit } from '../sim/replay.js';
 import { missingFile, packageFile, readText } from './files.js';
 import { flagAt, scenarioOf, type ScenarioFlags } from './flags.js';
 
@@ -31,7 +33,7 @@ export interface Target {
 /** What a scenario file or a trace says. */
 interface Contents extends Pick<Target, 'scenario' | 'title' | 'description' | 'trace'> {
   algorithm: string;
-  error(path: readonly PropertyKey[], message: string): QuorateError;
+  error(path: Path, message: string): QuorateError;
 }
 
 export const isAlgorithmFile = (name: string): boolean => /\.[cm]?[jt]s$/i.test(name);
@@ -68,10 +70,11 @@ function fileOf(name: string): string {
 async function readContents(file: string): Promise<Contents> {
   const text = readText(file);
   if (!isTrace(text)) return (await import('../formats/scenario.js')).readScenario(text, file);
-  const trace = (await import('../formats/trace.js')).readTrace(text, file);
-  const error: Contents['error'] = (path, message) =>
-    new QuorateError(`${file}: ${path[0] === 'algorithm' ? '' : 'scenario.'}${message}`);
-  return { algorithm: trace.algorithm, scenario: trace.scenario, trace, error };
+  const { trace, error } = (await import('../formats/trace.js')).readTraceDocument(text, file);
+  const { algorithm, scenario } = trace;
+  const placed = (path: Path): Path =>
+    Object.hasOwn(trace, path[0]) ? path : ['scenario', ...path];
+  return { algorithm, scenario, trace, error: (path, message) => error(placed(path), message) };
 }
 
 /** Data never loads code: the name in a file is only ever looked up in the catalogue. */
@@ -83,11 +86,10 @@ function namedIn({ algorithm, error }: Contents): string {
 }
 
 /** Restates a `ScenarioError` against the flag or the line that it came from. */
-export function blame(
-  error: unknown,
-  flags: ScenarioFlags,
-  contents?: Pick<Contents, 'error'>,
-): unknown {
+export function blame(error: unknown, flags: ScenarioFlags, contents?: Contents): unknown {
+  if (error instanceof TraceMisfit && contents?.trace) {
+    return contents.error(['steps', error.index], error.message);
+  }
   if (!(error instanceof ScenarioError)) return error;
   const { path, reason } = error;
   const flag = flagAt(path, flags);

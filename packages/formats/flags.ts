@@ -26,9 +26,6 @@ function parseQuorums(text: string): JsonObject[string] {
   return /\d/.test(typed) ? typed.split(/[/;|]/).map(words.parseProcesses) : typed.toLowerCase();
 }
 
-const parseNames = (text: string): string[] =>
-  text.split(',').flatMap((name) => name.trim().normalize() || []);
-
 type Row = [value: string, description: string, parse: (text: string, previous: never) => unknown];
 
 // prettier-ignore
@@ -37,10 +34,11 @@ export const SCENARIO_FLAGS: Record<keyof ScenarioFlags, Row | string> = {
   requests: ['<n|list>', 'requests per process: 2, or 2,1,0 for three processes', words.parseRequests],
   start: ['<ids|all>', 'who begins an election or makes a request', words.parseStart],
   down: ['<ids>', 'who is crashed from the beginning', words.parseProcesses],
-  sections: ['<names>', 'named critical sections, such as a,b', parseNames],
+  sections: ['<names>', 'named critical sections, such as a,b', words.parseNames],
   delay: ['<time|range>', 'how long a message takes: 1 or 1..10', words.parseDelay],
   hold: ['<time>', 'time inside the critical section', words.parseWhole],
   think: ['<time>', 'time between the end of one request and the next', words.parseWhole],
+  jitter: ['<time>', 'each task waits up to this much longer, by the seed', words.parseWhole],
   serial: 'the network carries one message at a time',
   drift: ['<fraction>', 'clocks run fast or slow by up to this much: 0.05 or 5%', words.parseFraction],
   seed: ['<n>', 'the seed of all delays, draws and faults', words.parseWhole],

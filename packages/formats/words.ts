@@ -2,6 +2,7 @@
 import type { Id, Json } from '../core/contract.js';
 import { QuorateError, suggest } from '../core/errors.js';
 import { FAULT_KINDS, type FaultBudgets, type Scenario } from '../core/scenario.js';
+import { LIMITS } from './limits.js';
 
 const SHOWN_MAX = 60;
 
@@ -128,9 +129,26 @@ export function parseBoolean(text: string): boolean {
 /** JSON where it begins like JSON, and otherwise the text itself. */
 export function parseValue(text: string): Json {
   if (!/^([[{"]|-?\d+(\.\d+)?$|(true|false|null)$)/.test(text)) return text;
+  let depth = 0;
+  for (const char of text) {
+    depth += Number('[{'.includes(char)) - Number(']}'.includes(char));
+    if (depth > LIMITS.nesting) refuse(`JSON that is at most ${LIMITS.nesting} deep`, text);
+  }
   try {
     return JSON.parse(text);
   } catch {
     return refuse('JSON', text);
   }
+}
+
+/** Names that are set apart by commas. */
+export const parseNames = (text: string): string[] =>
+  text.split(',').flatMap((name) => name.trim().normalize() || []);
+
+/** The address of a web page. */
+export function parseAddress(text: string): string {
+  const isWeb = /^\s*https?:/i.test(text) && URL.canParse(text);
+  return isWeb
+    ? new URL(text).href
+    : refuse('an address that begins with http:// or https://', text);
 }

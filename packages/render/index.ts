@@ -8,4 +8,5 @@ export type { DiagramLayout, DiagramLayoutOptions, Timestamps } from './diagram-
 export { diagramMermaid } from './diagram-mermaid.js';
 export { diagramSvg, type DiagramSvgOptions } from './diagram-svg.js';
 export { mermaidWarning } from './mermaid.js';
-export { figureCss } from './style.js';
+export { figureCss, TYPE_COLOURS } from './style.js';
+export { narrate, stepLabel } from './story.js';

@@ -17,6 +17,18 @@ export interface ReplayOptions {
   observers?: readonly Observer[];
 }
 
+/** A step of a trace does not do what it says. `index` leads a reader of files to its line. */
+export class TraceMisfit extends QuorateError {
+  override readonly name = 'TraceMisfit';
+  constructor(
+    algorithm: string,
+    readonly index: number,
+    reason: string,
+  ) {
+    super(`The trace no longer fits "${algorithm}" at step ${index + 1}: ${reason}`);
+  }
+}
+
 /**
  * Repeats a trace on live actors, and returns the system as it then stands, ready to go on.
  * Refuses a trace whose steps no longer do what it says.
@@ -28,10 +40,8 @@ export function replay(
 ): ActorSystem {
   const { steps: count = trace.steps.length, observers } = options;
   const system = new ActorSystem(algorithm, trace.scenario, { observers });
-  const misfit = (index: number, reason: string): QuorateError =>
-    new QuorateError(
-      `The trace no longer fits "${algorithm.name}" at step ${index + 1}: ${reason}`,
-    );
+  const misfit = (index: number, reason: string): TraceMisfit =>
+    new TraceMisfit(algorithm.name, index, reason);
   for (let index = 0; index < count || index < system.steps.length; index++) {
     const recorded = trace.steps[index];
     try {

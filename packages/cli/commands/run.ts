@@ -1,0 +1,140 @@
+import type { Command } from 'commander';
+import { QuorateError, resolveScenario, type Observer } from '../../core/index.js';
+import { LIMITS } from '../../formats/limits.js';
+import { writeTrace } from '../../formats/trace-text.js';
+import { parseAddress } from '../../formats/words.js';
+import { ActorSystem, replay } from '../../sim/index.js';
+import { checkOutput, writeOutput } from '../files.js';
+import {
+  addScenarioFlags,
+  addServeFlags,
+  choiceFlag,
+  flag,
+  jsonFlag,
+  scenarioFlagsBut,
+  wholeFlag,
+} from '../flags.js';
+import type { InspectFlags } from '../inspector-server.js';
+import {
+  printMetrics,
+  printVerdict,
+  settingOf,
+  Storyteller,
+  STORY_LENGTHS,
+  type StoryLength,
+} from '../narration.js';
+import { exitWith, note, numeral, paint, print, printJson, wrap } from '../output.js';
+import { addTarget, withTarget, type Target, type TargetFlags } from '../target.js';
+
+interface Flags extends TargetFlags, InspectFlags {
+  story: StoryLength;
+  trace?: string;
+  json?: boolean;
+  inspect?: boolean;
+}
+
+const EXAMPLES = `
+Examples:
+  quorate run ricart-agrawala --nodes 5 --delay 1
+  quorate run bully --nodes 8 --down 8 --start 1
+  quorate run ./my-mutex.ts --faults loss=1 --seed 7 --trace run.json
+  quorate run run.json --algorithm ./my-mutex.ts`;
+
+export function define(command: Command): void {
+  addScenarioFlags(addTarget(command))
+    .description('Runs an algorithm once on a simulated network, or replays a saved trace.')
+    .optionsGroup('Output:')
+    .addOption(
+      choiceFlag('--story <length>', 'how much to tell', STORY_LENGTHS).default('brief', 'brief'),
+    )
+    .option('--trace <file>', 'save the run as a trace')
+    .addOption(jsonFlag())
+    .optionsGroup('Inspector:')
+    .option('--inspect', 'play the run in the XState inspector, which is hosted at stately.ai')
+    .addOption(
+      flag('--inspector-url <url>', 'another inspector', parseAddress).implies({ inspect: true }),
+    )
+    .addOption(wholeFlag('--pace <ms>', 'time for each step (default: 800)', 0, 60_000));
+  addServeFlags(command)
+    .addHelpText('after', EXAMPLES)
+    .action((name: string, flags: Flags) =>
+      withTarget(name, flags, (target) => run(target, flags)),
+    );
+}
+
+function checkFlags({ trace, files }: Target, flags: Flags): void {
+  const setting = trace && scenarioFlagsBut().find((name) => flags[name] !== undefined);
+  if (setting) {
+    throw new QuorateError(
+      `--${setting}: a trace is replayed as it was recorded. Leave the flag out.`,
+    );
+  }
+  const idle = (['pace', 'port'] as const).find((name) => flags[name] !== undefined);
+  if (idle && !flags.inspect) throw new QuorateError(`--${idle}: it needs --inspect.`);
+  if (flags.trace !== undefined) checkOutput(flags.trace, files);
+}
+
+function printHeading({ algorithm, scenario, title, description }: Target): void {
+  const setting = `${algorithm.name}: ${settingOf(resolveScenario(algorithm, scenario))}`;
+  if (title) print(paint('bold', wrap(title)));
+  if (description) print(wrap(description), '');
+  print(paint('bold', wrap(setting)));
+  if (algorithm.lesson && !description) print(wrap(`A lesson. ${algorithm.lesson.flaw}`));
+  print('');
+}
+
+function play(
+  { algorithm, scenario, trace }: Target,
+  observers: Observer[],
+  keep: boolean,
+): ActorSystem {
+  if (trace) return replay(algorithm, trace, { observers });
+  const system = new ActorSystem(algorithm, scenario, { trace: keep, observers });
+  while (system.step()) {
+    if (system.steps.length <= LIMITS.events) continue;
+    const limit = `a trace holds at most ${numeral(LIMITS.events)} steps`;
+    throw new QuorateError(`--trace: ${limit}. Shorten the run, or keep only its seed.`);
+  }
+  return system;
+}
+
+function playAndTell(target: Target, flags: Flags): ActorSystem {
+  const keep = flags.trace !== undefined;
+  if (flags.json) return play(target, [], keep);
+  const { story } = flags;
+  const storyteller =
+    story !== 'none' && new Storyteller(story, target.trace?.violation?.cycleStart);
+  // The heading waits for the first step, so that a scenario which is refused prints nothing.
+  let begun = false;
+  const begin = (): void => {
+    if (!begun) printHeading(target);
+    begun = true;
+  };
+  try {
+    const system = play(target, [{ stepped: begin }, ...(storyteller ? [storyteller] : [])], keep);
+    begin();
+    return system;
+  } finally {
+    // The steps that led to a machine's failure are the best clue to it.
+    if (begun && storyteller) storyteller.finish();
+  }
+}
+
+async function run(target: Target, flags: Flags): Promise<void> {
+  checkFlags(target, flags);
+  const { algorithm } = target;
+  const system = playAndTell(target, flags);
+  const result = system.result();
+  const { nodes, property, seed } = system.scenario;
+  if (flags.trace !== undefined) writeOutput(flags.trace, writeTrace(system.trace()));
+  if (flags.json) {
+    printJson({ algorithm: algorithm.name, nodes, seed, ...result });
+  } else {
+    printMetrics(algorithm, result, nodes.length);
+    printVerdict(result, algorithm, property);
+    if (flags.trace !== undefined) note(`The trace is in ${flags.trace}.`);
+  }
+  exitWith(result.verdict);
+  if (flags.inspect)
+    await (await import('../inspector-server.js')).serveInspector(target, result, flags);
+}

@@ -1,0 +1,185 @@
+/** A run on the terminal: its story, its metrics and its verdict. */
+import type { StateValue } from 'xstate';
+import { processName, propertiesOf, stateName } from '../core/index.js';
+import type {
+  Algorithm,
+  Id,
+  Observer,
+  Reaction,
+  ResolvedScenario,
+  Step,
+  Trace,
+} from '../core/index.js';
+import { narrate, sendPhrases } from '../render/story.js';
+import { metricRows, replay, type Ending, type Outcome, type Result } from '../sim/index.js';
+import { counted, lineWidth, numeral, paint, print, table, wrap } from './output.js';
+
+export const STORY_LENGTHS = ['brief', 'all', 'none'] as const;
+export type StoryLength = (typeof STORY_LENGTHS)[number];
+
+/** A brief story has so many steps from the beginning and from the end of a longer run. */
+const BRIEF = { first: 80, last: 40 };
+const TIME_WIDTH = 5;
+
+interface Scene {
+  index: number;
+  step: Step;
+  reaction: Reaction | undefined;
+  /** The state of the step's process before it. */
+  before: StateValue | undefined;
+}
+
+/** Of a parallel state, only the regions that moved. */
+function movedTo(state: StateValue, before: StateValue | undefined): string {
+  const old = before === undefined ? [] : stateName(before).split(', ');
+  const leaves = stateName(state).split(', ');
+  return leaves.filter((leaf) => !old.includes(leaf)).join(', ') || stateName(state);
+}
+
+function sceneLines({ step, reaction, before }: Scene): string[] {
+  const effectWidth = Math.floor(lineWidth() * 0.28);
+  const width = lineWidth() - TIME_WIDTH - effectWidth - 4;
+  const told = reaction?.transitions.some(({ description }) => description) ?? true;
+  const moved = step.state === undefined ? [] : [`now ${movedTo(step.state, before)}`];
+  const effects = told ? [...moved, ...sendPhrases(step)].join('\n') : '';
+  const left = wrap(narrate(step, reaction), 2, width).split('\n');
+  const right = wrap(effects, 0, effectWidth).split('\n');
+  const emphasis = !reaction
+    ? 'yellow'
+    : step.tags?.some((tag) => /^(held|coordinator)$/.test(tag)) && 'bold';
+  return Array.from({ length: Math.max(left.length, right.length) }, (_, row) => {
+    const time = (row === 0 ? String(step.time) : '').padStart(TIME_WIDTH);
+    const sentence = (left[row] ?? '').padEnd(right[row] ? width : 0);
+    const effect = right[row] ? `  ${paint('dim', right[row])}` : '';
+    return `${paint('dim', time)}  ${emphasis ? paint(emphasis, sentence) : sentence}${effect}`;
+  });
+}
+
+/** Tells a run as it goes. It holds back only the last few steps, however long the run. */
+export class Storyteller implements Observer {
+  private readonly states = new Map<string, StateValue>();
+  private readonly latest: Scene[] = [];
+  private count = 0;
+
+  constructor(
+    private readonly length: 'brief' | 'all',
+    private readonly cycleStart?: number,
+  ) {}
+
+  started(node: Id, section: string | undefined, { value }: { value: StateValue }): void {
+    this.states.set(`${node} ${section}`, value);
+  }
+
+  stepped(step: Step, reaction: Reaction | undefined): void {
+    const scene: Scene = { index: this.count++, step, reaction, before: undefined };
+    if (step.state !== undefined && 'node' in step) {
+      const key = `${step.node} ${'section' in step ? step.section : undefined}`;
+      scene.before = this.states.get(key);
+      this.states.set(key, step.state);
+    }
+    if (this.length === 'all' || scene.index < BRIEF.first) this.tell(scene);
+    else this.latest[scene.index % BRIEF.last] = scene;
+  }
+
+  /** Tells what was held back. */
+  finish(): void {
+    const rest = Object.values(this.latest).sort((a, b) => a.index - b.index);
+    const skipped = (rest[0]?.index ?? 0) - BRIEF.first;
+    const gap = `${counted(skipped, 'step')} left out; --story all shows them`;
+    if (skipped > 0) print(paint('dim', `${'…'.padStart(TIME_WIDTH)}  ${gap}`));
+    for (const scene of rest) this.tell(scene);
+    print(...(this.count === 0 ? ['Nothing happens.', ''] : ['']));
+  }
+
+  private tell(scene: Scene): void {
+    if (scene.index === 0) print(paint('dim', `${'time'.padStart(TIME_WIDTH)}  what happens`));
+    if (scene.index === this.cycleStart) {
+      print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));
+    }
+    print(...sceneLines(scene));
+  }
+}
+
+/** Tells a trace, such as a counterexample, by replaying it. */
+export function printStory(
+  algorithm: Algorithm,
+  trace: Trace,
+  length: 'brief' | 'all' = 'all',
+): void {
+  const storyteller = new Storyteller(length, trace.violation?.cycleStart);
+  replay(algorithm, trace, { observers: [storyteller] });
+  storyteller.finish();
+}
+
+/** `5 processes, delay 1..10, seed 1`, and whatever else is not the default. */
+export function settingOf({ nodes, down, delay, faults, serial, seed }: ResolvedScenario): string {
+  const budgets = Object.entries(faults).map(([kind, n]) => (n === true ? kind : `${kind}=${n}`));
+  const parts = [
+    counted(nodes.length, 'process', 'processes'),
+    down.length > 0 &&
+      `${down.length > 3 ? down.length : down.map(processName).join(' and ')} down`,
+    `delay ${delay.min === delay.max ? delay.min : `${delay.min}..${delay.max}`}`,
+    serial && 'one message at a time',
+    budgets.length > 0 && `faults ${budgets.join(',')}`,
+    `seed ${seed}`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+function leadersText(leaders: Result['leaders']): string {
+  const followers = new Map<Id | null, string[]>();
+  for (const [id, leader] of Object.entries(leaders)) {
+    if (!followers.get(leader)?.push(processName(Number(id))))
+      followers.set(leader, [processName(Number(id))]);
+  }
+  const phrases = [...followers].slice(0, 4).map(([leader, names]) => {
+    const name = leader === null ? 'none' : processName(leader);
+    if (followers.size === 1) return name;
+    return `${name} for ${names.length > 4 ? `${names.length} processes` : names.join(', ')}`;
+  });
+  return phrases.join('; ') + (followers.size > 4 ? '; …' : '');
+}
+
+export function printMetrics(algorithm: Algorithm, result: Result, n: number): void {
+  const metrics = metricRows(algorithm, result);
+  const rows = metrics.map(({ name, value, formula = '' }) => [name, value, formula]);
+  const types = Object.entries(result.messages.byType);
+  rows.splice(1, 0, ...types.map(([type, count]) => [`  ${type}`, numeral(count)]));
+  if (result.convergedAt !== null && typeof algorithm.family !== 'string') {
+    rows.push(['time to converge', numeral(result.convergedAt)]);
+  }
+  if (Object.keys(result.leaders).length > 0) rows.push(['leader', leadersText(result.leaders)]);
+  rows.push(['length', `${counted(result.steps, 'step')}, to time ${numeral(result.time)}`]);
+  const formulas = metrics.some(({ formula }) => formula) ? `textbook, for n = ${n}` : '';
+  const [heading, ...lines] = table([['', 'measured', formulas], ...rows]);
+  print(paint('dim', heading), ...lines, '');
+}
+
+const STOPS: Partial<Record<Ending, string>> = {
+  until: 'The run was stopped before its end.',
+  restless: 'The run was stopped, because it never goes quiet. Give --until to set its length.',
+};
+
+/** The verdict in a line or a few. `property` is the only one that was judged, if there is one. */
+export function printVerdict(outcome: Outcome, algorithm: Algorithm, property?: string): void {
+  const { verdict, violation, ending, waiting } = outcome;
+  const judged = propertiesOf(algorithm).filter(
+    ({ name, sometimes }) => !sometimes && (property ?? name) === name,
+  );
+  const say = (style: 'green' | 'red' | 'yellow', text: string): void =>
+    print(paint(style, wrap(text, 2)));
+  if (violation) {
+    const claim = judged.find(({ name }) => name === violation.property)?.description ?? '';
+    say('red', `✗ Violated: ${violation.property} (${violation.kind}). ${claim}`);
+    print(`  ${wrap(violation.explanation, 2)}`);
+  } else if (verdict === 'holds') {
+    const names = judged.map(({ name }) => name).join(', ');
+    say(
+      'green',
+      names ? `✓ Holds in this run: ${names}.` : '✓ The run ended. It has no property to judge.',
+    );
+  } else {
+    say('yellow', `? Incomplete. ${STOPS[ending!] ?? 'The run ends before its work is done.'}`);
+    if (waiting) print(`  ${wrap(waiting, 2)}`);
+  }
+}

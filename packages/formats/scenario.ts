@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import type { QuorateError } from '../core/errors.js';
+import type { Scenario } from '../core/scenario.js';
+import { checkValue, readDocument, type Path } from './document.js';
+import { withoutCommentLines } from './json-text.js';
+import { scenarioFileSchema, scenarioSchema } from './scenario-schema.js';
+
+export interface ScenarioFile {
+  /** A name. Reading a file never loads code. */
+  algorithm: string;
+  title?: string;
+  description?: string;
+  scenario: Scenario;
+  /** An error at the line of a part of the scenario, such as the `path` of a `ScenarioError`. */
+  error(path: Path, message: string): QuorateError;
+}
+
+/**
+ * Reads a scenario in YAML or JSON.
+ *
+ * @param file The name to use in messages.
+ * @throws {QuorateError} with the file, the line and the likely fix.
+ */
+export function readScenario(text: string, file: string): ScenarioFile {
+  const source = /^\s*(\{|\/\/)/.test(text) ? withoutCommentLines(text) : text;
+  const document = readDocument(source, file, z.record(z.string(), z.unknown()));
+  const spelling = new Map<PropertyKey, string>();
+  for (const key of Object.keys(document.value)) {
+    if (spelling.has(key.toLowerCase())) {
+      throw document.error([key], `"${key}" is given twice. Keep one.`);
+    }
+    spelling.set(key.toLowerCase(), key);
+  }
+  const error = ([key, ...rest]: Path, message: string): QuorateError =>
+    document.error([spelling.get(key) ?? key, ...rest], message);
+  // A key with nothing after it says nothing, as when all its items are commented out.
+  const entries = [...spelling].map(([key, typed]) => [key, document.value[typed] ?? undefined]);
+  const content = checkValue(Object.fromEntries(entries), scenarioFileSchema, error);
+  const { algorithm, title, description, ...scenario } = content;
+  delete scenario.$schema;
+  return { algorithm, title, description: description?.trim(), scenario, error };
+}
+
+/**
+ * Checks the shape of a scenario that came from outside as data, such as in a link.
+ *
+ * @param source The name to use in messages.
+ */
+export const checkScenario = (data: unknown, source: string): Scenario =>
+  readDocument(JSON.stringify(data ?? null), source, scenarioSchema).value;
+
+/** The JSON Schema of scenario files, which is published as `schema/scenario.json`. */
+export const scenarioJsonSchema = (): object =>
+  z.toJSONSchema(scenarioFileSchema, { io: 'input', target: 'draft-7' });

@@ -1,0 +1,2 @@
+export { INSPECTOR_OPTIONS, type Inspector } from './inspector.js';
+export { inspectorObserver, type InspectorNames } from './observer.js';

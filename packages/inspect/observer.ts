@@ -1,0 +1,148 @@
+/** Turns steps into the wire events of `@statelyai/inspect`. */
+import type { StatelyInspectionEvent } from '@statelyai/inspect';
+import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
+import { processName, type Id, type Message } from '../core/contract.js';
+import type { Reaction } from '../core/host.js';
+import type { Observer } from '../core/observer.js';
+import type { Step } from '../core/trace.js';
+import { senderTo, type Inspector, type Send } from './inspector.js';
+
+export interface InspectorNames {
+  /** The name of a process. By default P1, P2, … */
+  nameOf?(node: Id): string;
+  /** Processes that are crashed from the beginning. They are shown as stopped. */
+  down?: readonly Id[];
+}
+
+/** The version of `@statelyai/inspect` whose wire format this is. */
+const WIRE_VERSION = '0.7.2';
+
+const definitions = new WeakMap<AnyStateMachine, string>();
+
+/** The whole chart as JSON, with its states in the order written. Inline code shows by name. */
+function definitionOf(machine: AnyStateMachine): string {
+  if (!definitions.has(machine)) {
+    const named = (_: string, value: unknown): unknown =>
+      typeof value === 'function' ? { type: value.name } : value;
+    definitions.set(machine, JSON.stringify({ ...machine.config, context: undefined }, named));
+  }
+  return definitions.get(machine)!;
+}
+
+/** A copy, because an adapter may hold it for long and a sanitizer may change it. */
+const copy = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value));
+
+interface Session {
+  id: string;
+  snapshot?: AnyMachineSnapshot;
+}
+
+let systems = 0;
+
+class InspectorObserver implements Observer {
+  private readonly rootId = `quorate:${++systems}`;
+  private readonly sessions = new Map<Id, Map<string | undefined, Session>>();
+  private sent = 0;
+
+  constructor(
+    private readonly send: Send,
+    private readonly names: InspectorNames,
+  ) {}
+
+  started(node: Id, section: string | undefined, snapshot: AnyMachineSnapshot): void {
+    const { machine, value } = snapshot;
+    if (this.sent === 0) {
+      const definition = JSON.stringify({ id: machine.id });
+      const root = { name: machine.id, definition, snapshot: { status: 'active', value: {} } };
+      this.emit('@xstate.actor', this.rootId, root);
+    }
+    const known = this.sessions.get(node)?.get(section);
+    if (known) {
+      // The step that recovers the process comes next, and shows it.
+      known.snapshot = snapshot;
+      return;
+    }
+    this.register(node, section, definitionOf(machine), this.view(snapshot)).snapshot = snapshot;
+    for (const absent of this.names.down ?? []) {
+      if (this.sessions.get(absent)?.has(section)) continue;
+      const stopped = { status: 'stopped', value, context: {} };
+      this.register(absent, section, definitionOf(machine), stopped);
+    }
+  }
+
+  stepped(step: Step, reaction: Reaction | undefined): void {
+    // What strikes the network alone shows at the root, the parent of all processes.
+    if (step.kind === 'heal' || step.kind === 'partition' || 'to' in step) {
+      const { kind: type, from, to, message, nodes } = step as Step & Record<string, undefined>;
+      this.emit('@xstate.event', this.rootId, { event: copy({ type, from, to, message, nodes }) });
+    } else if (step.kind === 'deliver') {
+      const source = this.session(step.from, step.section);
+      const event = { ...step.message, from: step.from };
+      this.tell(this.session(step.node, step.section), event, reaction, source);
+    } else if (step.kind === 'timeout') {
+      this.tell(this.session(step.node, step.section), { type: step.timer }, reaction);
+    } else if ('event' in step) {
+      this.tell(this.session(step.node, step.section), step.event, reaction);
+    } else {
+      for (const session of this.sessions.get(step.node)?.values() ?? []) {
+        this.tell(session, { type: step.kind }, undefined, undefined, step.kind === 'crash');
+      }
+    }
+  }
+
+  private tell(
+    session: Session,
+    event: Message,
+    reaction: Reaction | undefined,
+    source?: Session,
+    stopped = false,
+  ): void {
+    this.emit('@xstate.event', session.id, { event: copy(event), sourceId: source?.id });
+    session.snapshot = reaction?.snapshot ?? session.snapshot;
+    if (!session.snapshot) return;
+    const snapshot = { ...this.view(session.snapshot), ...(stopped && { status: 'stopped' }) };
+    this.emit('@xstate.snapshot', session.id, { event: copy(event), snapshot });
+  }
+
+  private view({ status, value, context, tags }: AnyMachineSnapshot): object {
+    return copy({ status, value, context, tags: [...tags], children: {}, historyValue: {} });
+  }
+
+  /** A process that runs elsewhere, as a live node's peers do, is known only by its name. */
+  private session(node: Id, section: string | undefined): Session {
+    return (
+      this.sessions.get(node)?.get(section) ??
+      this.register(node, section, JSON.stringify({ id: 'peer' }), { status: 'active' })
+    );
+  }
+
+  private register(
+    node: Id,
+    section: string | undefined,
+    definition: string,
+    snapshot: object,
+  ): Session {
+    const suffix = section === undefined ? '' : ` (${section})`;
+    const name = (this.names.nameOf ?? processName)(node) + suffix;
+    const session = { id: `${this.rootId}:${processName(node)}${suffix}` };
+    this.sessions.set(node, (this.sessions.get(node) ?? new Map()).set(section, session));
+    this.emit('@xstate.actor', session.id, { name, parentId: this.rootId, definition, snapshot });
+    return session;
+  }
+
+  private emit(type: StatelyInspectionEvent['type'], sessionId: string, fields: object): void {
+    const { rootId } = this;
+    const stamp = { id: `${rootId}:${++this.sent}`, createdAt: String(Date.now()) };
+    const wire = { type, _version: WIRE_VERSION, rootId, sessionId, ...stamp, ...fields };
+    this.send(wire as StatelyInspectionEvent);
+  }
+}
+
+/**
+ * Shows a run, a replay or one live node in an XState inspector. Each process is an actor with its
+ * whole chart, and each message goes straight from its sender to its receiver.
+ */
+export const inspectorObserver = (
+  inspector: Inspector,
+  names: InspectorNames = {},
+): Required<Observer> => new InspectorObserver(senderTo(inspector), names);

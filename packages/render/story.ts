@@ -1,0 +1,137 @@
+/** Steps in words. What a process does is said in its chart's own descriptions. */
+import { processName, type Id, type Message } from '../core/contract.js';
+import type { Reaction } from '../core/host.js';
+import { stateName, timerName } from '../core/statechart.js';
+import type { ProcessMove, Sent, Step } from '../core/trace.js';
+
+const PAYLOAD_LENGTH_MAX = 48;
+const NAMED_MAX = 6;
+const KINDS_MAX = 3;
+
+/** `P1, P2 and 9 more`, where there are too many to name. */
+function processList(ids: readonly Id[]): string {
+  if (ids.length <= NAMED_MAX) return ids.map(processName).join(', ');
+  return `${processList(ids.slice(0, NAMED_MAX - 2))} and ${ids.length - NAMED_MAX + 2} more`;
+}
+
+/** `OK`, or `REQUEST(stamp 3)`. A long payload is cut short. */
+export function messageText({ type, ...payload }: Message): string {
+  const fields = Object.entries(payload)
+    .filter(([, value]) => value !== undefined)
+    .map(([key, value]) => `${key} ${JSON.stringify(value).replaceAll('"', '')}`)
+    .join(', ');
+  if (fields.length <= PAYLOAD_LENGTH_MAX) return fields ? `${type}(${fields})` : type;
+  return `${type}(${fields.slice(0, PAYLOAD_LENGTH_MAX).replace(/\p{Cs}$/u, '')}…)`;
+}
+
+/** What a step sent, one phrase for each type: `REQUEST to P2, P3`. */
+export function sendPhrases({ sent = [], lost }: Step): string[] {
+  const gone = new Set(lost);
+  const groups = new Map<string, Sent[]>();
+  for (const one of sent) {
+    const key = `${gone.has(one.id)} ${one.message.type}`;
+    if (!groups.get(key)?.push(one)) groups.set(key, [one]);
+  }
+  const phrases = [...groups.values()].map((group) => {
+    const [{ id, message }] = group;
+    const receivers = processList(group.map(({ to }) => to));
+    return `${message.type} to ${receivers}${gone.has(id) ? ' (lost)' : ''}`;
+  });
+  return phrases.length > KINDS_MAX + 1 ? [...phrases.slice(0, KINDS_MAX), '…'] : phrases;
+}
+
+/** "Notes the OK." follows a name as "notes the OK". A word such as "OK" keeps its capitals. */
+const asClause = (description: string): string =>
+  description.replace(/\.$/, '').replace(/^\p{Lu}(?!\p{Lu})/u, (first) => first.toLowerCase());
+
+const describedIn = (reaction: Reaction | undefined): string[] => [
+  ...new Set(reaction?.transitions.flatMap(({ description }) => description ?? []).map(asClause)),
+];
+
+/** For a chart without descriptions, or a trace without its machine. */
+function plainDeeds(step: Step, reaction: Reaction | undefined): string[] {
+  const sends = sendPhrases(step).join(' and ');
+  const deeds = [
+    ...(sends ? [`sends ${sends}`] : []),
+    ...(step.state === undefined ? [] : [`is now ${stateName(step.state)}`]),
+  ];
+  if (deeds.length > 0) return [deeds.join(' and ')];
+  return reaction?.transitions.length === 0 ? ['has nothing to do'] : [];
+}
+
+function occasionOf(move: ProcessMove, name: string): string {
+  if (move.kind === 'deliver') {
+    return `${name} receives ${messageText(move.message)} from ${processName(move.from)}`;
+  }
+  if (move.kind === 'timeout') {
+    return `${name} times out${move.early ? ' too early' : ''} (${timerName(move.timer)})`;
+  }
+  const { type, id, value, name: drawn } = move.event;
+  if (move.kind === 'application') return `${name} is told to ${messageText(move.event)}`;
+  if (type === 'suspect') return `${name} suspects that ${processName(Number(id))} is down`;
+  if (type === 'trust') return `${name} hears that ${processName(Number(id))} is back`;
+  return type === 'drawn' ? `${name} draws ${value} for ${drawn}` : `${name} starts`;
+}
+
+function processSentence(step: Step & ProcessMove, reaction: Reaction | undefined): string {
+  const name = processName(step.node);
+  const described = describedIn(reaction);
+  const deeds = (described.length > 0 ? described : plainDeeds(step, reaction)).join('; it ');
+  // The description of a plain request already says what was asked.
+  const asked = step.kind === 'application' && Object.keys(step.event).length === 1;
+  if (asked && described.length > 0) return `${name} ${deeds}`;
+  return occasionOf(step, name) + (deeds && `: it ${deeds}`);
+}
+
+function faultSentence(step: Exclude<Step, ProcessMove>): string {
+  if ('message' in step) {
+    const route = `from ${processName(step.from)} to ${processName(step.to)}`;
+    const verb = step.kind === 'loss' ? 'loses' : 'duplicates';
+    return `The network ${verb} ${messageText(step.message)} ${route}`;
+  }
+  if (step.kind === 'heal') return 'The partition heals';
+  const count = step.lost?.length ?? 0;
+  const losses =
+    count === 0 ? '' : `; ${count === 1 ? '1 message is' : `${count} messages are`} lost`;
+  if (step.kind === 'partition') {
+    const side = processList(step.nodes);
+    const cut = step.oneWay ? `stops all messages from ${side} to` : `cuts ${side} off from`;
+    return `A partition ${cut} the rest${losses}`;
+  }
+  const happening = {
+    crash: 'crashes',
+    recover: 'recovers and starts afresh',
+    restart: 'crashes and starts afresh',
+    pause: 'is paused',
+    resume: 'resumes',
+  }[step.kind];
+  return `${processName(step.node)} ${happening}${losses}`;
+}
+
+const isAtProcess = (step: Step): step is Step & ProcessMove =>
+  ['application', 'deliver', 'timeout', 'host'].includes(step.kind);
+
+/**
+ * One step as a sentence. An `Observer` is given both arguments; without the reaction, the
+ * sentence says only what the trace holds.
+ *
+ * @example
+ * narrate(step, reaction); // "P2 receives REQUEST(stamp 1) from P1: it asked later, so agrees."
+ */
+export function narrate(step: Step, reaction?: Reaction): string {
+  const place = 'section' in step && step.section !== undefined ? `In ${step.section}: ` : '';
+  return `${place}${isAtProcess(step) ? processSentence(step, reaction) : faultSentence(step)}.`;
+}
+
+/** A step in a few words, for a list or a tooltip: `P2 ← REQUEST from P1`, `P3 crash`. */
+export function stepLabel(step: Step): string {
+  if (step.kind === 'heal') return 'heal';
+  if (step.kind === 'partition') return `partition ${processList(step.nodes)}`;
+  if ('to' in step) {
+    return `${step.kind} of ${step.message.type} ${processName(step.from)} → ${processName(step.to)}`;
+  }
+  const name = processName(step.node);
+  if (step.kind === 'deliver')
+    return `${name} ← ${step.message.type} from ${processName(step.from)}`;
+  return `${name} ${'event' in step ? step.event.type : step.kind}`;
+}

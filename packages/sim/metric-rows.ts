@@ -1,0 +1,42 @@
+import type { Algorithm } from '../core/index.js';
+import { numeral } from '../core/numeral.js';
+import type { Metrics, Summary } from './metrics.js';
+
+/** One measure in words, beside the textbook's formula where there is one. */
+export interface MetricRow {
+  name: string;
+  value: string;
+  formula?: string;
+}
+
+const spread = ({ min, mean, max }: Summary): string =>
+  min === max ? numeral(mean) : `${numeral(mean)} (${numeral(min)} to ${numeral(max)})`;
+
+const inDelays = (formula: string | undefined): string | undefined =>
+  formula && `${formula} message ${formula === '1' ? 'delay' : 'delays'}`;
+
+/** The measures that a run has, for the terminal and the lab. A mean comes with its range. */
+export function metricRows({ cost, delays }: Algorithm, metrics: Metrics): MetricRow[] {
+  const { messages, entries, messagesPerEntry, agreement } = metrics;
+  const rows: MetricRow[] = [];
+  const add = (
+    name: string,
+    value: number | Summary | null | undefined,
+    formula?: string,
+  ): void => {
+    if (value === null || value === undefined) return;
+    const text = typeof value === 'number' ? numeral(value) : spread(value);
+    rows.push({ name, value: text, ...(formula && { formula }) });
+  };
+  add('messages', messages.total, messagesPerEntry === null && !delays ? cost : undefined);
+  add('messages lost', messages.lost || null);
+  add('entries', entries.length || null);
+  add('messages per entry', messagesPerEntry, cost);
+  add('entry delay', metrics.entryDelay, delays && `${inDelays(delays.entry)} if uncontended`);
+  add('synchronization delay', metrics.synchronizationDelay, inDelays(delays?.synchronization));
+  add('response time', metrics.responseTime);
+  add('overtaking', metrics.overtaking);
+  add('time to agreement', agreement?.time);
+  add('messages to agreement', agreement?.messages);
+  return rows;
+}
