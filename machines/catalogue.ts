@@ -9,7 +9,18 @@ export const catalogue: Readonly<Record<string, () => Promise<Algorithm>>> = {
   'causal-broadcast': async () => (await import('./clocks/causal-broadcast.js')).causalBroadcast,
   // Mutual exclusion
   'centralized': async () => (await import('./mutex/centralized.js')).centralized,
+  'lamport': async () => (await import('./mutex/lamport.js')).lamport,
+  'lamport-omit-later': async () => (await import('./mutex/lamport.js')).lamportOmitLater,
+  'lamport-omit-earlier': async () => (await import('./mutex/lamport.js')).lamportOmitEarlier,
+  'lamport-omit-both': async () => (await import('./mutex/lamport.js')).lamportOmitBoth,
   'ricart-agrawala': async () => (await import('./mutex/ricart-agrawala.js')).ricartAgrawala,
+  'maekawa-basic': async () => (await import('./mutex/maekawa-basic.js')).maekawaBasic,
+  'maekawa-published': async () => (await import('./mutex/maekawa.js')).maekawaPublished,
+  'maekawa': async () => (await import('./mutex/maekawa.js')).maekawa,
+  'ra-token': async () => (await import('./mutex/ra-token.js')).raToken,
+  'token-ring': async () => (await import('./mutex/token-ring.js')).tokenRing,
+  'token-ring-acks': async () => (await import('./mutex/token-ring-acks.js')).tokenRingAcks,
+  'ping-pong': async () => (await import('./mutex/ping-pong.js')).pingPong,
   'raymond': async () => (await import('./mutex/raymond.js')).raymond,
   'elected-lock': async () => (await import('./mutex/elected-lock.js')).electedLock,
   // Election

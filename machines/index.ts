@@ -5,7 +5,15 @@ export { vectorClock } from './clocks/vector-clock.js';
 export { causalBroadcast } from './clocks/causal-broadcast.js';
 // Mutual exclusion
 export { centralized } from './mutex/centralized.js';
+export { lamport, lamportOmitBoth, lamportOmitEarlier, lamportOmitLater } from './mutex/lamport.js';
 export { ricartAgrawala } from './mutex/ricart-agrawala.js';
+export { maekawaBasic } from './mutex/maekawa-basic.js';
+export { maekawa, maekawaPublished } from './mutex/maekawa.js';
+export { raToken } from './mutex/ra-token.js';
+export { tokenRing } from './mutex/token-ring.js';
+export { tokenRingAcks } from './mutex/token-ring-acks.js';
+export { pingPong } from './mutex/ping-pong.js';
+export { QUORUM_KINDS, quorums, type QuorumChoice, type QuorumKind } from './mutex/quorums.js';
 export { raymond } from './mutex/raymond.js';
 export { electedLock } from './mutex/elected-lock.js';
 // Election
