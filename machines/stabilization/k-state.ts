@@ -74,12 +74,13 @@ const rules = protocol<{
 
 const machine = rules.createMachine({
   id: 'k-state',
-  context: ({ id, members, k = safeK(members), value = 0, seen = 0 }) => ({
-    k,
-    value,
-    seen: members.length > 1 ? seen : value,
-    successor: successorOf({ id, members }),
-  }),
+  context({ id, members, k = safeK(members), value = 0, seen = 0 }) {
+    if (![value, seen].every((given) => Number.isInteger(given) && given >= 0 && given < k)) {
+      throw new Error(`value and seen must be whole numbers from 0 to ${k - 1}`);
+    }
+    const successor = successorOf({ id, members });
+    return { k, value, seen: successor === id ? value : seen, successor };
+  },
   initial: 'waiting',
   states: {
     waiting: {
