@@ -14,10 +14,12 @@ interface CommandModule {
 const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModule>]> = {
   list: ['the algorithms and the classic scenarios', () => import('./commands/list.js')],
   run: ['one seeded run, narrated, with its metrics and verdict', () => import('./commands/run.js')],
-  // check, sweep
-  // compare
-  // chart, diagram
-  // quorums
+  check: ['every schedule, and a shortest counterexample', () => import('./commands/check.js')],
+  sweep: ['many seeds with faults, and a shrunk counterexample', () => import('./commands/sweep.js')],
+  compare: ['algorithms side by side, measured beside their formulas', () => import('./commands/compare.js')],
+  chart: ['the statechart as Mermaid, SVG or XState JSON', () => import('./commands/chart.js')],
+  diagram: ['timestamps and the space-time diagram of a trace, a typed diagram or a log', () => import('./commands/diagram.js')],
+  quorums: ['the quorums of Maekawa voting', () => import('./commands/quorums.js')],
   // lab
 };
 

@@ -196,3 +196,11 @@ export function writeLog(diagram: Diagram): string {
   });
   return `${pattern}\n\n${lines.join('')}`;
 }
+
+/** What to tell the user about the lines that matched nothing, if there are any. */
+export function unmatchedWarning({ unmatched }: Log): string | undefined {
+  if (unmatched.length === 0) return undefined;
+  if (unmatched.length === 1) return `1 line matches nothing: line ${unmatched[0]}.`;
+  const some = `${unmatched.slice(0, 10).join(', ')}${unmatched.length > 10 ? ', …' : '.'}`;
+  return `${unmatched.length} lines match nothing: lines ${some}`;
+}

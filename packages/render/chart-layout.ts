@@ -56,7 +56,7 @@ const ELK_OPTIONS = {
   'elk.json.shapeCoords': 'ROOT',
   'elk.layered.cycleBreaking.strategy': 'DEPTH_FIRST',
   'elk.layered.nodePlacement.strategy': 'NETWORK_SIMPLEX',
-  'elk.layered.spacing.nodeNodeBetweenLayers': '14',
+  'elk.layered.spacing.nodeNodeBetweenLayers': '18',
   'elk.layered.spacing.edgeNodeBetweenLayers': '14',
   'elk.spacing.nodeNode': '24',
   'elk.spacing.edgeNode': '16',
@@ -153,7 +153,8 @@ class Graph {
   #connect(source: string, target: AnyStateNode, block?: RowBlock): void {
     const id = `edge ${this.#edges.length}`;
     // ELK passes over a label that has no text.
-    const labels = block ? [{ text: id, width: block.width + 8, height: block.height }] : [];
+    const label = { text: id, layoutOptions: { 'elk.edgeLabels.inline': 'true' } };
+    const labels = block ? [{ ...label, width: block.width + 8, height: block.height }] : [];
     if (block) this.#labels.set(id, block);
     this.#edges.push({ id, sources: [source], targets: [`state ${target.id}`], labels });
   }

@@ -57,7 +57,10 @@ export function rowBlock(rows: Row[], cellsMax: number): RowBlock {
 }
 
 export function headingOf(state: AnyStateNode, cellsMax: number, described: boolean): Heading {
-  const name = state.type === 'history' ? `${state.key} (${state.history} history)` : state.key;
+  const name =
+    state.type === 'history'
+      ? `${state.key} (${state.history === 'deep' ? 'deep ' : ''}history)`
+      : state.key;
   const tags = state.tags
     .filter((tag) => tag !== state.key)
     .map((tag) => `#${tag}`)

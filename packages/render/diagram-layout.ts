@@ -11,11 +11,14 @@ export type Timestamps = 'none' | 'lamport' | 'vector' | 'hidden';
 
 export interface DiagramLayoutOptions {
   timestamps?: Timestamps;
+  /** Narrow lanes without captions, for many processes. The legend names the message types. */
+  compact?: boolean;
 }
 
 export interface DiagramLayout {
   causality: Causality;
   timestamps: Timestamps;
+  compact: boolean;
   width: number;
   height: number;
   /** The width of the column of process names. */
@@ -39,7 +42,10 @@ export interface DiagramLayout {
 
 export const LABEL_LINE = 13;
 const CAPTION_LETTERS = 24;
-const GAP = { label: 9, step: 9, fault: 22, lane: 24, message: 34 };
+const GAP = { label: 12, fault: 26, unreceived: 34 };
+/** The least distance from the last step, from the last event of the lane, and from the send. */
+const ROOMY = { step: 20, lane: 44, message: 60 };
+const COMPACT = { step: 9, lane: 22, message: 30 };
 
 export const laneName = (name: string): string => truncate(name, 28);
 
@@ -57,7 +63,7 @@ export const laneBelowEnd = (from: number, to: number): number => (to > from ? t
 
 export const unreceivedLabel = (type = ''): string => truncate(type, CAPTION_LETTERS);
 
-/** A label goes on the side of the lane where it crosses fewer arrows. */
+/** A label goes on the side where it crosses fewer arrows. Failing that, long ones take turns. */
 function labelSides({ events, messages }: Diagram): Uint8Array {
   const fromAbove = new Int32Array(events.length);
   for (const { send, receive, to } of messages) {
@@ -65,14 +71,16 @@ function labelSides({ events, messages }: Diagram): Uint8Array {
     fromAbove[send] -= downward;
     if (receive !== undefined) fromAbove[receive] += downward;
   }
-  return Uint8Array.from(fromAbove, (count) => Number(count > 0));
+  return Uint8Array.from(events, ({ name, caption = name, index }, event) =>
+    Number(fromAbove[event] === 0 ? caption.length > 12 && index % 2 === 0 : fromAbove[event] > 0),
+  );
 }
 
 type Columns = Pick<DiagramLayout, 'eventX' | 'stepX'> & { right: number };
 
 function placeEvents(
   causality: Causality,
-  timestamps: Timestamps,
+  { timestamps, compact }: Required<DiagramLayoutOptions>,
   labelBelow: Uint8Array,
   left: number,
 ): Columns {
@@ -81,8 +89,9 @@ function placeEvents(
   const sends = sendsByReceive(messages);
   const eventX = new Float64Array(events.length);
   const stepX = new Float64Array(steps ?? events.length);
-  const lastX = new Float64Array(processes.length).fill(left);
+  const lastX = new Float64Array(processes.length).fill(left - 20);
   const labelEnd = new Float64Array(2 * processes.length).fill(left);
+  const gap = compact ? COMPACT : ROOMY;
   const marked = new Set(spans.flatMap(({ start, end }) => [start, end]));
   let [x, right, event] = [left, left, 0];
   for (let step = 0; step < stepX.length; step++) {
@@ -90,11 +99,12 @@ function placeEvents(
       const { process } = events[event];
       const side = 2 * process + labelBelow[event];
       const stamp = stampOf(causality, timestamps, event);
-      const half = Math.max(textWidth(captionOf(diagram, event), 11), textWidth(stamp, 11)) / 2;
+      const caption = compact ? '' : captionOf(diagram, event);
+      const half = Math.max(textWidth(caption, 11), textWidth(stamp, 11)) / 2;
       // The steps of a trace have an order that the figure keeps. Other events may share a column.
-      x += steps === undefined ? 0 : GAP.step;
-      x = Math.max(x, lastX[process] + GAP.lane, labelEnd[side] + GAP.label + half);
-      for (const send of sends.get(event) ?? []) x = Math.max(x, eventX[send] + GAP.message);
+      x += steps === undefined ? 0 : gap.step;
+      x = Math.max(x, lastX[process] + gap.lane, labelEnd[side] + GAP.label + half);
+      for (const send of sends.get(event) ?? []) x = Math.max(x, eventX[send] + gap.message);
       eventX[event++] = lastX[process] = x;
       labelEnd[side] = x + half;
       right = Math.max(right, x + half);
@@ -113,7 +123,7 @@ function placeMessageEnds(diagram: Diagram, { eventX, right }: Columns): [Float6
   const ends = Float64Array.from(diagram.messages, ({ send, receive, to, type }) => {
     if (receive !== undefined) return eventX[receive];
     const band = laneBelowEnd(diagram.events[send].process, to);
-    const x = Math.max(eventX[send] + GAP.message, labelEnd[band] + GAP.label + 6);
+    const x = Math.max(eventX[send] + GAP.unreceived, labelEnd[band] + GAP.label + 6);
     labelEnd[band] = x + 8 + textWidth(unreceivedLabel(type), 11);
     right = Math.max(right, labelEnd[band]);
     return x;
@@ -124,13 +134,13 @@ function placeMessageEnds(diagram: Diagram, { eventX, right }: Columns): [Float6
 /** Lays out a diagram once, in time linear in its size, for any number of calls to `diagramSvg`. */
 export function layoutDiagram(
   diagram: Diagram,
-  { timestamps = 'none' }: DiagramLayoutOptions = {},
+  { timestamps = 'none', compact = false }: DiagramLayoutOptions = {},
 ): DiagramLayout {
   const { processes, messages, spans } = diagram;
   const causality = new Causality(diagram);
   const gutter = 20 + Math.max(0, ...processes.map((name) => textWidth(laneName(name), 13)));
-  const labelBelow = labelSides(diagram);
-  const columns = placeEvents(causality, timestamps, labelBelow, gutter);
+  const labelBelow = compact ? new Uint8Array(diagram.events.length) : labelSides(diagram);
+  const columns = placeEvents(causality, { timestamps, compact }, labelBelow, gutter);
   const [messageEndX, right] = placeMessageEnds(diagram, columns);
 
   const partitionLabelX = new Map<DiagramSpan, number>();
@@ -141,13 +151,15 @@ export function layoutDiagram(
     labelEnd = x + textWidth(span.label ?? '', 11) + GAP.label;
   }
 
+  const stamped = Number(timestamps !== 'none');
   // Between two lanes: a label from each, and a line for the labels of unreceived messages.
-  const labelHeight = 9 + LABEL_LINE * (timestamps === 'none' ? 1 : 2);
-  const laneHeight = 2 * labelHeight + LABEL_LINE + 1;
-  const top = partitionLabelX.size > 0 ? 18 : 4;
+  const roomy = 2 * (9 + LABEL_LINE * (1 + stamped)) + LABEL_LINE + 1;
+  const laneHeight = compact ? 22 + 5 * stamped : roomy;
+  const top = partitionLabelX.size > 0 ? 26 : 8;
   return {
     causality,
     timestamps,
+    compact,
     width: Math.max(right, labelEnd) + 30,
     height: top + processes.length * laneHeight + 8,
     gutter,

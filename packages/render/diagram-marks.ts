@@ -1,7 +1,8 @@
 /** The shapes of a space-time diagram, and the legend that explains them. */
 import type { DiagramSpan } from '../core/causality-diagram.js';
 import type { Order } from '../core/clocks.js';
-import { at, circle, label, path, rect, round, type Point } from './svg.js';
+import { typeClass } from './style.js';
+import { arrowhead, at, circle, label, path, rect, round, type Point } from './svg.js';
 import { textWidth } from './text.js';
 
 export const cross = ({ x, y }: Point): string =>
@@ -61,11 +62,20 @@ function sample(entry: LegendEntry, x: number, y: number): string {
 }
 
 /** One line that explains the marks in use, and where it ends. */
-export function legend(used: Set<LegendEntry>, { x, y }: Point): { svg: string; right: number } {
+export function legend(
+  used: Set<LegendEntry>,
+  types: string[],
+  { x, y }: Point,
+): { svg: string; right: number } {
   let svg = '';
-  for (const [entry, text] of LEGEND.filter(([entry]) => used.has(entry))) {
-    svg += sample(entry, x, y) + label('note', x + 31, y + 4, text);
+  const add = (mark: string, text: string): void => {
+    svg += mark + label('note', x + 31, y + 4, text);
     x += 31 + textWidth(text, 11) + 18;
-  }
+  };
+  types.forEach((type, position) => {
+    const arrow = path('wire', `M${x} ${y}h20`) + arrowhead({ x, y }, { x: x + 24, y });
+    if (type) add(`<g class="${typeClass(position)}">${arrow}</g>`, type);
+  });
+  for (const [entry, text] of LEGEND) if (used.has(entry)) add(sample(entry, x, y), text);
   return { svg, right: x };
 }

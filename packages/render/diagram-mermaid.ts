@@ -18,7 +18,7 @@ const SPAN_WORDS: Record<DiagramSpan['kind'], [start: string, end?: string]> = {
  */
 export function diagramMermaid(
   diagram: Diagram,
-  { timestamps = 'none' }: DiagramLayoutOptions = {},
+  { timestamps = 'none' }: Pick<DiagramLayoutOptions, 'timestamps'> = {},
 ): string {
   const { processes, events, messages, spans } = diagram;
   const causality = new Causality(diagram);

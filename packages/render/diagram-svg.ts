@@ -3,7 +3,7 @@ import { eventAddress, type DiagramSpan } from '../core/causality-diagram.js';
 import { captionOf, firstEventFrom, LABEL_LINE, laneBelowEnd, laneName } from './diagram-layout.js';
 import { positionX, stampOf, unreceivedLabel, type DiagramLayout } from './diagram-layout.js';
 import { cross, eventMark, legend, spanMark, type LegendEntry } from './diagram-marks.js';
-import { TYPE_COLOURS } from './style.js';
+import { typeClass } from './style.js';
 import { arrowhead, at, circle, label, path, rect, round, svgDocument } from './svg.js';
 import { tooltip, toward, type Point, type SvgOptions } from './svg.js';
 
@@ -92,9 +92,9 @@ function drawMessage(view: View, position: number): string {
   const { send, receive, to, type, lostAt } = messages[position];
   const from = pointOf(view, send);
   const x = layout.messageEndX[position] - view.left;
-  const colour = layout.types.indexOf(type ?? '') % TYPE_COLOURS.length;
+  const colour = typeClass(layout.types.indexOf(type ?? ''));
   const open = (more: string): string =>
-    `<g class="message type-${colour}${more}${later(view, stepOf(view, send))}" data-message="${position}">`;
+    `<g class="message ${colour}${more}${later(view, stepOf(view, send))}" data-message="${position}">`;
   if (receive !== undefined) {
     const end = { x, y: layout.laneY[to] };
     const bend = { x: (from.x + x) / 2, y: from.y - 24 };
@@ -106,6 +106,12 @@ function drawMessage(view: View, position: number): string {
   const lane = laneBelowEnd(events[send].process, to);
   const end = { x, y: layout.laneY[0] + (lane - 0.5) * layout.laneHeight };
   const isLost = lostAt !== undefined;
+  const aside = label(
+    `aside ${isLost ? 'fault' : 'note'}`,
+    x + 8,
+    end.y + 4,
+    unreceivedLabel(type),
+  );
   return (
     open(isLost ? ' unreceived lost' : ' unreceived') +
     tooltip(
@@ -113,7 +119,7 @@ function drawMessage(view: View, position: number): string {
     ) +
     path('wire', `M${at(from)}L${at(end)}`) +
     (isLost ? cross(end) : arrowhead(from, end)) +
-    `${label(`aside ${isLost ? 'fault' : 'note'}`, x + 8, end.y + 4, unreceivedLabel(type))}</g>`
+    `${layout.compact ? '' : aside}</g>`
   );
 }
 
@@ -138,14 +144,15 @@ function drawEvent(view: View, event: number): string {
   const [captionY, stampY] = layout.labelBelow[event]
     ? [point.y + 19, point.y + 19 + LABEL_LINE]
     : [point.y - 12, point.y - 12 - LABEL_LINE];
+  const caption = label('caption', point.x, captionY, captionOf(causality.diagram, event));
   const when = time === undefined ? '' : `, at time ${time}`;
   return (
     `<g class="event${order ? ` ${order}` : ''}${later(view, stepOf(view, event))}" data-event="${event}">` +
     tooltip(`${eventAddress(causality.diagram, event)} ${name}${when}`) +
     circle('target', point, 11) +
     eventMark(point, order) +
-    label('caption', point.x, captionY, captionOf(causality.diagram, event)) +
-    (stamp && label('caption stamp', point.x, stampY, stamp)) +
+    (layout.compact ? '' : caption) +
+    (stamp && label('caption stamp', point.x, layout.compact ? point.y - 9 : stampY, stamp)) +
     '</g>\n'
   );
 }
@@ -179,7 +186,8 @@ function legendEntries({ causality }: DiagramLayout, selected?: number): Set<Leg
 export function diagramSvg(layout: DiagramLayout, options: DiagramSvgOptions = {}): string {
   const { window, selected, position } = options;
   const { diagram } = layout.causality;
-  const key = legend(legendEntries(layout, selected), { x: 10, y: layout.height + 8 });
+  const types = layout.compact ? layout.types : [];
+  const key = legend(legendEntries(layout, selected), types, { x: 10, y: layout.height + 8 });
   const { left, width } = window ?? { left: 0, width: Math.max(layout.width, key.right) };
   // A vector's label grows with the number of processes.
   const reach = LABEL_REACH + (layout.timestamps === 'vector' ? 20 * diagram.processes.length : 0);

@@ -8,5 +8,6 @@ export type { DiagramLayout, DiagramLayoutOptions, Timestamps } from './diagram-
 export { diagramMermaid } from './diagram-mermaid.js';
 export { diagramSvg, type DiagramSvgOptions } from './diagram-svg.js';
 export { mermaidWarning } from './mermaid.js';
+export { comparisonSvg } from './plot.js';
 export { figureCss, TYPE_COLOURS } from './style.js';
 export { narrate, stepLabel } from './story.js';

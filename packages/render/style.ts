@@ -30,6 +30,8 @@ export const TYPE_COLOURS: readonly Colour[] = [
   'muted',
 ];
 
+export const typeClass = (position: number): string => `type-${position % TYPE_COLOURS.length}`;
+
 /** The plain colour comes first, for programs that draw SVG but do not know variables. */
 const paint = (property: string, colour: Colour): string =>
   `${property}:${COLOURS[colour][0]};${property}:var(--figure-${colour},${COLOURS[colour][0]});`;
@@ -102,6 +104,24 @@ const diagram = {
   '.cursor': stroke('accent', 2),
 };
 
+const plot = {
+  '.grid': `${stroke('line', 0.6)}stroke-opacity:.4`,
+  '.axis': stroke('line', 1.2),
+  '.level': `${fill('muted')}text-anchor:end`,
+  '.size': `${fill('muted')}text-anchor:middle`,
+  '.curve': 'fill:none;stroke-linejoin:round',
+  '.leader': `fill:none;${stroke('line', 0.6)}`,
+  '.dash-1 .curve': 'stroke-dasharray:7 4',
+  '.dash-2 .curve': 'stroke-dasharray:2 3',
+  ...Object.fromEntries(
+    TYPE_COLOURS.flatMap((colour, type) => [
+      [`.type-${type} .curve`, stroke(colour, 1.8)],
+      [`.type-${type} .point`, fill(colour)],
+      [`.type-${type} .key`, fill(colour)],
+    ]),
+  ),
+};
+
 const rules = (scope: string, declarations: Record<string, string>): string =>
   Object.entries(declarations)
     .map(([selector, body]) => `.quorate-${scope} ${selector}{${body}}`)
@@ -117,4 +137,5 @@ export const figureCss: string =
   `[data-theme=dark] .quorate-figure{${dark}}` +
   rules('figure', common) +
   rules('chart', chart) +
+  rules('plot', plot) +
   rules('diagram', diagram);

@@ -54,7 +54,7 @@ export function arrowhead(from: Point, tip: Point): string {
 }
 
 export function svgDocument(
-  kind: 'chart' | 'diagram',
+  kind: 'chart' | 'diagram' | 'plot',
   { title, width, height }: { title: string; width: number; height: number },
   body: string,
   { standalone = true }: SvgOptions,

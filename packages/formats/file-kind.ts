@@ -1,0 +1,16 @@
+import { isTrace } from './trace-text.js';
+
+const hasKey = (text: string, key: string): boolean =>
+  new RegExp(`(^\\uFEFF?|[{,] *)[ \\t]{0,16}["']?(${key})["']? *:`, 'im').test(text);
+
+/** Which reader a file is for. It says nothing about whether the file is valid. */
+export function fileKind(text: string, file: string): 'trace' | 'scenario' | 'diagram' | 'log' {
+  if (isTrace(text)) return 'trace';
+  const head = text.slice(0, 65_536);
+  const firstLine = head.split(/[\r\n]/).find((line) => !/^\s*(#|---|$)/.test(line)) ?? '';
+  const isDocument =
+    /\.(ya?ml|json)$/i.test(file) ||
+    /^\s*(\{\s*$|[{\s"']*(processes|messages|algorithm|title)["' ]*:)/i.test(firstLine);
+  if (!isDocument) return 'log';
+  return hasKey(head, 'algorithm') ? 'scenario' : 'diagram';
+}
