@@ -1,15 +1,7 @@
 /** A run on the terminal: its story, its metrics and its verdict. */
 import type { StateValue } from 'xstate';
 import { processName, propertiesOf, stateName } from '../core/index.js';
-import type {
-  Algorithm,
-  Id,
-  Observer,
-  Reaction,
-  ResolvedScenario,
-  Step,
-  Trace,
-} from '../core/index.js';
+import type { Algorithm, Id, Observer, Reaction, Step, Trace } from '../core/index.js';
 import { narrate, sendPhrases } from '../render/story.js';
 import { metricRows, replay, type Ending, type Outcome, type Result } from '../sim/index.js';
 import { counted, lineWidth, numeral, paint, print, table, wrap } from './output.js';
@@ -26,23 +18,28 @@ interface Scene {
   step: Step;
   reaction: Reaction | undefined;
   /** The state of the step's process before it. */
-  before: StateValue | undefined;
+  before?: StateValue;
+  /** A cycle begins with this step. */
+  repeats: boolean;
 }
 
-/** Of a parallel state, only the regions that moved. */
+/** Of a parallel state, only the regions that moved. Of a deep one, only the last two levels. */
 function movedTo(state: StateValue, before: StateValue | undefined): string {
   const old = before === undefined ? [] : stateName(before).split(', ');
   const leaves = stateName(state).split(', ');
-  return leaves.filter((leaf) => !old.includes(leaf)).join(', ') || stateName(state);
+  const moved = leaves.filter((leaf) => !old.includes(leaf));
+  return (moved.length > 0 ? moved : leaves)
+    .map((leaf) => leaf.split('.').slice(-2).join('.'))
+    .join(', ');
 }
 
 function sceneLines({ step, reaction, before }: Scene): string[] {
-  const effectWidth = Math.floor(lineWidth() * 0.28);
+  const effectWidth = Math.floor(lineWidth() * 0.27);
   const width = lineWidth() - TIME_WIDTH - effectWidth - 4;
   const told = reaction?.transitions.some(({ description }) => description) ?? true;
   const moved = step.state === undefined ? [] : [`now ${movedTo(step.state, before)}`];
   const effects = told ? [...moved, ...sendPhrases(step)].join('\n') : '';
-  const left = wrap(narrate(step, reaction), 2, width).split('\n');
+  const left = wrap(narrate(step, reaction), 2, effects ? width : width + effectWidth).split('\n');
   const right = wrap(effects, 0, effectWidth).split('\n');
   const emphasis = !reaction
     ? 'yellow'
@@ -59,7 +56,9 @@ function sceneLines({ step, reaction, before }: Scene): string[] {
 export class Storyteller implements Observer {
   private readonly states = new Map<string, StateValue>();
   private readonly latest: Scene[] = [];
+  private steps = 0;
   private count = 0;
+  private repeats = false;
 
   constructor(
     private readonly length: 'brief' | 'all',
@@ -71,7 +70,12 @@ export class Storyteller implements Observer {
   }
 
   stepped(step: Step, reaction: Reaction | undefined): void {
-    const scene: Scene = { index: this.count++, step, reaction, before: undefined };
+    if (this.steps++ === this.cycleStart) this.repeats = true;
+    // Every process is greeted at the start, and most have nothing to say to that.
+    const greeting = step.kind === 'host' && (step.automatic || step.event.type === 'ready');
+    if (greeting && reaction?.transitions.length === 0) return;
+    const scene: Scene = { index: this.count++, step, reaction, repeats: this.repeats };
+    this.repeats = false;
     if (step.state !== undefined && 'node' in step) {
       const key = `${step.node} ${'section' in step ? step.section : undefined}`;
       scene.before = this.states.get(key);
@@ -93,7 +97,7 @@ export class Storyteller implements Observer {
 
   private tell(scene: Scene): void {
     if (scene.index === 0) print(paint('dim', `${'time'.padStart(TIME_WIDTH)}  what happens`));
-    if (scene.index === this.cycleStart) {
+    if (scene.repeats) {
       print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));
     }
     print(...sceneLines(scene));
@@ -109,21 +113,6 @@ export function printStory(
   const storyteller = new Storyteller(length, trace.violation?.cycleStart);
   replay(algorithm, trace, { observers: [storyteller] });
   storyteller.finish();
-}
-
-/** `5 processes, delay 1..10, seed 1`, and whatever else is not the default. */
-export function settingOf({ nodes, down, delay, faults, serial, seed }: ResolvedScenario): string {
-  const budgets = Object.entries(faults).map(([kind, n]) => (n === true ? kind : `${kind}=${n}`));
-  const parts = [
-    counted(nodes.length, 'process', 'processes'),
-    down.length > 0 &&
-      `${down.length > 3 ? down.length : down.map(processName).join(' and ')} down`,
-    `delay ${delay.min === delay.max ? delay.min : `${delay.min}..${delay.max}`}`,
-    serial && 'one message at a time',
-    budgets.length > 0 && `faults ${budgets.join(',')}`,
-    `seed ${seed}`,
-  ];
-  return parts.filter(Boolean).join(', ');
 }
 
 function leadersText(leaders: Result['leaders']): string {

@@ -53,7 +53,10 @@ interface Definition<Machine, Context> {
    * has held for `settle` longest message delays, by default 0.
    */
   endless?: true | { settle: number };
-  /** The checker explores no state in which one of these context keys exceeds its bound. */
+  /**
+   * The checker explores no state in which one of these context keys exceeds its bound,
+   * and caps a draw of the same name there.
+   */
   bounds?: { readonly [Key in keyof Context & string]?: number };
 }
 

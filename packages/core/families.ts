@@ -1,5 +1,5 @@
 import { processName, type Id, type Message } from './contract.js';
-import type { ProcessView, Property } from './property.js';
+import type { ProcessView, Property, World } from './property.js';
 
 /** Whether the application does its next event now, later, or not at all. */
 export type Turn = 'go' | 'wait' | 'skip';
@@ -21,6 +21,11 @@ export interface Family {
 const running = (process: ProcessView, tag: string): boolean =>
   process.tags.has(tag) && !process.paused;
 
+const namesOf = ({ processes }: World, tag: string): string =>
+  processes
+    .flatMap((process) => (running(process, tag) ? processName(process.id) : []))
+    .join(' and ');
+
 export const mutex: Family = {
   name: 'mutex',
   request: 'acquire',
@@ -39,6 +44,7 @@ export const mutex: Family = {
       name: 'mutual-exclusion',
       description: 'At most one process is in the critical section.',
       always: { atMost: 1, of: (process) => running(process, 'held') },
+      explain: (world) => `${namesOf(world, 'held')} are inside together.`,
     },
     {
       name: 'every-request-served',
@@ -62,6 +68,7 @@ export const election: Family = {
       name: 'one-leader',
       description: 'At most one process takes itself for the coordinator.',
       always: { atMost: 1, of: (process) => running(process, 'coordinator') },
+      explain: (world) => `${namesOf(world, 'coordinator')} are coordinators at once.`,
     },
     {
       name: 'someone-wins',

@@ -91,12 +91,16 @@ function isMeant(wanted: Exclude<Move, Fault> | MovePattern, actual: ProcessMove
   );
 }
 
-function find(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending | undefined {
-  const item = candidates(engine, move).find(
+function pendingFor(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending | undefined {
+  return candidates(engine, move).find(
     (candidate) =>
       (isMessageFault(move) || isPossible(engine, candidate)) &&
       isMeant(move, engine.moveOf(candidate)),
   );
+}
+
+function find(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending | undefined {
+  const item = pendingFor(engine, move);
   if (item?.kind !== 'host' || item.below === undefined) return item ?? improvised(engine, move);
   const value = 'event' in move ? move.event.value : (move as MovePattern).value;
   if (value === undefined) return item;
@@ -116,6 +120,12 @@ function improvised(engine: Engine, move: Move | MovePattern): Pending | undefin
   if (!known || section < 0 || node.status !== 'up' || node.draws.length > 0) return undefined;
   const job = { event, section, at: 0, after: 0 };
   return setup.turnOf(job, node.tags()) === 'go' ? engine.improvise(node, job) : undefined;
+}
+
+/** Whether a move of the seed's kind could be made now. Application events must be the script's. */
+export function canTake({ engine }: Run, move: MovePattern | Fault): boolean {
+  if (isFault(move)) return obstacleTo(engine, move) === undefined;
+  return pendingFor(engine, move) !== undefined;
 }
 
 /** Makes the given move, at the given time or as soon as it can be made. */

@@ -1,8 +1,8 @@
-export { ImpossibleMove } from './choice.js';
+export { canTake, ImpossibleMove, take } from './choice.js';
 export { measure } from './metrics.js';
 export type { Entry, Metrics, Summary } from './metrics.js';
 export type { Status } from './node.js';
-export { moveName } from './patterns.js';
+export { isFault, moveName, patternOf } from './patterns.js';
 export { replay, TraceMisfit } from './replay.js';
 export type { ReplayOptions } from './replay.js';
 export { Run } from './run.js';

@@ -35,7 +35,7 @@ export class TraceMisfit extends QuorateError {
  */
 export function replay(
   algorithm: Algorithm,
-  trace: Trace,
+  trace: Pick<Trace, 'scenario' | 'steps' | 'violation'>,
   options: ReplayOptions = {},
 ): ActorSystem {
   const { steps: count = trace.steps.length, observers } = options;

@@ -51,7 +51,7 @@ export class Run {
   steadySince: number | undefined;
   private unsafe: Violation | undefined;
   private chaos: Chaos | undefined;
-  private readonly hasBudgets: boolean;
+  private hasBudgets: boolean;
   private readonly spent: Partial<Record<FaultKind, number>> = {};
   private readonly mishaps = new Set<Mishap>();
   /** Losses, duplicates and premature timeouts that wait for a match. */
@@ -113,6 +113,12 @@ export class Run {
     else this.spend(kind);
     strikeMessage(this.engine, kind, victim);
     this.judge(true);
+  }
+
+  /** From now on no fault happens unless the caller makes it, but for the end of a pause. */
+  forgoFaults(): void {
+    this.hasBudgets = false;
+    for (const mishap of this.mishaps) if (mishap.fault.kind !== 'resume') this.close(mishap);
   }
 
   /** The first item on the agenda that can happen. */

@@ -18,12 +18,12 @@ import type { InspectFlags } from '../inspector-server.js';
 import {
   printMetrics,
   printVerdict,
-  settingOf,
   Storyteller,
   STORY_LENGTHS,
   type StoryLength,
 } from '../narration.js';
 import { exitWith, note, numeral, paint, print, printJson, wrap } from '../output.js';
+import { settingOf } from '../setting.js';
 import { addTarget, withTarget, type Target, type TargetFlags } from '../target.js';
 
 interface Flags extends TargetFlags, InspectFlags {

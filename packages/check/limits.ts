@@ -1,0 +1,102 @@
+import { QuorateError } from '../core/index.js';
+
+/** Where a search gives up. It then says `incomplete`, never `holds`. */
+export interface Limits {
+  states?: number;
+  memoryMb?: number;
+  seconds?: number;
+}
+
+export const DEFAULT_LIMITS: Required<Limits> = {
+  states: 1_000_000_000,
+  memoryMb: 4096,
+  seconds: Infinity,
+};
+
+export type StopReason = 'states' | 'memory' | 'time' | 'interrupted';
+
+export class LimitReached extends Error {
+  constructor(
+    readonly reason: StopReason,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+const MB = 2 ** 20;
+/** Objects, unlike typed arrays, count against the engine's heap, and exhausting that is fatal. */
+const OBJECT_BYTES_MAX = 1024 * MB;
+const HEAP_SHARE_MAX = 0.4;
+
+/** The engine's heap limit, where it can be known. */
+export function objectBytesMax(): number {
+  const v8 = globalThis.process?.getBuiltinModule?.('node:v8');
+  const heap = v8?.getHeapStatistics().heap_size_limit ?? Infinity;
+  // The limit includes 48 MB for young objects, which cannot hold what we keep.
+  return Math.min(OBJECT_BYTES_MAX, (heap - 48 * MB) * HEAP_SHARE_MAX);
+}
+
+/** Keeps a search within its limits. Whoever allocates says so first. */
+export class Allowance {
+  readonly limits: Required<Limits>;
+  private readonly objectBytesMax = objectBytesMax();
+  private readonly startedAt = performance.now();
+  private objectBytes = 0;
+  private arrayBytes = 0;
+
+  constructor(
+    limits: Limits = {},
+    private readonly signal?: AbortSignal,
+  ) {
+    const { states, memoryMb, seconds } = DEFAULT_LIMITS;
+    this.limits = {
+      states: limits.states ?? states,
+      memoryMb: limits.memoryMb ?? memoryMb,
+      seconds: limits.seconds ?? seconds,
+    };
+    for (const [name, limit] of Object.entries(this.limits)) {
+      if (!(limit > 0))
+        throw new QuorateError(`The limit on ${name} must be above 0, not ${limit}.`);
+    }
+  }
+
+  get seconds(): number {
+    return (performance.now() - this.startedAt) / 1000;
+  }
+
+  /** `bytes` is an estimate, on the high side. */
+  keepObjects(bytes: number): void {
+    this.objectBytes += bytes;
+    if (this.objectBytes > this.objectBytesMax) {
+      const limit = Math.round(this.objectBytesMax / MB);
+      throw new LimitReached('memory', `the limit of ${limit} MB for local states and channels`);
+    }
+    this.keepArrays(0);
+  }
+
+  /** A negative number gives memory back. */
+  keepArrays(bytes: number): void {
+    const { memoryMb } = this.limits;
+    if (bytes >= 0 && this.objectBytes + this.arrayBytes + bytes > memoryMb * MB) {
+      throw new LimitReached('memory', `the limit of ${memoryMb} MB`);
+    }
+    this.arrayBytes += bytes;
+  }
+
+  /** A search is over, and its arrays are garbage. */
+  dropArrays(): void {
+    this.arrayBytes = 0;
+  }
+
+  assertTimeLeft(): void {
+    const { seconds } = this.limits;
+    if (this.signal?.aborted) throw new LimitReached('interrupted', 'an interruption');
+    if (this.seconds > seconds) throw new LimitReached('time', `the limit of ${seconds} s`);
+  }
+
+  tooManyStates(): LimitReached {
+    const limit = this.limits.states.toLocaleString('en');
+    return new LimitReached('states', `the limit of ${limit} states`);
+  }
+}

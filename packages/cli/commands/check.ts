@@ -1,0 +1,96 @@
+import type { Command } from 'commander';
+import { check, type CheckResult } from '../../check/check.js';
+import { DEFAULT_LIMITS } from '../../check/limits.js';
+import { parseWhole, refuse } from '../../formats/words.js';
+import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../flags.js';
+import { counted, numeral } from '../output.js';
+import { report, watched, type SearchFlags } from '../searching.js';
+import { settingOf } from '../setting.js';
+import { addTarget, withTarget, type Target } from '../target.js';
+
+interface Flags extends SearchFlags {
+  safety?: boolean;
+  reduction: boolean;
+  bound?: Record<string, number>;
+  maxStates?: number;
+  maxMemory?: number;
+  maxSeconds?: number;
+}
+
+const EXAMPLES = `
+Requests are made at any time, and --delay is 1 unless you give another.
+
+Examples:
+  quorate check ricart-agrawala --nodes 3
+  quorate check lamport --nodes 2 --faults reorder --trace bug.json
+  quorate check ./my-mutex.ts --requests 2,1,1 --faults crash=1`;
+
+const UNREACHED_SHOWN_MAX = 12;
+
+function parseBound(text: string, previous: Flags['bound']): Record<string, number> {
+  const [name, value] = text.split('=').map((part) => part.trim());
+  if (!name || value === undefined) refuse('name=number, such as term=3', text);
+  return { ...previous, [name]: parseWhole(value) };
+}
+
+export function define(command: Command): void {
+  const untimed = scenarioFlagsBut('hold', 'think', 'jitter', 'serial', 'drift', 'seed', 'until');
+  const memory = `stop at this much memory (default: ${DEFAULT_LIMITS.memoryMb})`;
+  addScenarioFlags(addTarget(command), untimed)
+    .description('Explores every schedule, and shows a shortest counterexample if there is one.')
+    .optionsGroup('Search:')
+    .option('--safety', 'skip the search for starvation cycles; deadlocks still count')
+    .option('--no-reduction', 'keep every state to the end')
+    .addOption(flag('--bound <name=max>', 'bound a context key; may be repeated', parseBound))
+    .addOption(wholeFlag('--max-states <n>', 'stop after so many states', 1))
+    .addOption(wholeFlag('--max-memory <mb>', memory, 1))
+    .addOption(wholeFlag('--max-seconds <n>', 'stop after so many seconds', 1))
+    .optionsGroup('Output:')
+    .option('--trace <file>', 'save the counterexample here, and not in a temporary folder')
+    .addOption(jsonFlag())
+    .addHelpText('after', EXAMPLES)
+    .action((name: string, flags: Flags) =>
+      withTarget(name, flags, (target) => run(target, flags)),
+    );
+}
+
+async function run(target: Target, flags: Flags): Promise<void> {
+  const { algorithm, scenario } = target;
+  const { safety, reduction, bound: bounds } = flags;
+  const limits = { states: flags.maxStates, memoryMb: flags.maxMemory, seconds: flags.maxSeconds };
+  const result = await watched(target, flags, (signal, progress) =>
+    check(algorithm, {
+      ...scenario,
+      ...{ safety, reduction, bounds, limits, signal },
+      onProgress: ({ states, seconds }) => progress(counted(states, 'state'), seconds),
+    }),
+  );
+  const within = Object.entries(result.bounds).map(([name, max]) => `${name} ≤ ${max}`);
+  const scope = within.length > 0 ? ` with ${within.join(' and ')}` : '';
+  await report(target, flags, result, {
+    heading: `${algorithm.name}: ${settingOf(result.scenario, { seed: false })}`,
+    counterexample:
+      result.trace?.violation?.cycleStart === undefined
+        ? 'A shortest counterexample'
+        : 'A counterexample',
+    holds: `Holds in every schedule${scope}: ${result.properties.join(', ') || 'no machine fails'}.`,
+    remarks: remarksOn(result, flags),
+  });
+}
+
+function remarksOn({ verdict, states, seconds, unreached }: CheckResult, flags: Flags): string[] {
+  const list = (title: string, names: string[]): string[] => {
+    const more = names.length - UNREACHED_SHOWN_MAX;
+    const lines = [
+      ...names.slice(0, UNREACHED_SHOWN_MAX),
+      ...(more > 0 ? [`and ${more} more`] : []),
+    ];
+    return names.length > 0 && verdict === 'holds' ? [[title, ...lines].join('\n- ')] : [];
+  };
+  return [
+    `${counted(states, 'state')} in ${numeral(seconds)} s.`,
+    ...(flags.safety && verdict === 'holds' ? ['Starvation cycles were not looked for.'] : []),
+    ...list('States never reached:', unreached.states),
+    ...list('Transitions never taken:', unreached.transitions),
+  ];
+}

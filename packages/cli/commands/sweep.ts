@@ -1,0 +1,57 @@
+import { availableParallelism } from 'node:os';
+import type { Command } from 'commander';
+import { DEFAULT_RUNS, sweep } from '../../check/index.js';
+import { addScenarioFlags, jsonFlag, wholeFlag } from '../flags.js';
+import { counted, numeral } from '../output.js';
+import { report, watched, type SearchFlags } from '../searching.js';
+import { settingOf } from '../setting.js';
+import { SweepThreads } from '../sweep-threads.js';
+import { addTarget, withTarget, type Target } from '../target.js';
+
+interface Flags extends SearchFlags {
+  runs?: number;
+  threads?: number;
+}
+
+const EXAMPLES = `
+Seeds count up from --seed, and --jitter is the longest delay unless you give another.
+
+Examples:
+  quorate sweep maekawa-published --nodes 8 --quorums grid
+  quorate sweep bully --nodes 12 --faults crash=2 --runs 10000`;
+
+export function define(command: Command): void {
+  addScenarioFlags(addTarget(command))
+    .description('Runs many seeds, for sizes too large to check, and shrinks a failure.')
+    .optionsGroup('Search:')
+    .addOption(wholeFlag('--runs <n>', `how many seeds (default: ${DEFAULT_RUNS})`, 1, 1e9))
+    .addOption(wholeFlag('--threads <n>', 'how many threads (default: one for each core)', 1, 256))
+    .optionsGroup('Output:')
+    .option('--trace <file>', 'save the counterexample here, and not in a temporary folder')
+    .addOption(jsonFlag())
+    .addHelpText('after', EXAMPLES)
+    .action((name: string, flags: Flags) =>
+      withTarget(name, flags, (target) => run(target, flags)),
+    );
+}
+
+async function run(target: Target, flags: Flags): Promise<void> {
+  const { algorithm, scenario, source } = target;
+  const threads = new SweepThreads(source, (flags.threads ?? availableParallelism()) - 1);
+  const result = await watched(target, flags, (signal, progress) =>
+    sweep(algorithm, {
+      ...scenario,
+      runs: flags.runs,
+      signal,
+      helpers: (resolved) => threads.start(resolved),
+      onProgress: ({ runs, seconds }) => progress(counted(runs, 'run'), seconds),
+    }).finally(() => threads.stop()),
+  );
+  const { runs, steps, seconds, seed } = result;
+  await report(target, flags, result, {
+    heading: `${algorithm.name}: ${settingOf(result.scenario, { seed: false })}`,
+    counterexample: `Seed ${seed} fails. It shrinks to this run`,
+    holds: 'No run broke a property. Only "quorate check" covers every schedule.',
+    remarks: [`${counted(runs, 'run')} and ${counted(steps, 'step')} in ${numeral(seconds)} s.`],
+  });
+}
