@@ -1,7 +1,7 @@
 /** Runs in the page of `run --inspect`: hands the inspector one step at a time. */
 import type { Frame, Settings } from './inspector-page.js';
 
-const settings: Settings = await (await fetch('settings')).json();
+const settings: Promise<Settings> = fetch('settings').then((response) => response.json());
 const inspector = document.querySelector('iframe')!;
 const status = document.querySelector('p')!;
 const pace = document.querySelector('input')!;
@@ -52,11 +52,12 @@ function setPaused(value: boolean): void {
   toggle.textContent = paused ? 'Play' : 'Pause';
 }
 
-function openInspector(): void {
+async function openInspector(): Promise<void> {
+  const { inspectorUrl } = await settings;
   showing?.abort();
   toggle.disabled = step.disabled = true;
-  status.textContent = `Waiting for ${settings.inspectorUrl}. Offline, use "quorate lab".`;
-  inspector.src = settings.inspectorUrl;
+  status.textContent = `Waiting for ${inspectorUrl}. Offline, use "quorate lab".`;
+  inspector.src = inspectorUrl;
 }
 
 toggle.onclick = () => {
@@ -75,6 +76,8 @@ addEventListener('message', ({ source, origin, data }) => {
     void show(origin);
 });
 
-document.title = document.querySelector('h1')!.textContent = settings.title;
-pace.value = String(settings.paceMs);
-openInspector();
+void settings.then(({ title, paceMs }) => {
+  document.title = document.querySelector('h1')!.textContent = title;
+  pace.value = String(paceMs);
+  return openInspector();
+});

@@ -15,7 +15,7 @@ function processList(ids: readonly Id[]): string {
 }
 
 /** `OK`, or `REQUEST(stamp 3)`. A long payload is cut short. */
-export function messageText({ type, ...payload }: Message): string {
+function messageText({ type, ...payload }: Message): string {
   const fields = Object.entries(payload)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${key} ${JSON.stringify(value).replaceAll('"', '')}`)
@@ -56,31 +56,36 @@ function plainDeeds(step: Step, reaction: Reaction | undefined): string[] {
     ...(step.state === undefined ? [] : [`is now ${stateName(step.state)}`]),
   ];
   if (deeds.length > 0) return [deeds.join(' and ')];
-  return reaction?.transitions.length === 0 ? ['has nothing to do'] : [];
+  return reaction?.transitions.length === 0 && step.kind !== 'host' ? ['ignores it'] : [];
 }
 
-function occasionOf(move: ProcessMove, name: string): string {
+/** What happened to the process, and the words that lead on to what it did. */
+function occasionOf(move: ProcessMove, name: string): [occasion: string, link: string] {
   if (move.kind === 'deliver') {
-    return `${name} receives ${messageText(move.message)} from ${processName(move.from)}`;
+    return [`${processName(move.from)}'s ${messageText(move.message)} reaches ${name}`, ', which'];
   }
   if (move.kind === 'timeout') {
-    return `${name} times out${move.early ? ' too early' : ''} (${timerName(move.timer)})`;
+    return [
+      `${name} times out${move.early ? ' too early' : ''} (${timerName(move.timer)})`,
+      ': it',
+    ];
   }
   const { type, id, value, name: drawn } = move.event;
-  if (move.kind === 'application') return `${name} is told to ${messageText(move.event)}`;
-  if (type === 'suspect') return `${name} suspects that ${processName(Number(id))} is down`;
-  if (type === 'trust') return `${name} hears that ${processName(Number(id))} is back`;
-  return type === 'drawn' ? `${name} draws ${value} for ${drawn}` : `${name} starts`;
+  if (move.kind === 'application') return [`${name} is told to ${messageText(move.event)}`, ': it'];
+  if (type === 'suspect') return [`${name} now suspects ${processName(Number(id))}`, ', and'];
+  if (type === 'trust') return [`${name} trusts ${processName(Number(id))} again`, ', and'];
+  return [type === 'drawn' ? `${name} draws ${value} for ${drawn}` : `${name} starts`, ': it'];
 }
 
 function processSentence(step: Step & ProcessMove, reaction: Reaction | undefined): string {
   const name = processName(step.node);
   const described = describedIn(reaction);
-  const deeds = (described.length > 0 ? described : plainDeeds(step, reaction)).join('; it ');
+  const deeds = (described.length > 0 ? described : plainDeeds(step, reaction)).join(', then ');
   // The description of a plain request already says what was asked.
   const asked = step.kind === 'application' && Object.keys(step.event).length === 1;
   if (asked && described.length > 0) return `${name} ${deeds}`;
-  return occasionOf(step, name) + (deeds && `: it ${deeds}`);
+  const [occasion, link] = occasionOf(step, name);
+  return deeds ? `${occasion}${link} ${deeds}` : occasion;
 }
 
 function faultSentence(step: Exclude<Step, ProcessMove>): string {
@@ -116,7 +121,7 @@ const isAtProcess = (step: Step): step is Step & ProcessMove =>
  * sentence says only what the trace holds.
  *
  * @example
- * narrate(step, reaction); // "P2 receives REQUEST(stamp 1) from P1: it asked later, so agrees."
+ * narrate(step, reaction); // "P1's REQUEST(stamp 1) reaches P2, which asked later, so agrees."
  */
 export function narrate(step: Step, reaction?: Reaction): string {
   const place = 'section' in step && step.section !== undefined ? `In ${step.section}: ` : '';
