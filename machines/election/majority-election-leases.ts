@@ -1,5 +1,5 @@
 /** The arithmetic of leases, and what a host on real clocks must know about a chart that has them. */
-import { QuorateError, type Id, type Option } from '../../packages/core/index.js';
+import { QuorateError, type Option } from '../../packages/core/index.js';
 
 /** Leases never overlap while every clock runs within this fraction of true time. */
 const DRIFT_MAX = 0.05;
@@ -44,7 +44,7 @@ export const leaseOption: Option = {
 export const floorOf = (stored: unknown, startedAt = 0): number =>
   Math.max(typeof stored === 'number' ? stored : 0, Math.floor(startedAt * NUMBERS_PER_TICK));
 
-export const isMajority = (ids: readonly Id[], members: readonly Id[]): boolean =>
+export const isMajority = (ids: readonly unknown[], members: readonly unknown[]): boolean =>
   2 * ids.length > members.length;
 
 export interface Hosting {

@@ -1,0 +1,26 @@
+import { QuorateError } from '../core/index.js';
+import type { Transport } from './transport.js';
+
+/** Joins the worker threads of one process, or the tabs and workers of one origin. */
+export function broadcastChannel(name: string): Transport {
+  if (typeof name !== 'string') {
+    throw new QuorateError(`broadcastChannel needs a name, as in broadcastChannel('jobs').`);
+  }
+  return {
+    connect(id, inbox) {
+      const channel = new BroadcastChannel(`quorate:${name}`);
+      channel.onmessage = ({ data }: MessageEvent<unknown>) => {
+        if (!Array.isArray(data)) inbox.receive(data);
+        else if (data[0] === id) inbox.receive(data[1]);
+      };
+      channel.onmessageerror = () => inbox.fail(new Error('a message could not be read'));
+      return {
+        send: (to, frame) => channel.postMessage([to, frame]),
+        close() {
+          channel.onmessage = channel.onmessageerror = null;
+          channel.close();
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,13 @@
+export { QuorateError } from '../core/index.js';
+export { broadcastChannel } from './broadcast-channel.js';
+export type { LeaderTask, Leadership } from './leadership.js';
+export type { Lock, LockOptions, Locks } from './locks.js';
+export { memory } from './memory.js';
+export type { MemoryTransport } from './memory.js';
+export { join } from './node.js';
+export type { ClusterNode } from './node.js';
+export type { Problem } from './problems.js';
+export type { JoinOptions } from './settings.js';
+export type { Status } from './status.js';
+export type { Storage } from './storage.js';
+export type { Connection, Inbox, Transport } from './transport.js';

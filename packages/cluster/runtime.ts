@@ -1,0 +1,206 @@
+import { messageOf, QuorateError, type Id, type JsonObject, type Message } from '../core/index.js';
+import { Instances, type Section } from './instances.js';
+import { Mesh, TICKS_PER_LEASE } from './mesh.js';
+import { isPacket, type Packet } from './packet.js';
+import { quote, type Problem, type Report } from './problems.js';
+import type { Settings } from './settings.js';
+import { Saver } from './storage.js';
+import { Timers } from './timers.js';
+import type { Inbox } from './transport.js';
+import { Turn } from './turn.js';
+
+export interface RuntimeListener {
+  /** The instance has taken steps. For `undefined`, a peer may have come or gone instead. */
+  changed(section: Section): void;
+  /** The turn that was asked for has come. */
+  turn(): void;
+  /** The node cannot go on. */
+  failed(error: QuorateError): void;
+}
+
+/**
+ * Runs a node's chart on real time and real links. Whatever happens goes the same way: overdue
+ * timers fire, the chart takes its steps, the application hears of them, and only then, once any
+ * storage has caught up, do messages leave.
+ */
+export class Runtime {
+  readonly mesh: Mesh;
+  readonly timers = new Timers(() => this.act(undefined, 'now'));
+  readonly turn = new Turn(() => this.act(() => this.listener.turn(), 'now'));
+  /** Present once the node has started. */
+  chart!: Instances;
+  private readonly saver: Saver | undefined;
+  private readonly changed = new Set<Section>();
+  /** Steps that came up while another was under way. */
+  private readonly agenda: (() => void)[] = [];
+  private clock = 0;
+  private state: 'new' | 'idle' | 'busy' | 'stopped' = 'new';
+
+  constructor(
+    readonly settings: Settings,
+    private readonly listener: RuntimeListener,
+    readonly report: Report,
+  ) {
+    const detect = (type: 'suspect' | 'trust') => (peer: string) => {
+      this.changed.add(undefined);
+      this.agenda.push(() => this.chart.detect(type, this.numberOf(peer)));
+    };
+    this.mesh = new Mesh(
+      settings,
+      {
+        packet: (from, packet) => this.agenda.push(() => this.deliver(from, packet)),
+        suspect: detect('suspect'),
+        trust: detect('trust'),
+        displaced: () => this.fail('duplicate-id', `another node has the id ${quote(settings.id)}`),
+      },
+      report,
+    );
+    this.saver =
+      settings.storage &&
+      new Saver(settings.storage, (error) =>
+        error ? this.fail('failure', error) : this.act(undefined, 'now'),
+      );
+  }
+
+  async start(stored: JsonObject | undefined): Promise<void> {
+    const { settings, mesh, timers } = this;
+    const inbox: Inbox = {
+      receive: (frame) => this.act(() => mesh.receive(frame), 'now'),
+      fail: (error) => mesh.fail(error),
+    };
+    const connection = await settings.transport.connect(settings.id, inbox);
+    try {
+      timers.catchUp();
+      this.clock = Date.now() * 1000;
+      const input = { ...settings.input, startedAt: Date.now(), stored };
+      this.chart = new Instances(settings, input, {
+        timers,
+        send: (to, section, message) => this.send(to, { section, message }),
+        store: (value) => this.saver?.save(value),
+        stepped: (section) => this.changed.add(section),
+      });
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+    this.state = 'idle';
+    mesh.start(connection);
+    this.act(() => {
+      this.scheduleTick();
+      const host = this.chart.hostOf(undefined);
+      if (host && !settings.hosting) this.chart.tell(undefined, { type: 'elect' });
+      if (host?.handles('ready')) this.chart.tell(undefined, { type: 'ready' });
+    }, 'now');
+  }
+
+  /** Gives the chart an event of the application. Its messages leave together in the next turn. */
+  tell(section: Section, event: Message): void {
+    this.act(() => {
+      if (section !== undefined) this.announce(section);
+      this.chart.tell(section, event);
+    }, 'later');
+  }
+
+  /** Fires the overdue timers, so that what is read next is true. */
+  readonly catchUp = (): void => this.act(undefined, 'by timer');
+
+  /** A number above all that this node has given out or heard of. */
+  stamp(): number {
+    return ++this.clock;
+  }
+
+  /** Calls back outside the node's own work, once all that it has decided is stored. */
+  defer(callback: () => void): void {
+    void (this.saver?.pending ?? Promise.resolve()).then(callback);
+  }
+
+  async stop(): Promise<void> {
+    this.state = 'stopped';
+    this.timers.stop();
+    this.turn.stop();
+    await this.saver?.pending;
+    this.flush();
+    await this.mesh.close();
+  }
+
+  private act(work: (() => void) | undefined, sending: 'now' | 'later' | 'by timer'): void {
+    if (this.state === 'busy' && work) this.agenda.push(work);
+    if (this.state !== 'idle') return;
+    this.state = 'busy';
+    try {
+      this.timers.catchUp();
+      const moved = this.changed.size > 0;
+      this.drain();
+      work?.();
+      this.drain();
+      if (sending === 'now') this.flush();
+      else if (this.state === 'busy' && (sending === 'later' || moved)) this.turn.request();
+    } catch (error) {
+      this.state = 'stopped';
+      this.fail('failure', error);
+    }
+    if (this.state === 'busy') this.state = 'idle';
+    this.timers.sleep();
+  }
+
+  private drain(): void {
+    const { agenda, changed } = this;
+    while (agenda.length > 0 || changed.size > 0) {
+      for (let next = 0; next < agenda.length; next++) agenda[next]();
+      agenda.length = 0;
+      for (const section of changed) {
+        changed.delete(section);
+        this.listener.changed(section);
+        if (section !== undefined) this.chart.closeIfIdle(section);
+      }
+    }
+  }
+
+  private flush(): void {
+    if (!this.saver?.pending && !this.saver?.failed) this.mesh.flush();
+  }
+
+  private scheduleTick(): void {
+    this.timers.arm(this.settings.leaseMs / TICKS_PER_LEASE, 'wait', () => {
+      this.scheduleTick();
+      this.changed.add(undefined);
+      this.mesh.tick();
+    });
+  }
+
+  /** A chart that starts by itself, as a token ring does, must start everywhere for each name. */
+  private announce(section: string): void {
+    const { chart, settings } = this;
+    if (chart.snapshotOf(section) || !chart.hostOf(section)!.handles('ready')) return;
+    for (const id of settings.input.members)
+      if (id !== settings.input.id) this.send(id, { section });
+  }
+
+  private send(to: Id, packet: Packet): void {
+    const { members, hosting } = this.settings;
+    if (!hosting) packet.clock = this.clock;
+    // Leases must not wait behind a flood of requests.
+    this.mesh.send(members[to - 1], JSON.stringify(packet), packet.section === undefined);
+  }
+
+  private deliver(peer: string, packet: unknown): void {
+    if (!isPacket(packet, this.settings, this.chart)) {
+      const message = `Ignored a message from ${quote(peer)} that the algorithm does not have.`;
+      return this.report({ kind: 'malformed', peer, message });
+    }
+    const { section, message, clock = 0 } = packet;
+    this.clock = Math.max(this.clock, clock);
+    if (message) this.chart.tell(section, { ...message, from: this.numberOf(peer) });
+    else this.chart.open(section!);
+  }
+
+  private numberOf(member: string): Id {
+    return this.settings.members.indexOf(member) + 1;
+  }
+
+  private fail(kind: Problem['kind'], cause: unknown): void {
+    const message = `The node ${quote(this.settings.id)} has stopped: ${messageOf(cause)}`;
+    this.report({ kind, message, cause });
+    this.listener.failed(new QuorateError(message, { cause }));
+  }
+}
