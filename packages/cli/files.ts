@@ -6,6 +6,8 @@ import { messageOf, QuorateError, suggest } from '../core/errors.js';
 import { LIMITS } from '../formats/limits.js';
 import { numeral } from './output.js';
 
+const END_BYTES = 65_536;
+
 /** A file of the installed package, by its path from the package's top. */
 export const packageFile = (path: string): string =>
   fileURLToPath(new URL(`../../../${path}`, import.meta.url));
@@ -33,6 +35,17 @@ export function readText(file: string, bytesMax: number = LIMITS.logLength): str
     throw new QuorateError(`Cannot read ${file}: ${reasonOf(error)}.`);
   }
   throw new QuorateError(`${file}: It passes the limit of ${numeral(bytesMax)} bytes.`);
+}
+
+/** The first and the last few thousand characters of a file, which tell what kind it is. */
+export function readEnds(file: string): string {
+  const bytes = Buffer.alloc(2 * END_BYTES);
+  const descriptor = fs.openSync(file, 'r');
+  fs.readSync(descriptor, bytes, 0, END_BYTES, 0);
+  const tail = Math.max(0, fs.fstatSync(descriptor).size - END_BYTES);
+  fs.readSync(descriptor, bytes, END_BYTES, END_BYTES, tail);
+  fs.closeSync(descriptor);
+  return bytes.toString();
 }
 
 /** Writes all of a file or none of it, so that a failure leaves an existing one as it was. */

@@ -4,7 +4,7 @@ import { processName, propertiesOf, stateName } from '../core/index.js';
 import type { Algorithm, Id, Observer, Reaction, Step, Trace } from '../core/index.js';
 import { narrate, sendPhrases } from '../render/story.js';
 import { metricRows, replay, type Ending, type Outcome, type Result } from '../sim/index.js';
-import { counted, lineWidth, numeral, paint, print, table, wrap } from './output.js';
+import { counted, isRead, lineWidth, numeral, paint, print, table, wrap } from './output.js';
 
 export const STORY_LENGTHS = ['brief', 'all', 'none'] as const;
 export type StoryLength = (typeof STORY_LENGTHS)[number];
@@ -96,6 +96,7 @@ export class Storyteller implements Observer {
   }
 
   private tell(scene: Scene): void {
+    if (!isRead()) return;
     if (scene.index === 0) print(paint('dim', `${'time'.padStart(TIME_WIDTH)}  what happens`));
     if (scene.repeats) {
       print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));

@@ -13,10 +13,31 @@ export function exitWith(verdict: Verdict): void {
 /** Text from a user's file must not be able to steer the terminal. */
 export const printable = (text: string): string => text.replace(/[^\P{Cc}\n\t]/gu, '\uFFFD');
 
+let readerLeft = false;
+
+/** False once the reader has left, as `head` does. */
+export const isRead = (): boolean => !readerLeft && !process.stdout.errored;
+
+/** A reader that leaves early changes neither the files written nor the exit status. */
+export function tolerateClosedPipes(): void {
+  process.stderr.on('error', () => {});
+  process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
+    if (!readerLeft && code !== 'EPIPE') {
+      note(`error: Cannot print: ${message}`);
+      process.on('exit', () => (process.exitCode = EXIT.badInput));
+    }
+    readerLeft = true;
+  });
+}
+
 /** Prints lines as they are. */
 export function print(...lines: string[]): void {
-  process.stdout.write(`${lines.join('\n')}\n`);
+  if (isRead()) process.stdout.write(`${lines.join('\n')}\n`);
 }
+
+/** Resolves when a slow reader, such as a pager, has caught up or left. */
+export const printed = (): Promise<void> =>
+  new Promise((resolve) => process.stdout.write('', () => resolve()));
 
 export const printJson = (value: unknown): void => print(JSON.stringify(value, null, 2));
 

@@ -1,14 +1,15 @@
 /** What TARGET means: an algorithm, and the scenario in which to try it. */
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { catalogue, loadAlgorithm } from '../../machines/catalogue.js';
 import { QuorateError, ScenarioError, suggest } from '../core/index.js';
 import type { Algorithm, Scenario, Trace } from '../core/index.js';
 import type { Path } from '../formats/document.js';
+import { LIMITS } from '../formats/limits.js';
 import { isTrace } from '../formats/trace-text.js';
 import { TraceMisfit } from '../sim/replay.js';
-import { missingFile, packageFile, readText } from './files.js';
+import { missingFile, packageFile, readEnds, readText } from './files.js';
 import { flagAt, scenarioOf, type ScenarioFlags } from './flags.js';
 
 export interface TargetFlags extends ScenarioFlags {
@@ -59,8 +60,9 @@ export async function algorithmAt(source: string): Promise<Algorithm> {
 
 /** The scenario or trace file that a name means. A user's own file comes before a shipped one. */
 function fileOf(name: string): string {
-  if (existsSync(name)) return name;
+  if (statSync(name, { throwIfNoEntry: false })?.isFile()) return name;
   if (scenarioNames().includes(name.toLowerCase())) return scenarioFile(name.toLowerCase());
+  if (existsSync(name)) return name;
   if (/[./\\]/.test(name)) throw missingFile(name);
   const fix = suggest(name, [...Object.keys(catalogue), ...scenarioNames()]);
   const advice = fix.endsWith('?') ? fix : '"quorate list" shows them all.';
@@ -68,7 +70,9 @@ function fileOf(name: string): string {
 }
 
 async function readContents(file: string): Promise<Contents> {
-  const text = readText(file);
+  // Only a trace may be long, so any other long file is refused unread.
+  const mayBeLong = statSync(file).size <= LIMITS.documentLength || isTrace(readEnds(file));
+  const text = readText(file, mayBeLong ? LIMITS.logLength : LIMITS.documentLength);
   if (!isTrace(text)) return (await import('../formats/scenario.js')).readScenario(text, file);
   const { trace, error } = (await import('../formats/trace.js')).readTraceDocument(text, file);
   const { algorithm, scenario } = trace;

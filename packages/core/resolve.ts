@@ -68,7 +68,7 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
     nodes,
     options,
     inputs,
-    requests: resolveRequests(algorithm, given, nodes),
+    requests: checkTotal(resolveRequests(algorithm, given, nodes)),
     sections: resolveSections(all),
     script,
     down,
@@ -189,6 +189,13 @@ function resolveRequests(algorithm: Algorithm, given: Scenario, nodes: readonly 
     }
   }
   return nodes.map((id) => (taking.has(id) ? count : 0));
+}
+
+function checkTotal(requests: number[]): number[] {
+  const total = requests.reduce((sum, count) => sum + count, 0);
+  if (total <= LIMITS.requestsInAll) return requests;
+  const limit = LIMITS.requestsInAll.toLocaleString('en');
+  throw new ScenarioError(['requests'], `all processes together may make at most ${limit}.`);
 }
 
 function resolveSections({ sections = [], script = [] }: Scenario): string[] {

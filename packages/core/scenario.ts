@@ -108,6 +108,7 @@ export interface ResolvedScenario extends Required<Omit<Scenario, 'start' | 'pro
 export const SCENARIO_LIMITS = {
   nodes: 2_000,
   requests: 1_000_000,
+  requestsInAll: 5_000_000,
   sections: 1_000,
   faults: 10_000,
   time: 1e12,

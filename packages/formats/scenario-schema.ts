@@ -69,6 +69,8 @@ const budgets = z
   .strictObject({ ...(counts as Record<FaultKind, typeof whole>), reorder: flag })
   .partial();
 
+const faultText = typed(words.parseFaults);
+
 const inputs = z
   .record(z.string().regex(/^[Pp]?\d+$/, 'A key of "inputs" is a process, such as P1.'), fields)
   .transform((byName, context) => {
@@ -117,7 +119,7 @@ export const scenarioSchema = z
       .describe('Each clock runs fast or slow by up to this fraction.'),
     seed: whole.describe('The seed of all delays, draws and faults.'),
     faults: z
-      .union([budgets, typed(words.parseFaults)])
+      .union([budgets, faultText, z.array(z.string()).transform(String).pipe(faultText)])
       .describe('Budgets of faults that the seed places, or that the checker tries everywhere.'),
     schedule: z
       .array(z.union([scheduledFault, typed(parseScheduledFault)]))

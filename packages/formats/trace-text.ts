@@ -1,13 +1,29 @@
 /** The part of the trace format that needs no schema, and so loads no library. */
+import { QuorateError } from '../core/errors.js';
+import { numeral } from '../core/numeral.js';
 import { TRACE_FORMAT, type Trace } from '../core/trace.js';
+import { LIMITS } from './limits.js';
 
 const MARK = new RegExp(`"format"\\s*:\\s*"${TRACE_FORMAT}"`);
 
 /** Whether a file's text claims to be a trace. */
 export const isTrace = (text: string): boolean => MARK.test(text);
 
-const rows = (items: readonly unknown[]): string =>
-  items.length === 0 ? '[]' : `[\n${items.map((item) => JSON.stringify(item)).join(',\n')}\n]`;
+/** What could not be read back is not written. */
+function tooLong(): never {
+  const limits = `${numeral(LIMITS.events)} steps or ${numeral(LIMITS.logLength)} characters`;
+  throw new QuorateError(`The trace passes the limit of ${limits}. Shorten the run.`);
+}
+
+function rows(items: readonly unknown[]): string {
+  if (items.length > LIMITS.events) tooLong();
+  let length = 0;
+  const lines = items.map((item) => {
+    const line = JSON.stringify(item);
+    return (length += line.length) > LIMITS.logLength ? tooLong() : line;
+  });
+  return lines.length === 0 ? '[]' : `[\n${lines.join(',\n')}\n]`;
+}
 
 /** A trace as JSON with one step to a line. The same run gives the same bytes. */
 export function writeTrace(trace: Trace): string {
@@ -17,5 +33,6 @@ export function writeTrace(trace: Trace): string {
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `"${key}": ${JSON.stringify(value)}`);
   fields.push(`"initial": ${rows(trace.initial)}`, `"steps": ${rows(trace.steps)}`);
-  return `{\n${fields.join(',\n')}\n}\n`;
+  const text = `{\n${fields.join(',\n')}\n}\n`;
+  return text.length > LIMITS.logLength ? tooLong() : text;
 }

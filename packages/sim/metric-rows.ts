@@ -16,7 +16,7 @@ const inDelays = (formula: string | undefined): string | undefined =>
   formula && `${formula} message ${formula === '1' ? 'delay' : 'delays'}`;
 
 /** The measures that a run has, for the terminal and the lab. A mean comes with its range. */
-export function metricRows({ cost, delays }: Algorithm, metrics: Metrics): MetricRow[] {
+export function metricRows({ family, cost, delays }: Algorithm, metrics: Metrics): MetricRow[] {
   const { messages, entries, messagesPerEntry, agreement } = metrics;
   const rows: MetricRow[] = [];
   const add = (
@@ -28,7 +28,7 @@ export function metricRows({ cost, delays }: Algorithm, metrics: Metrics): Metri
     const text = typeof value === 'number' ? numeral(value) : spread(value);
     rows.push({ name, value: text, ...(formula && { formula }) });
   };
-  add('messages', messages.total, messagesPerEntry === null && !delays ? cost : undefined);
+  add('messages', messages.total, family === 'election' ? cost : undefined);
   add('messages lost', messages.lost || null);
   add('entries', entries.length || null);
   add('messages per entry', messagesPerEntry, cost);
@@ -38,5 +38,9 @@ export function metricRows({ cost, delays }: Algorithm, metrics: Metrics): Metri
   add('overtaking', metrics.overtaking);
   add('time to agreement', agreement?.time);
   add('messages to agreement', agreement?.messages);
+  // Another family's formula may count only some messages, so it stands beside no measure.
+  if (cost && typeof family !== 'string' && messagesPerEntry === null) {
+    rows.push({ name: 'cost in messages', value: '', formula: cost });
+  }
   return rows;
 }

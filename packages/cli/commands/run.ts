@@ -22,7 +22,17 @@ import {
   STORY_LENGTHS,
   type StoryLength,
 } from '../narration.js';
-import { exitWith, note, numeral, paint, print, printJson, wrap } from '../output.js';
+import {
+  exitWith,
+  isRead,
+  note,
+  numeral,
+  paint,
+  print,
+  printed,
+  printJson,
+  wrap,
+} from '../output.js';
 import { settingOf } from '../setting.js';
 import { addTarget, withTarget, type Target, type TargetFlags } from '../target.js';
 
@@ -83,22 +93,21 @@ function printHeading({ algorithm, scenario, title, description }: Target): void
   print('');
 }
 
-function play(
-  { algorithm, scenario, trace }: Target,
-  observers: Observer[],
-  keep: boolean,
-): ActorSystem {
+async function play(target: Target, observers: Observer[], keep: boolean): Promise<ActorSystem> {
+  const { algorithm, scenario, trace } = target;
   if (trace) return replay(algorithm, trace, { observers });
   const system = new ActorSystem(algorithm, scenario, { trace: keep, observers });
   while (system.step()) {
-    if (system.steps.length <= LIMITS.events) continue;
-    const limit = `a trace holds at most ${numeral(LIMITS.events)} steps`;
-    throw new QuorateError(`--trace: ${limit}. Shorten the run, or keep only its seed.`);
+    if (process.stdout.writableNeedDrain && isRead()) await printed();
+    if (system.steps.length > LIMITS.events) {
+      const limit = `a trace holds at most ${numeral(LIMITS.events)} steps`;
+      throw new QuorateError(`--trace: ${limit}. Shorten the run, or keep only its seed.`);
+    }
   }
   return system;
 }
 
-function playAndTell(target: Target, flags: Flags): ActorSystem {
+async function playAndTell(target: Target, flags: Flags): Promise<ActorSystem> {
   const keep = flags.trace !== undefined;
   if (flags.json) return play(target, [], keep);
   const { story } = flags;
@@ -111,7 +120,11 @@ function playAndTell(target: Target, flags: Flags): ActorSystem {
     begun = true;
   };
   try {
-    const system = play(target, [{ stepped: begin }, ...(storyteller ? [storyteller] : [])], keep);
+    const system = await play(
+      target,
+      [{ stepped: begin }, ...(storyteller ? [storyteller] : [])],
+      keep,
+    );
     begin();
     return system;
   } finally {
@@ -123,7 +136,7 @@ function playAndTell(target: Target, flags: Flags): ActorSystem {
 async function run(target: Target, flags: Flags): Promise<void> {
   checkFlags(target, flags);
   const { algorithm } = target;
-  const system = playAndTell(target, flags);
+  const system = await playAndTell(target, flags);
   const result = system.result();
   const { nodes, property, seed } = system.scenario;
   if (flags.trace !== undefined) writeOutput(flags.trace, writeTrace(system.trace()));
@@ -133,6 +146,11 @@ async function run(target: Target, flags: Flags): Promise<void> {
     printMetrics(algorithm, result, nodes.length);
     printVerdict(result, algorithm, property);
     if (flags.trace !== undefined) note(`The trace is in ${flags.trace}.`);
+  }
+  if (target.trace && target.trace.verdict !== result.verdict) {
+    note(
+      `The trace was saved with the verdict "${target.trace.verdict}". Have the properties changed?`,
+    );
   }
   exitWith(result.verdict);
   if (flags.inspect)
