@@ -71,7 +71,7 @@ export const lamportClock = defineAlgorithm({
   description: 'One counter per process; a cause always has the smaller timestamp.',
   traits: ['scalar'],
   assumptions: [],
-  cost: '0',
+  cost: 'no extra messages',
   defaults: { requests: 2, think: 4 },
   properties: [
     {

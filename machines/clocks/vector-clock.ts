@@ -85,7 +85,7 @@ export const vectorClock = defineAlgorithm({
   description: 'One counter for every process; timestamps tell ordered from concurrent.',
   traits: ['vector'],
   assumptions: [],
-  cost: '0',
+  cost: 'no extra messages',
   defaults: { requests: 2, think: 4 },
   properties: [
     {

@@ -175,7 +175,7 @@ export const biddingCommitReveal = defineAlgorithm({
   machine,
   description: 'Bidding in which everyone commits to a hash before any bid is shown.',
   traits: ['complete graph', 'random'],
-  assumptions: ['reliable FIFO channels', 'no crashes'],
+  assumptions: ['reliable channels', 'FIFO', 'no crashes'],
   cost: '2n(n−1)',
   // No rule depends on which salt was drawn, so the checker tries one.
   bounds: { salt: 0 },

@@ -127,7 +127,7 @@ export const changRoberts = defineAlgorithm({
   machine: rules.createMachine(chart),
   description: 'Only smaller ids pass a participant; the id that comes home wins.',
   traits: ['ring', 'lowest id'],
-  assumptions: ['reliable FIFO channels', 'no crashes'],
+  assumptions: ['reliable channels', 'FIFO', 'no crashes'],
   cost: '2n to n(n+3)/2',
   winner: lowestId,
   waitsFor: ({ context, tags }) =>

@@ -131,7 +131,7 @@ export const chandyLamport = defineAlgorithm({
   machine,
   description: 'Markers cut every channel, so a running bank can count its money.',
   traits: ['complete graph'],
-  assumptions: ['reliable FIFO channels', 'no crashes'],
+  assumptions: ['reliable channels', 'FIFO', 'no crashes'],
   cost: 'n(n−1)',
   defaults: { requests: 2 },
   properties: [

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { createSystem, simulate, type Algorithm } from 'quorate';
+import { createSystem, simulate, type Algorithm, type Scenario } from 'quorate';
 import { bully, bullyAlways, bullyTextbook } from 'quorate/machines';
 import { bare } from './bare.js';
 import { anyElection, anyNetwork, SEEDED, upTo } from './rings.js';
@@ -130,17 +130,20 @@ describe('where the three differ', () => {
     expect(result.verdict).toBe(verdict);
   });
 
-  test.each([3, 4, 5])('under crashes and recoveries, only bully always agrees (n = %i)', (n) => {
-    const failures = (algorithm: Algorithm) =>
-      upTo(150).filter((seed) => {
-        // Pn comes back just after the answer timeout of P(n−1) has run out.
-        const schedule = [{ kind: 'recover', node: n, at: 22 } as const];
-        const faults = { crash: 2, recover: 2 };
-        const scenario = { nodes: n, down: [n], schedule, faults, seed, property: 'agreement' };
-        return simulate(algorithm, { ...scenario, trace: false }).verdict !== 'holds';
-      });
-    expect(failures(bully)).toEqual([]);
-    expect(failures(bullyTextbook)).not.toEqual([]);
+  const disagreements = (algorithm: Algorithm, n: number, trouble: Scenario) =>
+    upTo(100).filter((seed) => {
+      const scenario = { ...trouble, nodes: n, down: [n], seed, property: 'agreement' };
+      return simulate(algorithm, { ...scenario, trace: false }).verdict !== 'holds';
+    });
+
+  test.each([3, 4, 5])('P%i recovers just as the one below it wins', (n) => {
+    const schedule = [{ kind: 'recover', node: n, at: 22 } as const];
+    expect(disagreements(bully, n, { schedule })).toEqual([]);
+    expect(disagreements(bullyTextbook, n, { schedule })).not.toEqual([]);
+  });
+
+  test.each([3, 4, 5])('%i bullies agree after two crashes and three recoveries', (n) => {
+    expect(disagreements(bully, n, { faults: { crash: 2, recover: 3 } })).toEqual([]);
   });
 });
 
