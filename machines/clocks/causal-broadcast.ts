@@ -142,6 +142,7 @@ export const causalBroadcast = defineAlgorithm({
   traits: ['vector'],
   assumptions: ['reliable channels', 'no crashes'],
   cost: 'n−1',
+  shown: ['vector'],
   defaults: { think: 4 },
   properties: [
     {

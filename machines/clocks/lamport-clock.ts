@@ -72,6 +72,7 @@ export const lamportClock = defineAlgorithm({
   traits: ['scalar'],
   assumptions: [],
   cost: 'no extra messages',
+  shown: ['clock'],
   defaults: { requests: 2, think: 4 },
   properties: [
     {

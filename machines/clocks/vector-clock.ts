@@ -86,6 +86,7 @@ export const vectorClock = defineAlgorithm({
   traits: ['vector'],
   assumptions: [],
   cost: 'no extra messages',
+  shown: ['clock'],
   defaults: { requests: 2, think: 4 },
   properties: [
     {

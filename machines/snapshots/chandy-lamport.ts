@@ -133,6 +133,7 @@ export const chandyLamport = defineAlgorithm({
   traits: ['complete graph'],
   assumptions: ['reliable channels', 'FIFO', 'no crashes'],
   cost: 'n(n−1)',
+  shown: ['balance', 'recorded'],
   defaults: { requests: 2 },
   properties: [
     {

@@ -152,6 +152,7 @@ export const kState = defineAlgorithm({
     },
   },
   arbitrary: ({ k }) => ({ value: Number(k), seen: Number(k) }),
+  shown: ['value'],
   endless: { settle: 6 },
   properties: [
     {

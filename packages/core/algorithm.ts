@@ -42,6 +42,9 @@ interface Definition<Machine, Context> {
   /** Context keys that survive a restart, and come back as `input.stored`. */
   durable?: readonly (keyof Context & string)[];
 
+  /** Context keys whose new values a story shows beside each step. */
+  shown?: readonly (keyof Context & string)[];
+
   /** Judged beside the family's. One with the same name replaces the family's. */
   properties?: readonly Property<Context>[];
   /** An election's rightful winner. */

@@ -9,6 +9,7 @@ import {
   type Process,
   type ProcessInput,
   type ProcessMove,
+  type ProcessView,
   type Reaction,
   type Setup,
   type Step,
@@ -42,6 +43,8 @@ export class Engine {
   readonly router: Router;
   readonly agenda = new Agenda<Pending | Mishap>();
   readonly judge: Judge;
+  /** By section and process, kept up to date so that a property need not look at each actor. */
+  private readonly views: (ProcessView | undefined)[][];
   private readonly chance: Random;
   private lastRank = 0;
 
@@ -51,6 +54,7 @@ export class Engine {
   ) {
     this.nodes = setup.members.map((id, index) => new Node(index, id, setup.jobs[index]));
     this.router = new Router(setup.scenario, options.seed);
+    this.views = setup.sections.map(() => this.nodes.map(() => undefined));
     this.judge = new Judge(setup, (section) => this.world(section));
     this.chance = new Random(options.seed, STREAM.draws);
   }
@@ -123,7 +127,7 @@ export class Engine {
 
   noteStatus(node: Node): void {
     for (let section = 0; section < this.setup.sections.length; section++) {
-      this.judge.note(node.index, section, node.view(section));
+      this.note(node, section);
     }
   }
 
@@ -186,7 +190,7 @@ export class Engine {
     const { router } = this;
     return {
       members,
-      processes: this.nodes.flatMap((node) => node.view(section) ?? []),
+      processes: this.views[section].filter((view) => view !== undefined),
       get messages() {
         return router
           .inFlight()
@@ -194,6 +198,11 @@ export class Engine {
           .map(({ from, send }) => ({ from: members[from], to: send.to, message: send.message }));
       },
     };
+  }
+
+  private note(node: Node, section: number): void {
+    const view = (this.views[section][node.index] = node.view(section));
+    this.judge.note(node.index, section, view);
   }
 
   private acknowledge(node: Node, { subject, event }: Notice): void {
@@ -238,7 +247,7 @@ export class Engine {
     this.keepTimers(node, section, reaction);
     for (const { name, below } of reaction.draws) this.answerDraw(node, section, name, below);
     if (reaction.tags) this.scheduleJob(node);
-    this.judge.note(node.index, section, node.view(section));
+    this.note(node, section);
     if (step) this.publish(step, reaction);
   }
 

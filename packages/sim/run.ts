@@ -162,7 +162,8 @@ export class Run {
     if (endless && steadySince !== undefined && this.mishaps.size === 0) {
       const settle = endless === true ? 0 : endless.settle * delay.max;
       const calm = engine.now - Math.max(steadySince, lastProgress.time) >= settle;
-      if (calm && this.workIsDone()) return 'settled';
+      const judged = endless === true || item.time > engine.now;
+      if (calm && judged && this.workIsDone()) return 'settled';
     }
     if (engine.steps - lastProgress.step < this.patience) return undefined;
     if (this.mishaps.size === 0 && this.workIsDone()) return 'restless';
@@ -182,7 +183,9 @@ export class Run {
     const breach = engine.judge.inspect();
     if (breach) this.unsafe ??= this.explain(breach);
     this.ending = this.unsafe && 'unsafe';
-    if (!this.setup.algorithm.endless) return;
+    const { endless } = this.setup.algorithm;
+    // Settling is measured in time, so one look at the end of each instant is enough.
+    if (!endless || (endless !== true && engine.agenda.first()?.time === engine.now)) return;
     this.steadySince = engine.judge.unmet() ? undefined : (this.steadySince ?? engine.now);
   }
 

@@ -22,7 +22,9 @@ test('the reference has 69 verdicts for these algorithms, the two differences am
 test.each(shipped.map((row) => [row.title, row] as const))(
   '%s',
   async (title, row) => {
-    const found = await judge(await loadAlgorithm(row.algorithm), row);
+    // Without the reference's trace, everyone starts: a "holds" of ours must cover that.
+    const liveness = DIFFERENCES[title]?.liveness ? { verdict: 'holds' as const } : row.liveness;
+    const found = await judge(await loadAlgorithm(row.algorithm), { ...row, liveness });
     expect(found).toEqual({ ...verdictsOf(row), ...DIFFERENCES[title] });
   },
   300_000,

@@ -1,0 +1,47 @@
+// The time per message of every algorithm at three sizes. It should grow only where a message
+// carries, or makes its receiver go through, data about every process.
+import { createSystem } from 'quorate';
+import { loadCatalogue } from 'quorate/machines';
+
+const quick = process.argv.includes('--quick');
+const only = process.argv.slice(2).filter((word) => !word.startsWith('--'));
+/** Larger workloads, the exponential and the cubic ones among them, are cut after so many steps. */
+const STEPS = quick ? 1_000 : 15_000;
+/** With few enough starting, a run gets past its first broadcast before it is cut. */
+const STARTERS = 5;
+
+const sizesOf = ({ traits }) => [5, 50, quick ? 100 : traits?.includes('ring') ? 1_000 : 500];
+
+function workloadOf({ family }, nodes) {
+  if (family !== 'mutex' && family !== 'election') return { requests: 10, think: 4 };
+  const count = Math.min(STARTERS, nodes - 1);
+  const start = Array.from({ length: count }, (_, nth) => 1 + Math.floor((nth * nodes) / count));
+  return { start, requests: family === 'mutex' ? 100 : 1 };
+}
+
+/** A run that is cut leaves messages unread, so sending and delivering count a half each. */
+function microsecondsPerMessage(algorithm, nodes) {
+  let [elapsed, steps, messages] = [0, 0, 0];
+  for (let seed = 1; steps < STEPS; seed++) {
+    const scenario = { ...workloadOf(algorithm, nodes), nodes, seed, trace: false };
+    const system = createSystem(algorithm, { ...scenario, until: { steps: STEPS } });
+    const start = performance.now();
+    for (let step; (step = system.step()); steps++) {
+      messages += ((step.sent?.length ?? 0) + Number(step.kind === 'deliver')) / 2;
+    }
+    elapsed += performance.now() - start;
+  }
+  return (1000 * elapsed) / messages;
+}
+
+console.log('| algorithm | n = 5 | n = 50 | largest n | there | against n = 5 |');
+console.log('| --- | ---: | ---: | ---: | ---: | ---: |');
+for (const algorithm of await loadCatalogue()) {
+  if (only.length > 0 && !only.includes(algorithm.name)) continue;
+  const sizes = sizesOf(algorithm);
+  microsecondsPerMessage(algorithm, sizes[0]); // Warms up.
+  const times = sizes.map((nodes) => microsecondsPerMessage(algorithm, nodes));
+  const [small, medium, large] = times.map((time) => `${time.toFixed(0)} µs`);
+  const ratio = `${(times[2] / times[0]).toFixed(1)}×`;
+  console.log(`| ${[algorithm.name, small, medium, sizes[2], large, ratio].join(' | ')} |`);
+}
