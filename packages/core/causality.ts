@@ -14,11 +14,13 @@ const VECTOR_COUNTERS_MAX = 100_000_000;
 /** `p1`, `P1` and `1` are one process. Any other name stands for itself. */
 export const canonicalProcess = (name: string): string => name.replace(/^p?0*(\d+)$/i, 'P$1');
 
-/** By process: the index of the last event in the past, and of the first in the future. */
-interface Cone {
-  event: number;
-  past: number[];
-  future: number[];
+/** On its own process, the event itself is the edge of both its past and its future. */
+export interface Cone {
+  readonly event: number;
+  /** By process: the last event in the past, or -1. */
+  readonly past: readonly number[];
+  /** By process: the first event in the future, or the number of events. */
+  readonly future: readonly number[];
 }
 
 /** Events that receive nothing share a row with the one before, but for their own counter. */
@@ -71,10 +73,15 @@ export class Causality {
   /** How `a` stands to `b`. Further questions about the same `b` take constant time. */
   compare(a: number, b: number): Order {
     if (a === b) return 'equal';
-    if (this.#cone?.event !== b) this.#cone = this.#coneOf(b);
-    const { process, index } = this.diagram.events[a];
-    if (index <= this.#cone.past[process]) return 'before';
-    return index >= this.#cone.future[process] ? 'after' : 'concurrent';
+    const [{ past, future }, { process }] = [this.cone(b), this.diagram.events[a]];
+    if (a <= past[process]) return 'before';
+    return a >= future[process] ? 'after' : 'concurrent';
+  }
+
+  /** Where an event's past ends and its future begins. The last answer is remembered. */
+  cone(event: number): Cone {
+    if (this.#cone?.event !== event) this.#cone = this.#coneOf(event);
+    return this.#cone;
   }
 
   /** The events that happened before this one. */
@@ -124,22 +131,20 @@ export class Causality {
   #coneOf(apex: number): Cone {
     const { processes, events, messages } = this.diagram;
     const sends = (this.#sends ??= sendsByReceive(messages));
-    const past = processes.map(() => 0);
-    const future = processes.map(() => Infinity);
-    past[events[apex].process] = future[events[apex].process] = events[apex].index;
+    const past = processes.map(() => -1);
+    const future = processes.map(() => events.length);
+    past[events[apex].process] = future[events[apex].process] = apex;
     for (let event = apex; event >= 0; event--) {
-      if (events[event].index > past[events[event].process]) continue;
+      if (event > past[events[event].process]) continue;
       for (const send of sends.get(event) ?? []) {
-        const { process, index } = events[send];
-        past[process] = Math.max(past[process], index);
+        const { process } = events[send];
+        past[process] = Math.max(past[process], send);
       }
     }
-    const inFuture = (event: number): boolean =>
-      events[event].index >= future[events[event].process];
+    const inFuture = (event: number): boolean => event >= future[events[event].process];
     for (let event = apex + 1; event < events.length; event++) {
-      if (!inFuture(event) && sends.get(event)?.some(inFuture)) {
-        future[events[event].process] = events[event].index;
-      }
+      if (!inFuture(event) && sends.get(event)?.some(inFuture))
+        future[events[event].process] = event;
     }
     return { event: apex, past, future };
   }

@@ -21,13 +21,19 @@ const schema = z.strictObject({
 });
 type Typed = Document<z.output<typeof schema>>;
 
+/** A vector's first counter is P1's wherever P1 is written. Other names keep their order. */
+function inOrder(keys: string[]): string[] {
+  const idOf = (key: string): number => Number(/^P(\d+)$/.exec(canonicalProcess(tidy(key)))?.[1]);
+  return keys.map(idOf).some(Number.isNaN) ? keys : keys.toSorted((a, b) => idOf(a) - idOf(b));
+}
+
 function readEvents(document: Typed, file: string): Pick<Diagram, 'processes' | 'events'> {
   const keys = document.keysOf(['processes']);
   checkLimit(file, keys.length, LIMITS.processes, 'processes');
   if (keys.length === 0) throw document.error(['processes'], 'Give a process, as in "P1: [a, b]".');
   const processes: string[] = [];
   const events = new Map<string, DiagramEvent>();
-  for (const key of keys) {
+  for (const key of inOrder(keys)) {
     const path = ['processes', key];
     const name = canonicalProcess(tidy(key));
     if (name === '' || !Object.hasOwn(document.value.processes, key)) {

@@ -59,6 +59,12 @@ const SYNTAX_FIXES: Partial<Record<YAMLError['code'], string>> = {
   MISSING_CHAR: 'Check the colons, commas, quotes and brackets here.',
 };
 
+/** People begin a comment line in JSON with `//`. No string in JSON can begin a line that way. */
+function withYamlComments(text: string): string {
+  const commented = text.replace(/^([ \t]*)\/\//gm, '$1# ');
+  return /^[ \t]*([^\s#])/m.exec(commented)?.[1] === '{' ? commented : text;
+}
+
 /** Feeds the parser one token at a time, so that deep nesting is refused as soon as it is met. */
 function* tokensOf(text: string, file: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
@@ -145,7 +151,7 @@ export function readDocument<Schema extends z.ZodType>(
 ): Document<z.output<Schema>> {
   checkLimit(file, text.length, LIMITS.documentLength, 'characters');
   const lines = new LineCounter();
-  const yaml = parse(plainText(text), file, lines, textOnly);
+  const yaml = parse(withYamlComments(plainText(text)), file, lines, textOnly);
   const lineOf = (path: Path): number => lines.linePos(locate(yaml, path).offset).line;
   const error = (path: Path, message: string): QuorateError => errorAt(file, lineOf(path), message);
   const keysOf = (path: Path): string[] => {

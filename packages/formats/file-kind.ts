@@ -7,10 +7,10 @@ const hasKey = (text: string, key: string): boolean =>
 export function fileKind(text: string, file: string): 'trace' | 'scenario' | 'diagram' | 'log' {
   if (isTrace(text)) return 'trace';
   const head = text.slice(0, 65_536);
-  const firstLine = head.split(/[\r\n]/).find((line) => !/^\s*(#|---|$)/.test(line)) ?? '';
+  const firstLine = head.split(/[\r\n]/).find((line) => !/^\s*(#|\/\/|---|$)/.test(line)) ?? '';
   const isDocument =
     /\.(ya?ml|json)$/i.test(file) ||
-    /^\s*(\{\s*$|[{\s"']*(processes|messages|algorithm|title)["' ]*:)/i.test(firstLine);
+    /^(\{$|[{\s"']*(processes|messages|algorithm|title)["' ]*:)/i.test(firstLine.trim());
   if (!isDocument) return 'log';
   return hasKey(head, 'algorithm') ? 'scenario' : 'diagram';
 }

@@ -5,7 +5,7 @@ export const LIMITS = {
   /** Characters in a trace or a log. */
   logLength: 256_000_000,
   /** Lines in a log. */
-  logLines: 8_000_000,
+  logLines: 2_100_000,
   /** Lists and maps inside one another. */
   nesting: 64,
   /** Uses of YAML aliases, counted as if each were written out. */

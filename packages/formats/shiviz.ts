@@ -154,6 +154,7 @@ export function readLog(text: string, file: string, options: LogOptions = {}): L
   checkLimit(file, text.length, LIMITS.logLength, 'characters');
   const lines = plainText(text).split('\n', LIMITS.logLines + 1);
   checkLimit(file, lines.length, LIMITS.logLines, 'lines');
+  if (text.trim() === '') throw errorAt(file, undefined, 'It is empty.');
   const header = headerOf(lines);
   const source = options.pattern ?? header.pattern ?? defaultPattern(lines);
   const pattern = eventPattern(source, file, options.pattern ? undefined : header.patternLine);

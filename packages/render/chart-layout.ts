@@ -4,9 +4,11 @@
  */
 import type { ELK, ElkExtendedEdge, ElkNode } from 'elkjs/lib/elk-api.js';
 import type { AnyStateMachine, AnyStateNode } from 'xstate';
-import { arrowsOf, childrenOf, initialOf, isWithin, type Arrow } from './chart-outline.js';
+import { arrowsOf, childrenOf, initialOf, isWithin, pointsBack } from './chart-outline.js';
+import { triggersFromParent, type Arrow } from './chart-outline.js';
 import { headingOf, rowBlock, type Heading, type RowBlock } from './chart-text.js';
 import type { Box, Point } from './svg.js';
+import { textWidth } from './text.js';
 
 export interface PlacedState extends Box {
   id: string;
@@ -46,7 +48,7 @@ interface Job extends Required<ChartLayoutOptions> {
 
 const MARGIN = 14;
 const START_SIZE = 10;
-const CELLS = { wide: 84, state: 52, beside: 36, arrow: 30 };
+const CELLS = { wide: 84, state: 58, beside: 36, arrow: 30 };
 
 const ELK_OPTIONS = {
   'elk.algorithm': 'layered',
@@ -54,7 +56,6 @@ const ELK_OPTIONS = {
   'elk.hierarchyHandling': 'INCLUDE_CHILDREN',
   'elk.json.edgeCoords': 'ROOT',
   'elk.json.shapeCoords': 'ROOT',
-  'elk.layered.cycleBreaking.strategy': 'DEPTH_FIRST',
   'elk.layered.nodePlacement.strategy': 'NETWORK_SIMPLEX',
   'elk.layered.spacing.nodeNodeBetweenLayers': '18',
   'elk.layered.spacing.edgeNodeBetweenLayers': '14',
@@ -94,12 +95,13 @@ const isCrossed = (state: AnyStateNode, { arrows }: Job): boolean =>
 
 /** Regions in rows, each as tall as its row. */
 function pack(regions: Drawing[], widthMax: number): Drawing {
+  const room = Math.max(widthMax, ...regions.map(({ width }) => width));
   const rows: Drawing[][] = [];
   const widthOf = (row: Drawing[]): number =>
     row.reduce((sum, { width }) => sum + width + MARGIN, -MARGIN);
   for (const region of regions) {
     const last = rows.at(-1);
-    if (last && widthOf([...last, region]) <= widthMax) last.push(region);
+    if (last && widthOf([...last, region]) <= room) last.push(region);
     else rows.push([region]);
   }
   const width = Math.max(...rows.map(widthOf));
@@ -109,8 +111,8 @@ function pack(regions: Drawing[], widthMax: number): Drawing {
     const spare = (width - widthOf(row)) / row.length;
     let x = 0;
     for (const region of row) {
-      Object.assign(region.states[0], { height, width: region.width + spare });
-      placeInside(packed, region, { x, y });
+      Object.assign(region.states[0], { x: -spare / 2, height, width: region.width + spare });
+      placeInside(packed, region, { x: x + spare / 2, y });
       x += region.width + spare + MARGIN;
     }
     packed.height = y + height;
@@ -123,40 +125,51 @@ class Graph {
   readonly #edges: ElkExtendedEdge[] = [];
   readonly #labels = new Map<string, RowBlock>();
   readonly #draw = new Map<string, (box: Box, drawing: Drawing) => void>();
+  readonly #turned = new Set<string>();
   readonly #members = new Set<AnyStateNode>();
 
   constructor(private readonly job: Job) {}
 
   async layOut(outer: AnyStateNode): Promise<Drawing> {
     const children = await this.#nodesIn(outer);
-    for (const { source, target, rows } of this.job.arrows) {
+    for (const arrow of this.job.arrows) {
+      const { source, target, rows } = arrow;
       if (!this.#members.has(source) || !this.#members.has(target)) continue;
-      this.#connect(`state ${source.id}`, target, rowBlock(rows, CELLS.arrow));
+      // ELK leads an upward edge the long way round a nested state, so it is given none.
+      const [upper, lower] = pointsBack(arrow) ? [target, source] : [source, target];
+      const id = this.#connect(`state ${upper.id}`, lower, rowBlock(rows, CELLS.arrow));
+      if (upper === target) this.#turned.add(id);
     }
     const layoutOptions = { ...ELK_OPTIONS, 'elk.padding': '[top=0,left=0,bottom=0,right=0]' };
     const graph: ElkNode = { id: 'graph', layoutOptions, children, edges: this.#edges };
     const { width = 0, height = 0, ...placed } = await this.job.elk.layout(graph);
     const drawing: Drawing = { width, height, states: [], arrows: [] };
+    const boxes = new Map<string, Box>();
     const visit = ({ id, x = 0, y = 0, width = 0, height = 0, children = [] }: ElkNode): void => {
-      this.#draw.get(id)?.({ x, y, width, height }, drawing);
+      const box = { x, y, width, height };
+      boxes.set(id, box);
+      this.#draw.get(id)?.(box, drawing);
       children.forEach(visit);
     };
     visit(placed);
-    for (const { id, sections = [], labels = [] } of placed.edges ?? []) {
+    for (const { id, sources, sections = [], labels = [] } of placed.edges ?? []) {
       const points = sections.flatMap((s) => [s.startPoint, ...(s.bendPoints ?? []), s.endPoint]);
-      const [block, { x = 0, y = 0 } = {}] = [this.#labels.get(id), labels[0]];
+      const block = this.#labels.get(id);
+      const { x = 0, y = 0 } = labels[0] ?? boxes.get(sources[0]);
+      if (this.#turned.has(id)) points.reverse();
       drawing.arrows.push({ points, label: block && { ...block, x: x + 4, y } });
     }
     return drawing;
   }
 
-  #connect(source: string, target: AnyStateNode, block?: RowBlock): void {
+  #connect(source: string, target: AnyStateNode, block?: RowBlock): string {
     const id = `edge ${this.#edges.length}`;
     // ELK passes over a label that has no text.
     const label = { text: id, layoutOptions: { 'elk.edgeLabels.inline': 'true' } };
     const labels = block ? [{ ...label, width: block.width + 8, height: block.height }] : [];
     if (block) this.#labels.set(id, block);
     this.#edges.push({ id, sources: [source], targets: [`state ${target.id}`], labels });
+    return id;
   }
 
   async #nodesIn(outer: AnyStateNode): Promise<ElkNode[]> {
@@ -168,9 +181,20 @@ class Graph {
     }
     for (const state of childrenOf(outer)) {
       this.#members.add(state);
+      nodes.push(...this.#signpost(state));
       nodes.push(await (isCrossed(state, this.job) ? this.#open(state) : this.#closed(state)));
     }
     return nodes;
+  }
+
+  /** A state that only its parent's rows lead to would look unreachable without an arrow. */
+  #signpost(state: AnyStateNode): ElkNode[] {
+    const triggers = triggersFromParent(state);
+    if (triggers.length === 0) return [];
+    const rows = [{ trigger: '', effect: 'from any state:' }, { trigger: triggers.join(', ') }];
+    const [id, block] = [`signpost ${state.id}`, rowBlock(rows, CELLS.arrow)];
+    this.#labels.set(this.#connect(id, state), block);
+    return [{ id, width: block.width + 8, height: block.height }];
   }
 
   async #closed(state: AnyStateNode): Promise<ElkNode> {
@@ -209,9 +233,8 @@ async function drawInside(state: AnyStateNode, job: Job): Promise<Drawing | unde
 
 async function drawState(state: AnyStateNode, job: Job): Promise<Drawing> {
   const inner = await drawInside(state, job);
-  const room = inner ? Math.floor(inner.width / 6.8) : state.parent ? 0 : CELLS.wide;
-  const cells = Math.min(CELLS.wide, Math.max(CELLS.state, room));
-  const heading = headingOf(state, cells, job.descriptions);
+  const room = Math.min(CELLS.wide, Math.floor((inner?.width ?? 0) / textWidth('m', 11)));
+  const heading = headingOf(state, Math.max(CELLS.state, room), job.descriptions, room);
   const width = Math.max(heading.width, inner ? inner.width + 2 * MARGIN : 0);
   const height = heading.height + (inner ? inner.height + MARGIN + 4 : 0);
   const box = { id: state.id, kind: kindOf(state), heading, x: 0, y: 0, width, height };

@@ -6,6 +6,10 @@ import { escapeMermaid } from './mermaid.js';
 
 const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 
+/** Entry and exit actions run for the whole state, and not for each state in it. */
+const sharedTitle = (state: AnyStateNode): string =>
+  rowsOf(state).some(({ key }) => key === undefined) ? `${state.key} as a whole` : 'in any state';
+
 /** Transitions that stay in their state are listed inside it. */
 export function chartMermaid({ root }: AnyStateMachine): string {
   // A state's own name could be one of Mermaid's keywords.
@@ -32,7 +36,7 @@ export function chartMermaid({ root }: AnyStateMachine): string {
     const divider = state.type === 'parallel' ? ['--'] : [];
     // Mermaid allows no text in a state that has parts, so its rows get a box of their own.
     const shared =
-      rowsOf(state).length > 0 ? [box(`${ids.get(state)}_`, 'in any state', state)] : [];
+      rowsOf(state).length > 0 ? [box(`${ids.get(state)}_`, sharedTitle(state), state)] : [];
     return [
       ...[...children.map(declare), ...shared].flatMap((lines, position) =>
         position > 0 ? [...divider, ...lines] : lines,

@@ -92,5 +92,27 @@ export function arrowsOf(root: AnyStateNode): Arrow[] {
   });
 }
 
+/** The triggers of the rows of a state's parent that lead to it. */
+export function triggersFromParent(state: AnyStateNode): string[] {
+  const rows = state.parent ? transitionsFrom(state.parent) : [];
+  const triggers = rows
+    .filter(({ target }) => target?.includes(state))
+    .map((row) => triggerName(row) + (guardOf(row) ? '[…]' : ''));
+  return [...new Set(triggers)];
+}
+
+/** Whether `target` comes first, with each initial state before its siblings. */
+export function pointsBack({ source, target }: Arrow): boolean {
+  const inOrder = (state: AnyStateNode): AnyStateNode[] => {
+    const initial = initialOf(state);
+    const children = childrenOf(state).sort(
+      (a, b) => Number(b === initial) - Number(a === initial),
+    );
+    return [state, ...children.flatMap(inOrder)];
+  };
+  const order = inOrder(source.machine.root);
+  return order.indexOf(target) < order.indexOf(source);
+}
+
 export const rowText = ({ trigger, guard, effect, target }: Row): string =>
   [trigger, guard, effect, target].filter(Boolean).join(' ');

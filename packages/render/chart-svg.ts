@@ -71,7 +71,8 @@ function drawArrow({ points, label: block }: PlacedArrow, taken: Set<string>): s
   const [from, tip] = points.slice(-2);
   const wire = path('wire', roundedCorners([...points.slice(0, -1), toward(tip, from, 4)]));
   const rest = block
-    ? rect('paper', block) + drawRows(block, block, taken)
+    ? rect('plate', { ...block, x: block.x - 4, width: block.width + 8 }, 4) +
+      drawRows(block, block, taken)
     : circle('start', toward(points[0], points[1], -5), 5);
   return `<g class="edge">${wire}${arrowhead(from, tip)}${rest}</g>`;
 }

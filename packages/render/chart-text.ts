@@ -56,7 +56,13 @@ export function rowBlock(rows: Row[], cellsMax: number): RowBlock {
   };
 }
 
-export function headingOf(state: AnyStateNode, cellsMax: number, described: boolean): Heading {
+/** `room` is how many cells wide the box is anyway. */
+export function headingOf(
+  state: AnyStateNode,
+  cellsMax: number,
+  described: boolean,
+  room = 0,
+): Heading {
   const name =
     state.type === 'history'
       ? `${state.key} (${state.history === 'deep' ? 'deep ' : ''}history)`
@@ -66,7 +72,7 @@ export function headingOf(state: AnyStateNode, cellsMax: number, described: bool
     .map((tag) => `#${tag}`)
     .join(' ');
   const rows = rowBlock(rowsOf(state), cellsMax);
-  const cells = Math.max(Math.min(cellsMax, 36), rows.width / textWidth('m', 11));
+  const cells = Math.max(Math.min(cellsMax, 36), room, rows.width / textWidth('m', 11));
   const description = described ? wrap(state.description ?? '', cells) : [];
   const widths = description.map((line) => textWidth(line, 11));
   const nameWidth = textWidth(name, 13) + (tags ? textWidth(`  ${tags}`, 11) : 0);

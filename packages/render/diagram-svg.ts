@@ -66,16 +66,11 @@ function drawSpan(view: View, span: DiagramSpan): string {
 function drawCones(view: View, selected: number): string {
   const { layout, width } = view;
   const { causality, laneY, laneHeight } = layout;
-  const pastEnd = laneY.map(() => -Infinity);
-  const futureStart = laneY.map(() => Infinity);
-  causality.diagram.events.forEach(({ process }, event) => {
-    const order = causality.compare(event, selected);
-    if (order === 'concurrent') return;
-    const x = layout.eventX[event] - view.left;
-    const reach = order === 'equal' ? 0 : 10;
-    if (order !== 'after') pastEnd[process] = x + reach;
-    if (order !== 'before') futureStart[process] = Math.min(futureStart[process], x - reach);
-  });
+  const { past, future } = causality.cone(selected);
+  const edge = (event: number, side: number): number =>
+    (layout.eventX[event] ?? side * Infinity) - view.left - (event === selected ? 0 : side * 10);
+  const pastEnd = past.map((event) => edge(event, -1));
+  const futureStart = future.map((event) => edge(event, 1));
   const cone = (className: string, edges: number[], side: number): string => {
     const corners = laneY.flatMap((y, process) => {
       const x = Math.min(Math.max(edges[process], 0), width);

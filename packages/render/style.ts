@@ -53,6 +53,7 @@ const chart = {
   '.final-ring': `fill:none;${stroke('line', 1.2)}`,
   '.state.active>.box': fill('accent-soft') + stroke('accent', 3),
   '.group.active>.box': fill('paper') + stroke('accent', 1.8),
+  '.plate': `${fill('paper')}${stroke('line', 0.6)}stroke-opacity:.6`,
   '.rule': stroke('line', 0.6),
   '.tags': `${fill('muted')}text-anchor:end`,
   '.description': `${fill('muted')}font-style:italic`,

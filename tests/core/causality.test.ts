@@ -54,8 +54,13 @@ test('compare and the vectors agree with happened-before computed from its defin
 });
 
 test('ties in the total order go by id, however the processes are listed', () => {
-  const causality = new Causality(readDiagram('processes: { P10: [x], P2: [y] }', 'ties.yaml'));
-  expect(causality.totalOrder()).toEqual([causality.find('y'), causality.find('x')]);
+  const causality = new Causality(
+    diagramFrom(
+      [0, 1].map((process) => ({ process, cause: -1 })),
+      ['P10', 'P2'],
+    ),
+  );
+  expect(causality.totalOrder()).toEqual([causality.find('P2:1'), causality.find('P10:1')]);
 });
 
 test('a chain of 100,000 causes needs no deep stack', () => {

@@ -10,6 +10,7 @@ test.each([
   ['CRLF and a BOM', `\uFEFF${clean.replaceAll('\n', '\r\n')}`],
   ['comments and blank lines', `# two\n\n${clean.replaceAll('\n', ' # note\n\n')}`],
   ['p1 and 2', clean.replace('P1', 'p1').replace('P2', '2')],
+  ['P2 before P1', clean.replace(/(.*P1.*\n)(.*\n)/, '$2$1')],
   ['other arrows', clean.replace('b -> e', 'b→e').replace('d -> c', 'd->c')],
   ['no brackets', clean.replace(/[[\]]/g, '')],
   ['messages in another order', clean.replace('b -> e, d -> c', 'd --> c, b → e')],
@@ -18,7 +19,7 @@ test.each([
   expect(read(text)).toEqual(read(clean));
 });
 
-test('names stay as typed, in any script, and processes in the order written', () => {
+test('names stay as typed, in any script, and named processes in the order written', () => {
   const text =
     'processes:\n  3: [007, true]\n  1: [1.10]\n  節点: [é]\n  idle:\nmessages: [007 → e\u0301]';
   const { processes, events, messages } = read(text);

@@ -15,7 +15,7 @@ const read = (text) => readDocument(text, 'f.yaml', schema);
 test('YAML and JSON give the same value, with a BOM, CRLF, tabs in JSON and comments', () => {
   const value = { name: 'a', items: [1, 2] };
   expect(read('\uFEFF# top\r\n\r\nname: a # why\r\nitems: [1, 2]\r\n---\r\n').value).toEqual(value);
-  expect(read(JSON.stringify(value, null, '\t')).value).toEqual(value);
+  expect(read(`// top\n${JSON.stringify(value, null, '\t')}`).value).toEqual(value);
 });
 
 test.each([
