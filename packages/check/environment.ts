@@ -116,10 +116,10 @@ function addMessageFaults(model: Model, state: Int32Array, { index, inboxes }: S
   const word = 2 * index + 1;
   const next = inboxes.nextOf(state[word]);
   const duplicates = budgets.duplicate > 0 ? inboxes.duplicates(state[word]) : undefined;
-  for (let nth = 0; nth < next.length; nth += 2) {
+  for (let nth = 0; nth < next.length; nth += 3) {
     if (budgets.loss > 0) addFault(model, state, 'loss', index, next[nth])[word] = next[nth + 1];
     if (duplicates)
-      addFault(model, state, 'duplicate', index, next[nth])[word] = duplicates[nth / 2];
+      addFault(model, state, 'duplicate', index, next[nth])[word] = duplicates[nth / 3];
   }
 }
 

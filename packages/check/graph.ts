@@ -1,9 +1,11 @@
 import type { Allowance } from './limits.js';
 import { doubled } from './moves.js';
 
+const LENGTH_MIN = 1024;
+
 /** A growing list of integers, counted against the allowance. */
 export class IntList {
-  values = new Int32Array(1024);
+  values = new Int32Array(LENGTH_MIN);
   length = 0;
 
   constructor(private readonly allowance: Allowance) {}
@@ -11,6 +13,15 @@ export class IntList {
   push(value: number): void {
     if (this.length === this.values.length) this.grow();
     this.values[this.length++] = value;
+  }
+
+  /** Empties the list. It keeps its memory, unless that far exceeds its last use. */
+  clear(): void {
+    if (this.values.length > LENGTH_MIN + 16 * this.length) {
+      this.allowance.keepArrays(4 * LENGTH_MIN - this.values.byteLength);
+      this.values = new Int32Array(LENGTH_MIN);
+    }
+    this.length = 0;
   }
 
   private grow(): void {

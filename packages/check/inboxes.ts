@@ -11,6 +11,8 @@ export interface Letter {
   readonly message: Message;
   /** The message with `from`. */
   readonly event: Message;
+  /** Its delivery's bit in a sleep set. */
+  readonly bit: number;
 }
 
 export interface Waiting {
@@ -23,7 +25,7 @@ export interface Waiting {
 export interface Inbox {
   /** By sender, then in the order of sending. Without FIFO, in any fixed order. */
   readonly waiting: readonly Waiting[];
-  /** Pairs: a letter that may come next, and the inbox without it. Filled in on first use. */
+  /** Triples: a letter that may come next, the inbox without it, and its sleep bit. Filled in on first use. */
   next: number[] | undefined;
   /** The inbox one tick later. Filled in on first use. */
   aged: number;
@@ -48,6 +50,7 @@ export class Inboxes {
   constructor(
     private readonly scenario: ResolvedScenario,
     private readonly allowance: Allowance,
+    private readonly sleepBit: (action: string) => number,
   ) {
     this.additions = new PairMap(allowance);
     this.intern([]);
@@ -60,9 +63,10 @@ export class Inboxes {
     if (!bySection) this.letterIds.set(event, (bySection = []));
     if (!bySection[section]) {
       this.allowance.keepObjects(BYTES.letter);
-      this.letters.push(
-        (bySection[section] = { id: this.letters.length, from, section, message, event }),
-      );
+      const id = this.letters.length;
+      // With FIFO, a channel has one delivery at a time, whatever its letter.
+      const bit = this.sleepBit(this.scenario.faults.reorder ? `letter ${id}` : `from ${from}`);
+      this.letters.push((bySection[section] = { id, from, section, message, event, bit }));
     }
     return bySection[section].id;
   }
@@ -118,7 +122,8 @@ export class Inboxes {
     const { waiting } = inbox;
     const next: number[] = [];
     for (const at of this.heads(waiting)) {
-      next.push(waiting[at].letter.id, this.intern(waiting.toSpliced(at, 1)));
+      const { id, bit } = waiting[at].letter;
+      next.push(id, this.intern(waiting.toSpliced(at, 1)), bit);
     }
     return (inbox.next = next);
   }

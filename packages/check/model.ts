@@ -1,11 +1,12 @@
 import { FAULT_KINDS, type FaultKind, type JsonObject, type Setup } from '../core/index.js';
 import { addDetections, addFaults, addTick, markReturns } from './environment.js';
-import { CLOSED } from './inboxes.js';
+import { CLOSED, EMPTY } from './inboxes.js';
 import type { Allowance } from './limits.js';
 import { Memo } from './memo.js';
 import { BEYOND, KIND, Successors } from './moves.js';
 import type { Edge, Phase } from './phase.js';
-import { Site, type Commons } from './site.js';
+import { Site, WEIGHT_MAX, type Commons } from './site.js';
+import { SleepBits } from './sleep.js';
 import { Verdicts } from './verdicts.js';
 import { Weathers } from './weather.js';
 
@@ -22,9 +23,6 @@ export interface Beginning {
   inputs: JsonObject[];
 }
 
-/** Past this, weights stop growing, so that stages stay exact in a double. */
-const WEIGHT_MAX = 2 ** 28;
-
 /**
  * A system of processes as a graph over vectors of small integers: the phase and the inbox of each
  * process in turn, and last the weather.
@@ -36,6 +34,7 @@ export class Model implements Commons {
   readonly width: number;
   readonly memo: Memo;
   readonly sites: Site[] = [];
+  readonly sleepBits: SleepBits;
   readonly weathers: Weathers;
   readonly verdicts: Verdicts;
   readonly successors: Successors;
@@ -55,6 +54,7 @@ export class Model implements Commons {
     this.width = 2 * setup.members.length + 1;
     this.bounds = Object.entries(bounds);
     this.memo = new Memo(setup.algorithm.machine, (bytes) => allowance.keepObjects(bytes));
+    this.sleepBits = new SleepBits(setup.members.length);
     let weight = staged ? 1 : 0;
     const nextWeight = (values: number): number => {
       const current = weight;
@@ -72,30 +72,11 @@ export class Model implements Commons {
     this.silences = this.faulty && setup.hearsDetector;
   }
 
-  /** Fills `successors` with every move from a state. This is the hot loop of every search. */
-  expand(state: Int32Array): Successors {
-    const { sites, successors } = this;
+  /** Fills `successors` with the moves from a state, but for those in a sleep set. */
+  expand(state: Int32Array, asleep = 0): Successors {
+    const { successors } = this;
     successors.count = 0;
-    for (let index = 0; index < sites.length; index++) {
-      const site = sites[index];
-      const phase = site.phases[state[2 * index]];
-      const own = site.ownMoves(phase);
-      for (let nth = 0; nth < own.length; nth++) {
-        this.follow(state, own[nth].kind, index, own[nth].detail, own[nth]);
-      }
-      if (state[2 * index + 1] === 0 || !phase.listens) continue;
-      const next = site.inboxes.nextOf(state[2 * index + 1]);
-      for (let nth = 0; nth < next.length; nth += 2) {
-        const at = this.follow(
-          state,
-          KIND.deliver,
-          index,
-          next[nth],
-          site.receive(phase, next[nth]),
-        );
-        successors.states[at + 2 * index + 1] = next[nth + 1];
-      }
-    }
+    this.addProcessMoves(state, asleep);
     if (this.silences) addDetections(this, state);
     if (this.timed) addTick(this, state);
     if (this.faulty) addFaults(this, state);
@@ -135,6 +116,45 @@ export class Model implements Commons {
       }
       if (this.verdicts.tracksRises) this.verdicts.markRise(nothing, state);
       yield { state, stage, inputs };
+    }
+  }
+
+  /** The hot loop of every search. */
+  private addProcessMoves(state: Int32Array, asleep: number): void {
+    const { sites, successors, sleepBits } = this;
+    // The moves within the stage that are asleep or listed so far, and the jobs likewise.
+    let within = asleep & ~sleepBits.jobs;
+    let jobs = 0;
+    for (let index = 0; index < sites.length; index++) {
+      const site = sites[index];
+      const phase = site.phases[state[2 * index]];
+      const own = site.ownMoves(phase);
+      for (let nth = 0; nth < own.length; nth++) {
+        const edge = own[nth];
+        if ((edge.bit & asleep) === 0) {
+          this.follow(state, edge.kind, index, edge.detail, edge);
+          successors.sleeps[successors.count - 1] = edge.advance === 0 ? within : jobs;
+        }
+        if (edge.advance === 0) within |= edge.bit;
+        else jobs |= edge.bit;
+      }
+      if (state[2 * index + 1] === EMPTY || !phase.listens) continue;
+      const next = site.inboxes.nextOf(state[2 * index + 1]);
+      for (let nth = 0; nth < next.length; nth += 3) {
+        if ((next[nth + 2] & asleep) !== 0) continue;
+        const edge = site.receive(phase, next[nth]);
+        const at = this.follow(state, KIND.deliver, index, next[nth], edge);
+        successors.states[at + 2 * index + 1] = next[nth + 1];
+        successors.sleeps[successors.count - 1] = within;
+        within |= edge.bit;
+      }
+    }
+    const { sleeps, advances, count } = successors;
+    for (let move = 0; move < count; move++) {
+      if (advances[move] > 0) sleeps[move] |= within;
+      // A process's own move may change all its others. Resuming concerns the detector too.
+      sleeps[move] &=
+        successors.kind(move) === KIND.resume ? 0 : ~sleepBits.bySite[successors.site(move)];
     }
   }
 

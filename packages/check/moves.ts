@@ -46,6 +46,8 @@ export class Successors {
   states: Int32Array;
   /** How far each move advances the stage. */
   advances = new Float64Array(16);
+  /** The sleep set of each successor. */
+  sleeps = new Int32Array(16);
   /** Kind, site and detail of each move. */
   private labels = new Int32Array(16 * 3);
 
@@ -61,6 +63,7 @@ export class Successors {
     const offset = index * width;
     for (let word = 0; word < width; word++) states[offset + word] = state[word];
     this.advances[index] = advance;
+    this.sleeps[index] = 0;
     labels[3 * index] = kind;
     labels[3 * index + 1] = site;
     labels[3 * index + 2] = detail;
@@ -78,6 +81,14 @@ export class Successors {
 
   isFault(index: number): boolean {
     return this.labels[3 * index] >= KIND.loss;
+  }
+
+  kind(index: number): number {
+    return this.labels[3 * index];
+  }
+
+  site(index: number): number {
+    return this.labels[3 * index + 1];
   }
 
   /** Whether a move can end a process's silence. */
@@ -104,6 +115,7 @@ export class Successors {
   private grow(): void {
     this.states = doubled(this.states);
     this.advances = doubled(this.advances);
+    this.sleeps = doubled(this.sleeps);
     this.labels = doubled(this.labels);
   }
 }

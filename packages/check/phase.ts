@@ -51,11 +51,15 @@ export interface Phase extends Readonly<Situation> {
 export interface Edge {
   readonly kind: number;
   readonly detail: number;
+  /** The phases before and after. */
+  readonly from: number;
   readonly next: number;
   /** Pairs: a receiver's index, and the letter. */
   readonly sends: readonly number[];
   /** How far it advances the stage, or `BEYOND`. */
   readonly advance: number;
+  /** Its bit in a sleep set, or 0. */
+  readonly bit: number;
 }
 
 export function keyOf(situation: Situation): string {

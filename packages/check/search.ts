@@ -1,9 +1,18 @@
 import { starvingComponent } from './cycles.js';
-import { StageGraph } from './graph.js';
+import { IntList, StageGraph } from './graph.js';
 import type { Model } from './model.js';
 import { BEYOND } from './moves.js';
 import { SLICE, type Task } from './paths.js';
 import { StateSet } from './state-set.js';
+
+/** `sleep` skips redundant moves. `cycles` needs them all, and `plain` does neither. */
+export type SearchMode = 'sleep' | 'cycles' | 'plain';
+
+interface Stage {
+  readonly states: StateSet;
+  /** The sleep set of each state. */
+  readonly sleeps: IntList;
+}
 
 /**
  * Visits every reachable state once, stage by stage, and notes which kinds of violation exist.
@@ -18,38 +27,43 @@ export class Search {
   stuck = false;
   /** States among which a fair run can circle and break a liveness property. */
   starving: StateSet | undefined;
+  /** Every state has been visited. */
+  finished = false;
   /** The stages that have states and are not finished, and their numbers, highest first. */
-  private readonly stages = new Map<number, StateSet>();
+  private readonly stages = new Map<number, Stage>();
   private readonly agenda: number[] = [];
-  private readonly spares: StateSet[] = [];
+  private readonly spares: Stage[] = [];
   private readonly state: Int32Array;
+  private readonly sleeping: boolean;
   private graph: StageGraph | undefined;
 
   constructor(
     private readonly model: Model,
-    findCycles: boolean,
+    mode: SearchMode,
   ) {
     this.state = new Int32Array(model.width);
-    if (findCycles && model.verdicts.hasLiveness) this.graph = new StageGraph(model.allowance);
+    this.sleeping = mode === 'sleep';
+    if (mode === 'cycles') this.graph = new StageGraph(model.allowance);
   }
 
   *run(): Task<void> {
-    const { model } = this;
-    for (const { state, stage } of model.beginnings()) {
-      if (this.stage(stage).add(state, 0) % SLICE === 0) yield;
+    for (const { state, stage } of this.model.beginnings()) {
+      if (this.reach(this.stage(stage), state, 0, 0) % SLICE === 0) yield;
     }
     for (let number; (number = this.agenda.pop()) !== undefined;) {
       const stage = this.stages.get(number)!;
-      for (let done = 0; done < stage.size;) {
+      for (let done = 0; done < stage.states.size;) {
         done = this.visit(stage, number, done);
         if (this.isDecided()) return;
         yield;
       }
-      yield* this.findStarvation(stage);
+      if (this.graph) yield* this.findStarvation(this.graph, stage.states);
       this.stages.delete(number);
-      stage.clear();
+      stage.states.clear();
+      stage.sleeps.clear();
       this.spares.push(stage);
     }
+    this.finished = true;
   }
 
   /** A safety violation comes first, so a liveness one decides only where there can be none. */
@@ -58,52 +72,62 @@ export class Search {
   }
 
   /** Expands a slice of a stage's states, and returns where the next slice begins. */
-  private visit(stage: StateSet, number: number, first: number): number {
-    const { model, state, graph } = this;
+  private visit(stage: Stage, number: number, first: number): number {
+    const { model, state, graph, sleeping } = this;
     const { verdicts, width } = model;
     const last = first + Math.min(SLICE, model.allowance.limits.states - this.states);
     if (last === first) throw model.allowance.tooManyStates();
     let index = first;
-    for (; index < last && index < stage.size && !this.unsafe; index++) {
-      stage.read(index, state);
-      if (verdicts.broken(state)) this.unsafe = true;
+    for (; index < last && index < stage.states.size; index++) {
+      this.states++;
+      stage.states.read(index, state);
+      if (verdicts.broken(state)) {
+        this.unsafe = true;
+        break;
+      }
       if (verdicts.unwitnessed.length > 0) verdicts.witness(state);
-      const { count, states, advances, atRest } = model.expand(state);
-      if (atRest && verdicts.unmet(state)) this.stuck = true;
+      const asleep = sleeping ? stage.sleeps.values[index] : 0;
+      const { count, states, advances, sleeps, atRest } = model.expand(state, asleep);
+      if (atRest && asleep === 0 && verdicts.unmet(state)) this.stuck = true;
       for (let move = 0; move < count; move++) {
         const advance = advances[move];
         if (advance === BEYOND) continue;
-        const target = (advance === 0 ? stage : this.stage(number + advance)).add(
-          states,
-          move * width,
-        );
+        const home = advance === 0 ? stage : this.stage(number + advance);
+        const target = this.reach(home, states, move * width, sleeps[move]);
         if (graph && advance === 0) graph.addEdge(target);
       }
       if (graph) graph.endState();
       this.transitions += count;
     }
-    this.states += index - first;
     return index;
   }
 
-  private *findStarvation(stage: StateSet): Task<void> {
-    if (this.stuck) this.graph = undefined;
-    for (const members of this.graph?.cyclicComponents() ?? []) {
-      this.starving = yield* starvingComponent(this.model, stage, members);
-      if (!this.starving) continue;
-      this.graph = undefined;
-      return;
-    }
-    this.graph?.clear();
+  private reach(stage: Stage, states: Int32Array, at: number, asleep: number): number {
+    const index = stage.states.add(states, at);
+    if (this.sleeping && index === stage.sleeps.length) stage.sleeps.push(asleep);
+    return index;
   }
 
-  private stage(number: number): StateSet {
+  private *findStarvation(graph: StageGraph, states: StateSet): Task<void> {
+    for (const members of this.stuck ? [] : graph.cyclicComponents()) {
+      this.starving = yield* starvingComponent(this.model, states, members);
+      if (this.starving) break;
+    }
+    graph.clear();
+    if (this.stuck || this.starving) this.graph = undefined;
+  }
+
+  private stage(number: number): Stage {
     return this.stages.get(number) ?? this.openStage(number);
   }
 
-  private openStage(number: number): StateSet {
-    const { agenda, model } = this;
-    const stage = this.spares.pop() ?? new StateSet(model.width, model.allowance);
+  private openStage(number: number): Stage {
+    const { agenda } = this;
+    const { width, allowance } = this.model;
+    const stage = this.spares.pop() ?? {
+      states: new StateSet(width, allowance),
+      sleeps: new IntList(allowance),
+    };
     this.stages.set(number, stage);
     agenda.splice(agenda.findLastIndex((other) => other > number) + 1, 0, number);
     return stage;

@@ -21,6 +21,7 @@ import {
   type Situation,
   type TimerKind,
 } from './phase.js';
+import type { SleepBits } from './sleep.js';
 
 /** What the sites of one model share. */
 export interface Commons {
@@ -28,6 +29,7 @@ export interface Commons {
   readonly memo: Memo;
   readonly allowance: Allowance;
   readonly sites: readonly Site[];
+  readonly sleepBits: SleepBits;
   readonly bounds: readonly (readonly [key: string, max: number])[];
   /** Some process has armed a timer, so time matters. */
   timed: boolean;
@@ -40,6 +42,9 @@ interface Change extends Situation {
   sends: number[];
 }
 
+/** Past this, weights stop growing, so that stages stay exact in a double. */
+export const WEIGHT_MAX = 2 ** 28;
+
 const READY: Message = { type: 'ready' };
 const OUTCOMES_MAX = 10_000;
 const BYTES = { phase: 500, edge: 200, send: 16 } as const;
@@ -47,11 +52,12 @@ const BYTES = { phase: 500, edge: 200, send: 16 } as const;
 /** One process of a model: numbers its phases, and works out each of its moves once. */
 export class Site {
   readonly phases: Phase[] = [];
+  /** The receipts and own moves found so far. */
+  readonly edges: Edge[] = [];
   readonly inboxes: Inboxes;
   readonly timers: TimerKind[] = [];
   private readonly host: Host;
   private readonly ids = new Map<string, number>();
-  private readonly receipts: Edge[] = [];
   private readonly receiptIds: PairMap;
   private readonly views: ProcessView[][] = [];
 
@@ -63,19 +69,21 @@ export class Site {
   ) {
     const { setup, allowance } = commons;
     this.host = new Host(setup.algorithm.machine, setup.inputOf(index));
-    this.inboxes = new Inboxes(setup.scenario, allowance);
+    this.inboxes = new Inboxes(setup.scenario, allowance, (channel) =>
+      commons.sleepBits.of(index, channel),
+    );
     this.receiptIds = new PairMap(allowance);
     this.intern(DOWN);
   }
 
   receive(phase: Phase, letter: number): Edge {
     const known = this.receiptIds.get(phase.id, letter);
-    return known >= 0 ? this.receipts[known] : this.learnReceipt(phase, letter);
+    return known >= 0 ? this.edges[known] : this.learnReceipt(phase, letter);
   }
 
   /** What the process can do with no message: its draw, or else its job, `ready` and due timers. */
   ownMoves(phase: Phase): Edge[] {
-    return phase.own ?? (phase.own = this.learnOwnMoves(phase));
+    return phase.own ?? this.keepOwnMoves(phase);
   }
 
   /** Starts the process, and tells it who is silent. */
@@ -153,8 +161,14 @@ export class Site {
     const edge = this.edge(phase, KIND.deliver, letter, (change) =>
       this.give(change, section, event),
     );
-    this.receiptIds.set(phase.id, letter, this.receipts.push(edge) - 1);
+    this.receiptIds.set(phase.id, letter, this.edges.push(edge) - 1);
     return edge;
+  }
+
+  private keepOwnMoves(phase: Phase): Edge[] {
+    phase.own = this.learnOwnMoves(phase);
+    this.edges.push(...phase.own);
+    return phase.own;
   }
 
   private learnOwnMoves(phase: Phase): Edge[] {
@@ -297,7 +311,28 @@ export class Site {
     this.commons.allowance.keepObjects(BYTES.edge + BYTES.send * sends.length);
     const next = this.intern(change);
     const advance = next.beyond ? BEYOND : (jobsDone - from.jobsDone) * this.weight;
-    return { kind, detail, next: next.id, sends, advance };
+    return {
+      kind,
+      detail,
+      from: from.id,
+      next: next.id,
+      sends,
+      advance,
+      bit: this.bitOf(kind, detail, advance),
+    };
+  }
+
+  private bitOf(kind: number, detail: number, advance: number): number {
+    const { sleepBits } = this.commons;
+    if (kind === KIND.application) {
+      // Only then is it sure to advance the stage less than any job of a later process.
+      const plain = advance === this.weight && this.weight < WEIGHT_MAX;
+      return plain ? sleepBits.of(this.index, 'job') : 0;
+    }
+    if (kind < 0 || kind === KIND.resume || advance !== 0) return 0;
+    return kind === KIND.deliver
+      ? this.inboxes.letters[detail].bit
+      : sleepBits.of(this.index, `${kind} ${detail}`);
   }
 
   private intern(situation: Readonly<Situation>): Phase {

@@ -40,7 +40,7 @@ export function define(command: Command): void {
     .description('Explores every schedule, and shows a shortest counterexample if there is one.')
     .optionsGroup('Search:')
     .option('--safety', 'skip the search for starvation cycles; deadlocks still count')
-    .option('--no-reduction', 'keep every state to the end')
+    .option('--no-reduction', 'make every move, and keep every state to the end')
     .addOption(flag('--bound <name=max>', 'bound a context key; may be repeated', parseBound))
     .addOption(wholeFlag('--max-states <n>', 'stop after so many states', 1))
     .addOption(wholeFlag('--max-memory <mb>', memory, 1))

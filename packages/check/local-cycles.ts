@@ -1,0 +1,55 @@
+import { StageGraph } from './graph.js';
+import type { Model } from './model.js';
+import { KIND } from './moves.js';
+import type { Edge } from './phase.js';
+import type { Site } from './site.js';
+
+/** Past this, the test costs more than it is likely to save. */
+const ROUNDS_MAX = 200;
+
+/**
+ * Whether the global graph may have a cycle, judged from the processes' own small graphs once a
+ * search has found all their edges. On a global cycle every process comes back to its phase, and
+ * every message received is also sent. So strike out each edge that is on no local cycle, or that
+ * receives what no remaining edge sends. If none remains, there is no cycle.
+ */
+export function mayCycle(model: Model): boolean {
+  // A tick is no process's edge.
+  if (model.timed) return true;
+  const graph = new StageGraph(model.allowance);
+  let edges = model.sites.map((site) => site.edges.filter(({ advance }) => advance === 0));
+  for (let round = 0, before = Infinity; round < ROUNDS_MAX; round++) {
+    const sent = model.sites.map(() => new Set<number>());
+    for (const { sends } of edges.flat()) {
+      for (let nth = 0; nth < sends.length; nth += 2) sent[sends[nth]].add(sends[nth + 1]);
+    }
+    edges = model.sites.map((site) => {
+      const isFed = ({ kind, detail }: Edge): boolean =>
+        kind !== KIND.deliver || sent[site.index].has(detail);
+      return onCycles(graph, site, edges[site.index].filter(isFed));
+    });
+    const count = edges.reduce((sum, { length }) => sum + length, 0);
+    if (count === 0 || count === before) return count > 0;
+    before = count;
+  }
+  return true;
+}
+
+function onCycles(graph: StageGraph, { phases }: Site, edges: Edge[]): Edge[] {
+  if (edges.length === 0) return edges;
+  edges.sort((a, b) => a.from - b.from);
+  graph.clear();
+  for (let phase = 0, nth = 0; phase < phases.length; phase++) {
+    for (; edges[nth]?.from === phase; nth++) graph.addEdge(edges[nth].next);
+    graph.endState();
+  }
+  const componentOf = new Int32Array(phases.length);
+  let components = 0;
+  for (const members of graph.cyclicComponents()) {
+    components++;
+    for (const phase of members) componentOf[phase] = components;
+  }
+  return edges.filter(
+    ({ from, next }) => componentOf[from] > 0 && componentOf[from] === componentOf[next],
+  );
+}
