@@ -1,5 +1,11 @@
 /** The messages, memory and named rules of the majority election. */
-import { including, protocol, type Id, type ProcessInput } from '../../packages/core/index.js';
+import {
+  including,
+  predecessorOf,
+  protocol,
+  type Id,
+  type ProcessInput,
+} from '../../packages/core/index.js';
 import { floorOf, isMajority, timingOf, type Timing } from './majority-election-leases.js';
 
 export type ElectionMessage =
@@ -32,6 +38,7 @@ export interface ElectionContext {
   highest: number;
   /** Who has answered the open poll, candidacy or heartbeat, the process itself included. */
   backers: Id[];
+  /** Counts the heartbeats of the term. */
   round: number;
   /** How many numbers above its term a new coordinator reserves. A lock makes tokens of them. */
   headroom: number;
@@ -137,6 +144,7 @@ export const electionRules = protocol<{
       follow({ context, event: { from, term, round, highest }, send }) {
         context.leader = from;
         context.term = term;
+        context.round = round;
         context.highest = Math.max(context.highest, highest);
         send(from, { type: 'ACK', term, round });
       },
@@ -151,8 +159,8 @@ export const electionRules = protocol<{
   .upon(['VOTE', 'RESIGN'], {
     guards: {
       isForThisTerm: ({ context, event }) => event.term === context.term,
-      passesToUs: ({ context: { id, members, term }, event }) =>
-        event.term === term && members.at(members.indexOf(id) - 1) === event.from,
+      passesToUs: ({ context, event }) =>
+        event.term === context.term && predecessorOf(context) === event.from,
     },
   })
   .upon(['WILLING', 'VOTE', 'ACK'], {

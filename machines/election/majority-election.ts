@@ -122,7 +122,7 @@ const electing = rules.state({
         description: 'Has won',
         guard: 'hasMajority',
         actions: 'takeOffice',
-        target: '#coordinator',
+        target: '#coordinator.renewing',
       },
       after: { roundTrip: giveUp },
     },
@@ -133,7 +133,7 @@ const coordinator = rules.state({
   id: 'coordinator',
   tags: 'coordinator',
   description: 'Leads for one lease from the last majority',
-  initial: 'renewing',
+  initial: 'resting',
   on: {
     resign: {
       description: 'Releases its followers',
@@ -154,7 +154,7 @@ const coordinator = rules.state({
         description: 'Starts a new lease',
         guard: 'hasMajority',
         actions: 'secure',
-        target: '#coordinator.resting',
+        target: '#coordinator',
         reenter: true,
       },
       after: { roundTrip: { description: 'Asks afresh', target: 'renewing', reenter: true } },

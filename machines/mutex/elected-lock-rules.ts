@@ -15,7 +15,8 @@ import {
 
 /** Tells one request of a process from all its others. */
 type Claim = { session: number; ticket: number };
-type Entry = Claim & { from: Id };
+type Entry = Claim & { id: Id };
+type Received = Claim & { from: Id };
 
 type LockMessage =
   | ({ type: 'REQUEST'; ifAvailable: boolean } & Claim)
@@ -31,7 +32,8 @@ export const lockMessages: LockMessage[] = [
 ];
 
 export interface Context extends ElectionContext, SessionContext, Line<Entry> {
-  retry: number;
+  /** Requests and grants are repeated in every so many rounds, or never if this is 0. */
+  repeatEvery: number;
   lastTicket: number;
   /** The open request, once it has been sent. */
   claim: Claim | null;
@@ -44,18 +46,19 @@ export interface Context extends ElectionContext, SessionContext, Line<Entry> {
 
 export interface Options {
   lease?: number;
-  retry?: number;
+  repeatEvery?: number;
 }
 
 /** The fewest tokens that a coordinator reserves at a time. */
 const TOKENS_RESERVED_MIN = 1000;
+export const ROUNDS_PER_REPEAT = 8;
 
 export function lockContext(input: ProcessInput & Options): Context {
-  const shared = { ...electionContext(input), ...sessionContext(input) };
   return {
-    ...shared,
+    ...electionContext(input),
+    ...sessionContext(input),
     headroom: TOKENS_RESERVED_MIN,
-    retry: input.retry ?? 2 * shared.timing.lease,
+    repeatEvery: input.repeatEvery ?? ROUNDS_PER_REPEAT,
     lastTicket: 0,
     claim: null,
     ifAvailable: false,
@@ -68,14 +71,15 @@ export function lockContext(input: ProcessInput & Options): Context {
 
 const isClaim = (claim: Claim | null, other: Claim): boolean =>
   claim?.ticket === other.ticket && claim.session === other.session;
-const isEntry = (entry: Entry | null, other: Entry): boolean =>
-  entry?.from === other.from && isClaim(entry, other);
-const isLive = ({ sessions }: Context, { from, session }: Entry): boolean =>
-  sessions[from] === session;
+const isEntry = (entry: Entry | null, other: Received): boolean =>
+  entry?.id === other.from && isClaim(entry, other);
+const isLive = ({ sessions }: Context, { id, session }: Entry): boolean => sessions[id] === session;
 const mayGrant = (context: Context): boolean =>
   context.granting && context.lastToken < context.secured;
 const mayGrantNext = (context: Context): boolean =>
   context.queue.length > 0 && isLive(context, context.queue[0]) && mayGrant(context);
+const isTimeToRepeat = ({ repeatEvery }: Context, round: number): boolean =>
+  repeatEvery > 0 && round % repeatEvery === 0;
 
 export const rules = protocol<{
   messages: ElectionMessage | SessionMessage | LockMessage;
@@ -88,7 +92,6 @@ export const rules = protocol<{
   .include(sessionRules)
   .include(lineRules)
   .define({
-    delays: { retry: ({ context }) => context.retry },
     guards: {
       hasSession: ({ context }) => context.openSession !== 0,
       hasNoSession: ({ context }) => context.openSession === 0,
@@ -115,16 +118,16 @@ export const rules = protocol<{
         context.token = 0;
       },
       grant({ context, send }) {
-        const { from, session, ticket } = plain(context.holder!);
+        const { id, session, ticket } = plain(context.holder!);
         const token = (context.granted = ++context.lastToken);
         // The next heartbeat secures more tokens: the more were used, the more at a time.
         const reserve = Math.max(TOKENS_RESERVED_MIN, token - context.term);
         if (context.highest - token < reserve / 2) context.highest = token + reserve;
-        send(from, { type: 'GRANT', session, ticket, token });
+        send(id, { type: 'GRANT', session, ticket, token });
       },
       repeatGrant({ context, send }) {
-        const { from, session, ticket } = context.holder!;
-        send(from, { type: 'GRANT', session, ticket, token: context.granted });
+        const { id, session, ticket } = context.holder!;
+        send(id, { type: 'GRANT', session, ticket, token: context.granted });
       },
       forgetGrant({ context }) {
         context.granted = 0;
@@ -141,10 +144,17 @@ export const rules = protocol<{
       },
     },
   })
+  .upon(['HEARTBEAT', 'ACK'], {
+    guards: {
+      isTimeToAskAgain: ({ context, event }) => isTimeToRepeat(context, event.round),
+      isTimeToRemindHolder: ({ context, event }) =>
+        event.from === context.holder?.id && isTimeToRepeat(context, event.round),
+    },
+  })
   .upon('REQUEST', {
     guards: {
       isStaleOrKnown: ({ context, event }) =>
-        !isLive(context, event) ||
+        context.sessions[event.from] !== event.session ||
         isEntry(context.holder, event) ||
         context.queue.some((entry) => isEntry(entry, event)),
       wouldHaveToWait: ({ context, event }) =>
@@ -152,7 +162,7 @@ export const rules = protocol<{
     },
     actions: {
       enqueue({ context, event: { from, session, ticket } }) {
-        context.queue = [...plain(context.queue), { from, session, ticket }];
+        context.queue = [...plain(context.queue), { id: from, session, ticket }];
       },
       deny: ({ event: { from, session, ticket }, send }) =>
         send(from, { type: 'DENIED', session, ticket }),

@@ -3,7 +3,8 @@
  *
  * The election's lease, with the roles turned round. A process relies on its session for one lease
  * from an answer that came within a round trip. The coordinator honours it for a whole promise from
- * the question, which is longer. So a process always gives up first.
+ * the question, which is longer. So a process always gives up first. The election's heartbeats set
+ * the pace on both sides.
  */
 import { protocol, type Id, type ProcessInput } from '../../packages/core/index.js';
 import { floorOf } from '../election/majority-election-leases.js';
@@ -26,13 +27,14 @@ export interface SessionContext {
   /** The number of the process's latest session, and the term for which it asked for it. */
   session: number;
   sessionTerm: number;
+  /** The round of heartbeats in which it last asked. */
   renewal: number;
-  /** That number while the session is open, or else 0. */
+  /** The session's number while it is open, or else 0. */
   openSession: number;
 
-  /** At the coordinator: each process's session, and for how many sweeps it has been silent. */
+  /** At the coordinator: each process's session, and the round in which it was last renewed. */
   sessions: Record<Id, number>;
-  silence: Record<Id, number>;
+  renewedIn: Record<Id, number>;
   /** No grant of an earlier coordinator can still be held. */
   granting: boolean;
   lastToken: number;
@@ -44,12 +46,16 @@ export const sessionContext = (input: ProcessInput): SessionContext => ({
   renewal: 0,
   openSession: 0,
   sessions: {},
-  silence: {},
+  renewedIn: {},
   granting: false,
   lastToken: 0,
 });
 
-const SWEEPS_PER_PROMISE = 4;
+type Context = ElectionContext & SessionContext & { members: readonly Id[] };
+
+/** Rounds are at least a beat apart, so counting them can only err on the side of waiting. */
+const silentOnes = ({ members, round, renewedIn, timing }: Context): Id[] =>
+  members.filter((id) => (round - (renewedIn[id] ?? round) - 1) * timing.beat >= timing.promise);
 
 export const sessionRules = protocol<{
   messages: ElectionMessage | SessionMessage;
@@ -57,10 +63,13 @@ export const sessionRules = protocol<{
 }>()
   .include(electionRules)
   .define({
-    delays: { sweep: ({ context }) => Math.ceil(context.timing.promise / SWEEPS_PER_PROMISE) },
     guards: {
       knowsCoordinator: ({ context }) => context.leader !== null,
       termIsOver: ({ context }) => context.leader === null || context.term !== context.sessionTerm,
+      isNewRound: ({ context }) =>
+        context.term === context.sessionTerm && context.round > context.renewal,
+      someoneIsSilent: ({ context }) =>
+        context.leader === context.id && silentOnes(context).length > 0,
       isCoordinator: ({ context }) => context.leader === context.id,
       isNotCoordinator: ({ context }) => context.leader !== context.id,
       allHaveSessions: ({ context }) => context.members.every((id) => id in context.sessions),
@@ -71,8 +80,9 @@ export const sessionRules = protocol<{
         context.sessionTerm = context.term;
       },
       renew({ context, send }) {
-        const { sessionTerm: term, session } = context;
-        send(context.leader!, { type: 'RENEW', term, session, renewal: ++context.renewal });
+        const { term, session, round: renewal } = context;
+        context.renewal = renewal;
+        send(context.leader!, { type: 'RENEW', term, session, renewal });
       },
       openSession({ context }) {
         context.openSession = context.session;
@@ -85,15 +95,14 @@ export const sessionRules = protocol<{
         context.lastToken = context.term;
       },
       dropSilentSessions({ context }) {
-        for (const id of context.members) {
-          if (!(id in context.sessions) || ++context.silence[id] <= SWEEPS_PER_PROMISE) continue;
+        for (const id of silentOnes(context)) {
           delete context.sessions[id];
-          delete context.silence[id];
+          delete context.renewedIn[id];
         }
       },
       dropAllSessions({ context }) {
         context.sessions = {};
-        context.silence = {};
+        context.renewedIn = {};
         context.granting = false;
         context.lastToken = 0;
       },
@@ -107,7 +116,7 @@ export const sessionRules = protocol<{
     actions: {
       confirm({ context, event: { from, session, renewal }, send }) {
         context.sessions[from] = session;
-        context.silence[from] = 0;
+        context.renewedIn[from] = context.round;
         send(from, { type: 'RENEWED', session, renewal });
       },
     },
@@ -122,7 +131,7 @@ export const sessionRules = protocol<{
     guards: { isOurCoordinator: ({ context, event }) => event.id === context.leader },
   });
 
-const awaitingAnswer = (state: string): ReturnType<typeof sessionRules.state> => ({
+const awaitingAnswer = (otherwise: string): ReturnType<typeof sessionRules.state> => ({
   description: "Waits for the coordinator's answer",
   entry: 'renew',
   on: {
@@ -134,7 +143,7 @@ const awaitingAnswer = (state: string): ReturnType<typeof sessionRules.state> =>
       reenter: true,
     },
   },
-  after: { roundTrip: { description: 'Asks afresh', target: state, reenter: true } },
+  after: { roundTrip: { description: 'Got no answer in time', target: otherwise } },
 });
 
 export const session = sessionRules.state({
@@ -164,18 +173,22 @@ export const session = sessionRules.state({
         },
       },
       states: {
-        opening: awaitingAnswer('opening'),
+        opening: awaitingAnswer('unanswered'),
+        unanswered: {
+          description: 'Waits for the next heartbeat',
+          always: { description: 'Asks afresh', guard: 'isNewRound', target: 'opening' },
+        },
         open: {
           id: 'open',
           description: 'May ask and hold, for one lease from the last answer',
-          initial: 'fresh',
+          initial: 'waiting',
           after: { lease: { description: 'The lease has run out', target: '#closed' } },
           states: {
-            fresh: {
-              description: 'Has just been confirmed',
-              after: { beat: { description: 'Is due to renew', target: 'extending' } },
+            waiting: {
+              description: 'Waits for the next heartbeat',
+              always: { description: 'Is due to renew', guard: 'isNewRound', target: 'extending' },
             },
-            extending: awaitingAnswer('extending'),
+            extending: awaitingAnswer('waiting'),
           },
         },
       },
@@ -226,13 +239,10 @@ export const registry = sessionRules.state({
         },
         granting: {
           description: 'Lets the arbiter grant',
-          after: {
-            sweep: {
-              description: 'Ends sessions that were silent for a whole promise',
-              actions: 'dropSilentSessions',
-              target: 'granting',
-              reenter: true,
-            },
+          always: {
+            description: 'Ends sessions that were silent for a whole promise',
+            guard: 'someoneIsSilent',
+            actions: 'dropSilentSessions',
           },
         },
       },

@@ -16,7 +16,7 @@ import { leaseOption, type Hosting } from '../election/majority-election-leases.
 import { electionMessages } from '../election/majority-election-rules.js';
 import { election, termsRise } from '../election/majority-election.js';
 import * as central from './centralized.js';
-import { lockContext, lockMessages, rules } from './elected-lock-rules.js';
+import { lockContext, lockMessages, ROUNDS_PER_REPEAT, rules } from './elected-lock-rules.js';
 import { registry, session, sessionMessages } from './elected-lock-sessions.js';
 
 const { idle, wanting, held } = central.client.states;
@@ -57,20 +57,17 @@ const client = rules.state({
           target: 'idle',
         },
         cancel: { description: 'Withdraws the request', actions: 'release', target: 'idle' },
+        HEARTBEAT: {
+          description: 'Repeats the request, in case it was lost',
+          guard: 'isTimeToAskAgain',
+          actions: 'request',
+        },
       },
       always: {
         description: 'Must ask again',
         guard: 'sessionHasEnded',
         actions: 'dropClaim',
         target: 'stranded',
-      },
-      after: {
-        retry: {
-          description: 'Repeats the request, in case it was lost',
-          actions: 'request',
-          target: 'wanting',
-          reenter: true,
-        },
       },
     },
     held: {
@@ -115,20 +112,20 @@ const arbiter = rules.state({
     },
     taken: {
       ...taken,
-      on: { ...taken.on, REQUEST: [...screening, enqueue] },
+      on: {
+        ...taken.on,
+        REQUEST: [...screening, enqueue],
+        ACK: {
+          description: 'Repeats the grant, in case it or its release was lost',
+          guard: 'isTimeToRemindHolder',
+          actions: 'repeatGrant',
+        },
+      },
       always: {
         description: "The holder's session has ended",
         guard: 'holderHasExpired',
         actions: 'vacate',
         target: 'free',
-      },
-      after: {
-        retry: {
-          description: 'Repeats the grant, in case it or its release was lost',
-          actions: 'repeatGrant',
-          target: 'taken',
-          reenter: true,
-        },
       },
     },
   },
@@ -153,8 +150,8 @@ export const electedLock: Algorithm<typeof machine> & { hosting: Hosting } = {
     delays: { entry: '2', synchronization: '2' },
     options: {
       lease: leaseOption,
-      retry: {
-        description: 'When a request or a grant is repeated. By default, after two leases.',
+      repeatEvery: {
+        description: `Heartbeats between repeats of a request or a grant: ${ROUNDS_PER_REPEAT}, or 0 for no repeats.`,
         accepts: 'integer',
       },
     },

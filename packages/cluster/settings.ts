@@ -56,8 +56,6 @@ export interface Settings extends JoinOptions {
 export const ID_LENGTH_MAX = 256;
 const MEMBERS_MAX = 64;
 const LEASE_MS = { min: 40, usual: 600, max: 3_600_000 };
-/** Links lose nothing without saying so, which leaves a chart's own repeats little to do. */
-const LEASES_PER_RETRY = 100;
 
 const TYPES = {
   id: 'string',
@@ -123,8 +121,8 @@ function checkParts({ transport, storage, leaseMs, algorithm, hosting, options }
   if (family !== 'mutex' && family !== 'election') {
     throw new QuorateError(`join: "${algorithm.name}" is neither a mutex nor an election.`);
   }
-  if (hosting && options?.lease !== undefined) {
-    throw new QuorateError('join: set the lease with "leaseMs", not among the "options".');
+  if (hosting && Object.keys(options ?? {}).length > 0) {
+    throw new QuorateError(`join: "${algorithm.name}" takes no "options" here. Set "leaseMs".`);
   }
   if (!storage) return;
   if (typeof storage.load !== 'function' || typeof storage.save !== 'function') {
@@ -143,8 +141,9 @@ export function resolveSettings(given: JoinOptions): Settings {
   const { hosting } = algorithm as { hosting?: Hosting };
   const setup = new Setup(algorithm, { nodes: members.length, options });
   const input = {
-    ...(hosting && { lease: leaseMs, retry: LEASES_PER_RETRY * leaseMs }),
     ...setup.inputOf(members.indexOf(given.id)),
+    // A link loses nothing without saying so, so the chart need not repeat itself.
+    ...(hosting && { lease: leaseMs, repeatEvery: 0 }),
     maxDelay: Math.floor(leaseMs / DELAYS_PER_LEASE),
     // A node cannot know that it has made no promise in an earlier life.
     restarted: hosting !== undefined || (given.restarted ?? false),
