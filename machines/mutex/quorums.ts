@@ -38,7 +38,10 @@ function idsOf(members: number | readonly Id[]): readonly Id[] {
     const limit = SCENARIO_LIMITS.nodes.toLocaleString('en');
     throw new QuorateError(`Quorums are made for 1 to ${limit} processes, not ${count}.`);
   }
-  return typeof members === 'number' ? Array.from({ length: count }, (_, i) => i + 1) : members;
+  if (typeof members === 'number') return Array.from({ length: count }, (_, index) => index + 1);
+  const odd = members.find((id, place) => !(id >= 1) || members.indexOf(id) < place);
+  if (odd === undefined) return members;
+  throw new QuorateError(`Ids are positive and distinct, but ${processName(odd)} is not.`);
 }
 
 function construct(ids: readonly Id[], kind: QuorumKind): Id[][] {

@@ -20,7 +20,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<CommandModu
   chart: ['the statechart as Mermaid, SVG or XState JSON', () => import('./commands/chart.js')],
   diagram: ['timestamps and the space-time diagram of a trace, a typed diagram or a log', () => import('./commands/diagram.js')],
   quorums: ['the quorums of Maekawa voting', () => import('./commands/quorums.js')],
-  // lab
+  lab: ['serve the browser page: charts, messages and counterexamples', () => import('./commands/lab.js')],
 };
 
 const AFTERWORD = `

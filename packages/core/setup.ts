@@ -56,7 +56,9 @@ export class Setup {
   inputOf(index: number): ProcessInput & JsonObject {
     const { members, scenario } = this;
     const id = members[index];
-    const host = { id, members, restarted: false, maxDelay: scenario.delay.max, startedAt: 0 };
+    // On a serial network, a message may have to wait for one on every other channel.
+    const maxDelay = scenario.delay.max * (scenario.serial ? members.length ** 2 : 1);
+    const host = { id, members, restarted: false, maxDelay, startedAt: 0 };
     return { ...this.options, ...scenario.inputs[id], ...host };
   }
 
