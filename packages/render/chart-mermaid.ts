@@ -6,6 +6,10 @@ import { escapeMermaid } from './mermaid.js';
 
 const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 
+/** Mermaid 11 fails on a nested state behind its `--` divider, so the title says "parallel". */
+const groupTitle = ({ key, type }: AnyStateNode): string =>
+  type === 'parallel' ? `${key} (parallel regions)` : key;
+
 /** Entry and exit actions run for the whole state, and not for each state in it. */
 const sharedTitle = (state: AnyStateNode): string =>
   rowsOf(state).some(({ key }) => key === undefined) ? `${state.key} as a whole` : 'in any state';
@@ -33,14 +37,12 @@ export function chartMermaid({ root }: AnyStateMachine): string {
       });
   const inside = (state: AnyStateNode): string[] => {
     const [children, initial] = [childrenOf(state), initialOf(state)];
-    const divider = state.type === 'parallel' ? ['--'] : [];
     // Mermaid allows no text in a state that has parts, so its rows get a box of their own.
     const shared =
-      rowsOf(state).length > 0 ? [box(`${ids.get(state)}_`, sharedTitle(state), state)] : [];
+      rowsOf(state).length > 0 ? box(`${ids.get(state)}_`, sharedTitle(state), state) : [];
     return [
-      ...[...children.map(declare), ...shared].flatMap((lines, position) =>
-        position > 0 ? [...divider, ...lines] : lines,
-      ),
+      ...children.flatMap(declare),
+      ...shared,
       ...(initial ? [`[*] --> ${ids.get(initial)}`] : []),
       ...children.filter(({ type }) => type === 'final').map((end) => `${ids.get(end)} --> [*]`),
       ...arrowsInside(state),
@@ -50,7 +52,7 @@ export function chartMermaid({ root }: AnyStateMachine): string {
     childrenOf(state).length === 0
       ? box(`${ids.get(state)}`, state.key, state)
       : [
-          `state "${escapeMermaid(state.key)}" as ${ids.get(state)} {`,
+          `state "${escapeMermaid(groupTitle(state))}" as ${ids.get(state)} {`,
           ...indent(inside(state)),
           '}',
         ];
