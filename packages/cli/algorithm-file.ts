@@ -27,6 +27,9 @@ const PROVIDED: Record<string, () => Promise<object>> = {
 
 /** Sucrase writes each import as a `require`, on the line where it stood. */
 const REQUIRE = /\brequire\((['"])([^'"\n]+)\1\)/g;
+export const importsIn = (code: string): string[] =>
+  Array.from(code.matchAll(REQUIRE), ([, , specifier]) => specifier);
+
 const shown = (path: string): string => relative('', path).replace(/^(\.\.[\\/]){3}.*/, path);
 
 /** The file as CommonJS, line for line. */
@@ -36,7 +39,7 @@ export function compile(path: string): string {
     return transform(source, {
       transforms: /\.[cm]?js$/.test(path) ? ['imports'] : ['typescript', 'imports'],
       disableESTransforms: true,
-    }).code.replaceAll('import.meta', '__meta');
+    }).code.replace(/\bimport\.meta(?=\.(url|filename|dirname)\b)/g, '__meta');
   } catch (error) {
     const { line, column } = (error as { loc?: { line: number; column: number } }).loc ?? {};
     if (line === undefined) throw new QuorateError(`${shown(path)}: ${messageOf(error)}`);
@@ -58,6 +61,19 @@ function locate(specifier: string, importer: string): string {
   throw new Error(`There is no file for the import "${specifier}".`);
 }
 
+/** Refuses a name that a module does not export, as a real `import` would. */
+function checkNames(code: string, specifier: string, exports: Exports): void {
+  // Sucrase writes `var _xstate = require('xstate')`, and then `_xstate.setup` for each use.
+  const alias = new RegExp(`var (_\\w+) = require\\(['"]${specifier}['"]\\)`).exec(code)?.[1];
+  if (alias === undefined) return;
+  for (const [, name] of code.matchAll(new RegExp(`\\b${alias}\\.(\\w+)`, 'g'))) {
+    if (name in exports) continue;
+    throw new Error(
+      `"${specifier}" has no export "${name}". ${suggest(name, Object.keys(exports))}`,
+    );
+  }
+}
+
 class Loader {
   private readonly modules = new Map<string, { exports: Exports }>();
 
@@ -69,12 +85,17 @@ class Loader {
     const code = compile(path);
     const imports = new Map<string, PromiseSettledResult<unknown>>();
     // A match may stand in a comment, so a failure counts only when the import is reached.
-    for (const [, , specifier] of code.matchAll(REQUIRE)) {
+    for (const specifier of importsIn(code)) {
       imports.set(specifier, (await Promise.allSettled([this.import(specifier, path)]))[0]);
     }
     const require = (specifier: string): unknown => {
       const outcome = imports.get(specifier);
-      if (outcome?.status === 'rejected') throw outcome.reason;
+      if (outcome?.status === 'rejected') {
+        // A new error has the line of the import. One from another file has its own already.
+        const { reason } = outcome;
+        throw reason instanceof QuorateError ? reason : new Error(messageOf(reason));
+      }
+      if (Object.hasOwn(PROVIDED, specifier)) checkNames(code, specifier, Object(outcome?.value));
       return outcome ? outcome.value : createRequire(path)(specifier);
     };
     try {

@@ -59,7 +59,7 @@ export async function algorithmAt(source: string): Promise<Algorithm> {
 }
 
 /** The scenario or trace file that a name means. A user's own file comes before a shipped one. */
-function fileOf(name: string): string {
+export function fileOf(name: string): string {
   if (statSync(name, { throwIfNoEntry: false })?.isFile()) return name;
   if (scenarioNames().includes(name.toLowerCase())) return scenarioFile(name.toLowerCase());
   if (existsSync(name)) return name;

@@ -1,10 +1,10 @@
 /** Steps in words. What a process does is said in its chart's own descriptions. */
-import { processName, type Id, type Message } from '../core/contract.js';
+import { processName, type Id, type JsonObject, type Message } from '../core/contract.js';
 import type { Reaction } from '../core/host.js';
 import { stateName, timerName } from '../core/statechart.js';
 import type { ProcessMove, Sent, Step } from '../core/trace.js';
 
-const PAYLOAD_LENGTH_MAX = 48;
+const FIELDS_LENGTH_MAX = 48;
 const NAMED_MAX = 6;
 const KINDS_MAX = 3;
 
@@ -14,14 +14,20 @@ function processList(ids: readonly Id[]): string {
   return `${processList(ids.slice(0, NAMED_MAX - 2))} and ${ids.length - NAMED_MAX + 2} more`;
 }
 
-/** `OK`, or `REQUEST(stamp 3)`. A long payload is cut short. */
-function messageText({ type, ...payload }: Message): string {
-  const fields = Object.entries(payload)
+/** `stamp 3, ids [1,2]`. What is long is cut short. */
+export function fieldsText(fields: JsonObject): string {
+  const text = Object.entries(fields)
     .filter(([, value]) => value !== undefined)
     .map(([key, value]) => `${key} ${JSON.stringify(value).replaceAll('"', '')}`)
     .join(', ');
-  if (fields.length <= PAYLOAD_LENGTH_MAX) return fields ? `${type}(${fields})` : type;
-  return `${type}(${fields.slice(0, PAYLOAD_LENGTH_MAX).replace(/\p{Cs}$/u, '')}…)`;
+  if (text.length <= FIELDS_LENGTH_MAX) return text;
+  return `${text.slice(0, FIELDS_LENGTH_MAX).replace(/\p{Cs}$/u, '')}…`;
+}
+
+/** `OK`, or `REQUEST(stamp 3)`. */
+export function messageText({ type, ...payload }: Message): string {
+  const fields = fieldsText(payload);
+  return fields ? `${type}(${fields})` : type;
 }
 
 /** What a step sent, one phrase for each type: `REQUEST to P2, P3`. */

@@ -1,0 +1,86 @@
+/** Keeps the page and its address in step, and the page and the files that it was given. */
+import type { Lab } from '../model/lab.js';
+import { readLink, writeLink, type Link } from '../model/link.js';
+import { FIRST_SOURCE, type Source } from '../model/source.js';
+import { given, loadGivenAlgorithm, onSave, readGivenFile } from './given.js';
+
+const SETTLE_MS = 250;
+
+/** The source that the current entry of the browser's history stands for. */
+let addressed: Source | undefined;
+
+async function linkAt(lab: Lab, address: string): Promise<Link> {
+  const link = await readLink(address);
+  const { source } = link;
+  if (link.given) source.file = await readGivenFile();
+  const own = lab.library.own?.algorithm.name;
+  if (own !== undefined && address === given?.link) source.algorithm = own;
+  const isEmpty = !(source.algorithm ?? source.scenario ?? source.file ?? source.exercise);
+  return isEmpty ? { ...link, source: { ...source, ...FIRST_SOURCE } } : link;
+}
+
+async function follow(lab: Lab): Promise<boolean> {
+  const address = location.hash.slice(1);
+  const failure = address ? 'This link cannot be opened' : 'The file cannot be opened';
+  try {
+    const link = await linkAt(lab, address || (given?.link ?? ''));
+    addressed = link.source;
+    return await lab.open(link, failure);
+  } catch (error) {
+    lab.fail(failure, error);
+    return false;
+  }
+}
+
+async function record(lab: Lab): Promise<void> {
+  const [link, { subject, opening }] = [lab.link(), lab.state];
+  if (!link || opening) return;
+  // What is too large for a link has no address.
+  const address = await writeLink({ ...link, given: link.source.file?.given }).catch(() => '');
+  if (lab.state.subject !== subject || lab.state.opening) return;
+  const method = subject!.source === addressed ? 'replaceState' : 'pushState';
+  addressed = subject!.source;
+  history[method](null, '', `#${address}`);
+}
+
+/** Shows the saved files, as near to the same moment as they allow. */
+async function reload(lab: Lab): Promise<void> {
+  const before = { link: lab.link(), subject: lab.state.subject, own: lab.library.own };
+  lab.library = { ...lab.library, own: await loadGivenAlgorithm() };
+  if (!before.link) return void (await follow(lab));
+  const { position } = before.link;
+  const source = { ...before.link.source };
+  if (source.file?.given) source.file = await readGivenFile();
+  if (before.own && source.algorithm === before.own.algorithm.name) {
+    source.algorithm = lab.library.own?.algorithm.name;
+  }
+  const reopen = (changes: Source, at = position): Promise<boolean> =>
+    lab.open(
+      { source: (addressed = { ...source, ...changes }), position: at },
+      'The saved file cannot be opened',
+    );
+  if (await reopen({})) return lab.notify({ tone: 'info', title: 'Reloaded' });
+  // A mended algorithm no longer allows its counterexample, or the moves made by hand.
+  if (before.subject?.kind !== 'run' || !before.own) return;
+  const seed = String(before.subject.branch.trace.scenario.seed);
+  if (await reopen({ choices: [], flags: { seed, ...source.flags } }, 0)) {
+    const text = 'The earlier steps no longer fit the algorithm, so this is a new run.';
+    lab.notify({ tone: 'info', title: 'Reloaded', text });
+  }
+}
+
+export async function connect(lab: Lab): Promise<void> {
+  let timer: ReturnType<typeof setTimeout>;
+  lab.subscribe(() => {
+    clearTimeout(timer);
+    timer = setTimeout(() => record(lab), SETTLE_MS);
+  });
+  addEventListener('hashchange', () => follow(lab));
+  onSave(() => reload(lab).catch((error) => lab.fail('The saved file cannot be opened', error)));
+  try {
+    lab.library = { ...lab.library, own: await loadGivenAlgorithm() };
+  } catch (error) {
+    return lab.fail('The file cannot be opened', error);
+  }
+  await follow(lab);
+}

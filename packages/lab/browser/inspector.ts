@@ -1,0 +1,29 @@
+import { createBrowserInspector } from '@statelyai/inspect';
+import { INSPECTOR_OPTIONS, inspectorObserver } from '../../inspect/index.js';
+import { systemAt, type Branch } from '../model/branch.js';
+import { given } from './given.js';
+
+let stopLast: (() => void) | undefined;
+
+/**
+ * Opens the Stately inspector in a window of its own, and sends it the whole run. Only the command
+ * line can name another inspector: a link that could would send the run wherever it liked.
+ */
+export function sendToInspector(branch: Branch): void {
+  stopLast?.();
+  const listening = new AbortController();
+  // The adapter never stops listening, and would answer the next window with this run too.
+  const scope = {
+    open: (url: string, name: string) => window.open(url, name),
+    addEventListener: (type: string, listener: EventListener) =>
+      addEventListener(type, listener, { signal: listening.signal }),
+  };
+  stopLast = () => listening.abort();
+  const inspector = createBrowserInspector({
+    ...INSPECTOR_OPTIONS,
+    ...(given?.inspectorUrl && { url: given.inspectorUrl }),
+    window: scope as unknown as Window,
+  });
+  const { steps, scenario } = branch.trace;
+  systemAt(branch, steps.length, [inspectorObserver(inspector, scenario)]);
+}

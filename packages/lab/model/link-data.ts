@@ -1,0 +1,22 @@
+/** The packed part of a link. It is checked apart from the rest, since the schemas are large. */
+import { z } from 'zod';
+import { QuorateError, type Move } from '../../core/index.js';
+import { stepSchema } from '../../formats/trace.js';
+import { LIMITS } from './limits.js';
+import type { Source } from './source.js';
+
+const move = z.custom<Move>((value) => stepSchema.safeParse({ ...Object(value), time: 0 }).success);
+
+const schema = z.strictObject({
+  file: z.strictObject({ name: z.string().max(255), text: z.string() }).optional(),
+  choices: z
+    .array(z.strictObject({ position: z.int().nonnegative(), move }))
+    .max(LIMITS.choices)
+    .optional(),
+});
+
+export function checkLinkData(data: unknown): Pick<Source, 'file' | 'choices'> {
+  const result = schema.safeParse(data);
+  if (result.success) return result.data;
+  throw new QuorateError(`Its data is not a file and a list of at most ${LIMITS.choices} moves.`);
+}

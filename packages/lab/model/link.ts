@@ -1,0 +1,119 @@
+/**
+ * A link is the part of an address after `#`, such as `v=1&algorithm=maekawa&nodes=7&step=12`.
+ * Files and moves made by hand go into `data`, deflated.
+ */
+import { QuorateError, type Trace } from '../../core/index.js';
+import { parseChoice, parseWhole } from '../../formats/words.js';
+import { moveName } from '../../sim/index.js';
+import { LIMITS, refuseAbove } from './limits.js';
+import type { Source } from './source.js';
+
+const VERSION = '1';
+const NAMED = ['algorithm', 'scenario', 'pattern'] as const;
+
+export interface Link {
+  source: Source;
+  /** A run's step, or a log's execution. */
+  position?: number;
+  /** Tells whether the run is still the one that the link was made of. */
+  fingerprint?: string;
+  /** Stands for the file that was given to `quorate lab`. */
+  given?: boolean;
+}
+
+const fingerprints = new WeakMap<Trace, string>();
+
+/** FNV-1a of a run's moves and their times. */
+export function fingerprintOf(trace: Trace): string {
+  if (!fingerprints.has(trace)) {
+    let hash = 0x811c9dc5;
+    for (const step of trace.steps) {
+      const text = `${moveName(step)}@${step.time};`;
+      for (let at = 0; at < text.length; at++) {
+        hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+      }
+    }
+    fingerprints.set(trace, (hash >>> 0).toString(36));
+  }
+  return fingerprints.get(trace)!;
+}
+
+async function pack(data: Pick<Source, 'file' | 'choices'>): Promise<string> {
+  refuseAbove(data.choices?.length ?? 0, LIMITS.choices, 'moves made by hand for a link');
+  refuseAbove(data.file?.text.length ?? 0, LIMITS.linkData, 'characters for a link');
+  const blob = new Blob([JSON.stringify(data)]);
+  refuseAbove(blob.size, LIMITS.linkData, 'bytes for a link');
+  const deflated = blob.stream().pipeThrough(new CompressionStream('deflate'));
+  const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());
+  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
+  return base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+}
+
+async function unpack(data: string): Promise<unknown> {
+  let size = 0;
+  const meter = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, controller) {
+      size += chunk.length;
+      refuseAbove(size, LIMITS.linkData, 'bytes');
+      controller.enqueue(chunk);
+    },
+  });
+  try {
+    const binary = atob(data.replaceAll('-', '+').replaceAll('_', '/'));
+    const bytes = new Blob([Uint8Array.from(binary, (letter) => letter.charCodeAt(0))]);
+    const inflated = bytes.stream().pipeThrough(new DecompressionStream('deflate'));
+    return await new Response(inflated.pipeThrough(meter)).json();
+  } catch {
+    refuseAbove(size, LIMITS.linkData, 'bytes or more in a link');
+    throw new QuorateError('Its data is damaged. Was all of it copied?');
+  }
+}
+
+export async function writeLink({ source, position, fingerprint, given }: Link): Promise<string> {
+  const { file, choices, flags, exercise } = source;
+  const fields = new URLSearchParams({ v: VERSION });
+  for (const name of NAMED) if (source[name]) fields.set(name, source[name]);
+  if (exercise) fields.set('exercise', exercise);
+  if (given) fields.set('file', 'given');
+  for (const [name, text] of Object.entries(flags ?? {})) fields.set(name, text);
+  if (position) fields.set('step', String(position));
+  if (fingerprint) fields.set('run', fingerprint);
+  const data = {
+    file: file && !given ? { name: file.name, text: file.text } : undefined,
+    choices: choices?.length ? choices : undefined,
+  };
+  if (data.file || data.choices) fields.set('data', await pack(data));
+  const link = fields.toString();
+  refuseAbove(link.length, LIMITS.link, 'characters in a link');
+  return link;
+}
+
+export async function readLink(link: string): Promise<Link> {
+  refuseAbove(link.length, LIMITS.link, 'characters in a link');
+  const fields = Object.fromEntries(new URLSearchParams(link));
+  const {
+    v = VERSION,
+    algorithm,
+    scenario,
+    pattern,
+    exercise,
+    file,
+    step,
+    run,
+    data,
+    ...flags
+  } = fields;
+  if (v !== VERSION) {
+    throw new QuorateError(`It is of version ${v}, and this lab reads version ${VERSION}.`);
+  }
+  const packed =
+    data === undefined ? {} : (await import('./link-data.js')).checkLinkData(await unpack(data));
+  const clock =
+    exercise === undefined ? undefined : parseChoice(exercise, ['lamport', 'vector'], 'exercise');
+  return {
+    source: { algorithm, scenario, pattern, exercise: clock, flags, ...packed },
+    position: step === undefined ? undefined : parseWhole(step),
+    fingerprint: run,
+    given: file === 'given',
+  };
+}

@@ -1,0 +1,86 @@
+/** What lies between the processes: channels, quorums, trees, waits and partitions. */
+import { memo, type ReactNode } from 'react';
+import type { Id } from '../../core/index.js';
+import { at, toward } from '../../render/svg.js';
+import { isCut, type Partition } from '../model/timeline.js';
+import { channelOf, type Ring } from './geometry.js';
+
+export type Pair = readonly [from: Id, to: Id];
+
+const pathOf = (ring: Ring, pairs: readonly Pair[]): string =>
+  pairs
+    .map(
+      (pair) =>
+        `M${channelOf(ring, ...pair)
+          .map(at)
+          .join('L')}`,
+    )
+    .join('');
+
+export const Lines = ({
+  ring,
+  pairs,
+  className,
+}: {
+  ring: Ring;
+  pairs: readonly Pair[];
+  className: string;
+}): ReactNode => pairs.length > 0 && <path className={className} d={pathOf(ring, pairs)} />;
+
+export const Channels = memo(function Channels({
+  ring,
+  pairs,
+  partitions,
+}: {
+  ring: Ring;
+  pairs: readonly Pair[];
+  partitions: readonly Partition[];
+}): ReactNode {
+  const severed = ([a, b]: Pair): boolean => isCut(partitions, a, b) || isCut(partitions, b, a);
+  return (
+    <g strokeWidth={pairs.length > 21 ? 0.7 : 1.6}>
+      <Lines ring={ring} pairs={pairs.filter((pair) => !severed(pair))} className="channels" />
+      <Lines ring={ring} pairs={pairs.filter(severed)} className="channels severed" />
+    </g>
+  );
+});
+
+export function Arrow({
+  ring,
+  pair,
+  className,
+  aside = 0,
+  colour,
+}: {
+  ring: Ring;
+  pair: Pair;
+  className: string;
+  aside?: number;
+  colour?: string;
+}): ReactNode {
+  const [from, tip] = channelOf(ring, ...pair, aside);
+  const degrees = (Math.atan2(tip.y - from.y, tip.x - from.x) * 180) / Math.PI;
+  return (
+    <g className={`arrow ${className}`} style={{ color: colour }}>
+      <path className="shaft" d={`M${at(from)}L${at(toward(tip, from, 7))}`} />
+      <path d="M0 0l-10 4.5v-9z" transform={`translate(${at(tip)}) rotate(${degrees})`} />
+    </g>
+  );
+}
+
+/** A band round those who are cut off, which joins neighbours on the ring. */
+export function Island({ ring, nodes }: { ring: Ring; nodes: readonly Id[] }): ReactNode {
+  const seats = [...ring.seats];
+  const pieces = seats.map(([id, seat], index) => {
+    if (!nodes.includes(id)) return '';
+    const [nextId, next] = seats[(index + 1) % seats.length];
+    return `M${at(seat)}L${at(nodes.includes(nextId) ? next : seat)}`;
+  });
+  const width = 2 * ring.radius + 16;
+  return (
+    <g className="island">
+      <path className="shore" d={pieces.join('')} strokeWidth={width + 3} />
+      <path d={pieces.join('')} strokeWidth={width} />
+    </g>
+  );
+}

@@ -1,0 +1,143 @@
+import { useMemo, type ReactNode } from 'react';
+import { nodeOf, propertiesOf, type Id } from '../../core/index.js';
+import type { Branch } from '../model/branch.js';
+import type { Flight, Moment } from '../model/timeline.js';
+import type { Size } from '../views/hooks.js';
+import { viewOf, type Appearance } from './appearance.js';
+import { FlightMark } from './FlightMark.js';
+import { ASIDE, placeFlights, ringOf } from './geometry.js';
+import { Arrow, Channels, Island, Lines, type Pair } from './Links.js';
+import { ProcessMark } from './ProcessMark.js';
+
+interface Props {
+  branch: Branch;
+  moment: Moment;
+  section: number;
+  size: Size;
+  appearances: readonly Appearance[];
+  waits: readonly Pair[];
+  /** The colour of each type of message. */
+  palette: ReadonlyMap<string, string>;
+  focus: Id;
+  /** The side of a partition that is being chosen. */
+  picked: readonly Id[];
+  selected?: Flight;
+  animated: boolean;
+  onProcess(id: Id): void;
+  onFlight(flight: Flight): void;
+}
+
+const CHANNELS_MAX = 300;
+export const FLIGHTS_MAX = 400;
+
+/** Only channels that the run uses are drawn, so a ring, a star or a tree shows as one. */
+function usedChannels({ timeline }: Branch): Pair[] {
+  const pairs = new Map<string, Pair>();
+  for (const { from, to } of timeline.flights.values()) {
+    pairs.set(from < to ? `${from} ${to}` : `${to} ${from}`, [from, to]);
+    if (pairs.size > CHANNELS_MAX) return [];
+  }
+  return [...pairs.values()];
+}
+
+/** Those who are too many for a property such as mutual exclusion, once the run has broken it. */
+function culpritsOf({ algorithm, trace }: Branch, moment: Moment, section: number): Id[] {
+  if (!algorithm || !trace.violation || moment.position < trace.steps.length) return [];
+  const count = propertiesOf(algorithm).find(
+    ({ name }) => name === trace.violation?.property,
+  )?.always;
+  if (typeof count !== 'object' || count.atMost === undefined) return [];
+  const views = moment.processes.flatMap((process) => viewOf(process, section) ?? []);
+  return views.filter((view) => count.of(view)).map(({ id }) => id);
+}
+
+export function NetworkFigure(props: Props): ReactNode {
+  const { branch, moment, size, appearances, palette, focus } = props;
+  const { trace, timeline } = branch;
+  const ids = trace.scenario.nodes;
+  const ring = useMemo(() => ringOf(ids, size.width, size.height), [ids, size]);
+  const channels = useMemo(() => usedChannels(branch), [branch]);
+  const step = trace.steps[moment.position - 1];
+  const ended = step ? timeline.endedBy(step) : [];
+  const delivered = step?.kind === 'deliver' ? timeline.flights.get(step.id) : undefined;
+  const flights = [...ended, ...moment.inFlight].slice(0, FLIGHTS_MAX);
+  const placed = placeFlights(ring, flights, moment.position, [...palette.keys()]).sort(
+    (a, b) => a.flight.id - b.flight.id,
+  );
+  const isMember = ([, to]: Pair): boolean => ring.seats.has(to);
+  const { quorum } = appearances[ids.indexOf(focus)];
+  const spokes = quorum.filter((id) => id !== focus).map((id): Pair => [focus, id]);
+  const tree = appearances.map(({ parent = 0 }, index): Pair => [ids[index], parent]);
+  const roles = {
+    focus: [focus],
+    acting: [step && nodeOf(step)],
+    voter: quorum,
+    culprit: culpritsOf(branch, moment, props.section),
+    picked: props.picked,
+  };
+  return (
+    <svg
+      className={`network ${props.animated ? 'animated' : ''}`}
+      {...size}
+      role="group"
+      aria-label="The processes and their messages"
+    >
+      {moment.partitions.map(({ nodes }, index) => (
+        <Island key={index} ring={ring} nodes={nodes} />
+      ))}
+      <Channels ring={ring} pairs={channels} partitions={moment.partitions} />
+      <Lines
+        ring={ring}
+        pairs={props.waits.length > 0 ? [] : spokes.filter(isMember)}
+        className="spokes"
+      />
+      {tree.filter(isMember).map((pair) => (
+        <Arrow key={pair[0]} ring={ring} pair={pair} className="tree" />
+      ))}
+      {props.waits.filter(isMember).map((pair) => (
+        <Arrow key={`${pair}`} ring={ring} pair={pair} className="wait" aside={4} />
+      ))}
+      {delivered && (
+        <Arrow
+          ring={ring}
+          pair={[delivered.from, delivered.to]}
+          className="delivery"
+          aside={ASIDE}
+          colour={palette.get(delivered.message.type)}
+        />
+      )}
+      {ids.map((id, index) => (
+        <ProcessMark
+          key={id}
+          id={id}
+          seat={ring.seats.get(id)!}
+          radius={ring.radius}
+          room={ring.lines}
+          appearance={appearances[index]}
+          roles={Object.entries(roles)
+            .flatMap(([role, who]) => (who.includes(id) ? role : []))
+            .join(' ')}
+          onPick={props.onProcess}
+        />
+      ))}
+      {placed.map((each) => (
+        <FlightMark
+          key={each.flight.id}
+          placed={each}
+          sender={ring.seats.get(each.flight.from)!}
+          receiver={ring.seats.get(each.flight.to)!}
+          colour={palette.get(each.flight.message.type)!}
+          fate={
+            each.flight === delivered
+              ? 'delivered'
+              : ended.includes(each.flight)
+                ? 'lost'
+                : undefined
+          }
+          selected={each.flight === props.selected}
+          onPick={props.onFlight}
+        />
+      ))}
+    </svg>
+  );
+}

@@ -1,0 +1,123 @@
+import { memo, type ReactNode } from 'react';
+import { processName, type Id } from '../../core/index.js';
+import { truncate } from '../../render/text.js';
+import { pressable } from '../views/controls.js';
+import type { Appearance } from './appearance.js';
+import type { Seat } from './geometry.js';
+
+interface Props {
+  id: Id;
+  seat: Seat;
+  radius: number;
+  /** How many lines of text fit beside it. */
+  room: number;
+  appearance: Appearance;
+  /** Any of `focus`, `acting`, `voter`, `culprit` and `picked`. */
+  roles: string;
+  onPick(id: Id): void;
+}
+
+const LINE = 14;
+const CELL = 19;
+const QUEUED_MAX = 4;
+
+function Label({ seat: { side, lean }, radius, room, appearance }: Props): ReactNode {
+  const { lines, notes, queue } = appearance;
+  const texts = [...lines.slice(0, Math.max(1, room - notes.length)), ...notes].slice(0, room);
+  const height = texts.length * LINE + (queue.length > 0 ? 18 : 0);
+  const gap = radius + (appearance.tone === 'coordinator' && side === 'above' ? 15 : 8);
+  const across = gap * (1 - 0.45 * lean ** 2);
+  const level = lean * Math.abs(lean) * (radius + 4) + lean * 6 - height / 2;
+  const x = { left: -across, right: across, above: 0, below: 0 }[side];
+  const y = { left: level, right: level, above: -gap - height, below: gap }[side];
+  const cells =
+    queue.length > QUEUED_MAX
+      ? [...queue.slice(0, QUEUED_MAX - 1), `+${queue.length - QUEUED_MAX + 1}`]
+      : queue;
+  const left = -cells.length * CELL * { left: 1, right: 0, above: 0.5, below: 0.5 }[side];
+  return (
+    <g className={`label ${side}`} transform={`translate(${x} ${y})`}>
+      {texts.map((text, line) => (
+        <text key={line} className={line === 0 ? 'state' : 'note'} y={line * LINE + 11}>
+          {truncate(text, side === 'left' || side === 'right' ? 15 : 26)}
+        </text>
+      ))}
+      {cells.map((cell, place) => (
+        <g
+          key={place}
+          className="queued"
+          transform={`translate(${left + place * CELL} ${texts.length * LINE + 2})`}
+        >
+          <rect width={CELL - 1.5} height="15" rx="3" />
+          <text x={CELL / 2 - 0.75} y="11">
+            {cell}
+          </text>
+        </g>
+      ))}
+    </g>
+  );
+}
+
+export const Coin = (): ReactNode => (
+  <g className="coin">
+    <circle r="9" />
+    <path d="m0-5.5 1.6 3.5 3.8.4-2.8 2.6.8 3.7L0 2.8l-3.4 1.9.8-3.7-2.8-2.6 3.8-.4z" />
+  </g>
+);
+
+function Mark(props: Props): ReactNode {
+  const { id, seat, radius, room, appearance, roles, onPick } = props;
+  const { tone, lines, notes, hasToken, hasTimer, queue } = appearance;
+  const corner = radius * 0.74;
+  const facts = [...lines, ...notes];
+  if (hasToken) facts.push('has the token');
+  if (queue.length > 0) facts.push(`queue ${queue.map(processName).join(' ')}`);
+  const summary = `${processName(id)}: ${facts.join(', ')}`;
+  return (
+    <g
+      className={`process ${tone} ${roles}`}
+      transform={`translate(${seat.x} ${seat.y})`}
+      data-node={id}
+      {...pressable(summary, () => onPick(id))}
+    >
+      <title>{summary}</title>
+      <circle className="halo" r={radius + (room > 1 ? 6 : 4)} />
+      <circle className="body" r={radius} />
+      {tone === 'held' && <circle className="inner" r={Math.max(2, radius - 4)} />}
+      {tone === 'crashed' && (
+        <path
+          className="strike"
+          d={`M${-corner} ${-corner}L${corner} ${corner}M${corner} ${-corner}L${-corner} ${corner}`}
+        />
+      )}
+      {tone === 'coordinator' && (
+        <path
+          className="crown"
+          transform={`translate(0 ${-radius - 1})`}
+          d="m-9 0-2-12 6 5 5-8 5 8 6-5-2 12z"
+        />
+      )}
+      <text
+        className="name"
+        y={radius * 0.23}
+        fontSize={Math.max(7, radius * (id > 9 ? 0.62 : 0.68))}
+      >
+        {radius > 12 ? processName(id) : id}
+      </text>
+      {hasToken && (
+        <g transform={`translate(${corner} ${-corner})`}>
+          <Coin />
+        </g>
+      )}
+      {hasTimer && room > 0 && (
+        <g className="timer" transform={`translate(${-corner} ${corner})`}>
+          <circle r="6.5" />
+          <path d="M0-3.5V0l2.5 1.5" />
+        </g>
+      )}
+      {room > 0 && <Label {...props} />}
+    </g>
+  );
+}
+
+export const ProcessMark = memo(Mark);

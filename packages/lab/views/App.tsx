@@ -1,0 +1,105 @@
+import { Info, OctagonAlert, X } from 'lucide-react';
+import {
+  Component,
+  useCallback,
+  useEffect,
+  useMemo,
+  useState,
+  useSyncExternalStore,
+  type ReactNode,
+} from 'react';
+import { messageOf } from '../../core/index.js';
+import type { Job } from '../checker/search.js';
+import type { Lab, LabState, Notice } from '../model/lab.js';
+import type { RunSubject } from '../model/subject.js';
+import { IconButton } from './controls.js';
+import { ExerciseView } from './ExerciseView.js';
+import { Header, titleOf } from './Header.js';
+import { LabContext, useLab } from './hooks.js';
+import { LogView, PatternForm } from './LogView.js';
+import { RunView } from './RunView.js';
+import { jobFor, Search } from './Search.js';
+
+const TOAST_MS = 2000;
+
+/** A notice with nothing but a title passes by itself. */
+function Banner({ notice }: { notice: Notice }): ReactNode {
+  const lab = useLab();
+  const { tone, title, text, unread } = notice;
+  useEffect(() => {
+    if (text) return;
+    const timer = setTimeout(() => lab.notify(), TOAST_MS);
+    return () => clearTimeout(timer);
+  }, [lab, notice, text]);
+  if (!text)
+    return (
+      <p className="toast" role="status">
+        {title}
+      </p>
+    );
+  return (
+    <div className={`banner notice ${tone}`} role="alert">
+      {tone === 'error' ? <OctagonAlert /> : <Info />}
+      <p>
+        <strong>{title}</strong> {text}
+      </p>
+      {unread?.file && /pattern/.test(text) && <PatternForm source={unread} />}
+      <IconButton icon={X} label="Dismiss" onClick={() => lab.notify()} />
+    </div>
+  );
+}
+
+/** Whatever goes wrong in a view ends as a message, and the header still works. */
+class Boundary extends Component<{ children: ReactNode }, { problem?: string }> {
+  override state: { problem?: string } = {};
+
+  static getDerivedStateFromError(error: unknown): { problem: string } {
+    return { problem: messageOf(error) };
+  }
+
+  override render(): ReactNode {
+    const { problem } = this.state;
+    if (problem === undefined) return this.props.children;
+    return (
+      <p className="empty" role="alert">
+        This cannot be shown: {problem}
+      </p>
+    );
+  }
+}
+
+function Stage({ subject, position, playing, opening }: LabState): ReactNode {
+  if (!subject)
+    return (
+      <p className="empty">{opening ? 'Opening…' : 'Choose an algorithm above, or open a file.'}</p>
+    );
+  if (subject.kind === 'run') return <RunView {...{ subject, position, playing }} />;
+  if (subject.kind === 'exercise') return <ExerciseView subject={subject} />;
+  return <LogView key={position} {...{ subject, position }} />;
+}
+
+let openings = 0;
+
+export function App({ lab }: { lab: Lab }): ReactNode {
+  const state = useSyncExternalStore(lab.subscribe, () => lab.state);
+  const { subject, notice, opening } = state;
+  const [job, setJob] = useState<Job>();
+  const search = useCallback((run: RunSubject) => setJob(jobFor(lab, run)), [lab]);
+  // Another seed or size of one algorithm keeps the views as the user has set them.
+  const identity = subject?.kind === 'run' ? subject.branch.trace.algorithm : subject;
+  const key = useMemo(() => ++openings, [identity]);
+  useEffect(() => setJob(undefined), [subject?.source]);
+  return (
+    <LabContext value={lab}>
+      <title>{subject ? `${titleOf(subject)} · Quorate lab` : 'Quorate lab'}</title>
+      <div className="app" aria-busy={opening}>
+        <Header subject={subject} onSearch={search} />
+        {notice && <Banner notice={notice} />}
+        {job && <Search job={job} onJob={setJob} />}
+        <Boundary key={key}>
+          <Stage {...state} />
+        </Boundary>
+      </div>
+    </LabContext>
+  );
+}

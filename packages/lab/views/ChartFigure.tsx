@@ -1,0 +1,94 @@
+/** A statechart that is drawn once, and then only lit. */
+import { useEffect, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
+import { messageOf } from '../../core/index.js';
+import { chartSvg, layoutChart, type ChartLayout } from '../../render/index.js';
+import { useSize } from './hooks.js';
+
+interface Props {
+  machine: AnyStateMachine;
+  active: readonly string[];
+  taken: readonly string[];
+  /** How much larger than fits. At 0 the whole chart is shown, however small its text. */
+  zoom: number;
+}
+
+/** Below the least, the text could not be read, so the chart scrolls. */
+const SCALE = { min: 0.78, max: 1.6 };
+const ROOMY_WIDTH = 900;
+
+/** The active states, outermost first. */
+export function activeStates(state: AnyStateNode, value: StateValue | undefined): AnyStateNode[] {
+  const inner = typeof value === 'string' ? { [value]: undefined } : (value ?? {});
+  return [
+    state,
+    ...Object.entries(inner).flatMap(([key, rest]) => activeStates(state.states[key], rest)),
+  ];
+}
+
+function useLayout(machine: AnyStateMachine, roomy: boolean | undefined): ChartLayout | string {
+  const [done, setDone] = useState<{ machine: AnyStateMachine; layout: ChartLayout | string }>();
+  useEffect(() => {
+    if (roomy === undefined) return;
+    let wanted = true;
+    void layoutChart(machine, roomy ? {} : { descriptions: false, width: 780 })
+      .catch((error) => `The chart cannot be drawn: ${messageOf(error)}`)
+      .then((layout) => wanted && setDone({ machine, layout }));
+    return () => void (wanted = false);
+  }, [machine, roomy]);
+  return done?.machine === machine ? done.layout : 'Laying out the chart…';
+}
+
+function bringIntoView(scroller: HTMLElement, part: Element): void {
+  const [view, box] = [scroller.getBoundingClientRect(), part.getBoundingClientRect()];
+  const offset = (start: number, end: number, from: number, to: number): number =>
+    start >= from && end <= to ? 0 : Math.min(start - from - 8, (start + end - from - to) / 2);
+  scroller.scrollBy(
+    offset(box.left, box.right, view.left, view.right),
+    offset(box.top, box.bottom, view.top, view.bottom),
+  );
+}
+
+export function ChartFigure({ machine, active, taken, zoom }: Props): ReactNode {
+  const [frame, size] = useSize();
+  const scroller = useRef<HTMLDivElement>(null);
+  const layout = useLayout(machine, size && size.width > ROOMY_WIDTH);
+  const drawn = typeof layout === 'string' ? undefined : layout;
+  const html = useMemo(() => drawn && { __html: chartSvg(drawn, { standalone: false }) }, [drawn]);
+  const fit =
+    drawn && size
+      ? Math.min((size.width - 16) / drawn.width, (size.height - 16) / drawn.height)
+      : 1;
+  const scale = zoom === 0 ? fit : zoom * Math.min(SCALE.max, Math.max(SCALE.min, fit));
+  const lit = [...active, ...taken].join('\n');
+
+  useLayoutEffect(() => {
+    const root = scroller.current!;
+    for (const part of root.querySelectorAll<SVGElement>('[data-state], [data-transition]')) {
+      const { state, transition } = part.dataset;
+      if (state !== undefined) part.classList.toggle('active', active.includes(state));
+      else part.classList.toggle('taken', taken.includes(transition!));
+    }
+    if (scale <= fit) return;
+    const parts = [root.querySelector('.leaf.active'), root.querySelector('.taken')];
+    const request = requestAnimationFrame(() =>
+      parts.forEach((part) => part && bringIntoView(root, part)),
+    );
+    return () => cancelAnimationFrame(request);
+  }, [html, lit, scale]);
+
+  return (
+    <div className="frame" ref={frame}>
+      <div className="scroller chart" ref={scroller}>
+        {drawn ? (
+          <div
+            style={{ width: drawn.width * scale, height: drawn.height * scale }}
+            dangerouslySetInnerHTML={html}
+          />
+        ) : (
+          <p className="empty">{layout as string}</p>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,143 @@
+/** A diagram without its timestamps, a student's answers, and their marks. */
+import { Check, X } from 'lucide-react';
+import { useMemo, useState, type ReactNode } from 'react';
+import { layoutDiagram } from '../../render/index.js';
+import { mark, type Marking } from '../model/exercise.js';
+import type { Clock } from '../model/source.js';
+import type { ExerciseSubject } from '../model/subject.js';
+import { Segments } from './controls.js';
+import { DiagramFigure } from './DiagramFigure.js';
+import { useLab } from './hooks.js';
+import { Panel } from './Panel.js';
+
+type Stage = 'answering' | 'marked' | 'solved';
+
+function Question({
+  name,
+  answer,
+  marking,
+  stage,
+  example,
+  onChange,
+}: {
+  name: string;
+  answer: string;
+  marking: Marking;
+  stage: Stage;
+  example: string;
+  onChange(answer: string): void;
+}): ReactNode {
+  const verdict = stage === 'answering' ? undefined : marking.verdict;
+  return (
+    <li className={verdict}>
+      <label>
+        <b>{name}</b>
+        <input
+          aria-label={`Timestamp of ${name}`}
+          value={answer}
+          placeholder={example}
+          autoComplete="off"
+          onChange={({ target }) => onChange(target.value)}
+        />
+      </label>
+      {verdict === 'right' && <Check role="img" aria-label="right" aria-hidden={false} />}
+      {verdict === 'wrong' && <X role="img" aria-label="wrong" aria-hidden={false} />}
+      <small>{stage === 'solved' ? marking.working : verdict === 'wrong' && marking.hint}</small>
+    </li>
+  );
+}
+
+function Task({ subject: { source, clock, diagram } }: { subject: ExerciseSubject }): ReactNode {
+  const lab = useLab();
+  return (
+    <div className="summary">
+      <div className="about">
+        <p>
+          <strong>
+            Give each event its {clock === 'lamport' ? 'Lamport' : 'vector'} timestamp.
+          </strong>{' '}
+          Clocks start at zero and tick at every event.
+          {clock === 'vector' && ` The entries are in the order ${diagram.processes.join(', ')}.`}
+        </p>
+        <Segments<Clock>
+          label="Clock"
+          names={{ lamport: 'Lamport', vector: 'Vector' }}
+          value={clock}
+          onChange={(exercise) => lab.open({ source: { ...source, exercise } })}
+        />
+      </div>
+    </div>
+  );
+}
+
+export function ExerciseView({ subject }: { subject: ExerciseSubject }): ReactNode {
+  const { clock, diagram } = subject;
+  const { events, processes } = diagram;
+  const layout = useMemo(() => layoutDiagram(diagram, { timestamps: clock }), [diagram, clock]);
+  const [answers, setAnswers] = useState(() => events.map(() => ''));
+  const [stage, setStage] = useState<Stage>('answering');
+  const [selected, setSelected] = useState<number>();
+  const markings = answers.map((answer, event) => mark(layout.causality, clock, event, answer));
+  const stamps = new Map(
+    markings.map(({ verdict, solution }, event) => {
+      const shown =
+        answers[event]
+          .replace(/\s*,\s*/g, ',')
+          .trim()
+          .slice(0, solution.length + 2) || '?';
+      return [
+        event,
+        stage === 'solved'
+          ? solution
+          : shown + (stage === 'marked' && verdict === 'wrong' ? '✗' : ''),
+      ];
+    }),
+  );
+  const right = markings.filter(({ verdict }) => verdict === 'right').length;
+  const order = [...events.keys()].sort((a, b) => events[a].process - events[b].process);
+  const example = clock === 'lamport' ? '?' : processes.map(() => '?').join(',');
+  const submit = (event: { preventDefault(): void }): void => {
+    event.preventDefault();
+    setStage('marked');
+  };
+  const answer = (event: number, text: string): void => {
+    setAnswers(answers.with(event, text));
+    if (stage === 'marked') setStage('answering');
+  };
+  return (
+    <>
+      <Task subject={subject} />
+      <main className="study">
+        <Panel name="diagram" title="Space-time">
+          <DiagramFigure {...{ layout, stamps, selected }} whole onSelect={setSelected} />
+        </Panel>
+        <form className="panel questions" aria-label="Answers" onSubmit={submit}>
+          <header>
+            <h2>Your answers</h2>
+            <strong role="status" className={right === events.length ? 'score perfect' : 'score'}>
+              {stage !== 'answering' && `${right} of ${events.length} right`}
+            </strong>
+          </header>
+          <ol className="body answers">
+            {order.map((event) => (
+              <Question
+                key={event}
+                name={events[event].name}
+                answer={answers[event]}
+                marking={markings[event]}
+                onChange={(text) => answer(event, text)}
+                {...{ stage, example }}
+              />
+            ))}
+          </ol>
+          <footer>
+            <button className="primary">Mark</button>
+            <button type="button" onClick={() => setStage('solved')}>
+              Show the solution
+            </button>
+          </footer>
+        </form>
+      </main>
+    </>
+  );
+}

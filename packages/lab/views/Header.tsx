@@ -1,0 +1,215 @@
+import {
+  BookOpen,
+  Bug,
+  ChevronDown,
+  Dices,
+  FolderOpen,
+  GraduationCap,
+  Keyboard,
+  Minus,
+  Moon,
+  Plus,
+  Share2,
+  SlidersHorizontal,
+  Sun,
+} from 'lucide-react';
+import { memo, useRef, useState, type ReactNode } from 'react';
+import { writeTrace } from '../../formats/trace-text.js';
+import { download } from '../browser/download.js';
+import { openFile } from '../browser/open-file.js';
+import { isDark, setDark } from '../browser/theme.js';
+import icon from '../icon.svg';
+import type { Lab } from '../model/lab.js';
+import { LIMITS } from '../model/limits.js';
+import { writeLink } from '../model/link.js';
+import { resized, withFlags } from '../model/source.js';
+import type { RunSubject, Subject } from '../model/subject.js';
+import { IconButton, Menu, ToolButton } from './controls.js';
+import { Gallery } from './Gallery.js';
+import { Help } from './Help.js';
+import { useKeys, useLab } from './hooks.js';
+import { Settings } from './Settings.js';
+
+/** A number that is applied on Enter, or when the field is left. */
+function NumberField({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: number;
+  onChange(text: string): void;
+}): ReactNode {
+  return (
+    <input
+      key={value}
+      aria-label={label}
+      inputMode="numeric"
+      defaultValue={value}
+      onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
+      onBlur={({ target }) => {
+        if (target.value !== String(value)) onChange(target.value);
+        target.value = String(value);
+      }}
+    />
+  );
+}
+
+function Size({ subject: { source, branch } }: { subject: RunSubject }): ReactNode {
+  const lab = useLab();
+  const count = branch.trace.scenario.nodes.length;
+  const resize = (nodes: number | string): unknown =>
+    lab.open({ source: resized(source, branch.trace.algorithm, nodes) });
+  return (
+    <div className="stepper">
+      <span>Processes</span>
+      <IconButton
+        icon={Minus}
+        label="Fewer processes"
+        disabled={count <= 1}
+        onClick={() => resize(count - 1)}
+      />
+      <NumberField label="Processes" value={count} onChange={resize} />
+      <IconButton
+        icon={Plus}
+        label="More processes"
+        disabled={count >= LIMITS.processes}
+        onClick={() => resize(count + 1)}
+      />
+    </div>
+  );
+}
+
+function Seed({ subject: { source }, seed }: { subject: Subject; seed: number }): ReactNode {
+  const lab = useLab();
+  const reseed = (text: number | string): unknown =>
+    lab.open({ source: withFlags(source, { seed: String(text) }) });
+  return (
+    <div className="stepper">
+      <span>Seed</span>
+      <NumberField label="Seed" value={seed} onChange={reseed} />
+      <IconButton icon={Dices} label="Next seed" onClick={() => reseed(seed + 1)} />
+    </div>
+  );
+}
+
+function sharesOf(lab: Lab, subject: Subject): Record<string, (() => unknown) | undefined> {
+  const branch = subject.kind === 'run' ? subject.branch : undefined;
+  return {
+    'Copy a link': async () => {
+      const address = new URL(`#${await writeLink(lab.link()!)}`, location.href).href;
+      // A page that is not served over HTTPS or from loopback has no clipboard.
+      const copied = await navigator.clipboard?.writeText(address).then(
+        () => true,
+        () => false,
+      );
+      lab.notify({
+        tone: 'info',
+        ...(copied ? { title: 'Link copied' } : { title: 'Copy this link', text: address }),
+      });
+    },
+    'Save the trace':
+      branch && (() => download(`${branch.trace.algorithm}-trace.json`, writeTrace(branch.trace))),
+    'Send to the Stately inspector':
+      branch?.algorithm &&
+      (async () => (await import('../browser/inspector.js')).sendToInspector(branch)),
+  };
+}
+
+export function titleOf(subject: Subject | undefined): string {
+  if (subject?.kind === 'run') return subject.branch.trace.algorithm;
+  return subject?.source.file?.name ?? (subject ? 'Timestamps' : 'Choose an algorithm');
+}
+
+export const Header = memo(function Header({
+  subject,
+  onSearch,
+}: {
+  subject?: Subject;
+  onSearch(subject: RunSubject): void;
+}): ReactNode {
+  const lab = useLab();
+  const picker = useRef<HTMLInputElement>(null);
+  const [dialog, setDialog] = useState<'algorithms' | 'scenarios' | 'settings' | 'help'>();
+  const close = (): void => setDialog(undefined);
+  const run = subject?.kind === 'run' && subject.branch.algorithm ? subject : undefined;
+  const seed = subject?.kind === 'exercise' ? subject.seed : run?.branch.trace.scenario.seed;
+  useKeys({ '?': () => setDialog('help') });
+  return (
+    <header className="masthead">
+      <h1>
+        <img src={icon} alt="" />
+        <span>
+          Quorate <small>lab</small>
+        </span>
+      </h1>
+      <button
+        className="chooser"
+        aria-haspopup="dialog"
+        title="Choose an algorithm"
+        onClick={() => setDialog('algorithms')}
+      >
+        <span>{titleOf(subject)}</span> <ChevronDown />
+      </button>
+      <div className="setup">
+        {run && <Size subject={run} />}
+        {seed !== undefined && <Seed subject={subject!} seed={seed} />}
+        {run && (
+          <IconButton
+            icon={SlidersHorizontal}
+            label="Settings"
+            onClick={() => setDialog('settings')}
+          />
+        )}
+      </div>
+      <nav>
+        <ToolButton icon={BookOpen} label="Scenarios" onClick={() => setDialog('scenarios')} />
+        <ToolButton
+          icon={GraduationCap}
+          label="Exercise"
+          onClick={() => lab.open({ source: { exercise: 'lamport' } })}
+        />
+        <ToolButton
+          icon={FolderOpen}
+          label="Open"
+          title="A scenario, a trace, a typed diagram or a ShiViz log"
+          onClick={() => picker.current!.click()}
+        />
+        {subject && <Menu icon={Share2} label="Share" labelled items={sharesOf(lab, subject)} />}
+        <IconButton
+          icon={Keyboard}
+          label="Keys and symbols"
+          className="help"
+          onClick={() => setDialog('help')}
+        />
+        <button
+          className="icon theme"
+          aria-label="Light or dark"
+          title="Light or dark"
+          onClick={() => setDark(!isDark())}
+        >
+          <Sun />
+          <Moon />
+        </button>
+      </nav>
+      {run && (
+        <button className="primary find" onClick={() => onSearch(run)}>
+          <Bug /> Find a bug
+        </button>
+      )}
+      <input
+        type="file"
+        hidden
+        ref={picker}
+        onChange={({ target }) => openFile(lab, target.files![0]).then(() => (target.value = ''))}
+      />
+      {(dialog === 'algorithms' || dialog === 'scenarios') && (
+        <Gallery first={dialog} onClose={close} />
+      )}
+      {dialog === 'settings' && run && (
+        <Settings subject={run} algorithm={run.branch.algorithm!} onClose={close} />
+      )}
+      {dialog === 'help' && <Help onClose={close} />}
+    </header>
+  );
+});

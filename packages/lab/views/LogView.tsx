@@ -1,0 +1,189 @@
+/** A log or a typed diagram: its causal graph, and questions about happened-before. */
+import { useMemo, useState, type ReactNode } from 'react';
+import { eventAddress } from '../../core/causality-diagram.js';
+import { Causality } from '../../core/causality.js';
+import { messageOf } from '../../core/index.js';
+import { numeral } from '../../core/numeral.js';
+import { LIMITS } from '../model/limits.js';
+import type { Source } from '../model/source.js';
+import type { DiagramSubject } from '../model/subject.js';
+import { DiagramPanel } from './DiagramPanel.js';
+import { useKeys, useLab } from './hooks.js';
+
+const VECTOR_SHOWN_MAX = 100;
+const RELATIONS = {
+  before: ['→', 'A happened before B.'],
+  after: ['←', 'B happened before A.'],
+  concurrent: ['∥', 'They are concurrent: neither can have caused the other.'],
+  equal: ['=', 'They are one event.'],
+};
+
+/** An event, or why there is none. */
+function lookUp(causality: Causality, reference: string): number | string {
+  try {
+    return reference.trim() && causality.find(reference);
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function EventField({
+  label,
+  causality,
+  text,
+  found,
+  onChange,
+}: {
+  label: string;
+  causality: Causality;
+  text: string;
+  found: number | string;
+  onChange(text: string): void;
+}): ReactNode {
+  const { events, processes } = causality.diagram;
+  return (
+    <div className="event-field">
+      <label className="field">
+        {label}
+        <input
+          value={text}
+          placeholder={`A name, or ${processes[0]}:1`}
+          onChange={({ target }) => onChange(target.value)}
+        />
+      </label>
+      {typeof found === 'string' ? (
+        found && <p className="problem">{found}</p>
+      ) : (
+        <p>
+          <strong>{events[found].name}</strong>
+          <small>
+            Lamport {causality.lamport(found)}
+            {processes.length <= VECTOR_SHOWN_MAX &&
+              `, vector (${causality.vector(found).join(', ')})`}
+            {events[found].line !== undefined && `, line ${events[found].line}`}
+          </small>
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function PatternForm({ source }: { source: Source }): ReactNode {
+  const lab = useLab();
+  const read = (form: FormData): void => {
+    const pattern = String(form.get('pattern')).trim() || undefined;
+    void lab.open({ source: { file: source.file, pattern } }, 'The file cannot be opened');
+  };
+  return (
+    <form className="pattern" action={read}>
+      <label className="field">
+        Pattern of a log
+        <input
+          name="pattern"
+          defaultValue={source.pattern}
+          placeholder="(?<event>.*)\n(?<host>\S*) (?<clock>{.*})"
+        />
+      </label>
+      <button>Read again</button>
+    </form>
+  );
+}
+
+function Facts({ subject, position }: { subject: DiagramSubject; position: number }): ReactNode {
+  const lab = useLab();
+  const { executions, warning, source } = subject;
+  const { processes, events, messages } = executions[position].diagram;
+  return (
+    <div className="summary">
+      <div className="about">
+        <p>
+          <strong>
+            {numeral(processes.length)} processes, {numeral(events.length)} events,{' '}
+            {numeral(messages.length)} messages.
+          </strong>{' '}
+          {warning && <em>{warning}</em>}
+        </p>
+        {executions.length > 1 && (
+          <select
+            aria-label="Execution"
+            value={position}
+            onChange={({ target }) => lab.seek(Number(target.value))}
+          >
+            {executions.map(({ name }, index) => (
+              <option key={index} value={index}>
+                Execution {name}
+              </option>
+            ))}
+          </select>
+        )}
+        {position === 0 && events.length <= LIMITS.exerciseEvents && (
+          <button onClick={() => lab.open({ source: { ...source, exercise: 'lamport' } })}>
+            Make it an exercise
+          </button>
+        )}
+      </div>
+    </div>
+  );
+}
+
+export function LogView({
+  subject,
+  position,
+}: {
+  subject: DiagramSubject;
+  position: number;
+}): ReactNode {
+  const { executions, isLog, source } = subject;
+  const { diagram } = executions[position];
+  const causality = useMemo(() => new Causality(diagram), [diagram]);
+  const [texts, setTexts] = useState(['', '']);
+  const [a, b] = useMemo(() => texts.map((text) => lookUp(causality, text)), [causality, texts]);
+  const selected = [b, a].find((event) => typeof event === 'number');
+  const addressOf = (event: number): string =>
+    diagram.events[event] ? eventAddress(diagram, event) : '';
+  const select = (event: number | undefined): void => {
+    if (event === undefined) setTexts(['', '']);
+    else setTexts(texts[0] && !texts[1] ? [texts[0], addressOf(event)] : [addressOf(event), '']);
+  };
+  const walk = (by: number): void =>
+    setTexts(texts.with(Number(b === selected), addressOf((selected ?? -1) + by)));
+  useKeys({ ArrowRight: () => walk(1), ArrowLeft: () => walk(-1) });
+  const relation =
+    typeof a === 'number' && typeof b === 'number' && RELATIONS[causality.compare(a, b)];
+  return (
+    <>
+      <Facts subject={subject} position={position} />
+      <main className="study">
+        <DiagramPanel
+          name={source.file!.name.replace(/\.\w+$/, '')}
+          timestamps={isLog ? 'none' : 'vector'}
+          onSelect={select}
+          {...{ diagram, selected }}
+        />
+        <section className="panel questions" aria-label="Happened before">
+          <header>
+            <h2>Happened before?</h2>
+          </header>
+          <div className="body">
+            <p className="hint">Click two events, or name them.</p>
+            {[a, b].map((found, index) => (
+              <EventField
+                key={index}
+                label={`Event ${'AB'[index]}`}
+                text={texts[index]}
+                onChange={(text) => setTexts(texts.with(index, text))}
+                {...{ causality, found }}
+              />
+            ))}
+            {relation && (
+              <p className="relation" role="status">
+                <b>A {relation[0]} B</b> {relation[1]}
+              </p>
+            )}
+            {isLog && <PatternForm source={source} />}
+          </div>
+        </section>
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,166 @@
+/** The player's controls, and the sentence of the step just taken. */
+import {
+  ChevronFirst,
+  ChevronLast,
+  GitBranch,
+  Pause,
+  Play,
+  StepBack,
+  StepForward,
+} from 'lucide-react';
+import { useEffect, useState, type CSSProperties, type ReactNode } from 'react';
+import { numeral } from '../../core/numeral.js';
+import { narrate } from '../../render/story.js';
+import { moveName } from '../../sim/index.js';
+import type { Branch } from '../model/branch.js';
+import type { RunSubject } from '../model/subject.js';
+import { IconButton } from './controls.js';
+import { useKeys, useLab } from './hooks.js';
+
+interface Props {
+  subject: RunSubject;
+  position: number;
+  playing: boolean;
+}
+
+const STEP_MS = 1100;
+const SPEEDS = [0.5, 1, 2, 4, 10, 40];
+
+function branchName({ choices }: Branch): string {
+  const last = choices.at(-1);
+  return last ? `${moveName(last.move)} at step ${last.position + 1}` : 'The first run';
+}
+
+function Branches({ subject: { branches, branch } }: Props): ReactNode {
+  const lab = useLab();
+  return (
+    <label className="branches">
+      <GitBranch />
+      <select
+        aria-label="Branch"
+        value={branches.indexOf(branch)}
+        onChange={({ target }) => lab.switchTo(branches[Number(target.value)])}
+      >
+        {branches.map((each, index) => (
+          <option key={index} value={index}>
+            {branchName(each)}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+function Scrubber({ subject: { branch }, position }: Props): ReactNode {
+  const lab = useLab();
+  const { steps, violation } = branch.trace;
+  const place = (step: number): CSSProperties =>
+    ({ '--place': step / (steps.length || 1) }) as CSSProperties;
+  return (
+    <div className="scrubber" style={place(position)}>
+      <input
+        type="range"
+        aria-label="Position"
+        aria-valuetext={`Step ${position} of ${steps.length}`}
+        min={0}
+        max={steps.length}
+        value={position}
+        onChange={({ target }) => lab.seek(Number(target.value))}
+      />
+      {branch.choices.map((choice) => (
+        <i key={choice.position} className="choice" style={place(choice.position + 1)} />
+      ))}
+      {violation?.cycleStart !== undefined && (
+        <i className="cycle" style={place(violation.cycleStart)} />
+      )}
+      {violation && <i className="violation" style={place(steps.length)} />}
+    </div>
+  );
+}
+
+export function Transport(props: Props): ReactNode {
+  const { subject, position, playing } = props;
+  const { trace, reactions } = subject.branch;
+  const lab = useLab();
+  const [speed, setSpeed] = useState(1);
+  const [step, end] = [trace.steps[position - 1], trace.steps.length];
+  useEffect(() => {
+    if (!playing) return;
+    lab.tick();
+    const timer = setInterval(() => lab.tick(), STEP_MS / speed);
+    return () => clearInterval(timer);
+  }, [lab, playing, speed]);
+  useKeys({
+    ' ': () => lab.toggle(),
+    ArrowRight: ({ shiftKey }) => lab.stepBy(shiftKey ? 10 : 1),
+    ArrowLeft: ({ shiftKey }) => lab.stepBy(shiftKey ? -10 : -1),
+    Home: () => lab.seek(0),
+    End: () => lab.seek(end),
+  });
+  const invitation =
+    end > 0
+      ? 'Press play, step with the arrow keys, or choose a move.'
+      : 'Click a process to make a request.';
+  return (
+    <footer className="transport">
+      <p className="sentence" role="status" aria-live={playing ? 'off' : 'polite'}>
+        {step ? (
+          narrate(step, reactions[position - 1])
+        ) : (
+          <span>The processes have started. {invitation}</span>
+        )}
+      </p>
+      <div className="buttons">
+        <IconButton
+          icon={ChevronFirst}
+          label="To the start"
+          disabled={position === 0}
+          onClick={() => lab.seek(0)}
+        />
+        <IconButton
+          icon={StepBack}
+          label="Step back"
+          disabled={position === 0}
+          onClick={() => lab.stepBy(-1)}
+        />
+        <IconButton
+          icon={playing ? Pause : Play}
+          label={playing ? 'Pause the run' : 'Play'}
+          className="primary play"
+          disabled={end === 0}
+          onClick={() => lab.toggle()}
+        />
+        <IconButton
+          icon={StepForward}
+          label="Step"
+          disabled={position === end}
+          onClick={() => lab.stepBy(1)}
+        />
+        <IconButton
+          icon={ChevronLast}
+          label="To the end"
+          disabled={position === end}
+          onClick={() => lab.seek(end)}
+        />
+      </div>
+      <Scrubber {...props} />
+      <div className="readout">
+        <span className="count">
+          Step <b>{numeral(position)}</b> of {numeral(end)} · time {numeral(step?.time ?? 0)}
+        </span>
+        <select
+          aria-label="Speed"
+          value={speed}
+          onChange={({ target }) => setSpeed(Number(target.value))}
+        >
+          {SPEEDS.map((each) => (
+            <option key={each} value={each}>
+              {each}×
+            </option>
+          ))}
+        </select>
+        {subject.branches.length > 1 && <Branches {...props} />}
+      </div>
+    </footer>
+  );
+}
