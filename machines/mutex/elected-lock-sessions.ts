@@ -68,8 +68,7 @@ export const sessionRules = protocol<{
       termIsOver: ({ context }) => context.leader === null || context.term !== context.sessionTerm,
       isNewRound: ({ context }) =>
         context.term === context.sessionTerm && context.round > context.renewal,
-      someoneIsSilent: ({ context }) =>
-        context.leader === context.id && silentOnes(context).length > 0,
+      someoneIsSilent: ({ context }) => silentOnes(context).length > 0,
       isCoordinator: ({ context }) => context.leader === context.id,
       isNotCoordinator: ({ context }) => context.leader !== context.id,
       allHaveSessions: ({ context }) => context.members.every((id) => id in context.sessions),
@@ -229,20 +228,21 @@ export const registry = sessionRules.state({
             actions: 'startGranting',
             target: 'granting',
           },
-          after: {
-            promise: {
-              description: 'Every old session has run out',
-              actions: 'startGranting',
-              target: 'granting',
-            },
-          },
+          after: { promise: { description: 'Every old session has run out', target: 'waitedOut' } },
+        },
+        // No timer leads to a grant: after a pause it might fire just before the lease's own.
+        waitedOut: {
+          description: 'Waits for a sign that it is still the coordinator',
+          on: { ACK: { description: 'Is followed', actions: 'startGranting', target: 'granting' } },
         },
         granting: {
           description: 'Lets the arbiter grant',
-          always: {
-            description: 'Ends sessions that were silent for a whole promise',
-            guard: 'someoneIsSilent',
-            actions: 'dropSilentSessions',
+          on: {
+            ACK: {
+              description: 'Ends sessions that were silent for a whole promise',
+              guard: 'someoneIsSilent',
+              actions: 'dropSilentSessions',
+            },
           },
         },
       },

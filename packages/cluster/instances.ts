@@ -110,6 +110,13 @@ export class Instances {
     for (const instance of [...this.sections.values()]) this.step(instance, { type, id });
   }
 
+  /** A chart with leases sits out the promises of its last life, which has turned out to go on. */
+  sitOutAfresh(extra: number): void {
+    if (!this.settings.hosting) return;
+    for (const alarm of this.shared!.alarms.values())
+      this.surroundings.timers.prolong(alarm, extra);
+  }
+
   open(name: string): Instance {
     const known = this.sections.get(name);
     if (known) return known;

@@ -97,7 +97,7 @@ export class Office {
   /** Lets another node try, after a pause that keeps a task which fails everywhere from spinning. */
   private giveWay(lease: LeaseSignal, cause: unknown): void {
     const { report, timers, settings } = this.runtime;
-    report({ kind: 'task', message: `The leader's task failed: ${messageOf(cause)}`, cause });
+    report({ kind: 'callback', message: `The leader's task failed: ${messageOf(cause)}`, cause });
     if (this.canResign) timers.arm(settings.leaseMs, 'wait', () => lease.aborted || this.resign());
   }
 }

@@ -118,15 +118,19 @@ export class LockManager {
 
   changed(name: string): void {
     const request = this.first(name);
-    if (!request || request.phase === 'queued') return;
-    const snapshot = this.runtime.chart.snapshotOf(name);
-    if (snapshot?.hasTag('held')) {
+    const { chart, settings } = this.runtime;
+    const snapshot = chart.snapshotOf(name);
+    const held = snapshot?.hasTag('held');
+    if (!request || request.phase === 'queued') {
+      // A grant has crossed the withdrawal of its request.
+      if (held) this.runtime.tell(name, RELEASE);
+    } else if (held) {
       if (request.phase !== 'asked') return;
       request.phase = 'granted';
       this.runtime.defer(() => this.enter(request));
     } else if (request.phase === 'running') {
       request.lease!.abort(`The lock ${quote(name)} is lost: its lease has ended.`);
-    } else if (!snapshot?.hasTag('wanting')) {
+    } else if (settings.hosting && !snapshot?.hasTag('wanting')) {
       // It was denied, or lost before the callback could start.
       request.phase = 'queued';
       if (request.ifAvailable) this.turnDown(request);

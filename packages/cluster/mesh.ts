@@ -15,6 +15,8 @@ export interface MeshListener {
   /** The peer has been silent for a lease, has left, or may have missed packets. */
   suspect(peer: string): void;
   trust(peer: string): void;
+  /** In this node's first lease, another with its id has spoken. */
+  overlapped(): void;
   /** Another node has this id, and this one must stop. */
   displaced(): void;
 }
@@ -32,6 +34,9 @@ interface Peer {
   silence: number;
   suspected: boolean;
 }
+
+/** Terms are JSON, which reads badly inside quotes. */
+const show = (terms: string): string => quote(terms).slice(1, -1).replaceAll('\\"', '"');
 
 /** A node's links to all its peers: the handshake, the failure detector and the door policy. */
 export class Mesh implements Inbox {
@@ -143,7 +148,7 @@ export class Mesh implements Inbox {
   }
 
   async close(): Promise<void> {
-    for (const id of this.peers.keys()) this.say(id, { kind: 'bye' });
+    for (const id of this.settings.members) this.say(id, { kind: 'bye' });
     const { connection } = this;
     this.connection = undefined;
     try {
@@ -161,7 +166,7 @@ export class Mesh implements Inbox {
     if (peer !== id && !this.peers.has(peer)) {
       this.report({ kind: 'stranger', peer, message: `Refused ${quote(peer)}, who is no member.` });
     } else if (differs) {
-      const message = `Cannot work with ${quote(peer)}. It has ${quote(frame.terms)}, and this node has ${quote(terms)}.`;
+      const message = `Cannot work with ${quote(peer)}. It has ${show(frame.terms)}, and this node has ${show(terms)}.`;
       this.report({ kind: 'mismatch', peer, message });
     } else {
       return true;
@@ -217,6 +222,7 @@ export class Mesh implements Inbox {
   }
 
   private meetTwin(frame: Frame): void {
+    if (!this.settled) this.listener.overlapped();
     if (frame.kind === 'bye') this.twins.part(frame.incarnation);
     if (frame.kind !== 'hello' || this.leaving) return;
     if (!this.twins.meet(frame, this.settled)) return this.callTwin();

@@ -7,7 +7,7 @@ export interface Problem {
     | 'duplicate-id'
     | 'link-reset'
     | 'transport'
-    | 'task'
+    | 'callback'
     | 'failure';
   /** What happened, in a sentence or two. */
   message: string;

@@ -1,4 +1,5 @@
 import { messageOf, QuorateError, type Id, type JsonObject, type Message } from '../core/index.js';
+import { inspection, type Inspection } from './inspection.js';
 import { Instances, type Section } from './instances.js';
 import { Mesh, TICKS_PER_LEASE } from './mesh.js';
 import { isPacket, type Packet } from './packet.js';
@@ -30,6 +31,7 @@ export class Runtime {
   /** Present once the node has started. */
   chart!: Instances;
   private readonly saver: Saver | undefined;
+  private readonly inspection: Inspection | undefined;
   private readonly changed = new Set<Section>();
   /** Steps that came up while another was under way. */
   private readonly agenda: (() => void)[] = [];
@@ -51,10 +53,13 @@ export class Runtime {
         packet: (from, packet) => this.agenda.push(() => this.deliver(from, packet)),
         suspect: detect('suspect'),
         trust: detect('trust'),
+        // Its last promise may come a tick after the last that is heard of it.
+        overlapped: () => this.chart.sitOutAfresh(settings.leaseMs / TICKS_PER_LEASE),
         displaced: () => this.fail('duplicate-id', `another node has the id ${quote(settings.id)}`),
       },
       report,
     );
+    this.inspection = inspection(settings, report);
     this.saver =
       settings.storage &&
       new Saver(settings.storage, (error) =>
@@ -77,7 +82,10 @@ export class Runtime {
         timers,
         send: (to, section, message) => this.send(to, { section, message }),
         store: (value) => this.saver?.save(value),
-        stepped: (section) => this.changed.add(section),
+        stepped: (section, event, reaction) => {
+          this.changed.add(section);
+          this.inspection?.(section, event, reaction);
+        },
       });
     } catch (error) {
       await connection.close();

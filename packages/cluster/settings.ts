@@ -14,6 +14,7 @@ import {
   type JsonObject,
   type ProcessInput,
 } from '../core/index.js';
+import type { Inspector } from '../inspect/index.js';
 import { memory } from './memory.js';
 import { quote, type Report } from './problems.js';
 import type { Storage } from './storage.js';
@@ -38,6 +39,8 @@ export interface JoinOptions {
   restarted?: boolean;
   /** By default, problems go to `console.warn`. */
   onProblem?: Report;
+  /** Shows the node in an XState inspector, such as that of `createBrowserInspector()`. */
+  inspect?: Inspector;
 }
 
 export interface Settings extends JoinOptions {
@@ -67,6 +70,7 @@ const TYPES = {
   options: 'object',
   restarted: 'boolean',
   onProblem: 'function',
+  inspect: 'object or function',
 } satisfies Record<keyof JoinOptions, string>;
 
 let threadNetwork: Transport | undefined;
@@ -78,7 +82,7 @@ export function checkOptions(where: string, given: object, types: Record<string,
       const hint = suggest(key, Object.keys(types));
       throw new QuorateError(`${where} has no option ${quote(key)}. ${hint}`);
     }
-    if (value !== undefined && (value === null || typeof value !== types[key])) {
+    if (value !== undefined && (value === null || !types[key].includes(typeof value))) {
       const found = value === null ? 'null' : typeof value;
       throw new QuorateError(`${where}: "${key}" must be of type ${types[key]}, not ${found}.`);
     }

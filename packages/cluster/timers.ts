@@ -1,6 +1,7 @@
 export interface Alarm {
+  readonly delay: number;
   /** On the steady clock. */
-  readonly due: number;
+  due: number;
   /** On the wall clock, which goes on while a laptop sleeps. Only a deadline has one. */
   readonly wallDue: number;
   ring(): void;
@@ -30,7 +31,7 @@ export class Timers {
   /** A deadline ends by whichever clock gets there first. A wait trusts only the steady one. */
   arm(delay: number, kind: 'deadline' | 'wait', ring: () => void): Alarm {
     const wallDue = kind === 'deadline' ? this.wallNow + delay : Infinity;
-    const alarm = { due: this.now + delay, wallDue, ring };
+    const alarm = { delay, due: this.now + delay, wallDue, ring };
     this.alarms.add(alarm);
     this.expect(alarm);
     return alarm;
@@ -38,6 +39,11 @@ export class Timers {
 
   cancel(alarm: Alarm | undefined): void {
     if (alarm) this.alarms.delete(alarm);
+  }
+
+  /** Starts a wait again, and makes it longer. */
+  prolong(alarm: Alarm, extra: number): void {
+    alarm.due = this.now + alarm.delay + extra;
   }
 
   catchUp(): void {
