@@ -35,10 +35,16 @@ describe('k-state, from every value of every variable and copy', () => {
     expect(await check(kState, { nodes })).toMatchObject({ verdict: 'holds', bounds: {} });
   });
 
-  test.each([3, 4])('%i values, enough with shared memory, let three cycle for ever', async (k) => {
-    const { violation } = await check(kState, { nodes: 3, options: { k } });
-    expect(violation).toMatchObject({ property: 'one-privilege', cycleStart: expect.any(Number) });
-  });
+  test.each([2, 3, 4])(
+    '%i values, enough with shared memory, let three cycle for ever',
+    async (k) => {
+      const { violation } = await check(kState, { nodes: 3, options: { k } });
+      expect(violation).toMatchObject({
+        property: 'one-privilege',
+        cycleStart: expect.any(Number),
+      });
+    },
+  );
 
   test('it needs no FIFO', async () => {
     expect((await check(kState, { nodes: 2, faults: { reorder: true } })).verdict).toBe('holds');
