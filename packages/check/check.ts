@@ -18,6 +18,8 @@ export interface CheckOptions extends Scenario {
   reduction?: boolean;
   /** In place of the algorithm's own bounds on these context keys. */
   bounds?: Readonly<Record<string, number>>;
+  /** Every message takes exactly the longest delay. By default, as the algorithm declares. */
+  punctual?: boolean;
   limits?: Limits;
   /** Stops the search, which then says `incomplete`. */
   signal?: AbortSignal;
@@ -36,6 +38,8 @@ export interface CheckResult extends Findings {
   properties: string[];
   /** The declared bounds that cut the search: the verdict covers only runs within them. */
   bounds: Record<string, number>;
+  /** The verdict covers only runs in which every message takes exactly the longest delay. */
+  punctual: boolean;
   /** Empty unless every state was visited. */
   unreached: Unreached;
 }
@@ -50,11 +54,21 @@ export async function check(
   algorithm: Algorithm,
   options: CheckOptions = {},
 ): Promise<CheckResult> {
-  const { safety, reduction = true, bounds, limits, signal, onProgress, ...scenario } = options;
+  const {
+    safety,
+    reduction = true,
+    bounds,
+    punctual,
+    limits,
+    signal,
+    onProgress,
+    ...scenario
+  } = options;
   const allowance = new Allowance(limits, signal);
   const allBounds = { ...algorithm.bounds, ...bounds } as Record<string, number>;
   const model = new Model(everySchedule(algorithm, scenario), allowance, {
     bounds: allBounds,
+    punctual: punctual ?? algorithm.punctual ?? false,
     staged: reduction,
   });
   const inquiry = new Inquiry(model, { cycles: !safety, reduction }, (states) =>
@@ -69,6 +83,7 @@ export async function check(
     scenario: model.setup.scenario,
     properties: model.setup.properties.map(({ name }) => name),
     bounds: Object.fromEntries([...model.exceeded].map((key) => [key, allBounds[key]])),
+    punctual: model.punctual,
     unreached: inquiry.search.finished ? unreached(model) : { states: [], transitions: [] },
     ...findings,
   };

@@ -54,7 +54,7 @@ export function canTick(model: Model, state: Int32Array): boolean {
   let armed = false;
   for (const { index, phases, inboxes } of model.sites) {
     const { status, listens, countdowns } = phases[state[2 * index]];
-    armed ||= countdowns.length > 0;
+    armed ||= countdowns.length > 0 || (model.punctual && state[2 * index + 1] > CLOSED);
     if (status !== 'up') continue;
     if (!listens || inboxes.all[state[2 * index + 1]].urgent) return false;
     for (const { ticks } of countdowns) if (ticks === 0) return false;

@@ -49,6 +49,7 @@ export class Inboxes {
 
   constructor(
     private readonly scenario: ResolvedScenario,
+    private readonly punctual: boolean,
     private readonly allowance: Allowance,
     private readonly sleepBit: (action: string) => number,
   ) {
@@ -135,7 +136,9 @@ export class Inboxes {
     for (let at = 0; at < waiting.length; at++) {
       if (at === 0 || waiting[at].letter[group] !== waiting[at - 1].letter[group]) heads.push(at);
     }
-    return heads;
+    return this.punctual
+      ? heads.filter((at) => waiting[at].age === this.scenario.delay.max)
+      : heads;
   }
 
   private intern(waiting: readonly Waiting[]): number {

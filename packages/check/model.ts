@@ -12,6 +12,7 @@ import { Weathers } from './weather.js';
 
 export interface ModelOptions {
   bounds: Readonly<Record<string, number>>;
+  punctual: boolean;
   /** Give states their stages. Otherwise every state is in stage 0. */
   staged: boolean;
 }
@@ -41,17 +42,19 @@ export class Model implements Commons {
   readonly bounds: Commons['bounds'];
   readonly exceeded = new Set<string>();
   readonly faultWeights = {} as Record<FaultKind, number>;
-  timed = false;
+  readonly punctual: boolean;
+  timed: boolean;
   private readonly faulty: boolean;
   private readonly silences: boolean;
 
   constructor(
     readonly setup: Setup,
     readonly allowance: Allowance,
-    { bounds, staged }: ModelOptions,
+    { bounds, punctual, staged }: ModelOptions,
   ) {
     const { faults } = setup.scenario;
     this.width = 2 * setup.members.length + 1;
+    this.timed = this.punctual = punctual;
     this.bounds = Object.entries(bounds);
     this.memo = new Memo(setup.algorithm.machine, (bytes) => allowance.keepObjects(bytes));
     this.sleepBits = new SleepBits(setup.members.length);

@@ -31,6 +31,7 @@ export interface Commons {
   readonly sites: readonly Site[];
   readonly sleepBits: SleepBits;
   readonly bounds: readonly (readonly [key: string, max: number])[];
+  readonly punctual: boolean;
   /** Some process has armed a timer, so time matters. */
   timed: boolean;
   /** The bounds that have cut the search short. */
@@ -69,7 +70,7 @@ export class Site {
   ) {
     const { setup, allowance } = commons;
     this.host = new Host(setup.algorithm.machine, setup.inputOf(index));
-    this.inboxes = new Inboxes(setup.scenario, allowance, (channel) =>
+    this.inboxes = new Inboxes(setup.scenario, commons.punctual, allowance, (channel) =>
       commons.sleepBits.of(index, channel),
     );
     this.receiptIds = new PairMap(allowance);

@@ -57,6 +57,11 @@ interface Definition<Machine, Context> {
    */
   endless?: true | { settle: number };
   /**
+   * The checker gives every message exactly the longest delay, and says so. That is for charts
+   * with so many timers that every mix of delays is out of reach.
+   */
+  punctual?: boolean;
+  /**
    * The checker explores no state in which one of these context keys exceeds its bound,
    * and caps a draw of the same name there.
    */

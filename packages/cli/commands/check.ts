@@ -11,6 +11,7 @@ import { addTarget, withTarget, type Target } from '../target.js';
 interface Flags extends SearchFlags {
   safety?: boolean;
   reduction: boolean;
+  punctual?: boolean;
   bound?: Record<string, number>;
   maxStates?: number;
   maxMemory?: number;
@@ -41,6 +42,8 @@ export function define(command: Command): void {
     .optionsGroup('Search:')
     .option('--safety', 'skip the search for starvation cycles; deadlocks still count')
     .option('--no-reduction', 'make every move, and keep every state to the end')
+    .option('--punctual', 'every message takes exactly the longest delay')
+    .option('--no-punctual', 'try every delay, even if the algorithm declares otherwise')
     .addOption(flag('--bound <name=max>', 'bound a context key; may be repeated', parseBound))
     .addOption(wholeFlag('--max-states <n>', 'stop after so many states', 1))
     .addOption(wholeFlag('--max-memory <mb>', memory, 1))
@@ -56,16 +59,17 @@ export function define(command: Command): void {
 
 async function run(target: Target, flags: Flags): Promise<void> {
   const { algorithm, scenario } = target;
-  const { safety, reduction, bound: bounds } = flags;
+  const { safety, reduction, punctual, bound: bounds } = flags;
   const limits = { states: flags.maxStates, memoryMb: flags.maxMemory, seconds: flags.maxSeconds };
   const result = await watched(target, flags, (signal, progress) =>
     check(algorithm, {
       ...scenario,
-      ...{ safety, reduction, bounds, limits, signal },
+      ...{ safety, reduction, punctual, bounds, limits, signal },
       onProgress: ({ states, seconds }) => progress(counted(states, 'state'), seconds),
     }),
   );
   const within = Object.entries(result.bounds).map(([name, max]) => `${name} ≤ ${max}`);
+  if (result.punctual) within.push('every message taking exactly the longest delay');
   const scope = within.length > 0 ? ` with ${within.join(' and ')}` : '';
   await report(target, flags, result, {
     heading: `${algorithm.name}: ${settingOf(result.scenario, { seed: false })}`,
