@@ -5,15 +5,18 @@ import { messageOf } from '../core/index.js';
 import type { Assignment, Reply } from './sweep-threads.js';
 import { algorithmAt } from './target.js';
 
-const { source, scenario } = workerData as Assignment;
-const scan = createScan(await algorithmAt(source), scenario);
 const reply = (message: Reply): void => parentPort!.postMessage(message);
 
-parentPort!.on('message', async ([first, count]: [number, number]) => {
-  try {
-    reply({ findings: await scan(first, count) });
-  } catch (error) {
-    reply({ error: messageOf(error) });
-  }
-});
-reply({});
+async function help({ source, scenario }: Assignment): Promise<void> {
+  const scan = createScan(await algorithmAt(source), scenario);
+  parentPort!.on('message', async ([first, count]: [number, number]) => {
+    try {
+      reply({ findings: await scan(first, count) });
+    } catch (error) {
+      reply({ error: messageOf(error) });
+    }
+  });
+  reply({});
+}
+
+void help(workerData);
