@@ -284,7 +284,9 @@ export class Engine {
   private answerDraw(node: Node, section: number, name: string, below: number): void {
     const event = { type: 'drawn', name, value: this.chance.below(below) };
     const rank = RANK.draw + this.nextRank();
-    const at = { time: this.now, rank, closed: false, node: node.index, section };
+    // After a pause, what is overdue stands earlier than now, and must still wait for the answer.
+    const time = Math.min(this.now, this.agenda.first()?.time ?? Infinity);
+    const at = { time, rank, closed: false, node: node.index, section };
     const notice: Notice = { kind: 'host', ...at, event, below };
     node.draws.push(notice);
     this.agenda.add(notice);

@@ -67,10 +67,10 @@ function strikeProcess(engine: Engine, node: Node, step: Step): void {
 
 /** Overdue timers fire before anything else, as a lease must end before it is used. */
 function wake(engine: Engine, node: Node): void {
+  for (const item of node.parked.splice(0)) engine.agenda.add(item);
   for (const alarm of node.alarms.filter(({ time }) => time <= engine.now)) {
     if (!alarm.closed) engine.perform(alarm, true);
   }
-  for (const item of node.parked.splice(0)) engine.agenda.add(item);
 }
 
 export function strikeMessage(engine: Engine, kind: 'loss' | 'duplicate', victim: Envelope): void {
