@@ -1,8 +1,8 @@
 /** A run on the terminal: its story, its metrics and its verdict. */
-import type { StateValue } from 'xstate';
+import type { AnyMachineSnapshot, StateValue } from 'xstate';
 import { processName, propertiesOf, stateName } from '../core/index.js';
 import type { Algorithm, Id, Observer, Reaction, Step, Trace } from '../core/index.js';
-import { narrate, sendPhrases } from '../render/story.js';
+import { fieldsText, narrate, sendPhrases } from '../render/story.js';
 import { metricRows, replay, type Ending, type Outcome, type Result } from '../sim/index.js';
 import { counted, isRead, lineWidth, numeral, paint, print, table, wrap } from './output.js';
 
@@ -17,8 +17,8 @@ interface Scene {
   index: number;
   step: Step;
   reaction: Reaction | undefined;
-  /** The state of the step's process before it. */
-  before?: StateValue;
+  /** The step's process before it. */
+  before?: AnyMachineSnapshot;
   /** A cycle begins with this step. */
   repeats: boolean;
 }
@@ -33,12 +33,23 @@ function movedTo(state: StateValue, before: StateValue | undefined): string {
     .join(', ');
 }
 
-function sceneLines({ step, reaction, before }: Scene): string[] {
+/** The context keys that the algorithm shows, where the step changed them. */
+function changesOf({ reaction, before }: Scene, shown: readonly string[]): string[] {
+  const [old, context] = [before?.context, reaction?.snapshot.context];
+  return shown
+    .filter((key) => context && JSON.stringify(context[key]) !== JSON.stringify(old?.[key]))
+    .map((key) => fieldsText({ [key]: context[key] }));
+}
+
+function sceneLines(scene: Scene, shown: readonly string[]): string[] {
+  const { step, reaction, before } = scene;
   const effectWidth = Math.floor(lineWidth() * 0.27);
   const width = lineWidth() - TIME_WIDTH - effectWidth - 4;
   const told = reaction?.transitions.some(({ description }) => description) ?? true;
-  const moved = step.state === undefined ? [] : [`now ${movedTo(step.state, before)}`];
-  const effects = told ? [...moved, ...sendPhrases(step)].join('\n') : '';
+  const moved = step.state === undefined ? [] : [`now ${movedTo(step.state, before?.value)}`];
+  const changes = changesOf(scene, shown);
+  // Without descriptions, the sentence itself names the state and the sends.
+  const effects = (told ? [...moved, ...changes, ...sendPhrases(step)] : changes).join('\n');
   const left = wrap(narrate(step, reaction), 2, effects ? width : width + effectWidth).split('\n');
   const right = wrap(effects, 0, effectWidth).split('\n');
   const emphasis = !reaction
@@ -52,21 +63,25 @@ function sceneLines({ step, reaction, before }: Scene): string[] {
   });
 }
 
+const keyOf = (node: Id, section: string | undefined): string | Id =>
+  section === undefined ? node : `${node} ${section}`;
+
 /** Tells a run as it goes. It holds back only the last few steps, however long the run. */
 export class Storyteller implements Observer {
-  private readonly states = new Map<string, StateValue>();
+  private readonly snapshots = new Map<string | Id, AnyMachineSnapshot>();
   private readonly latest: Scene[] = [];
   private steps = 0;
   private count = 0;
   private repeats = false;
 
   constructor(
+    private readonly algorithm: Algorithm,
     private readonly length: 'brief' | 'all',
     private readonly cycleStart?: number,
   ) {}
 
-  started(node: Id, section: string | undefined, { value }: { value: StateValue }): void {
-    this.states.set(`${node} ${section}`, value);
+  started(node: Id, section: string | undefined, snapshot: AnyMachineSnapshot): void {
+    this.snapshots.set(keyOf(node, section), snapshot);
   }
 
   stepped(step: Step, reaction: Reaction | undefined): void {
@@ -76,10 +91,10 @@ export class Storyteller implements Observer {
     if (greeting && reaction?.transitions.length === 0) return;
     const scene: Scene = { index: this.count++, step, reaction, repeats: this.repeats };
     this.repeats = false;
-    if (step.state !== undefined && 'node' in step) {
-      const key = `${step.node} ${'section' in step ? step.section : undefined}`;
-      scene.before = this.states.get(key);
-      this.states.set(key, step.state);
+    if (reaction && 'node' in step) {
+      const key = keyOf(step.node, 'section' in step ? step.section : undefined);
+      scene.before = this.snapshots.get(key);
+      this.snapshots.set(key, reaction.snapshot);
     }
     if (this.length === 'all' || scene.index < BRIEF.first) this.tell(scene);
     else this.latest[scene.index % BRIEF.last] = scene;
@@ -101,7 +116,7 @@ export class Storyteller implements Observer {
     if (scene.repeats) {
       print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));
     }
-    print(...sceneLines(scene));
+    print(...sceneLines(scene, this.algorithm.shown ?? []));
   }
 }
 
@@ -111,7 +126,7 @@ export function printStory(
   trace: Trace,
   length: 'brief' | 'all' = 'all',
 ): void {
-  const storyteller = new Storyteller(length, trace.violation?.cycleStart);
+  const storyteller = new Storyteller(algorithm, length, trace.violation?.cycleStart);
   replay(algorithm, trace, { observers: [storyteller] });
   storyteller.finish();
 }

@@ -4,7 +4,7 @@ import { errorAt, plainText, type Document, type Path } from './document.js';
 import { LIMITS } from './limits.js';
 
 /** No JSON string spans lines, so a line that begins with `//` or `#` is a comment. */
-export const withoutCommentLines = (text: string): string =>
+const withoutCommentLines = (text: string): string =>
   plainText(text).replace(/(^|\n)[ \t]*(?:\/\/|#)[^\n]*/g, '$1');
 
 function lineAt(text: string, offset: number): number {

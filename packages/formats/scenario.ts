@@ -2,8 +2,7 @@ import { z } from 'zod';
 import type { QuorateError } from '../core/errors.js';
 import type { Scenario } from '../core/scenario.js';
 import { checkValue, readDocument, type Path } from './document.js';
-import { withoutCommentLines } from './json-text.js';
-import { scenarioFileSchema, scenarioSchema } from './scenario-schema.js';
+import { scenarioFileSchema } from './scenario-schema.js';
 
 export interface ScenarioFile {
   /** A name. Reading a file never loads code. */
@@ -22,8 +21,7 @@ export interface ScenarioFile {
  * @throws {QuorateError} with the file, the line and the likely fix.
  */
 export function readScenario(text: string, file: string): ScenarioFile {
-  const source = /^\s*(\{|\/\/)/.test(text) ? withoutCommentLines(text) : text;
-  const document = readDocument(source, file, z.record(z.string(), z.unknown()));
+  const document = readDocument(text, file, z.record(z.string(), z.unknown()));
   const spelling = new Map<PropertyKey, string>();
   for (const key of Object.keys(document.value)) {
     if (spelling.has(key.toLowerCase())) {
@@ -40,14 +38,6 @@ export function readScenario(text: string, file: string): ScenarioFile {
   delete scenario.$schema;
   return { algorithm, title, description: description?.trim(), scenario, error };
 }
-
-/**
- * Checks the shape of a scenario that came from outside as data, such as in a link.
- *
- * @param source The name to use in messages.
- */
-export const checkScenario = (data: unknown, source: string): Scenario =>
-  readDocument(JSON.stringify(data ?? null), source, scenarioSchema).value;
 
 /** The JSON Schema of scenario files, which is published as `schema/scenario.json`. */
 export const scenarioJsonSchema = (): object =>

@@ -112,7 +112,8 @@ async function playAndTell(target: Target, flags: Flags): Promise<ActorSystem> {
   if (flags.json) return play(target, [], keep);
   const { story } = flags;
   const storyteller =
-    story !== 'none' && new Storyteller(story, target.trace?.violation?.cycleStart);
+    story !== 'none' &&
+    new Storyteller(target.algorithm, story, target.trace?.violation?.cycleStart);
   // The heading waits for the first step, so that a scenario which is refused prints nothing.
   let begun = false;
   const begin = (): void => {

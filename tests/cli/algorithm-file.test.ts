@@ -1,0 +1,96 @@
+/** A user's own algorithm, in a folder with no project and no node_modules. */
+import { folderWith, quorate, quorateJson } from './quorate.js';
+
+const GREETER = `import { produce } from 'immer';
+import { assign, emit, setup } from 'xstate';
+
+const machine = setup({
+  actions: {
+    greet: emit(({ context }) => ({ type: 'send', to: context.next, message: { type: 'HELLO' } })),
+    count: assign(({ context }) => produce(context, (draft) => void draft.heard++)),
+  },
+}).createMachine({
+  id: 'greeter',
+  context: ({ input }) => ({ heard: 0, next: (input.id % input.members.length) + 1 }),
+  on: { go: { actions: 'greet' }, HELLO: { actions: 'count' } },
+});
+
+export default { name: 'greeter', family: { name: 'greetings', request: 'go' }, machine };
+`;
+
+const run = (files, words = Object.keys(files)[0]) =>
+  quorate(`run ${words}`, { cwd: folderWith(files) });
+
+test.each([
+  ['a.js', GREETER],
+  [
+    'a.mts',
+    `\uFEFF${GREETER.replaceAll('\n', '\r\n')}\nenum Kind { One }\nconst n: number = Kind.One satisfies Kind;`,
+  ],
+  ['named.ts', GREETER.replace('export default', 'export const greeter =')],
+  [
+    'awaits.ts',
+    `${GREETER}await import('node:os'); new URL(import.meta.url); // require('nothing')`,
+  ],
+  ['meta.ts', `${GREETER}if ('import.meta'.length !== 11) throw new Error('changed');`],
+  [
+    'a.cjs',
+    GREETER.replace(/import (.*) from (.*);/g, 'const $1 = require($2);').replace(
+      'export default',
+      'module.exports =',
+    ),
+  ],
+])('%s runs', (file, text) => {
+  const { stdout, stderr } = run({ [file]: text }, `${file} --nodes 4 --json`);
+  expect(stderr).toBe('');
+  expect(JSON.parse(stdout)).toMatchObject({
+    verdict: 'holds',
+    messages: { byType: { HELLO: 4 } },
+  });
+});
+
+test("it gets the command's own xstate, quorate and catalogue, and can import its neighbours", () => {
+  const files = {
+    'src/mine.ts': `import { defineAlgorithm, type Id } from 'quorate';
+      import { ricartAgrawala } from 'quorate/machines';
+      import { StateMachine } from 'xstate';
+      import { name } from '../lib/näme.js';
+      if (!(ricartAgrawala.machine instanceof StateMachine)) throw new Error('two copies');
+      export default defineAlgorithm({ ...ricartAgrawala, name });`,
+    'lib/näme.ts': `export const name: string = 'mine';`,
+    'node_modules/xstate/index.js': `throw new Error('the wrong copy');`,
+  };
+  const result = quorateJson('run src/mine.ts', { cwd: folderWith(files) });
+  expect(result).toMatchObject({ algorithm: 'mine', messages: { total: 12 } });
+});
+
+test('its trace replays once the file is given too', () => {
+  const cwd = folderWith({ 'a.ts': GREETER });
+  const { stdout } = quorate('run a.ts --trace t.json', { cwd });
+  expect(stdout).toContain('P1 is told to go: it sends HELLO to P2.');
+  expect(quorate('run t.json', { cwd }).stderr).toContain('add --algorithm FILE');
+  expect(quorate('run t.json --algorithm a.ts', { cwd }).stdout).toBe(stdout);
+});
+
+// prettier-ignore
+test.each([
+  ['a syntax error', GREETER.replace("id: 'greeter',", "id: 'greeter'"), /^error: a\.ts:11: Syntax error: .*\n +context: .*\n +\^\n$/],
+  ['a name declared twice', `${GREETER}const machine = 1;`, /^error: a\.ts:16: .*already been declared/],
+  ['a throw', `\n\nnull.x;\n${GREETER}`, /^error: a\.ts:3: Cannot read properties of null/],
+  ['a missing export', `import { setupp } from 'xstate';\nsetupp();`, /^error: a\.ts:1: "xstate" has no export "setupp"\. Did you mean "setup"\?/],
+  ['a misspelt package', GREETER.replace("'xstate'", "'xstat'"), /^error: a\.ts:2: .*Did you mean "xstate"\?/],
+  ['a missing neighbour', `\nimport './b.js';`, /^error: a\.ts:2: There is no file for the import "\.\/b\.js"/],
+  ['no export', GREETER.replace('export default', 'void'), /^error: a\.ts: .*export default/],
+  ['a bare machine', GREETER.replace(/export default.*/, 'export default machine;'), /^error: a\.ts: An algorithm is an object/],
+  ['a send to nobody', GREETER.replace('context.next', '9'), /^error: P1 of "greeter" failed in state .* on go: it sent HELLO to 9/],
+])('%s is named, without a stack', (_, text, message) => {
+  const { status, stderr } = run({ 'a.ts': text });
+  expect([status, stderr]).toEqual([2, expect.stringMatching(message)]);
+  expect(stderr).not.toMatch(/^\s+at /m);
+});
+
+test('when an action throws, the story up to it is still told', () => {
+  const { stdout, stderr } = run({ 'a.ts': GREETER.replace('draft.heard++', 'draft.no.field') });
+  expect(stdout).toContain('P3 is told to go');
+  expect(stderr).toMatch(/P\d of "greeter" failed in state "running" on HELLO from P\d/);
+});
