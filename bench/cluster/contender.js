@@ -1,0 +1,42 @@
+/** Takes one lock over and over with one library, and notes when it had it. */
+import { once } from 'node:events';
+import { joinOverNats, settings } from './worker.js';
+
+const libraries = {
+  async quorate() {
+    const node = await joinOverNats();
+    return (work) => node.locks.request('bench', work);
+  },
+  async redlock({ port, retry }) {
+    const [{ Redis }, { default: Redlock }] = await Promise.all([
+      import('ioredis'),
+      import('redlock'),
+    ]);
+    const redlock = new Redlock([new Redis(port, '127.0.0.1')], { retryCount: -1, ...retry });
+    return async (work) => {
+      const lock = await redlock.acquire(['bench'], 10_000);
+      work();
+      await lock.release();
+    };
+  },
+  async 'proper-lockfile'({ file, retry }) {
+    const { default: lockfile } = await import('proper-lockfile');
+    const retries = { retries: 10, forever: true, factor: 1, ...retry };
+    return async (work) => {
+      const release = await lockfile.lock(file, { realpath: false, retries });
+      work();
+      await release();
+    };
+  },
+};
+
+const withLock = await libraries[settings.library](settings);
+await withLock(() => {});
+process.send('ready');
+
+// This clock is the same for all processes of a machine.
+const now = () => Number(process.hrtime.bigint()) / 1e6;
+const [{ from, to }] = await once(process, 'message');
+const entries = [];
+while (now() < to) await withLock(() => entries.push(now()));
+process.send(entries.filter((time) => time >= from && time < to));
