@@ -89,6 +89,22 @@ const rules = protocol<{ messages: Message; context: Context; events: Event }>()
     },
   });
 
+const on = {
+  broadcast: {
+    description: 'Counts its broadcast, and sends the vector along',
+    actions: 'stampAndSend',
+  },
+  DATA: [
+    { description: 'Has this one already, so discards it', guard: 'isRepeat', actions: 'discard' },
+    { description: 'Has all its causes, so delivers it', guard: 'isNext', actions: 'deliver' },
+    {
+      description: 'Lacks one of its causes, so holds it back',
+      actions: 'hold',
+      target: 'holding',
+    },
+  ],
+} as const;
+
 const machine = rules.createMachine({
   id: 'causal-broadcast',
   context: ({ id, members }) => ({
@@ -99,10 +115,11 @@ const machine = rules.createMachine({
   }),
   initial: 'upToDate',
   states: {
-    upToDate: { description: 'Has delivered all that it has received' },
+    upToDate: { description: 'Has delivered all that it has received', on },
     holding: {
       tags: 'holding',
       description: 'Holds back broadcasts that came before their causes',
+      on,
       always: [
         {
           description: 'Can now deliver one that it held back',
@@ -112,25 +129,6 @@ const machine = rules.createMachine({
         { description: 'Holds nothing more', guard: 'holdsNothing', target: 'upToDate' },
       ],
     },
-  },
-  on: {
-    broadcast: {
-      description: 'Counts its broadcast, and sends the vector along',
-      actions: 'stampAndSend',
-    },
-    DATA: [
-      {
-        description: 'Has this one already, so discards it',
-        guard: 'isRepeat',
-        actions: 'discard',
-      },
-      { description: 'Has all its causes, so delivers it', guard: 'isNext', actions: 'deliver' },
-      {
-        description: 'Lacks one of its causes, so holds it back',
-        actions: 'hold',
-        target: '.holding',
-      },
-    ],
   },
 });
 

@@ -7,13 +7,13 @@
  * Costs      as `chang-roberts` when all start together, and more when some start late
  */
 import { amend } from '../../packages/core/index.js';
-import { changRoberts, passOn, replace, rules, chart as standard } from './chang-roberts.js';
+import { changRoberts, passOn, replace, rules, chart as standard, win } from './chang-roberts.js';
 
 export const chart = amend(standard, {
   id: 'chang-roberts-flag-on-initiate',
   states: {
-    follower: { on: { ELECTION: [passOn, replace] } },
-    coordinator: { on: { ELECTION: replace } },
+    follower: { on: { ELECTION: [win, passOn, replace] } },
+    coordinator: { on: { ELECTION: [win, replace] } },
   },
 });
 

@@ -9,7 +9,7 @@
  */
 import { amend } from '../../packages/core/index.js';
 import { chart as flagged } from './chang-roberts-flag-on-initiate.js';
-import { changRoberts, passOn, replace, rules, start } from './chang-roberts.js';
+import { changRoberts, passOn, replace, rules, start, win } from './chang-roberts.js';
 
 const chart = amend(flagged, {
   id: 'chang-roberts-plain',
@@ -17,7 +17,7 @@ const chart = amend(flagged, {
     follower: { description: 'Follows the leader, if it knows one' },
     electing: {
       description: 'Has started an election, and waits for the result',
-      on: { elect: start, ELECTION: [passOn, replace] },
+      on: { elect: start, ELECTION: [win, passOn, replace] },
     },
     coordinator: { description: 'Has the smallest id' },
   },

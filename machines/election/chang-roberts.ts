@@ -68,6 +68,18 @@ export const replace = {
   actions: 'nominateSelf',
 } as const;
 
+export const win = {
+  description: 'Has its own id back, so wins and announces it',
+  guard: 'isOwnId',
+  actions: 'announce',
+  target: 'coordinator',
+} as const;
+const follow = {
+  description: 'Follows the winner, and passes the news on',
+  guard: 'isSmaller',
+  actions: ['follow', 'forward'],
+  target: 'follower',
+} as const;
 const takePart = { target: 'electing' } as const;
 
 export const chart = rules.chart({
@@ -80,10 +92,8 @@ export const chart = rules.chart({
       description: 'Is no participant, and follows the leader if it knows one',
       on: {
         elect: { ...start, ...takePart },
-        ELECTION: [
-          { ...passOn, ...takePart },
-          { ...replace, ...takePart },
-        ],
+        ELECTION: [win, { ...passOn, ...takePart }, { ...replace, ...takePart }],
+        ELECTED: follow,
       },
     },
     electing: {
@@ -91,34 +101,17 @@ export const chart = rules.chart({
       description: 'Is a participant',
       entry: 'forgetLeader',
       on: {
-        ELECTION: [
-          passOn,
-          { description: 'Has sent a smaller id, so discards this one', guard: 'isLarger' },
-        ],
+        ELECTION: [win, passOn, { description: 'Has sent a smaller id, so discards this one' }],
+        ELECTED: follow,
       },
     },
     coordinator: {
       tags: 'coordinator',
       description: 'Has the smallest id, and is no longer a participant',
-      on: { elect: { ...start, ...takePart }, ELECTION: { ...replace, ...takePart } },
+      on: { elect: { ...start, ...takePart }, ELECTION: [win, { ...replace, ...takePart }] },
     },
   },
-  on: {
-    ELECTION: {
-      description: 'Has its own id back, so wins and announces it',
-      guard: 'isOwnId',
-      actions: 'announce',
-      target: '.coordinator',
-    },
-    ELECTED: [
-      { description: 'Has its announcement back, so removes it', guard: 'isOwnId' },
-      {
-        description: 'Follows the winner, and passes the news on',
-        actions: ['follow', 'forward'],
-        target: '.follower',
-      },
-    ],
-  },
+  on: { ELECTED: { description: 'Has its announcement back, so removes it', guard: 'isOwnId' } },
 });
 
 export const changRoberts = defineAlgorithm({

@@ -51,8 +51,8 @@ const rules = protocol<{ messages: Message; context: Context }>()
   .upon('ELECTION', {
     guards: {
       hasComeRound: ({ context, event }) => event.members.includes(context.id),
-      listOutranksLeader: ({ context: { leader }, event }) =>
-        leader === null || event.members.some((id) => id > leader),
+      challengesLeader: ({ context: { id, leader }, event: { members } }) =>
+        !members.includes(id) && members.some((member) => member > (leader ?? 0)),
     },
     actions: {
       joinList: ({ context, event, send }) =>
@@ -94,6 +94,33 @@ const rules = protocol<{ messages: Message; context: Context }>()
     },
   });
 
+const joinElection = {
+  description: 'Adds its id and passes the list on',
+  guard: 'challengesLeader',
+  actions: 'joinList',
+  target: 'electing',
+} as const;
+
+const hearResult = [
+  { description: 'Has seen this announcement, so removes it', guard: 'hasBeenInformed' },
+  {
+    description: 'Knows that the winner has crashed, so starts again',
+    guard: 'namesSuspect',
+    actions: 'startList',
+  },
+  {
+    description: 'Has won, and passes the news on',
+    guard: 'namesUs',
+    actions: 'recordAndForward',
+    target: 'coordinator',
+  },
+  {
+    description: 'Follows the winner, and passes the news on',
+    actions: 'recordAndForward',
+    target: 'follower',
+  },
+] as const;
+
 const machine = rules.createMachine({
   id: 'ring-election',
   context: (input) => ({
@@ -104,64 +131,56 @@ const machine = rules.createMachine({
   }),
   initial: 'follower',
   states: {
-    follower: { tags: 'follower', description: 'Follows the leader, if it knows one' },
-    electing: { tags: 'electing', description: 'Waits for the result', entry: 'forgetLeader' },
-    coordinator: { tags: 'coordinator', description: 'Had the highest id on the list' },
-  },
-  // The messages carry the election, so the rules are the same in every state.
-  on: {
-    elect: [
-      {
-        description: 'Starts a list with its own id',
-        guard: 'knowsNoLeader',
-        actions: 'startList',
-        target: '.electing',
+    follower: {
+      tags: 'follower',
+      description: 'Follows the leader, if it knows one',
+      on: {
+        elect: {
+          description: 'Starts a list with its own id',
+          guard: 'knowsNoLeader',
+          actions: 'startList',
+          target: 'electing',
+        },
+        ready: {
+          description: 'Has recovered, so starts a list',
+          guard: 'isRecovering',
+          actions: 'startList',
+          target: 'electing',
+        },
+        suspect: {
+          description: 'Has lost its leader, so starts a list',
+          guard: 'isLeader',
+          actions: ['mendRing', 'startList'],
+          target: 'electing',
+        },
+        ELECTION: joinElection,
+        COORDINATOR: hearResult,
       },
-      { description: 'Starts a list, and keeps its leader meanwhile', actions: 'startList' },
-    ],
+    },
+    electing: {
+      tags: 'electing',
+      description: 'Knows no leader, and waits for the result',
+      entry: 'forgetLeader',
+      on: { COORDINATOR: hearResult },
+    },
+    coordinator: {
+      tags: 'coordinator',
+      description: 'Had the highest id on the list',
+      on: { ELECTION: joinElection, COORDINATOR: hearResult },
+    },
+  },
+  // A process keeps its leader for as long as no list challenges it.
+  on: {
+    elect: { description: 'Starts a list with its own id', actions: 'startList' },
     ELECTION: [
       {
         description: 'Is on the list already, so announces the highest id',
         guard: 'hasComeRound',
         actions: 'announce',
       },
-      {
-        description: 'Adds its id and passes the list on',
-        guard: 'listOutranksLeader',
-        actions: 'joinList',
-        target: '.electing',
-      },
-      { description: 'Adds its id, and keeps its leader meanwhile', actions: 'joinList' },
+      { description: 'Adds its id and passes the list on', actions: 'joinList' },
     ],
-    COORDINATOR: [
-      { description: 'Has seen this announcement, so removes it', guard: 'hasBeenInformed' },
-      {
-        description: 'Knows that the winner has crashed, so starts again',
-        guard: 'namesSuspect',
-        actions: 'startList',
-        target: '.electing',
-      },
-      {
-        description: 'Has won, and passes the news on',
-        guard: 'namesUs',
-        actions: 'recordAndForward',
-        target: '.coordinator',
-      },
-      {
-        description: 'Follows the winner, and passes the news on',
-        actions: 'recordAndForward',
-        target: '.follower',
-      },
-    ],
-    suspect: [
-      {
-        description: 'Has lost its leader, so starts a list',
-        guard: 'isLeader',
-        actions: ['mendRing', 'startList'],
-        target: '.electing',
-      },
-      { description: 'Will skip that process', actions: 'mendRing' },
-    ],
+    suspect: { description: 'Will skip that process', actions: 'mendRing' },
     trust: [
       {
         description: 'Has its successor back, so starts a list',
@@ -170,12 +189,6 @@ const machine = rules.createMachine({
       },
       { description: 'Will no longer skip that process', actions: 'mendRing' },
     ],
-    ready: {
-      description: 'Has recovered, so starts a list',
-      guard: 'isRecovering',
-      actions: 'startList',
-      target: '.electing',
-    },
   },
 });
 

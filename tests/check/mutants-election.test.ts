@@ -7,7 +7,8 @@ function winnerKeepsFlag(algorithm: Algorithm, clearsOnReturn: boolean) {
   const win = { guard: 'isOwnId', actions: 'announce', target: 'flaggedWinner' };
   const ELECTION = [win, ...(transitionsOf(algorithm, 'electing', 'ELECTION') as object[])];
   const back = { guard: 'isOwnId', actions: 'follow', target: 'coordinator' };
-  const on = clearsOnReturn ? { ELECTION, ELECTED: back } : { ELECTION };
+  const ELECTED = [back, transitionsOf(algorithm, 'electing', 'ELECTED')];
+  const on = clearsOnReturn ? { ELECTION, ELECTED } : { ELECTION };
   return patched(algorithm, {
     states: { electing: { on }, flaggedWinner: { tags: 'coordinator', on } },
   });

@@ -1,21 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { simulate, type Scenario } from 'quorate';
-import { readScenario } from 'quorate/formats';
-import {
-  bidding,
-  bullyAlways,
-  bullyTextbook,
-  changRobertsPlain,
-  loadAlgorithm,
-} from 'quorate/machines';
+import { bidding, bullyAlways, bullyTextbook, changRobertsPlain } from 'quorate/machines';
 import { quorateJson } from '../cli/quorate.js';
 import { upTo } from './rings.js';
-
-async function play(name: string, changes: Scenario = {}) {
-  const text = readFileSync(new URL(`../../scenarios/${name}.yaml`, import.meta.url), 'utf8');
-  const { algorithm, scenario } = readScenario(text, `${name}.yaml`);
-  return simulate(await loadAlgorithm(algorithm), { ...scenario, ...changes });
-}
+import { play } from './scenarios.js';
 
 describe('the classic scenarios', () => {
   test.each([
