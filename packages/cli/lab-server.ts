@@ -51,7 +51,8 @@ async function moduleOf(file: string): Promise<string> {
     const { compile, importsIn } = await import('./algorithm-file.js');
     const code = compile(file);
     return (
-      `export async function run(module, exports, require, __meta = import.meta) {${code}\n}\n` +
+      `const __meta = import.meta; ` +
+      `export async function run(module, exports, require) {${code}\n}\n` +
       `export const name = ${JSON.stringify(basename(file))};\n` +
       `export const imports = ${JSON.stringify(importsIn(code))};\n`
     );
