@@ -1,5 +1,6 @@
 import { check } from 'quorate';
 import { kState, loadAlgorithm } from 'quorate/machines';
+import { everyRing } from '../machines/rings.js';
 import { judge, rows, verdictsOf, type Verdicts } from './election-cases.js';
 
 /** Where the reference's model is not ours. */
@@ -28,6 +29,15 @@ test.each(shipped.map((row) => [row.title, row] as const))(
     expect(found).toEqual({ ...verdictsOf(row), ...DIFFERENCES[title] });
   },
   300_000,
+);
+
+test.each(['chang-roberts', 'chang-roberts-flag-on-initiate'])(
+  '%s settles on every ring of four, whenever each process starts',
+  async (name) => {
+    for (const nodes of everyRing(4)) {
+      expect((await check(await loadAlgorithm(name), { nodes })).verdict).toBe('holds');
+    }
+  },
 );
 
 describe('k-state, from every value of every variable and copy', () => {

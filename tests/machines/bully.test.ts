@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { createSystem, simulate, type Algorithm, type Scenario } from 'quorate';
+import { createSystem, replay, simulate, type Algorithm, type Scenario } from 'quorate';
 import { bully, bullyAlways, bullyTextbook } from 'quorate/machines';
 import { bare } from './bare.js';
 import { anyElection, anyNetwork, SEEDED, upTo } from './rings.js';
@@ -161,4 +161,15 @@ test('a crashed sender’s announcement still arrives', () => {
   const { trace } = simulate(bully, { start: [3], delay: 5, schedule });
   const first = trace.steps.find(({ kind }) => kind === 'deliver');
   expect(first).toMatchObject({ from: 3, time: 5, leader: 3 });
+});
+
+test('a candidate that is saved halfway through its timeout and restored times out once', () => {
+  const system = createSystem(bully, { nodes: 3, down: [3], start: [2], delay: 10 });
+  for (let nth = 0; nth < 3; nth++) system.step();
+  system.take({ kind: 'application', node: 1, type: 'elect' }, 10);
+  const restored = replay(bully, JSON.parse(JSON.stringify(system.trace())));
+  expect([restored.now, restored.actor(2)!.getSnapshot().hasTag('electing')]).toEqual([10, true]);
+  restored.run();
+  const timeouts = restored.steps.filter(({ kind }) => kind === 'timeout');
+  expect(timeouts).toMatchObject([{ node: 2, time: 21 }]);
 });
