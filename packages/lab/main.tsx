@@ -8,6 +8,8 @@ import { App } from './views/App.js';
 
 const lab = new Lab({ scenarios: async () => (await import('./browser/scenarios.js')).scenarios });
 
+// The page's policy forbids `eval`, and zod, which loads later, would try it and log an error.
+Object.assign(globalThis, { __zod_globalConfig: { jitless: true } });
 followTheme();
 acceptDrops(lab);
 void connect(lab);

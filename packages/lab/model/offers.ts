@@ -1,5 +1,5 @@
 /** What the user can do to a process or a message at one moment. */
-import { familyOf, handles, type Message, type Move } from '../../core/index.js';
+import { familyOf, handles, type Id, type Message, type Move } from '../../core/index.js';
 import type { Branch } from './branch.js';
 import type { Flight, ProcessState } from './timeline.js';
 
@@ -22,8 +22,13 @@ export function requestsOf(
   const { request, finish, turn } = familyOf(algorithm);
   const { nodes: members, sections } = trace.scenario;
   const { id, status, instances } = process;
-  const asked =
+  const requestsAt = (id: Id): Message[] =>
     typeof request === 'function' ? [0, 1, 2].map((nth) => request({ id, members }, nth)) : [];
+  // What the first process is asked without a payload, any other can be asked too.
+  const asked = [
+    ...requestsAt(id),
+    ...requestsAt(members[0]).filter((event) => Object.keys(event).length === 1),
+  ];
   const plain = [request, finish, 'cancel', 'resign'].flatMap((type): Message[] =>
     typeof type === 'string' && handles(algorithm.machine, type) ? [{ type }] : [],
   );

@@ -50,6 +50,12 @@ export function scenarioWith(flags: Flags = {}, base: Scenario = {}): Scenario {
   return scenarioOf(values, base);
 }
 
+/** As the flag `faults` takes them. */
+export const faultsText = (faults: Scenario['faults'] = {}): string =>
+  Object.entries(faults)
+    .map(([kind, count]) => (count === true ? kind : `${kind}=${count}`))
+    .join(', ');
+
 /** Whether a flag names single processes, or has a value for each. */
 const isTiedToSize = ([name, text]: [string, string]): boolean =>
   /^(start|down)$/.test(name)

@@ -3,11 +3,12 @@ import { nodeOf, propertiesOf, type Id } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
 import type { Flight, Moment } from '../model/timeline.js';
 import type { Size } from '../views/hooks.js';
-import { viewOf, type Appearance } from './appearance.js';
+import { isTree, parentsOf, viewOf, type Appearance } from './appearance.js';
 import { FlightMark } from './FlightMark.js';
-import { ASIDE, placeFlights, ringOf } from './geometry.js';
+import { ASIDE, placeFlights, ringOf, type Ring } from './geometry.js';
 import { Arrow, Channels, Island, Lines, type Pair } from './Links.js';
 import { ProcessMark } from './ProcessMark.js';
+import { treeOf } from './tree.js';
 
 interface Props {
   branch: Branch;
@@ -51,23 +52,28 @@ function culpritsOf({ algorithm, trace }: Branch, moment: Moment, section: numbe
   return views.filter((view) => count.of(view)).map(({ id }) => id);
 }
 
+function seatingOf(branch: Branch, { width, height }: Size): Ring {
+  const tree = isTree(branch) && treeOf(parentsOf(branch.timeline.at(0), 0), width, height);
+  return tree || ringOf(branch.trace.scenario.nodes, width, height);
+}
+
 export function NetworkFigure(props: Props): ReactNode {
   const { branch, moment, size, appearances, palette, focus } = props;
   const { trace, timeline } = branch;
   const ids = trace.scenario.nodes;
-  const ring = useMemo(() => ringOf(ids, size.width, size.height), [ids, size]);
+  const ring = useMemo(() => seatingOf(branch, size), [branch, size]);
   const channels = useMemo(() => usedChannels(branch), [branch]);
   const step = trace.steps[moment.position - 1];
   const ended = step ? timeline.endedBy(step) : [];
   const delivered = step?.kind === 'deliver' ? timeline.flights.get(step.id) : undefined;
-  const flights = [...ended, ...moment.inFlight].slice(0, FLIGHTS_MAX);
-  const placed = placeFlights(ring, flights, moment.position, [...palette.keys()]).sort(
+  const flights = [...moment.inFlight, ...ended].slice(0, FLIGHTS_MAX);
+  const placed = placeFlights(ring, flights, moment.position, [...palette.keys()], delivered).sort(
     (a, b) => a.flight.id - b.flight.id,
   );
-  const isMember = ([, to]: Pair): boolean => ring.seats.has(to);
+  const isMember = ([from, to]: Pair): boolean => from !== to && ring.seats.has(to);
   const { quorum } = appearances[ids.indexOf(focus)];
-  const spokes = quorum.filter((id) => id !== focus).map((id): Pair => [focus, id]);
-  const tree = appearances.map(({ parent = 0 }, index): Pair => [ids[index], parent]);
+  const spokes = quorum.map((id): Pair => [focus, id]);
+  const tree = isTree(branch) ? [...parentsOf(moment, props.section)] : [];
   const roles = {
     focus: [focus],
     acting: [step && nodeOf(step)],
@@ -97,7 +103,7 @@ export function NetworkFigure(props: Props): ReactNode {
       {props.waits.filter(isMember).map((pair) => (
         <Arrow key={`${pair}`} ring={ring} pair={pair} className="wait" aside={4} />
       ))}
-      {delivered && (
+      {delivered && props.waits.length === 0 && (
         <Arrow
           ring={ring}
           pair={[delivered.from, delivered.to]}

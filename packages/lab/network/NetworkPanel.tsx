@@ -7,7 +7,7 @@ import type { Flight, Moment } from '../model/timeline.js';
 import { useLab, useSize } from '../views/hooks.js';
 import { Panel } from '../views/Panel.js';
 import { Actions } from './Actions.js';
-import { appearanceOf, viewOf, type Appearance } from './appearance.js';
+import { appearanceOf, headlineOf, isTree, viewOf, type Appearance } from './appearance.js';
 import type { Pair } from './Links.js';
 import { FLIGHTS_MAX, NetworkFigure } from './NetworkFigure.js';
 import { Coin } from './ProcessMark.js';
@@ -44,11 +44,13 @@ function paletteOf({ timeline }: Branch): Map<string, string> {
 }
 
 function Key({
+  branch,
   moment,
   focus,
   appearances,
   waits,
 }: {
+  branch: Branch;
   moment: Moment;
   focus: Id;
   appearances: Appearance[];
@@ -82,7 +84,7 @@ function Key({
           token
         </li>
       )}
-      {any(({ parent }) => parent) && (
+      {isTree(branch) && (
         <li>
           <b>→</b> towards the root
         </li>
@@ -92,7 +94,10 @@ function Key({
           <i className="queued" /> queue
         </li>
       )}
-      {moment.inFlight.size > FLIGHTS_MAX && <li>The oldest {FLIGHTS_MAX} messages are drawn</li>}
+      <li>
+        {numeral(moment.inFlight.size)} in flight
+        {moment.inFlight.size > FLIGHTS_MAX && `, ${FLIGHTS_MAX} drawn`}
+      </li>
     </ul>
   );
 }
@@ -104,8 +109,9 @@ export function NetworkPanel({ onFocus, next, ...shown }: Props): ReactNode {
   const [chosen, setChosen] = useState<Flight>();
   const [picked, setPicked] = useState<readonly Id[]>();
   const palette = useMemo(() => paletteOf(branch), [branch]);
+  const headline = useMemo(() => headlineOf(branch), [branch]);
   const appearances = moment.processes.map((process) =>
-    appearanceOf(process, branch.trace, section),
+    appearanceOf(process, branch.trace, section, headline),
   );
   const waits = waitsOf(branch, moment, section);
   const selected = chosen && moment.inFlight.has(chosen) ? chosen : undefined;
@@ -138,7 +144,7 @@ export function NetworkPanel({ onFocus, next, ...shown }: Props): ReactNode {
     <Panel
       name="network"
       title="Network"
-      tools={<span className="aside">{numeral(moment.inFlight.size)} in flight</span>}
+      tools={<Key {...{ branch, moment, focus, appearances, waits }} />}
       footer={actions}
     >
       <div className="frame" ref={frame}>
@@ -151,7 +157,6 @@ export function NetworkPanel({ onFocus, next, ...shown }: Props): ReactNode {
             onFlight={setChosen}
           />
         )}
-        <Key {...{ moment, focus, appearances, waits }} />
       </div>
     </Panel>
   );

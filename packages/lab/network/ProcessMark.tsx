@@ -26,7 +26,7 @@ function Label({ seat: { side, lean }, radius, room, appearance }: Props): React
   const texts = [...lines.slice(0, Math.max(1, room - notes.length)), ...notes].slice(0, room);
   const height = texts.length * LINE + (queue.length > 0 ? 18 : 0);
   const gap = radius + (appearance.tone === 'coordinator' && side === 'above' ? 15 : 8);
-  const across = gap * (1 - 0.45 * lean ** 2);
+  const across = gap * (1 - 0.35 * lean ** 2) + 2;
   const level = lean * Math.abs(lean) * (radius + 4) + lean * 6 - height / 2;
   const x = { left: -across, right: across, above: 0, below: 0 }[side];
   const y = { left: level, right: level, above: -gap - height, below: gap }[side];

@@ -1,7 +1,8 @@
 /** What the network shows of a process. It follows conventions, and knows no algorithm. */
-import { processName, stateName } from '../../core/index.js';
-import type { Id, Json, Message, ProcessView, Trace } from '../../core/index.js';
-import type { Instance, ProcessState } from '../model/timeline.js';
+import { nodeOf, processName, stateName } from '../../core/index.js';
+import type { Id, Json, JsonObject, Message, ProcessView, Trace } from '../../core/index.js';
+import type { Branch } from '../model/branch.js';
+import type { Instance, Moment, ProcessState } from '../model/timeline.js';
 
 /** Each has a colour and a shape of its own. */
 export type Tone = 'crashed' | 'paused' | 'held' | 'coordinator' | 'waiting' | 'plain';
@@ -15,11 +16,7 @@ export interface Appearance {
   hasTimer: boolean;
   queue: Id[];
   quorum: Id[];
-  /** Its neighbour on the way to the root of a tree. */
-  parent?: Id;
 }
-
-const INPUTS = ['id', 'members', 'maxDelay', 'startedAt'];
 
 export const isToken = ({ type }: Message): boolean => /^(TOKEN|PING|PRIVILEGE)$/.test(type);
 
@@ -38,24 +35,46 @@ const idsIn = (list: Json | undefined): Id[] =>
     ? list.map((item) => item?.id ?? item).filter((id) => typeof id === 'number')
     : [];
 
-/** The innermost active state of each region. */
-export const leavesOf = ({ state }: Instance): string[] =>
-  stateName(state)
+/** The innermost active state of each region. The region of the critical section comes first. */
+export function leavesOf({ state }: Instance): string[] {
+  const rank = (path: string): number => Number(!/(^|\.)(idle|wanting|held)($|\.)/.test(path));
+  const paths = stateName(state)
     .split(', ')
-    .map((path) => path.split('.').at(-1)!);
-
-/** A protocol that is neither mutex nor election is mostly about its first number: a clock, say. */
-function firstNumber({ context = {} }: Instance): string[] {
-  const isNumeric = (value: unknown): boolean => [value].flat().every(Number.isFinite);
-  const [key, value] =
-    Object.entries(context).find(
-      ([key, value]) => !INPUTS.includes(key) && isNumeric(value) && String(value) !== '',
-    ) ?? [];
-  return key === undefined ? [] : [Array.isArray(value) ? `(${value})` : `${key} ${value}`];
+    .sort((a, b) => rank(a) - rank(b));
+  return paths.map((path) => path.split('.').at(-1)!);
 }
 
-export function appearanceOf(process: ProcessState, trace: Trace, section: number): Appearance {
-  const { id, status, leader, instances } = process;
+/** Outside mutex and election, the first number in the context that changes: a clock, say. */
+export function headlineOf({ trace, reactions, timeline }: Branch): string | undefined {
+  if (trace.family === 'mutex' || trace.family === 'election') return undefined;
+  const [{ id, instances }] = timeline.at(0).processes;
+  const first = instances[0]?.context ?? {};
+  const later = reactions.filter((_, index) => nodeOf(trace.steps[index]) === id);
+  return Object.keys(first).find(
+    (key) =>
+      String(first[key]) !== '' &&
+      [first[key]].flat().every(Number.isFinite) &&
+      later.some(
+        (reaction) => reaction && String(reaction.snapshot.context[key]) !== String(first[key]),
+      ),
+  );
+}
+
+function notesOf({ id, leader }: ProcessState, context: JsonObject, headline?: string): string[] {
+  if (headline === undefined) {
+    return typeof leader === 'number' && leader !== id ? [`leader ${processName(leader)}`] : [];
+  }
+  const value = context[headline];
+  return [Array.isArray(value) ? `(${value})` : `${headline} ${value}`];
+}
+
+export function appearanceOf(
+  process: ProcessState,
+  trace: Trace,
+  section: number,
+  headline?: string,
+): Appearance {
+  const { status, instances } = process;
   const tone = toneOf(process);
   const instance = instances[section];
   if (status === 'crashed' || !instance) {
@@ -68,20 +87,32 @@ export function appearanceOf(process: ProcessState, trace: Trace, section: numbe
       ? instances.map((each, index) => `${sections[index]}: ${leavesOf(each)[0]}`)
       : leavesOf(instance);
   const { context = {}, tags, timers } = instance;
-  const parent = context.parent ?? (context.queue && context.holder);
-  const follows =
-    typeof leader === 'number' && leader !== id ? [`leader ${processName(leader)}`] : [];
+  const [votedFor] = context.quorum ? idsIn([context.holder ?? null]) : [];
+  if (votedFor !== undefined && states.length === 2) states[1] += ` → ${processName(votedFor)}`;
   return {
     tone,
     lines: status === 'paused' ? [`paused, ${states[0]}`] : states.slice(0, 2),
-    notes: ['mutex', 'election'].includes(trace.family) ? follows : firstNumber(instance),
+    notes: notesOf(process, context, headline),
     hasToken: tags.includes('token'),
     hasTimer: timers.length > 0,
     queue: idsIn(context.queue ?? context.deferred),
     quorum: idsIn(context.quorum),
-    parent: typeof parent === 'number' && parent !== id ? parent : undefined,
   };
 }
+
+/** Each process's neighbour on the way to the root of a tree, of those that have one. */
+export function parentsOf({ processes }: Moment, section: number): Map<Id, Id> {
+  const pairs = processes.flatMap(({ id, status, instances }): [Id, Id][] => {
+    const { parent, holder } = instances[section]?.context ?? {};
+    const neighbour = parent ?? holder;
+    return status !== 'crashed' && typeof neighbour === 'number' ? [[id, neighbour]] : [];
+  });
+  return new Map(pairs);
+}
+
+/** Where everyone starts with such a neighbour, the algorithm works on a tree. */
+export const isTree = ({ timeline, trace }: Branch): boolean =>
+  parentsOf(timeline.at(0), 0).size === trace.scenario.nodes.length;
 
 /** A process as a property sees it, if it is alive and its context is known. */
 export function viewOf(

@@ -1,5 +1,5 @@
 /** Where processes stand and where messages are, in the pixels of the panel. */
-import type { Id } from '../../core/index.js';
+import type { Id, Message } from '../../core/index.js';
 import { toward, type Box, type Point } from '../../render/svg.js';
 import { truncate } from '../../render/text.js';
 import type { Flight } from '../model/timeline.js';
@@ -19,32 +19,38 @@ export interface Ring {
 }
 
 /** The room that a label takes, by its number of lines. A queue is included. */
-const LABEL = { width: 84, heights: [6, 42, 56] };
+const LABEL = { width: 98, heights: [6, 42, 58] };
+/** With so few processes, even the top and the bottom one have their labels at the side. */
+const FEW = 6;
+
+function sideAt(angle: number, n: number): Seat['side'] {
+  if (Math.cos(angle) < -0.3) return 'left';
+  if (Math.cos(angle) > 0.3 || n <= FEW) return 'right';
+  return Math.sin(angle) < 0 ? 'above' : 'below';
+}
 
 /** Clockwise in ring order, on an ellipse that leaves room for the labels outside it. */
 export function ringOf(ids: readonly Id[], width: number, height: number): Ring {
   const n = ids.length;
   const room = Math.min(width, height);
-  const lines = room / n > 38 ? 2 : room / n > 19 ? 1 : 0;
-  const radius = Math.max(5, Math.min(32, room / 15, (room * (lines > 0 ? 0.6 : 1.1)) / n));
+  const lines = room / n > 38 ? 2 : room / n > 17 ? 1 : 0;
+  const radius = Math.max(5, Math.min(34, room / 13, (room * (lines > 0 ? 0.58 : 1.1)) / n));
   const turn = Number(n === 2 || n === 4);
   const angles = ids.map((_, index) => Math.PI * ((2 * index - turn) / n - 0.5));
-  const sides = angles.map((angle): Seat['side'] => {
-    if (n > 4 && Math.abs(Math.cos(angle)) > 0.3) return Math.cos(angle) < 0 ? 'left' : 'right';
-    return Math.sin(angle) < -0.01 ? 'above' : 'below';
-  });
+  const sides = angles.map((angle) => sideAt(angle, n));
   const [top, bottom] = [Math.min, Math.max].map((pick) => pick(...angles.map(Math.sin)));
-  const above = radius + LABEL.heights[lines];
-  const below = radius + LABEL.heights[lines] * (sides.includes('below') ? 1 : 0.5);
-  const beside = radius + (lines === 0 ? 6 : n > 4 ? LABEL.width : 50);
+  const [above, below] = (['above', 'below'] as const).map(
+    (side) => radius + LABEL.heights[lines] * (sides.includes(side) ? 1 : 0.45),
+  );
+  const beside = radius + (lines === 0 ? 6 : Math.min(LABEL.width, width / 5));
   const tall = Math.max(60, height - above - below) / Math.max(1, bottom - top);
   const wide = Math.max(40, width / 2 - beside) / Math.max(0.1, ...angles.map(Math.cos));
-  const [rx, ry] = [Math.min(wide, (n > 4 ? 1.35 : 1.7) * tall), Math.min(tall, 1.4 * wide)];
+  const [rx, ry] = [Math.min(wide, 1.45 * tall), Math.min(tall, 1.4 * wide)];
   const middle = (height + above - below) / 2;
   const seats = angles.map((angle, index): [Id, Seat] => {
     const [x, sin] = [width / 2 + rx * Math.cos(angle), Math.sin(angle)];
     const y = middle + ry * (sin - (top + bottom) / 2);
-    return [ids[index], { x, y, side: sides[index], lean: n > 6 ? sin : 0 }];
+    return [ids[index], { x, y, side: sides[index], lean: n > FEW ? sin : 0.4 * sin }];
   });
   return { seats: new Map(seats), radius, lines };
 }
@@ -68,7 +74,7 @@ export interface PlacedFlight extends Box {
   share: number;
 }
 
-export const ASIDE = 7;
+export const ASIDE = 8;
 const LETTER_WIDTH = 6.4;
 /** With more messages than these, types are shortened, and then nothing gives way. */
 const CROWD = { shortened: 14, hopeless: 150 };
@@ -87,15 +93,41 @@ const overlap = (a: Box, b: Box): boolean =>
   2 * Math.abs(a.x - b.x) < a.width + b.width + 8 &&
   2 * Math.abs(a.y - b.y) < a.height + b.height + 6;
 
+/** `ELECTION(3)`, where a message carries one number and nothing else. */
+function fullLabel({ type, ...payload }: Message): string {
+  const [value, ...more] = Object.values(payload);
+  return truncate(type, 14) + (typeof value === 'number' && more.length === 0 ? `(${value})` : '');
+}
+
+/** In a crowd, messages of one type that follow each other on a channel go as one. */
+function convoysOf(flights: readonly Flight[], position: number): Flight[][] {
+  const convoys: Flight[][] = [];
+  const latest = new Map<string, Flight[]>();
+  for (const flight of flights) {
+    const channel = `${flight.from} ${flight.to}`;
+    const isAlone = flights.length <= CROWD.shortened || (flight.end ?? position) < position;
+    const convoy = latest.get(channel);
+    if (!isAlone && convoy?.[0].message.type === flight.message.type) {
+      convoy.push(flight);
+    } else {
+      convoys.push([flight]);
+      if (!isAlone) latest.set(channel, convoys.at(-1)!);
+    }
+  }
+  return convoys;
+}
+
 /**
  * A message is as far along its channel as the run is between its send and its end. It gives way to
  * those that are placed before it, but never passes an older one on the same channel.
+ * The one that has just been delivered is inside its receiver.
  */
 export function placeFlights(
   ring: Ring,
   flights: readonly Flight[],
   position: number,
   types: readonly string[],
+  delivered?: Flight,
 ): PlacedFlight[] {
   const size = 2 * ring.radius - 4;
   const taken: Box[] = [...ring.seats.values()].map(({ x, y }) => ({
@@ -105,28 +137,34 @@ export function placeFlights(
     height: size,
   }));
   const ahead = new Map<string, number>();
-  return flights.map((flight) => {
+  return convoysOf(flights, position).map(([flight, ...followers]) => {
     const { from, to, start, end = position + 4, message } = flight;
     const [channel, isEnding] = [`${from} ${to}`, end < position];
-    const [a, b] = channelOf(ring, from, to, ASIDE);
     const progress = start === end ? 0.5 : (position - 1 - start) / (end - start);
-    const shares = NUDGES.map((nudge) => 0.16 + 0.62 * progress + nudge).filter(
+    const shares = NUDGES.map((nudge) => 0.18 + 0.66 * progress + nudge).filter(
       (share) => share > 0 && share < (ahead.get(channel) ?? 1),
     );
-    const [full, short] = [truncate(message.type, 14), shortType(message.type, types)];
-    const boxAt = (share: number, label: string): PlacedFlight => {
+    const full = fullLabel(message);
+    const short =
+      shortType(message.type, types) + (followers.length > 0 ? `×${followers.length + 1}` : '');
+    const boxAt = (share: number, label: string, aside = ASIDE): PlacedFlight => {
+      const [a, b] = channelOf(ring, from, to, aside);
       const [x, y] = [a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share];
       const roomy = label === full && flights.length <= CROWD.shortened;
       const width = (roomy ? 14 : 7) + LETTER_WIDTH * label.length;
       return { flight, label, share, x, y, width, height: roomy ? 19 : 14 };
     };
-    const fit = (label: string): PlacedFlight | undefined =>
-      shares
-        .map((share) => boxAt(share, label))
-        .find((box) => !taken.some((other) => overlap(box, other)));
+    if (flight === delivered) return { ...boxAt(1, full), ...ring.seats.get(to) };
+    const fit = (label: string, aside?: number): PlacedFlight | undefined => {
+      for (const share of shares) {
+        const box = boxAt(share, label, aside);
+        if (!taken.some((other) => overlap(box, other))) return box;
+      }
+      return undefined;
+    };
     const placed =
-      (isEnding || flights.length <= CROWD.shortened ? fit(full) : undefined) ??
-      (flights.length <= CROWD.hopeless ? fit(short) : undefined) ??
+      (flights.length <= CROWD.shortened ? (fit(full) ?? fit(full, 2.4 * ASIDE)) : undefined) ??
+      (flights.length <= CROWD.hopeless ? (fit(short) ?? fit(short, 3.2 * ASIDE)) : undefined) ??
       boxAt(shares[0] ?? 0.05, short);
     taken.push(placed);
     if (!isEnding) ahead.set(channel, placed.share);

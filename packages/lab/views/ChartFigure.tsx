@@ -13,8 +13,8 @@ interface Props {
   zoom: number;
 }
 
-/** Below the least, the text could not be read, so the chart scrolls. */
-const SCALE = { min: 0.78, max: 1.6 };
+/** A chart that would be smaller than the least could not be read, so it scrolls. */
+const SCALE = { min: 0.64, scrolling: 0.8, max: 1.35 };
 const ROOMY_WIDTH = 900;
 
 /** The active states, outermost first. */
@@ -59,7 +59,8 @@ export function ChartFigure({ machine, active, taken, zoom }: Props): ReactNode 
     drawn && size
       ? Math.min((size.width - 16) / drawn.width, (size.height - 16) / drawn.height)
       : 1;
-  const scale = zoom === 0 ? fit : zoom * Math.min(SCALE.max, Math.max(SCALE.min, fit));
+  const scale =
+    zoom === 0 ? fit : zoom * (fit < SCALE.min ? SCALE.scrolling : Math.min(SCALE.max, fit));
   const lit = [...active, ...taken].join('\n');
 
   useLayoutEffect(() => {

@@ -1,6 +1,6 @@
 import { Download, LocateFixed, ZoomIn, ZoomOut } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { processName, type Algorithm, type Id, type Json } from '../../core/index.js';
+import { processName, type Algorithm, type Id } from '../../core/index.js';
 import {
   chartJson,
   chartMermaid,
@@ -10,9 +10,10 @@ import {
 } from '../../render/index.js';
 import { download } from '../browser/download.js';
 import type { Branch } from '../model/branch.js';
-import type { Instance, Moment } from '../model/timeline.js';
+import type { Moment } from '../model/timeline.js';
 import { leavesOf, toneOf } from '../network/appearance.js';
 import { activeStates, ChartFigure } from './ChartFigure.js';
+import { ContextList } from './ContextList.js';
 import { IconButton, Menu } from './controls.js';
 import { Panel } from './Panel.js';
 
@@ -28,44 +29,6 @@ interface Props {
 }
 
 const ZOOMS = [0, 1, 1.25, 1.6, 2];
-const VALUE_LENGTH_MAX = 160;
-
-function textOf(value: Json | undefined): string {
-  const text = (JSON.stringify(value) ?? '–').replace(/"(\w+)":/g, '$1: ').replaceAll(',', ', ');
-  return text.length > VALUE_LENGTH_MAX ? `${text.slice(0, VALUE_LENGTH_MAX)}…` : text;
-}
-
-function Context({
-  instance: { context = {}, previous = context },
-  fresh,
-}: {
-  instance: Instance;
-  fresh: boolean;
-}): ReactNode {
-  const keys = Object.keys(context).filter((key) => key !== 'id' && key !== 'members');
-  return (
-    <dl className="context" aria-label="Context">
-      {keys.map((key) => {
-        const [now, before] = [textOf(context[key]), textOf(previous[key])];
-        const changed = fresh && JSON.stringify(context[key]) !== JSON.stringify(previous[key]);
-        return (
-          <div key={key} className={changed ? 'changed' : undefined}>
-            <dt>{key}</dt>
-            <dd>
-              {changed ? (
-                <>
-                  <del>{before}</del> → <ins>{now}</ins>
-                </>
-              ) : (
-                now
-              )}
-            </dd>
-          </div>
-        );
-      })}
-    </dl>
-  );
-}
 
 function Tabs({ branch, moment, section, focus, pinned, onFocus, onSection }: Props): ReactNode {
   const { sections } = branch.trace.scenario;
@@ -156,7 +119,7 @@ export function ChartPanel(props: Props): ReactNode {
             </span>
           ))}
       </p>
-      <Context instance={instance} fresh={fresh} />
+      <ContextList instance={instance} fresh={fresh} />
     </>
   ) : (
     <p className="standing">{processName(focus)} has crashed, so it has no state.</p>

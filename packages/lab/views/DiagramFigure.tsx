@@ -14,13 +14,30 @@ interface Props {
 }
 
 const SCALE = { min: 0.72, max: 1.7 };
+const STRETCH_MAX = 3.5;
 /** For the legend and a scroll bar. */
 const FOOT = 34;
 /** Browsers cannot scroll through an element that is much wider. */
 const TRACK_MAX = 8_000_000;
 
+/** A short diagram is spread over the width that there is, so that its arrows are less steep. */
+function stretched(layout: DiagramLayout, width: number): DiagramLayout {
+  const { gutter, eventX, stepX, messageEndX, partitionLabelX } = layout;
+  const factor = Math.min(STRETCH_MAX, (width - gutter) / (layout.width - gutter));
+  if (factor <= 1) return layout;
+  const move = (x: number): number => gutter + (x - gutter) * factor;
+  return {
+    ...layout,
+    width: move(layout.width),
+    eventX: eventX.map(move),
+    stepX: stepX.map(move),
+    messageEndX: messageEndX.map(move),
+    partitionLabelX: new Map([...partitionLabelX].map(([span, x]) => [span, move(x)])),
+  };
+}
+
 export function DiagramFigure({
-  layout,
+  layout: natural,
   position,
   selected,
   stamps,
@@ -30,11 +47,12 @@ export function DiagramFigure({
   const [frame, size = { width: 0, height: 0 }] = useSize();
   const scroller = useRef<HTMLDivElement>(null);
   const fit = Math.min(
-    size.height / (layout.height + FOOT),
-    whole ? size.width / layout.width : 1.25,
+    size.height / (natural.height + FOOT),
+    whole ? size.width / natural.width : 1.1,
   );
   const scale = Math.min(SCALE.max, Math.max(whole ? 1 : SCALE.min, fit));
   const width = size.width / scale;
+  const layout = useMemo(() => stretched(natural, Math.floor(width)), [natural, width]);
   const leftMax = Math.max(0, layout.width - width);
   const pace = Math.min(scale, TRACK_MAX / leftMax);
 
@@ -78,7 +96,7 @@ export function DiagramFigure({
   return (
     <div className="frame" ref={frame}>
       <div
-        className="scroller diagram"
+        className={`scroller diagram ${selected === undefined ? '' : 'selecting'}`}
         ref={scroller}
         onScroll={({ currentTarget: { scrollLeft } }) => {
           if (Math.abs(scrollLeft - left * pace) > 1) setView({ ...view, left: scrollLeft / pace });

@@ -24,7 +24,7 @@ interface Props {
 
 const STAMPS = { none: 'No stamps', lamport: 'Lamport', vector: 'Vector' };
 /** The most processes whose lanes have captions at first. */
-const CAPTIONED_MAX = { run: 5, alone: 12 };
+const CAPTIONED_MAX = { run: 4, alone: 12 };
 const VECTORS_MAX = 100;
 
 function Census({ causality, selected }: { causality: Causality; selected: number }): ReactNode {

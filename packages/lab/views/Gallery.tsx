@@ -32,7 +32,7 @@ async function loadCards({ own, scenarios }: Library): Promise<Card[]> {
     group: algorithm === own?.algorithm ? 'Your file' : groupOf(algorithm),
     name: algorithm.name,
     text: algorithm.description,
-    detail: algorithm.cost && algorithm.cost !== '0' ? `Messages: ${algorithm.cost}` : undefined,
+    detail: algorithm.cost && `Cost: ${algorithm.cost}`,
     isLesson: algorithm.lesson !== undefined,
     source: { algorithm: algorithm.name },
   });

@@ -5,7 +5,7 @@ import { numeral } from '../../core/numeral.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { startSearch, type Job, type Report } from '../checker/search.js';
 import type { Lab } from '../model/lab.js';
-import { scenarioWith } from '../model/source.js';
+import { faultsText, scenarioWith } from '../model/source.js';
 import type { RunSubject } from '../model/subject.js';
 import { IconButton } from './controls.js';
 import { useLab } from './hooks.js';
@@ -30,7 +30,7 @@ function wordsOf(
   { verdict, count, error, remark = '' }: Report,
 ): [string, string] {
   const work = `${numeral(count)} ${method === 'check' ? 'states' : 'runs'}`;
-  const faults = Object.keys(scenario.faults ?? {}).join(', ') || 'no faults';
+  const faults = faultsText(scenario.faults) || 'no faults';
   if (error !== undefined) return ['The search failed', error];
   if (!verdict)
     return [method === 'check' ? 'Trying every schedule' : 'Trying many seeds', `${work} so far`];

@@ -7,7 +7,7 @@ import {
   type ResolvedScenario,
 } from '../../core/index.js';
 import { SCENARIO_FLAGS } from '../../formats/flags.js';
-import { scenarioWith, withFlags } from '../model/source.js';
+import { faultsText, scenarioWith, withFlags } from '../model/source.js';
 import type { RunSubject } from '../model/subject.js';
 import { Dialog } from './controls.js';
 import { useLab } from './hooks.js';
@@ -37,9 +37,7 @@ function currentOf(scenario: ResolvedScenario): Partial<Record<string, string>> 
     think: `${think}`,
     down: `${down}`,
     sections: `${sections}`,
-    faults: Object.entries(faults)
-      .map(([kind, count]) => (count === true ? kind : `${kind}=${count}`))
-      .join(),
+    faults: faultsText(faults),
     ...Object.fromEntries(
       Object.entries(options).map(([name, value]) => [`option.${name}`, JSON.stringify(value)]),
     ),

@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { propertiesOf } from '../../core/index.js';
 import { numeral } from '../../core/numeral.js';
 import type { Branch } from '../model/branch.js';
+import { faultsText } from '../model/source.js';
 import type { RunSubject } from '../model/subject.js';
 import { useLab } from './hooks.js';
 
@@ -64,6 +65,7 @@ export function Summary({
 }): ReactNode {
   const { branch, title, description } = subject;
   const { algorithm, trace, cutShort } = branch;
+  const faults = faultsText(trace.scenario.faults);
   const assumed = algorithm?.assumptions?.join(', ');
   return (
     <div className="summary">
@@ -73,6 +75,7 @@ export function Summary({
           {description ?? algorithm?.description}
           {!description && assumed && <span> Assumes: {assumed}.</span>}
           {!description && algorithm?.lesson && <em> A lesson: {algorithm.lesson.flaw}</em>}
+          {faults && <span> Faults allowed: {faults}.</span>}
           {!algorithm &&
             `This lab does not have “${trace.algorithm}”, so it shows only what the trace holds. To see the chart and to act, add --algorithm FILE to “quorate lab”.`}
         </p>

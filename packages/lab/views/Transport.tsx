@@ -73,7 +73,9 @@ function Scrubber({ subject: { branch }, position }: Props): ReactNode {
       {violation?.cycleStart !== undefined && (
         <i className="cycle" style={place(violation.cycleStart)} />
       )}
-      {violation && <i className="violation" style={place(steps.length)} />}
+      {violation && position < steps.length && (
+        <i className="violation" style={place(steps.length)} />
+      )}
     </div>
   );
 }

@@ -1,0 +1,78 @@
+/** A process's context, and what its latest step changed. */
+import { useLayoutEffect, useRef, type ReactNode } from 'react';
+import type { Json } from '../../core/index.js';
+import { truncate } from '../../render/text.js';
+import type { Instance } from '../model/timeline.js';
+
+const LENGTH_MAX = 200;
+const ITEMS_MAX = 30;
+
+function textOf(value: Json | undefined): string {
+  if (typeof value === 'string') return JSON.stringify(truncate(value, 24));
+  if (typeof value !== 'object' || value === null) return value === undefined ? '–' : String(value);
+  if (Array.isArray(value)) return truncate(`[${value.map(textOf).join(', ')}]`, LENGTH_MAX);
+  const fields = Object.entries(value).map(([key, inner]) => `${key}: ${textOf(inner)}`);
+  return truncate(`{${fields.join(', ')}}`, LENGTH_MAX);
+}
+
+/** A list that grew or shrank shows the items that came and went, each in its place. */
+function itemChanges(before: readonly Json[], now: readonly Json[]): ReactNode[] {
+  const [old, fresh] = [before.map(textOf), now.map(textOf)];
+  const items: ReactNode[] = [];
+  while (old.length + fresh.length > 0) {
+    const key = items.length;
+    if (key > 0) items.push(', ');
+    if (old[0] === fresh[0]) items.push(old.shift() && fresh.shift());
+    else if (old.length > 0 && !fresh.includes(old[0]))
+      items.push(<del key={key}>{old.shift()}</del>);
+    else items.push(<ins key={key}>{fresh.shift()}</ins>);
+  }
+  return items;
+}
+
+function Change({ before, now }: { before?: Json; now?: Json }): ReactNode {
+  const isList = (value?: Json): value is Json[] =>
+    Array.isArray(value) && value.length <= ITEMS_MAX;
+  if (isList(before) && isList(now) && before.length !== now.length)
+    return <>[{itemChanges(before, now)}]</>;
+  return (
+    <>
+      <del>{textOf(before)}</del> → <ins>{textOf(now)}</ins>
+    </>
+  );
+}
+
+export function ContextList({
+  instance,
+  fresh,
+}: {
+  instance: Instance;
+  fresh: boolean;
+}): ReactNode {
+  const { context = {}, previous = context } = instance;
+  const list = useRef<HTMLDListElement>(null);
+  useLayoutEffect(() => {
+    const request = requestAnimationFrame(() => {
+      const footer = list.current!.parentElement!;
+      const last = [...footer.querySelectorAll<HTMLElement>('.changed')].at(-1);
+      footer.scrollTop = last ? last.offsetTop + last.offsetHeight + 6 - footer.clientHeight : 0;
+    });
+    return () => cancelAnimationFrame(request);
+  }, [instance, fresh]);
+  return (
+    <dl className="context" aria-label="Context" ref={list}>
+      {Object.keys(context)
+        .filter((key) => key !== 'id' && key !== 'members')
+        .map((key) => {
+          const [before, now] = [previous[key], context[key]];
+          const changed = fresh && before !== now && JSON.stringify(before) !== JSON.stringify(now);
+          return (
+            <div key={key} className={changed ? 'changed' : undefined}>
+              <dt>{key}</dt>
+              <dd>{changed ? <Change before={before} now={now} /> : textOf(now)}</dd>
+            </div>
+          );
+        })}
+    </dl>
+  );
+}
