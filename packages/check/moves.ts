@@ -112,6 +112,20 @@ export class Successors {
     return (detail * this.width + labels[3 * index + 1]) * KIND_NAMES.length + kind;
   }
 
+  /** The site at which an `action` happens. */
+  siteOf(action: number): number {
+    return Math.floor(action / KIND_NAMES.length) % this.width;
+  }
+
+  /** The sites that wait for a draw, and can do nothing else until it is answered. */
+  drawing(): number[] {
+    const sites: number[] = [];
+    for (let index = 0; index < this.count; index++) {
+      if (this.kind(index) === KIND.draw) sites.push(this.site(index));
+    }
+    return sites;
+  }
+
   private grow(): void {
     this.states = doubled(this.states);
     this.advances = doubled(this.advances);
