@@ -53,14 +53,16 @@ const follower = rules.state({
     sittingOut: {
       description: 'May have forgotten a promise, so supports nobody',
       always: { description: 'Has no past', guard: 'isFirstStart', target: 'unbound' },
-      after: { promise: { description: 'Any old promise is over', target: 'unbound' } },
+      after: { promise: { description: 'Has outwaited any old promise', target: 'unbound' } },
     },
     unbound: {
       id: 'unbound',
       description: 'Knows no coordinator',
       entry: 'forgetTerm',
       on: { ...uncommitted, elect: { description: 'Stands at once', target: '#polling' } },
-      after: { stagger: { description: 'Nobody else has stood', target: '#polling' } },
+      after: {
+        stagger: { description: 'Has heard of no candidate, so stands', target: '#polling' },
+      },
     },
     bound: {
       id: 'bound',
@@ -83,14 +85,14 @@ const follower = rules.state({
           { description: 'Is released', guard: 'isForThisTerm', target: 'unbound' },
         ],
       },
-      after: { promise: { description: 'The promise is over', target: 'unbound' } },
+      after: { promise: { description: 'Has heard no more, so is free again', target: 'unbound' } },
     },
     standingAside: {
       id: 'standingAside',
       description: 'Has resigned, and lets the others stand first',
       entry: 'forgetTerm',
       on: uncommitted,
-      after: { promise: { description: 'Nobody took over', target: 'unbound' } },
+      after: { promise: { description: 'Has seen nobody take over', target: 'unbound' } },
     },
   },
 });
@@ -109,7 +111,11 @@ const electing = rules.state({
         POLL: { description: 'Gives way by rank', guard: 'outranksUs', actions: 'showWilling' },
         WILLING: { description: 'Learns the term', actions: ['learnHighest', 'noteBacker'] },
       },
-      always: { description: 'A majority would vote', guard: 'hasMajority', target: 'campaigning' },
+      always: {
+        description: 'Has a willing majority',
+        guard: 'hasMajority',
+        target: 'campaigning',
+      },
       after: { roundTrip: giveUp },
     },
     campaigning: {

@@ -163,7 +163,7 @@ export const session = sessionRules.state({
     attached: {
       description: 'Deals with one coordinator in one term',
       initial: 'opening',
-      always: { description: 'The coordinator has changed', guard: 'termIsOver', target: 'closed' },
+      always: { description: 'Has lost its coordinator', guard: 'termIsOver', target: 'closed' },
       on: {
         suspect: {
           description: 'May have lost messages',
@@ -181,7 +181,7 @@ export const session = sessionRules.state({
           id: 'open',
           description: 'May ask and hold, for one lease from the last answer',
           initial: 'waiting',
-          after: { lease: { description: 'The lease has run out', target: '#closed' } },
+          after: { lease: { description: 'Has let its lease run out', target: '#closed' } },
           states: {
             waiting: {
               description: 'Waits for the next heartbeat',
@@ -223,12 +223,14 @@ export const registry = sessionRules.state({
         waitingOut: {
           description: "Grants nothing while an earlier coordinator's grant may be held",
           always: {
-            description: 'Everyone has given up its old session',
+            description: 'Knows that everyone has given up its old session',
             guard: 'allHaveSessions',
             actions: 'startGranting',
             target: 'granting',
           },
-          after: { promise: { description: 'Every old session has run out', target: 'waitedOut' } },
+          after: {
+            promise: { description: 'Has outwaited every old session', target: 'waitedOut' },
+          },
         },
         // No timer leads to a grant: after a pause it might fire just before the lease's own.
         waitedOut: {

@@ -122,7 +122,7 @@ const arbiter = rules.state({
         },
       },
       always: {
-        description: "The holder's session has ended",
+        description: "Takes it back, as the holder's session has ended",
         guard: 'holderHasExpired',
         actions: 'vacate',
         target: 'free',
@@ -171,6 +171,7 @@ export const electedLock: Algorithm<typeof machine> & { hosting: Hosting } = {
         : { message: 'GRANT', from: [leader] };
     },
     endless: true,
+    punctual: true,
     bounds: { highest: 2100, round: 10 },
   }),
   hosting: {

@@ -128,11 +128,11 @@ export class Mesh implements Inbox {
     if (!peer) return this.meetTwin(frame);
     if (frame.kind === 'hello') this.shakeHands(peer, frame);
     if (frame.incarnation !== peer.incarnation) return;
-    peer.silence = 0;
     if (frame.kind === 'bye') {
       this.reset(peer);
       peer.silence = Infinity;
     } else if (frame.kind === 'data' && this.confirm(peer, frame)) {
+      peer.silence = 0;
       for (const packet of peer.link.accept(frame)) this.listener.packet(peer.id, packet);
     }
   }
@@ -184,6 +184,7 @@ export class Mesh implements Inbox {
       if (peer.incarnation) this.reset(peer, 'it has restarted');
       peer.incarnation = hello.incarnation;
     }
+    peer.silence = 0;
     if (hello.heard === this.incarnation && hello.epoch > peer.epoch) {
       // Nothing is sent on a link before it opens, so one that has not opened can be kept.
       if (peer.open) this.reset(peer, 'it gave the link up');

@@ -1,0 +1,121 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { join, type Connection, type Transport } from 'quorate/cluster';
+
+export async function until(condition: () => unknown) {
+  while (!condition()) await sleep(5);
+}
+
+const AWKWARD_IDS = [
+  '',
+  '_',
+  'a',
+  'A',
+  'a.b',
+  'a_002eb',
+  '*',
+  '>',
+  'a b\r\nPUB x 0',
+  'é',
+  '節点',
+  '\ud800',
+];
+
+/** What every transport must do. `create` gives a transport on a network of its own. */
+export function describeTransport(name: string, create: () => Transport) {
+  describe(`${name} as a transport`, () => {
+    const opened: Connection[] = [];
+    afterEach(() => Promise.all(opened.splice(0).map((connection) => connection.close())));
+
+    async function station(transport: Transport, id: string) {
+      const frames: unknown[] = [];
+      const inbox = {
+        receive: (frame: unknown) => frames.push(frame),
+        fail: (e: unknown) => frames.push(e),
+      };
+      const connection = await transport.connect(id, inbox);
+      opened.push(connection);
+      return { frames, connection, send: connection.send };
+    }
+
+    test('carries frames to the addressee alone, and never within send', async () => {
+      const transport = create();
+      const [a, b, c] = await Promise.all([...'abc'].map((id) => station(transport, id)));
+      const frames = Array.from({ length: 500 }, (_, nth) => `frame ${nth}`);
+      for (const frame of frames) a.send('b', frame);
+      a.send('nobody', 'lost');
+      a.send('c', 'last');
+      expect(b.frames).toEqual([]);
+      await until(() => c.frames.length > 0 && b.frames.length >= frames.length);
+      expect([a.frames, b.frames, c.frames]).toEqual([[], frames, ['last']]);
+    });
+
+    test('keeps ids of any text apart', async () => {
+      const transport = create();
+      const sender = await station(transport, 'sender');
+      const stations = await Promise.all(AWKWARD_IDS.map((id) => station(transport, id)));
+      AWKWARD_IDS.forEach((id, nth) => sender.send(id, `to ${nth}`));
+      await until(() => stations.every(({ frames }) => frames.length > 0));
+      expect(stations.map(({ frames }) => frames)).toEqual(AWKWARD_IDS.map((_, n) => [`to ${n}`]));
+    });
+
+    test('carries the longest frame, in any script', async () => {
+      const transport = create();
+      const [a, b] = [await station(transport, 'a'), await station(transport, 'b')];
+      const frame = '節'.repeat(256 * 1024);
+      a.send('b', frame);
+      await until(() => b.frames.length > 0);
+      expect(b.frames[0] === frame).toBe(true);
+    });
+
+    test('reaches a second connection with the id of the sender', async () => {
+      const transport = create();
+      const [first, second] = [await station(transport, 'a'), await station(transport, 'a')];
+      first.send('a', 'who else is a?');
+      await until(() => second.frames.length > 0);
+      expect(second.frames).toEqual(['who else is a?']);
+    });
+
+    test('sends what came before close, and receives nothing after it', async () => {
+      const transport = create();
+      const [a, b] = [await station(transport, 'a'), await station(transport, 'b')];
+      a.send('b', 'goodbye');
+      await opened.shift()!.close();
+      const successor = await station(transport, 'a');
+      b.send('a', 'hello');
+      await until(() => b.frames.length > 0 && successor.frames.length > 0);
+      expect([a.frames, b.frames, successor.frames]).toEqual([[], ['goodbye'], ['hello']]);
+    });
+
+    test('keeps two networks apart', async () => {
+      const [one, other] = [create(), create()];
+      const [a, b, outsider] = [
+        await station(one, 'a'),
+        await station(one, 'b'),
+        await station(other, 'b'),
+      ];
+      a.send('b', 'private');
+      await until(() => b.frames.length > 0);
+      expect(outsider.frames).toEqual([]);
+    });
+
+    test('lets three nodes share a lock', async () => {
+      const [transport, members] = [create(), ['a.*', '', '節点']];
+      const nodes = await Promise.all(members.map((id) => join({ id, members, transport })));
+      const tokens: number[] = [];
+      let count = 0;
+      const increment = async ({ token }: { token: number }) => {
+        const before = count;
+        await sleep(1);
+        count = before + 1;
+        tokens.push(token);
+      };
+      const requests = nodes.flatMap((node) =>
+        [1, 2, 3].map(() => node.locks.request('>', increment)),
+      );
+      await Promise.all(requests);
+      await Promise.all(nodes.map((node) => node.leave()));
+      expect(count).toBe(9);
+      expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
+    });
+  });
+}
