@@ -10,8 +10,12 @@ export const requestOf = ({ stamp, from }: { stamp: number; from: Id }): Stamped
 export function enqueued(queue: readonly Stamped[], request: Stamped): Stamped[] {
   const requests = plain(queue);
   const before = requests.findLastIndex((other) => !precedes(request, other));
-  return requests.toSpliced(before + 1, 0, plain(request));
+  // Immer would look inside every request of a new queue, but it skips frozen ones.
+  return requests.toSpliced(before + 1, 0, Object.freeze({ stamp: request.stamp, id: request.id }));
 }
 
-export const dequeued = (queue: readonly Stamped[], id: Id): Stamped[] =>
-  plain(queue).filter((request) => request.id !== id);
+export function dequeued(queue: Stamped[], id: Id): Stamped[] {
+  const requests = plain(queue);
+  const place = requests.findIndex((request) => request.id === id);
+  return place < 0 ? requests : requests.toSpliced(place, 1);
+}

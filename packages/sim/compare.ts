@@ -24,6 +24,8 @@ export interface CompareOptions extends Pick<Scenario, 'delay' | 'hold' | 'seria
   requests?: number;
   /** Each algorithm gets those that it has. */
   options?: Scenario['options'];
+  /** If false, leave out the runs with a crash, which take most of the time. */
+  crashes?: boolean;
 }
 
 /** How a run ended. It is `incomplete` if it was still going at the limit on steps. */
@@ -67,7 +69,7 @@ const REQUESTS_PER_MUTEX = 3;
  */
 export function compare(
   algorithms: readonly Algorithm[],
-  { sizes = [3, 7, 13], loads = LOADS, delay = 1, ...rest }: CompareOptions = {},
+  { sizes = [3, 7, 13], loads = LOADS, delay = 1, crashes = true, ...rest }: CompareOptions = {},
 ): Comparison[] {
   const odd = loads.find((load) => !LOADS.includes(load));
   if (odd) throw new QuorateError(`There is no load "${odd}". ${suggest(odd, LOADS)}`);
@@ -84,7 +86,7 @@ export function compare(
   return cases.flatMap(([algorithm, scenario]) =>
     loads
       .filter((load) => load === 'heavy' || hasAskers(algorithm, scenario))
-      .map((load) => measureAt(algorithm, scenario, load)),
+      .map((load) => measureAt(algorithm, scenario, load, crashes)),
   );
 }
 
@@ -102,7 +104,12 @@ function heavyLoad(algorithm: Algorithm, scenario: Scenario): Workload {
   return resolveScenario(algorithm, { ...scenario, requests, options: Object.fromEntries(own) });
 }
 
-function measureAt(algorithm: Algorithm, heavy: Workload, load: Load): Comparison {
+function measureAt(
+  algorithm: Algorithm,
+  heavy: Workload,
+  load: Load,
+  crashes: boolean,
+): Comparison {
   const { nodes, requests, serial } = heavy;
   const alone = (id: Id): Workload => ({ ...heavy, requests: nodes.map((each) => +(each === id)) });
   const askers = nodes.filter((_, index) => requests[index] > 0);
@@ -116,7 +123,7 @@ function measureAt(algorithm: Algorithm, heavy: Workload, load: Load): Compariso
     break;
   }
   const delays = serial ? undefined : algorithm.delays;
-  const crashes = load === 'heavy' && outcome === 'holds' && nodes.length > 1;
+  const crashing = crashes && load === 'heavy' && outcome === 'holds' && nodes.length > 1;
   return {
     algorithm: algorithm.name,
     family: familyOf(algorithm).name,
@@ -129,8 +136,8 @@ function measureAt(algorithm: Algorithm, heavy: Workload, load: Load): Compariso
       entryDelay: delays?.entry,
       synchronizationDelay: delays?.synchronization,
     },
-    oneDown: crashes ? withOneDown(algorithm, heavy) : null,
-    holderCrash: crashes ? withHolderCrash(algorithm, heavy, runs[0]) : null,
+    oneDown: crashing ? withOneDown(algorithm, heavy) : null,
+    holderCrash: crashing ? withHolderCrash(algorithm, heavy, runs[0]) : null,
   };
 }
 

@@ -19,6 +19,7 @@ interface Flags extends Omit<ScenarioFlags, 'nodes' | 'requests'>, FigureFlags {
   nodes?: number[];
   requests?: number;
   load?: Load;
+  crashes: boolean;
 }
 
 /** `5`, `3,7,13` or `2..10`. */
@@ -40,7 +41,8 @@ export function define(command: Command): void {
       flag('--nodes <sizes>', 'numbers of processes: 5, 2..10, by default 3,7,13', parseSizes),
     )
     .addOption(choiceFlag('--load <load>', 'only this load', LOADS))
-    .addOption(wholeFlag('--requests <n>', 'requests per process under heavy load', 1));
+    .addOption(wholeFlag('--requests <n>', 'requests per process under heavy load', 1))
+    .option('--no-crashes', 'leave out the runs with a crash');
   addScenarioFlags(command, ['delay', 'hold', 'serial', 'seed', 'option', 'quorums']);
   addFigureFlags(command, FORMATS).action(run);
 }
@@ -73,7 +75,18 @@ async function run(names: string[], flags: Flags): Promise<void> {
   if (flags.output !== undefined) checkOutput(flags.output, names.filter(isAlgorithmFile));
   const { delay, hold, serial, seed, options } = scenarioOf(flags);
   const { nodes: sizes, requests, load } = flags;
-  const workload = { sizes, loads: load && [load], requests, delay, hold, serial, seed, options };
+  const crashes = flags.crashes && format !== 'svg';
+  const workload = {
+    sizes,
+    loads: load && [load],
+    requests,
+    crashes,
+    delay,
+    hold,
+    serial,
+    seed,
+    options,
+  };
   let rows: Comparison[];
   try {
     rows = compare(algorithms, workload);
