@@ -1,11 +1,11 @@
 /** Draws a space-time diagram that has been laid out, or only the part of it in a window. */
-import { eventAddress, type DiagramSpan } from '../core/causality-diagram.js';
+import { eventAddress, type DiagramMessage, type DiagramSpan } from '../core/causality-diagram.js';
 import { captionOf, firstEventFrom, LABEL_LINE, laneBelowEnd, laneName } from './diagram-layout.js';
 import { positionX, stampOf, unreceivedLabel, type DiagramLayout } from './diagram-layout.js';
 import { cross, eventMark, legend, spanMark, type LegendEntry } from './diagram-marks.js';
 import { typeClass } from './style.js';
 import { arrowhead, at, circle, label, path, rect, round, svgDocument } from './svg.js';
-import { tooltip, toward, type Point, type SvgOptions } from './svg.js';
+import { headOutline, tooltip, toward, type Point, type SvgOptions } from './svg.js';
 
 export interface DiagramSvgOptions extends SvgOptions {
   /** The part to draw, in the layout's pixels. The names of the processes stay in view. */
@@ -14,6 +14,8 @@ export interface DiagramSvgOptions extends SvgOptions {
   selected?: number;
   /** How many steps are done. What comes later is faint. Without a trace, each event is a step. */
   position?: number;
+  /** Arrows of one look share a path and have no `data-message`. A browser draws that sooner. */
+  merged?: boolean;
   /** By event: text in place of its timestamp, such as a student's answer. */
   stamps?: ReadonlyMap<number, string>;
 }
@@ -81,23 +83,36 @@ function drawCones(view: View, selected: number): string {
   return cone('cone-past', pastEnd, 0) + cone('cone-future', futureStart, round(width));
 }
 
+interface Arrow {
+  wire: string;
+  head: string;
+}
+
+function arrowOf(view: View, send: number, receive: number): Arrow {
+  const [from, end] = [pointOf(view, send), pointOf(view, receive)];
+  const bend = { x: (from.x + end.x) / 2, y: from.y - 24 };
+  const isLoop = from.y === end.y;
+  const tip = toward(end, isLoop ? bend : from, 5);
+  return {
+    wire: `M${at(from)}${isLoop ? `Q${at(bend)} ` : 'L'}${at(tip)}`,
+    head: headOutline(isLoop ? bend : from, tip),
+  };
+}
+
+const drawArrow = ({ wire, head }: Arrow): string => path('wire', wire) + path('head', head);
+
+const classOf = (view: View, { send, type }: DiagramMessage): string =>
+  `message ${typeClass(view.layout.types.indexOf(type ?? ''))}${later(view, stepOf(view, send))}`;
+
 function drawMessage(view: View, position: number): string {
   const { layout } = view;
   const { events, messages } = layout.causality.diagram;
   const { send, receive, to, type, lostAt } = messages[position];
+  const open = (more: string): string =>
+    `<g class="${classOf(view, messages[position])}${more}" data-message="${position}">`;
+  if (receive !== undefined) return `${open('')}${drawArrow(arrowOf(view, send, receive))}</g>`;
   const from = pointOf(view, send);
   const x = layout.messageEndX[position] - view.left;
-  const colour = typeClass(layout.types.indexOf(type ?? ''));
-  const open = (more: string): string =>
-    `<g class="message ${colour}${more}${later(view, stepOf(view, send))}" data-message="${position}">`;
-  if (receive !== undefined) {
-    const end = { x, y: layout.laneY[to] };
-    const bend = { x: (from.x + x) / 2, y: from.y - 24 };
-    const isLoop = from.y === end.y;
-    const tip = toward(end, isLoop ? bend : from, 5);
-    const wire = path('wire', `M${at(from)}${isLoop ? `Q${at(bend)} ` : 'L'}${at(tip)}`);
-    return `${open('')}${wire}${arrowhead(isLoop ? bend : from, tip)}</g>`;
-  }
   const lane = laneBelowEnd(events[send].process, to);
   const end = { x, y: layout.laneY[0] + (lane - 0.5) * layout.laneHeight };
   const isLost = lostAt !== undefined;
@@ -120,12 +135,20 @@ function drawMessage(view: View, position: number): string {
 
 function drawMessages(view: View): string {
   const { layout, left, end } = view;
+  const bundles = new Map<string, Arrow>();
   let svg = '';
-  layout.causality.diagram.messages.forEach(({ send }, position) => {
-    if (send < end && layout.messageEndX[position] > left - LABEL_REACH) {
+  layout.causality.diagram.messages.forEach((message, position) => {
+    const { send, receive } = message;
+    if (send >= end || layout.messageEndX[position] <= left - LABEL_REACH) return;
+    if (!view.merged || receive === undefined) {
       svg += drawMessage(view, position);
+      return;
     }
+    const [name, arrow] = [classOf(view, message), arrowOf(view, send, receive)];
+    const { wire = '', head = '' } = bundles.get(name) ?? {};
+    bundles.set(name, { wire: wire + arrow.wire, head: head + arrow.head });
   });
+  for (const [name, bundle] of bundles) svg += `<g class="${name}">${drawArrow(bundle)}</g>`;
   return svg;
 }
 
@@ -185,7 +208,9 @@ export function diagramSvg(layout: DiagramLayout, options: DiagramSvgOptions = {
   const key = legend(legendEntries(layout, selected), types, { x: 10, y: layout.height + 8 });
   const { left, width } = window ?? { left: 0, width: Math.max(layout.width, key.right) };
   // A vector's label grows with the number of processes.
-  const reach = LABEL_REACH + (layout.timestamps === 'vector' ? 20 * diagram.processes.length : 0);
+  const reach =
+    (layout.compact ? 30 : LABEL_REACH) +
+    (layout.timestamps === 'vector' ? 20 * diagram.processes.length : 0);
   const first = firstEventFrom(layout, left - reach);
   const end = firstEventFrom(layout, left + width + reach);
   const view: View = { ...options, layout, left, width, first, end };

@@ -46,11 +46,13 @@ export function toward(from: Point, to: Point, distance: number): Point {
 }
 
 /** A plain shape and not a marker, because markers need ids and a page shows many figures. */
-export function arrowhead(from: Point, tip: Point): string {
+export const arrowhead = (from: Point, tip: Point): string => path('head', headOutline(from, tip));
+
+export function headOutline(from: Point, tip: Point): string {
   const base = toward(tip, from, 8);
   const [dx, dy] = [(tip.y - base.y) * 0.4, (base.x - tip.x) * 0.4];
   const corners = [1, -1].map((side) => at({ x: base.x + side * dx, y: base.y + side * dy }));
-  return path('head', `M${at(tip)}L${corners.join('L')}Z`);
+  return `M${at(tip)}L${corners.join('L')}Z`;
 }
 
 export function svgDocument(

@@ -120,4 +120,8 @@ function Mark(props: Props): ReactNode {
   );
 }
 
-export const ProcessMark = memo(Mark);
+/** A step changes one process, and the others are left as they are. */
+export const ProcessMark = memo(
+  Mark,
+  (a, b) => a.onPick === b.onPick && JSON.stringify(a) === JSON.stringify(b),
+);

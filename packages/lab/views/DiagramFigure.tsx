@@ -89,9 +89,16 @@ export function DiagramFigure({
   }, [laneY, size.height]);
 
   const html = useMemo(() => {
-    const options = { window: { left, width }, position, selected, stamps, standalone: false };
+    const options = { window: { left, width }, selected, stamps, merged: true, standalone: false };
     return { __html: width > 0 ? diagramSvg(layout, options) : '' };
-  }, [layout, left, width, position, selected, stamps]);
+  }, [layout, left, width, selected, stamps]);
+
+  // What is still to come lies under a veil, so that a step moves one box and draws nothing anew.
+  const future = {
+    translate: `${Math.max(layout.gutter, target - left + 5.5) * scale}px`,
+    height: layout.height * scale,
+    borderColor: target < left + layout.gutter ? 'transparent' : undefined,
+  };
 
   return (
     <div className="frame" ref={frame}>
@@ -107,11 +114,10 @@ export function DiagramFigure({
         }}
       >
         <div style={{ width: `calc(100% + ${leftMax * pace}px)` }}>
-          <div
-            className="window"
-            style={{ width: `calc(100% - ${leftMax * pace}px)` }}
-            dangerouslySetInnerHTML={html}
-          />
+          <div className="window" style={{ width: `calc(100% - ${leftMax * pace}px)` }}>
+            <div dangerouslySetInnerHTML={html} />
+            {position !== undefined && <div className="future" style={future} />}
+          </div>
         </div>
       </div>
     </div>

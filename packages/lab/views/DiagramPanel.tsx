@@ -63,6 +63,9 @@ export function DiagramPanel({
   useKeys(selected === undefined ? {} : { Escape: () => onSelect(undefined) });
   const exports = {
     SVG: () => download(`${name}-diagram.svg`, diagramSvg(layout, { selected })),
+    'SVG, up to this step': alone
+      ? undefined
+      : () => download(`${name}-diagram.svg`, diagramSvg(layout, { selected, position })),
     Mermaid: () => {
       const text = diagramMermaid(diagram, { timestamps });
       const warning = mermaidWarning(text);

@@ -1,5 +1,5 @@
 /** Three views of one moment of a run. */
-import { useMemo, useState, type ReactNode } from 'react';
+import { useCallback, useMemo, useState, type ReactNode } from 'react';
 import { diagramOf } from '../../core/causality-trace.js';
 import { nodeOf, type Id } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
@@ -43,6 +43,10 @@ export function RunView({ subject, position, playing }: Props): ReactNode {
   const latest = step ? timeline.sectionOf(step) : 0;
   const section = Math.min(here?.section ?? latest, Math.max(0, sections.length - 1));
   const shown = { branch, moment, section, focus };
+  const point = useCallback(
+    (id: Id) => setPointed({ position: lab.state.position, id, section }),
+    [lab, section],
+  );
   const pin = (id: Id | undefined): void => {
     setPinned(id);
     setPointed({ position, section });
@@ -56,11 +60,7 @@ export function RunView({ subject, position, playing }: Props): ReactNode {
     <>
       <Summary subject={subject} position={position} />
       <main className={`run ${algorithm ? '' : 'chartless'} ${broken ? 'broken' : ''}`}>
-        <NetworkPanel
-          {...shown}
-          {...{ next, animated }}
-          onFocus={(id) => setPointed({ position, id, section })}
-        />
+        <NetworkPanel {...shown} {...{ next, animated }} onFocus={point} />
         <SidePanel {...{ branch, position, next }} />
         {algorithm && (
           <ChartPanel

@@ -1,30 +1,22 @@
 /** Small parts that several views use. */
 import { X, type LucideIcon } from 'lucide-react';
-import { useId, type ComponentProps, type ReactNode, type SVGProps } from 'react';
+import { memo, useId, type ComponentProps, type ReactNode, type SVGProps } from 'react';
 import { useLab } from './hooks.js';
+
+const Glyph = memo(({ icon: Icon }: { icon: LucideIcon }) => <Icon />);
 
 type ButtonProps = { icon: LucideIcon; label: string } & ComponentProps<'button'>;
 
-export const IconButton = ({
-  icon: Icon,
-  label,
-  className = '',
-  ...rest
-}: ButtonProps): ReactNode => (
+export const IconButton = ({ icon, label, className = '', ...rest }: ButtonProps): ReactNode => (
   <button type="button" className={`icon ${className}`} aria-label={label} title={label} {...rest}>
-    <Icon />
+    <Glyph icon={icon} />
   </button>
 );
 
 /** On a narrow screen only its icon is left. */
-export const ToolButton = ({
-  icon: Icon,
-  label,
-  className = '',
-  ...rest
-}: ButtonProps): ReactNode => (
+export const ToolButton = ({ icon, label, className = '', ...rest }: ButtonProps): ReactNode => (
   <button type="button" className={`tool ${className}`} aria-label={label} {...rest}>
-    <Icon />
+    <Glyph icon={icon} />
     <span>{label}</span>
   </button>
 );

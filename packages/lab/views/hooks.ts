@@ -1,12 +1,4 @@
-import {
-  createContext,
-  use,
-  useCallback,
-  useEffect,
-  useLayoutEffect,
-  useMemo,
-  useState,
-} from 'react';
+import { createContext, use, useCallback, useEffect, useMemo, useState } from 'react';
 import type { RefCallback } from 'react';
 import type { ProcessMove } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
@@ -51,20 +43,25 @@ const SETTLE_MS = 150;
 /** What can happen next. Far into a long run, it is found once the user has stopped scrubbing. */
 export function useNextMoves(branch: Branch, position: number): ProcessMove[] | undefined {
   const probe = useMemo(() => branch.algorithm && new Probe(branch), [branch]);
+  const atOnce = useMemo(
+    () =>
+      probe && probe.distanceTo(position) <= STEPS_PER_FRAME ? probe.movesAt(position) : undefined,
+    [probe, position],
+  );
   const [found, setFound] = useState<{ probe: Probe; position: number; moves: ProcessMove[] }>();
-  useLayoutEffect(() => {
-    if (!probe) return;
-    let timer: ReturnType<typeof setTimeout> | undefined;
+  useEffect(() => {
+    if (!probe || atOnce) return;
     const work = (): void => {
       const moves = probe.movesAt(position, STEPS_PER_FRAME);
       if (moves) setFound({ probe, position, moves });
       else timer = setTimeout(work);
     };
-    if (probe.distanceTo(position) <= STEPS_PER_FRAME) work();
-    else timer = setTimeout(work, SETTLE_MS);
+    let timer = setTimeout(work, SETTLE_MS);
     return () => clearTimeout(timer);
-  }, [probe, position]);
-  return found?.probe === probe && found?.position === position ? found.moves : undefined;
+  }, [probe, position, atOnce]);
+  return (
+    atOnce ?? (found?.probe === probe && found?.position === position ? found.moves : undefined)
+  );
 }
 
 /** Listens to the whole page's keys, but leaves those that a field, a dialog or a button needs. */
