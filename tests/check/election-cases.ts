@@ -1,8 +1,8 @@
 /** The reference's verdicts for elections and causal broadcast, as input for `check`. */
-import { readFileSync } from 'node:fs';
 import { amend, check, type Algorithm, type Property, type Scenario } from 'quorate';
 import { createMachine, type AnyStateMachine } from 'xstate';
 import { upTo } from '../machines/rings.js';
+import { reference } from '../machines/reference.js';
 
 const KINDS = ['safety', 'liveness'] as const;
 type Kind = (typeof KINDS)[number];
@@ -15,11 +15,12 @@ export type Row = {
   n: number;
   faults: { dup?: number } & Scenario['faults'];
   initiallyCrashed?: number[];
+  /** The reference's states, and its range of messages over all schedules. */
+  states: number;
+  messages?: { min: number; max: number };
 } & { [K in Kind]?: { verdict: 'holds' | 'breaks' | 'not-judged'; trace?: string[] } };
 
-const expected = JSON.parse(readFileSync(new URL('../expected.json', import.meta.url), 'utf8'));
-
-export const rows: Row[] = expected.verdicts
+export const rows: Row[] = reference.verdicts
   .filter(({ algorithm }: Row) => /^(bully|causal|chang-roberts|ring-election)/.test(algorithm))
   .map((row: Row) => {
     const faults = Object.keys(row.faults).join(' and ') || 'no fault';
@@ -69,7 +70,7 @@ function startersOf({ algorithm, scenario, n }: Row, trace: string[] | undefined
   return upTo(n - 1).filter((id) => !trace || id === n - 1 || trace.includes(`P${id} detect`));
 }
 
-function settingsOf(row: Row, trace?: string[]): Scenario {
+export function settingsOf(row: Row, trace?: string[]): Scenario {
   const { dup, ...faults } = row.faults;
   const listed = (word: string) =>
     new RegExp(`${word} ([\\d,]+)`).exec(row.scenario)?.[1].split(',').map(Number);
@@ -82,11 +83,15 @@ function settingsOf(row: Row, trace?: string[]): Scenario {
   };
 }
 
+/** The algorithm, with the row's rule on when a process may start. */
+export function startingAsIn({ scenario }: Row, algorithm: Algorithm) {
+  if (scenario.includes('before any delivery')) return startingAtOnce(algorithm);
+  return scenario.includes('knows no leader') ? startingOnlyWithoutLeader(algorithm) : algorithm;
+}
+
 /** What `check` says of the properties that the row judges. */
 export async function judge(shipped: Algorithm, row: Row): Promise<Verdicts> {
-  let algorithm = shipped;
-  if (row.scenario.includes('before any delivery')) algorithm = startingAtOnce(algorithm);
-  if (row.scenario.includes('knows no leader')) algorithm = startingOnlyWithoutLeader(algorithm);
+  let algorithm = startingAsIn(row, shipped);
   let names = { safety: 'one-leader', liveness: 'agreement' };
   if (row.algorithm.startsWith('causal')) {
     names = { safety: 'causal-order', liveness: 'all-delivered' };

@@ -1,18 +1,16 @@
 /** The reference's verdicts for mutexes, as input for `check`. */
-import { readFileSync } from 'node:fs';
 import { check } from 'quorate';
 import type { Algorithm, JsonObject, Property, Scenario, Stamped, Task } from 'quorate';
 import { upTo } from '../machines/rings.js';
 import type { Row } from './election-cases.js';
+import { reference } from '../machines/reference.js';
 
 const KINDS = ['safety', 'liveness', 'timestampOrder'] as const;
 type Kind = (typeof KINDS)[number];
 export type Judgements = Partial<Record<Kind, NonNullable<Row['safety']>>>;
 export type MutexRow = Row & Judgements & { title: string };
 
-const expected = JSON.parse(readFileSync(new URL('../expected.json', import.meta.url), 'utf8'));
-
-export const rows: MutexRow[] = expected.verdicts
+export const rows: MutexRow[] = reference.verdicts
   .filter(({ algorithm }: Row) =>
     /^(centr|lamport|ricart|maekawa|majority|ra-|token|ping)/.test(algorithm),
   )
@@ -42,7 +40,7 @@ const nested = (node: number, [outer, inner]: string): Task[] => [
   { node, event: 'release', section: outer },
 ];
 
-function settingsOf(row: Row): Scenario {
+export function settingsOf(row: Row): Scenario {
   const {
     scenario,
     n,

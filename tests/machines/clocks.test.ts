@@ -11,6 +11,7 @@ import {
 import { readScenario } from 'quorate/formats';
 import { causalBroadcast, lamportClock, vectorClock } from 'quorate/machines';
 import { bare } from './bare.js';
+import { reference } from './reference.js';
 import { anyNetwork, SEEDED } from './rings.js';
 
 const read = (path: string) => readFileSync(new URL(path, import.meta.url), 'utf8');
@@ -107,7 +108,7 @@ describe('the worked diagram', () => {
     events: { name: string; process: number; lamport: number; vector: number[] }[];
     totalOrder: string;
     concurrent: string[];
-  } = JSON.parse(read('../expected.json')).facts.find(
+  } = reference.facts.find(
     (fact: Record<string, string>) => fact.algorithm === 'clocks' && fact.scenario === 'diagram',
   );
   const inOrder = worked.events.toSorted((a, b) => a.process - b.process);

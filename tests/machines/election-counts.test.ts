@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
 import { simulate, type Scenario } from 'quorate';
 import { bidding, catalogue, changRoberts, loadAlgorithm } from 'quorate/machines';
 import { everyRing, upTo } from './rings.js';
+import { reference } from './reference.js';
 
 interface Case {
   n: number;
@@ -11,8 +11,6 @@ interface Case {
   time?: number;
   winner?: number;
 }
-
-const expected = JSON.parse(readFileSync(new URL('../expected.json', import.meta.url), 'utf8'));
 
 /** What each clause of a scenario's description means. */
 const CLAUSES: Record<string, (n: number) => Scenario> = {
@@ -34,7 +32,7 @@ const CLAUSES: Record<string, (n: number) => Scenario> = {
   }),
 };
 
-const rows: { algorithm: string; scenario: string; cases: Case[] }[] = expected.counts.filter(
+const rows: { algorithm: string; scenario: string; cases: Case[] }[] = reference.counts.filter(
   ({ algorithm, scenario }: Record<string, string>) =>
     /^(bidding|bully|chang-roberts|ring-election)/.test(algorithm) &&
     algorithm in catalogue &&
@@ -60,7 +58,7 @@ describe('message counts at delay 1', () => {
 });
 
 const facts = (algorithm: string, scenario: string) =>
-  expected.facts.filter(
+  reference.facts.filter(
     (fact: Record<string, string>) => fact.algorithm === algorithm && fact.scenario === scenario,
   );
 

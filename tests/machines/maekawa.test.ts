@@ -1,9 +1,9 @@
 /** Maekawa's rules, one by one, on bare XState actors. P1's quorum is {1, 3, 4}. */
-import { readFileSync } from 'node:fs';
 import { check, simulate, type Algorithm } from 'quorate';
 import { maekawa, maekawaBasic, maekawaPublished } from 'quorate/machines';
 import { bare } from './bare.js';
 import { upTo } from './rings.js';
+import { reference } from './reference.js';
 
 const to = (type: string, ...ids: number[]) => ids.map((id) => ({ type, to: id }));
 
@@ -129,7 +129,7 @@ describe('the requester', () => {
 });
 
 describe('the deadlocks of maekawa-basic on seven processes', () => {
-  const { facts } = JSON.parse(readFileSync(new URL('../expected.json', import.meta.url), 'utf8'));
+  const { facts } = reference;
   const subsets = (size: number, from = 1): number[][] =>
     size === 0
       ? [[]]

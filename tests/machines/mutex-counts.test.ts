@@ -1,7 +1,7 @@
 /** The reference's exact counts, with a delay of 1. */
-import { readFileSync } from 'node:fs';
 import { measure, simulate, type Scenario } from 'quorate';
 import { catalogue, loadAlgorithm } from 'quorate/machines';
+import { reference } from './reference.js';
 
 interface Case {
   n: number;
@@ -12,10 +12,9 @@ interface Case {
   maxSyncDelay?: number;
 }
 
-const expected = JSON.parse(readFileSync(new URL('../expected.json', import.meta.url), 'utf8'));
-const groups: { algorithm: string; scenario: string; cases: Case[] }[] = expected.counts.filter(
+const groups: { algorithm: string; scenario: string; cases: Case[] }[] = reference.counts.filter(
   ({ algorithm, scenario }: { algorithm: string; scenario: string }) =>
-    /^(lamport|ricart|maekawa|ra-token|token-ring)/.test(algorithm) &&
+    /^(centralized|lamport|ricart|maekawa|ra-token|token-ring)/.test(algorithm) &&
     algorithm in catalogue &&
     !scenario.includes('depends on tie order'),
 );
@@ -25,14 +24,14 @@ function settingsOf(scenario: string, n: number): Scenario {
   return {
     nodes: n,
     delay: 1,
-    start: scenario.startsWith('far') ? [n] : (named ?? 'all'),
+    start: scenario.startsWith('far') ? [n] : named,
     down: scenario.includes('crashed') ? named : [],
     options: scenario.includes('grid') ? { quorums: 'grid' } : {},
   };
 }
 
 test('every algorithm with reference counts is covered', () => {
-  expect(new Set(groups.map(({ algorithm }) => algorithm)).size).toBe(10);
+  expect(new Set(groups.map(({ algorithm }) => algorithm)).size).toBe(11);
 });
 
 test.each(groups)('$algorithm, $scenario', async ({ algorithm: name, scenario, cases }) => {

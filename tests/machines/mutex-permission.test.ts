@@ -1,6 +1,7 @@
-/** The rules of Ricart-Agrawala and of Lamport's algorithm, one by one, on bare XState actors. */
+/** The rules of the central server, Ricart-Agrawala and Lamport, one by one, on bare XState actors. */
 import type { Algorithm } from 'quorate';
 import {
+  centralized,
   lamport,
   lamportOmitBoth,
   lamportOmitEarlier,
@@ -15,6 +16,53 @@ function asking(algorithm: Algorithm) {
   p2.give('acquire');
   return p2;
 }
+
+describe('centralized', () => {
+  /** The coordinator, having granted P1. */
+  function taken(options = {}) {
+    const p9 = bare(centralized, 9, [1, 9, 2, 3], options);
+    expect(p9.give('REQUEST', { from: 1 })).toEqual([{ type: 'GRANT', to: 1 }]);
+    return p9;
+  }
+
+  test('a client asks the highest id, enters on GRANT and says when it leaves', () => {
+    const p1 = bare(centralized, 1, [1, 9, 2]);
+    expect(p1.give('acquire')).toEqual([{ type: 'REQUEST', to: 9 }]);
+    p1.give('GRANT', { from: 9 });
+    expect(p1.state.client).toBe('held');
+    expect(p1.give('release')).toEqual([{ type: 'RELEASE', to: 9 }]);
+  });
+
+  test('a denied client waits on, and does not ask again', () => {
+    const p2 = asking(centralized);
+    expect([p2.give('DENIED', { from: 3 }), p2.state.client]).toEqual([[], 'wanting']);
+  });
+
+  test.each([
+    [{}, [{ type: 'DENIED', to: 2 }]],
+    [{ silent: true }, []],
+  ])('with %j, a request that must queue is answered with %j', (options, sent) => {
+    const p9 = taken(options);
+    expect([p9.give('REQUEST', { from: 2 }), p9.context.queue]).toEqual([sent, [2]]);
+  });
+
+  test('each RELEASE grants the next in order of arrival, and the last frees the section', () => {
+    const p9 = taken();
+    for (const from of [3, 2]) p9.give('REQUEST', { from });
+    expect([1, 3, 2].map((from) => p9.give('RELEASE', { from }))).toEqual([
+      [{ type: 'GRANT', to: 3 }],
+      [{ type: 'GRANT', to: 2 }],
+      [],
+    ]);
+    expect(p9.state.arbiter).toBe('free');
+  });
+
+  test('only the holder can release', () => {
+    const p9 = taken();
+    p9.give('REQUEST', { from: 2 });
+    expect([p9.give('RELEASE', { from: 2 }), p9.context.holder]).toEqual([[], 1]);
+  });
+});
 
 describe('ricart-agrawala', () => {
   test('a request goes to everyone else, stamped after all that was heard', () => {

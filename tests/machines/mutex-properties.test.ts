@@ -4,6 +4,7 @@ import { simulate, type Algorithm, type Result, type Scenario, type Trace } from
 import * as machines from 'quorate/machines';
 import { anyNetwork } from './rings.js';
 
+const { centralized } = machines;
 const { lamport, lamportOmitLater, lamportOmitEarlier, lamportOmitBoth, ricartAgrawala } = machines;
 const { maekawa, maekawaBasic, maekawaPublished, raToken, tokenRing, tokenRingAcks, pingPong } =
   machines;
@@ -57,6 +58,19 @@ test.each(COSTS.map(([cost, algorithm, range]) => ({ algorithm, cost, range })))
   },
 );
 
+test.each([false, true])(
+  'centralized with silent = %s costs 3, and 1 for each DENIED',
+  (silent) => {
+    forAll(centralized, { options: { silent } }, (run, n) => {
+      const { total, byType } = run.messages;
+      expectAllServed(run);
+      expect(total).toBe(
+        n === 1 ? 0 : 3 * run.entries.length + (silent ? 0 : (byType.DENIED ?? 0)),
+      );
+    });
+  },
+);
+
 test.each(machines.QUORUM_KINDS)('maekawa serves all on %s quorums', (quorums) => {
   forAll(maekawa, { options: { quorums } }, expectAllServed);
 });
@@ -79,7 +93,7 @@ test.each([tokenRing, tokenRingAcks, pingPong])('$name serves all within a lap',
   });
 });
 
-test.each([ricartAgrawala, raToken, tokenRing, tokenRingAcks])(
+test.each([centralized, ricartAgrawala, raToken, tokenRing, tokenRingAcks])(
   '$name needs no FIFO',
   (algorithm) => {
     forAll(algorithm, { faults: { reorder: true } }, expectAllServed);
@@ -104,24 +118,30 @@ test('token-ring-acks serves the living, whoever but the first is down', () => {
   fc.assert(property, { seed: 3, numRuns: 40 });
 });
 
-describe.each([lamport, ricartAgrawala, maekawa, raToken, tokenRing, tokenRingAcks, pingPong])(
-  '$name',
-  (algorithm) => {
-    test('costs nothing for one process, and works for two', () => {
-      const [one, two] = [1, 2].map((nodes) => simulate(algorithm, { nodes, requests: 3 }));
-      [one, two].forEach(expectAllServed);
-      expect(one.messages.total).toBe(0);
-    });
+describe.each([
+  centralized,
+  lamport,
+  ricartAgrawala,
+  maekawa,
+  raToken,
+  tokenRing,
+  tokenRingAcks,
+  pingPong,
+])('$name', (algorithm) => {
+  test('costs nothing for one process, and works for two', () => {
+    const [one, two] = [1, 2].map((nodes) => simulate(algorithm, { nodes, requests: 3 }));
+    [one, two].forEach(expectAllServed);
+    expect(one.messages.total).toBe(0);
+  });
 
-    test('lets two processes into different sections at once', () => {
-      const run = simulate(algorithm, { nodes: 2, sections: ['a', 'b'], delay: 1, hold: 50 });
-      expectAllServed(run);
-      expect(run.entries.map(({ section }) => section).sort()).toEqual(['a', 'b']);
-      expect(run.entries[1].enteredAt).toBeLessThan(run.entries[0].exitedAt!);
-    });
+  test('lets two processes into different sections at once', () => {
+    const run = simulate(algorithm, { requests: [1, 1], sections: ['a', 'b'], delay: 1, hold: 50 });
+    expectAllServed(run);
+    expect(run.entries.map(({ section }) => section).sort()).toEqual(['a', 'b']);
+    expect(run.entries[1].enteredAt).toBeLessThan(run.entries[0].exitedAt!);
+  });
 
-    test('keeps each of several sections exclusive', () => {
-      forAll(algorithm, { sections: ['a', 'b'], requests: 2 }, expectAllServed);
-    });
-  },
-);
+  test('keeps each of several sections exclusive', () => {
+    forAll(algorithm, { sections: ['a', 'b'], requests: 2 }, expectAllServed);
+  });
+});

@@ -1,11 +1,10 @@
-import { readFileSync } from 'node:fs';
 import { simulate } from 'quorate';
 import { maekawa, QUORUM_KINDS, quorums, type QuorumChoice } from 'quorate/machines';
 import { upTo } from './rings.js';
+import { reference } from './reference.js';
 
-const expected = JSON.parse(readFileSync(new URL('../expected.json', import.meta.url), 'utf8'));
 const facts = (scenario: string): { n: number; quorums: number[][]; offsets: number[] }[] =>
-  expected.facts.filter(
+  reference.facts.filter(
     (fact: Record<string, string>) => fact.algorithm === 'quorums' && fact.scenario === scenario,
   );
 
