@@ -2,16 +2,18 @@
  * Loads a user's .ts or .js file, wherever it lies. Its imports of xstate, immer and quorate get
  * this package's copies, so it needs no project round it, and there is one XState in the process.
  */
+import { Console } from 'node:console';
 import { realpathSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { dirname, relative, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { transform } from 'sucrase';
-import { messageOf, QuorateError, suggest, type Algorithm } from '../core/index.js';
+import { messageOf, suggest, type Algorithm } from '../core/index.js';
 import { exportedAlgorithm } from '../core/validate.js';
 import { LIMITS } from '../formats/limits.js';
 import { readText } from './files.js';
+import { ownFiles, placed, PlacedError, shownPath } from './own-code.js';
 
 type Exports = Record<string, unknown>;
 
@@ -25,12 +27,13 @@ const PROVIDED: Record<string, () => Promise<object>> = {
   'quorate/machines': () => import('../../machines/index.js'),
 };
 
+/** What a user's file logs goes to stderr, and cannot spoil the result on stdout. */
+const ownConsole = new Console(process.stderr);
+
 /** Sucrase writes each import as a `require`, on the line where it stood. */
 const REQUIRE = /\brequire\((['"])([^'"\n]+)\1\)/g;
 export const importsIn = (code: string): string[] =>
   Array.from(code.matchAll(REQUIRE), ([, , specifier]) => specifier);
-
-const shown = (path: string): string => relative('', path).replace(/^(\.\.[\\/]){3}.*/, path);
 
 /** The file as CommonJS, line for line. */
 export function compile(path: string): string {
@@ -42,12 +45,12 @@ export function compile(path: string): string {
     }).code.replace(/\bimport\.meta(?=\.(url|filename|dirname)\b)/g, '__meta');
   } catch (error) {
     const { line, column } = (error as { loc?: { line: number; column: number } }).loc ?? {};
-    if (line === undefined) throw new QuorateError(`${shown(path)}: ${messageOf(error)}`);
+    if (line === undefined) throw new PlacedError(`${shownPath(path)}: ${messageOf(error)}`);
     const reason = messageOf(error).replace(/ \(\d+:\d+\)$/, '');
     const text = source.split(/\r?\n/)[line - 1] ?? '';
     const caret = `${text.slice(0, column! - 1).replace(/[^\t]/g, ' ')}^`;
     const excerpt = text.length > 160 ? '' : `\n  ${text}\n  ${caret}`;
-    throw new QuorateError(`${shown(path)}:${line}: Syntax error: ${reason}.${excerpt}`);
+    throw new PlacedError(`${shownPath(path)}:${line}: Syntax error: ${reason}.${excerpt}`);
   }
 }
 
@@ -82,6 +85,7 @@ class Loader {
     if (known) return known.exports;
     const module = { exports: {} };
     this.modules.set(path, module);
+    ownFiles.add(path);
     const code = compile(path);
     const imports = new Map<string, PromiseSettledResult<unknown>>();
     // A match may stand in a comment, so a failure counts only when the import is reached.
@@ -93,20 +97,20 @@ class Loader {
       if (outcome?.status === 'rejected') {
         // A new error has the line of the import. One from another file has its own already.
         const { reason } = outcome;
-        throw reason instanceof QuorateError ? reason : new Error(messageOf(reason));
+        throw reason instanceof PlacedError ? reason : new Error(messageOf(reason));
       }
       if (Object.hasOwn(PROVIDED, specifier)) checkNames(code, specifier, Object(outcome?.value));
       return outcome ? outcome.value : createRequire(path)(specifier);
     };
     try {
       const body = `return (async () => {${code}\n})()`;
-      const run = compileFunction(body, ['module', 'exports', 'require', '__meta'], {
+      const run = compileFunction(body, ['module', 'exports', 'require', '__meta', 'console'], {
         filename: path,
       });
       const meta = { url: pathToFileURL(path).href, filename: path, dirname: dirname(path) };
-      await run(module, module.exports, require, meta);
+      await run(module, module.exports, require, meta, ownConsole);
     } catch (error) {
-      throw error instanceof QuorateError && !lineIn(error, path) ? error : placed(error, path);
+      throw placed(error, shownPath(path));
     }
     return module.exports;
   }
@@ -128,18 +132,6 @@ class Loader {
     }
     return require(specifier);
   }
-}
-
-const lineIn = (error: unknown, path: string): string | undefined =>
-  /^:\d+/.exec((error as Error | undefined)?.stack?.split(path)[1] ?? '')?.[0];
-
-/** The error, with the line of the file at which it arose. */
-function placed(error: unknown, path: string): QuorateError {
-  // Sucrase turns an imported `name` into `_module.name`.
-  const message = messageOf(error).replace(/\b_[a-z]\w*\.(\w+)(\.call)?/g, '$1');
-  return new QuorateError(`${shown(path)}${lineIn(error, path) ?? ''}: ${message}`, {
-    cause: error,
-  });
 }
 
 export async function loadAlgorithmFile(file: string): Promise<Algorithm> {

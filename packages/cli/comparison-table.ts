@@ -81,9 +81,10 @@ const TITLES = {
 };
 
 const MUTEX_KEY =
-  'Messages are per entry. Entry runs from a request to its entry, sync from an exit to the next ' +
-  'entry, and response from a request to its exit; these are means. Overtaken is the most later ' +
-  'requests that one request saw enter first. K is the size of a quorum.';
+  'Messages are per entry, idle tokens and heartbeats included. Entry runs from a request to its ' +
+  'entry, sync from an exit to the next entry, and response from a request to its exit; these ' +
+  'are means. Overtaken is the most later requests that one request saw enter first. K is the ' +
+  'size of a quorum.';
 const OTHER_KEY =
   'Messages are per run. A formula is for the textbook case, which may differ from these loads. ' +
   'Time runs to agreement, to convergence or to the end.';

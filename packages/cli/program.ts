@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { messageOf, QuorateError, suggest } from '../core/errors.js';
 import { packageFile } from './files.js';
-import { EXIT, printable } from './output.js';
+import { EXIT, note, printable } from './output.js';
+import { placed } from './own-code.js';
 
 /** A file in `commands/`. It gives its command the arguments, the flags and the action. */
 interface CommandModule {
@@ -51,8 +52,20 @@ async function createProgram([first, second]: readonly string[]): Promise<Comman
   return program;
 }
 
+function report(error: unknown): void {
+  process.exitCode = EXIT.badInput;
+  if (process.env.QUORATE_DEBUG) console.error(error);
+  const hint = error instanceof QuorateError ? '' : '\nSet QUORATE_DEBUG=1 to see where.';
+  note(`error: ${messageOf(error)}${hint}`);
+}
+
 /** Carries out a command line. Whatever goes wrong ends as one message and an exit status. */
 export async function runProgram(words: readonly string[]): Promise<void> {
+  // A user's `async` action fails late. Node's own status for that would read as "violated".
+  process.on('unhandledRejection', (error) => {
+    report(placed(error));
+    process.exit();
+  });
   try {
     const program = await createProgram(words);
     await program.parseAsync(words.length > 0 ? words : ['--help'], { from: 'user' });
@@ -61,9 +74,6 @@ export async function runProgram(words: readonly string[]): Promise<void> {
       process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
       return;
     }
-    process.exitCode = EXIT.badInput;
-    if (process.env.QUORATE_DEBUG) console.error(error);
-    const hint = error instanceof QuorateError ? '' : '\nSet QUORATE_DEBUG=1 to see where.';
-    process.stderr.write(`error: ${printable(messageOf(error))}${hint}\n`);
+    report(placed(error));
   }
 }

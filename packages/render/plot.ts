@@ -113,7 +113,7 @@ function drawAxes(sizes: readonly number[], axis: Axis, place: (point: Point) =>
   let taken = -Infinity;
   const columns = sizes.map((size) => {
     const { x } = place({ x: size, y: axis.ticks[0] });
-    const fits = x - taken >= textWidth(`${size} `, 11);
+    const fits = x - taken >= textWidth(`${sizes.at(-1)} `, 11);
     if (fits) taken = x;
     const text = fits ? label('size', x, floor + 18, String(size)) : '';
     return path('axis', `M${at({ x, y: floor })}v5`) + text;

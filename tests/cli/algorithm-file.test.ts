@@ -82,6 +82,9 @@ test.each([
   ['a missing neighbour', `\nimport './b.js';`, /^error: a\.ts:2: There is no file for the import "\.\/b\.js"/],
   ['no export', GREETER.replace('export default', 'void'), /^error: a\.ts: .*export default/],
   ['a bare machine', GREETER.replace(/export default.*/, 'export default machine;'), /^error: a\.ts: An algorithm is an object/],
+  ['an action that throws', GREETER.replace('draft.heard++', 'draft.no.field'), /^error: a\.ts:7: P\d of "greeter" failed/],
+  ['a property that throws', GREETER.replace('machine };', `machine,\n properties: [{ name: 'p', always: (world) => world.no.field }] };`), /^error: a\.ts:16: .*Cannot read properties of undefined.*\n$/],
+  ['a promise that fails', `${GREETER}Promise.resolve().then(() => null.x);`, /^error: a\.ts:16: Cannot read properties of null/],
   ['a send to nobody', GREETER.replace('context.next', '9'), /^error: P1 of "greeter" failed in state .* on go: it sent HELLO to 9/],
 ])('%s is named, without a stack', (_, text, message) => {
   const { status, stderr } = run({ 'a.ts': text });
@@ -93,4 +96,9 @@ test('when an action throws, the story up to it is still told', () => {
   const { stdout, stderr } = run({ 'a.ts': GREETER.replace('draft.heard++', 'draft.no.field') });
   expect(stdout).toContain('P3 is told to go');
   expect(stderr).toMatch(/P\d of "greeter" failed in state "running" on HELLO from P\d/);
+});
+
+test('what it logs goes to stderr, so the JSON stays whole', () => {
+  const { stdout, stderr } = run({ 'a.ts': `${GREETER}console.log('loaded');` }, 'a.ts --json');
+  expect([JSON.parse(stdout).verdict, stderr]).toEqual(['holds', 'loaded\n']);
 });
