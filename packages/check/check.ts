@@ -14,7 +14,7 @@ import { Model } from './model.js';
 export interface CheckOptions extends Scenario {
   /** Skip the search for starvation cycles. Deadlocks still count. */
   safety?: boolean;
-  /** If false, every move is made and every state is kept. The verdict and `states` are the same. */
+  /** If false, every move is made and every state is visited and kept. The verdict is the same. */
   reduction?: boolean;
   /** In place of the algorithm's own bounds on these context keys. */
   bounds?: Readonly<Record<string, number>>;
@@ -78,13 +78,13 @@ export async function check(
   return {
     verdict: findings.violation ? 'violated' : findings.stopped ? 'incomplete' : 'holds',
     states: inquiry.states,
-    transitions: inquiry.search.transitions,
+    transitions: inquiry.search?.transitions ?? 0,
     seconds: allowance.seconds,
     scenario: model.setup.scenario,
     properties: model.setup.properties.map(({ name }) => name),
     bounds: Object.fromEntries([...model.exceeded].map((key) => [key, allBounds[key]])),
     punctual: model.punctual,
-    unreached: inquiry.search.finished ? unreached(model) : { states: [], transitions: [] },
+    unreached: inquiry.search?.finished ? unreached(model) : { states: [], transitions: [] },
     ...findings,
   };
 }

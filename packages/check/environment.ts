@@ -1,10 +1,28 @@
 /** The moves that are no single process's own: the failure detector's, time's, and faults. */
 import type { FaultKind } from '../core/index.js';
+import { ADVANCE, type Edge } from './edges.js';
 import { CLOSED, EMPTY } from './inboxes.js';
 import type { Model } from './model.js';
 import { BEYOND, KIND } from './moves.js';
-import type { Edge } from './phase.js';
 import type { Site } from './site.js';
+
+/** Adds a successor, in which a process has followed `edge` if there is one. */
+function addMove(
+  model: Model,
+  state: Int32Array,
+  kind: number,
+  site: number,
+  detail: number,
+  edge?: Edge,
+  weight = 0,
+): Int32Array {
+  const { successors, edges } = model;
+  const advance = edge === undefined ? 0 : edges.get(edge, ADVANCE);
+  successors.add(state, kind, site, detail, advance === BEYOND ? BEYOND : advance + weight, 0);
+  const successor = successors.state(successors.count - 1);
+  if (edge !== undefined) model.follow(successor, 0, site, edge);
+  return successor;
+}
 
 function isSilent(model: Model, state: Int32Array, speaker: number, listener: number): boolean {
   if (speaker === listener) return false;
@@ -18,14 +36,14 @@ export function addDetections(model: Model, state: Int32Array): void {
     const { index } = site;
     const phase = model.phaseOf(state, index);
     if (!phase.listens) continue;
-    const { waiting } = site.inboxes.all[state[2 * index + 1]];
+    const { waiting } = model.inboxOf(state, index);
     for (let other = 0; other < model.sites.length; other++) {
       const silent = isSilent(model, state, other, index);
       const suspected = phase.suspects.includes(other);
       if (silent ? suspected && !phase.returned.includes(other) : !suspected) continue;
       if (silent && waiting.some(({ letter }) => letter.from === other)) continue;
       const kind = silent ? KIND.suspect : KIND.trust;
-      model.follow(state, kind, index, other, site.detect(phase, other, silent));
+      addMove(model, state, kind, index, other, site.detect(phase, other, silent));
     }
   }
 }
@@ -41,7 +59,8 @@ export function markReturns(model: Model): void {
       const returned = phase.suspects.filter(
         (other) => phase.returned.includes(other) || !isSilent(model, state, other, site.index),
       );
-      if (returned.length > 0) state[2 * site.index] = site.noteReturns(phase, returned).next;
+      if (returned.length > 0)
+        model.follow(state, 0, site.index, site.noteReturns(phase, returned));
     }
   }
 }
@@ -52,30 +71,29 @@ export function markReturns(model: Model): void {
  */
 export function canTick(model: Model, state: Int32Array): boolean {
   let armed = false;
-  for (const { index, phases, inboxes } of model.sites) {
-    const { status, listens, countdowns } = phases[state[2 * index]];
-    armed ||= countdowns.length > 0 || (model.punctual && state[2 * index + 1] > CLOSED);
+  for (const { index } of model.sites) {
+    const { status, listens, countdowns } = model.phaseOf(state, index);
+    const { waiting, urgent } = model.inboxOf(state, index);
+    armed ||= countdowns.length > 0 || (model.punctual && waiting.length > 0);
     if (status !== 'up') continue;
-    if (!listens || inboxes.all[state[2 * index + 1]].urgent) return false;
+    if (!listens || urgent) return false;
     for (const { ticks } of countdowns) if (ticks === 0) return false;
   }
   // With no timer running, waiting changes nothing that a later move could depend on.
   return armed;
 }
 
-/** Makes the state at an offset one tick older. */
-export function tick(model: Model, states: Int32Array, at: number): void {
-  for (const site of model.sites) {
-    const word = at + 2 * site.index;
-    states[word] = site.tick(site.phases[states[word]]);
-    states[word + 1] = site.inboxes.aged(states[word + 1]);
+/** Makes a state one tick older. */
+export function tick({ sites, cells }: Model, state: Int32Array): void {
+  for (const site of sites) {
+    const cell = state[site.index];
+    const phase = site.tick(site.phases[cells.phase(cell)]);
+    state[site.index] = cells.of(site.index, phase, site.inboxes.aged(cells.inbox(cell)));
   }
 }
 
 export function addTick(model: Model, state: Int32Array): void {
-  if (!canTick(model, state)) return;
-  const at = model.successors.add(state, KIND.tick, 0, 0, 0);
-  tick(model, model.successors.states, at);
+  if (canTick(model, state)) tick(model, addMove(model, state, KIND.tick, 0, 0));
 }
 
 export function addFaults(model: Model, state: Int32Array): void {
@@ -100,26 +118,27 @@ function addFault(
   detail: number,
   edge?: Edge,
 ): Int32Array {
-  const { successors, width } = model;
-  if (edge) model.follow(state, KIND[kind], site, detail, edge);
-  else successors.add(state, KIND[kind], site, detail, 0);
-  const last = successors.count - 1;
-  if (successors.advances[last] !== BEYOND) successors.advances[last] += model.faultWeights[kind];
-  const successor = successors.state(last);
+  const { width, faultWeights } = model;
+  const successor = addMove(model, state, KIND[kind], site, detail, edge, faultWeights[kind]);
   successor[width - 1] = model.weathers.spend(state[width - 1], kind);
   return successor;
+}
+
+function setInbox({ cells }: Model, state: Int32Array, index: number, inbox: number): void {
+  state[index] = cells.withInbox(index, state[index], inbox);
 }
 
 /** Only a message that could be delivered next is struck: striking it sooner changes nothing. */
 function addMessageFaults(model: Model, state: Int32Array, { index, inboxes }: Site): void {
   const { budgets } = model.weathers.all[state[model.width - 1]];
-  const word = 2 * index + 1;
-  const next = inboxes.nextOf(state[word]);
-  const duplicates = budgets.duplicate > 0 ? inboxes.duplicates(state[word]) : undefined;
-  for (let nth = 0; nth < next.length; nth += 3) {
-    if (budgets.loss > 0) addFault(model, state, 'loss', index, next[nth])[word] = next[nth + 1];
-    if (duplicates)
-      addFault(model, state, 'duplicate', index, next[nth])[word] = duplicates[nth / 3];
+  const inbox = model.cells.inbox(state[index]);
+  const next = inboxes.nextOf(inbox);
+  const duplicates = budgets.duplicate > 0 ? inboxes.duplicates(inbox) : undefined;
+  const strike = (kind: FaultKind, letter: number, after: number): void =>
+    setInbox(model, addFault(model, state, kind, index, letter), index, after);
+  for (let nth = 0; nth < next.length; nth += 2) {
+    if (budgets.loss > 0) strike('loss', next[nth], next[nth + 1]);
+    if (duplicates) strike('duplicate', next[nth], duplicates[nth / 2]);
   }
 }
 
@@ -127,16 +146,16 @@ function addProcessFaults(model: Model, state: Int32Array, site: Site): void {
   const { budgets } = model.weathers.all[state[model.width - 1]];
   const { index } = site;
   const phase = model.phaseOf(state, index);
-  const inbox = 2 * index + 1;
   const revival = phase.status === 'crashed' ? 'recover' : 'restart';
   if (budgets[revival] > 0) {
     const silent = model.sites.map((s) => s.index).filter((s) => isSilent(model, state, s, index));
     const edge = site.start(phase, silent, { restarted: true });
-    addFault(model, state, revival, index, 0, edge)[inbox] = EMPTY;
+    setInbox(model, addFault(model, state, revival, index, 0, edge), index, EMPTY);
   }
   if (phase.status === 'crashed') return;
-  if (budgets.crash > 0)
-    addFault(model, state, 'crash', index, 0, site.crash(phase))[inbox] = CLOSED;
+  if (budgets.crash > 0) {
+    setInbox(model, addFault(model, state, 'crash', index, 0, site.crash(phase)), index, CLOSED);
+  }
   if (phase.status === 'paused') return;
   if (budgets.pause > 0) addFault(model, state, 'pause', index, 0, site.pause(phase));
   if (budgets.early === 0 || phase.draws.length > 0) return;
@@ -154,7 +173,8 @@ function addPartitions(model: Model, state: Int32Array): void {
     const weather = (successor[width - 1] = weathers.partition(successor[width - 1], added));
     for (const { index, inboxes } of model.sites) {
       const isCut = (from: number): boolean => weathers.isCut(weather, from, index);
-      successor[2 * index + 1] = inboxes.withoutSenders(successor[2 * index + 1], isCut);
+      const inbox = model.cells.inbox(successor[index]);
+      setInbox(model, successor, index, inboxes.withoutSenders(inbox, isCut));
     }
   }
 }

@@ -1,34 +1,5 @@
+import { IntList } from './int-list.js';
 import type { Allowance } from './limits.js';
-import { doubled } from './moves.js';
-
-const LENGTH_MIN = 1024;
-
-/** A growing list of integers, counted against the allowance. */
-export class IntList {
-  values = new Int32Array(LENGTH_MIN);
-  length = 0;
-
-  constructor(private readonly allowance: Allowance) {}
-
-  push(value: number): void {
-    if (this.length === this.values.length) this.grow();
-    this.values[this.length++] = value;
-  }
-
-  /** Empties the list. It keeps its memory, unless that far exceeds its last use. */
-  clear(): void {
-    if (this.values.length > LENGTH_MIN + 16 * this.length) {
-      this.allowance.keepArrays(4 * LENGTH_MIN - this.values.byteLength);
-      this.values = new Int32Array(LENGTH_MIN);
-    }
-    this.length = 0;
-  }
-
-  private grow(): void {
-    this.allowance.keepArrays(this.values.byteLength);
-    this.values = doubled(this.values);
-  }
-}
 
 /** The edges among the states of one stage, recorded state by state. */
 export class StageGraph {

@@ -1,5 +1,5 @@
 import type { Message, ResolvedScenario, Send } from '../core/index.js';
-import type { Allowance } from './limits.js';
+import { exact, type Allowance } from './limits.js';
 import { PairMap } from './pair-map.js';
 
 /** A message as one receiver may get it. */
@@ -25,8 +25,8 @@ export interface Waiting {
 export interface Inbox {
   /** By sender, then in the order of sending. Without FIFO, in any fixed order. */
   readonly waiting: readonly Waiting[];
-  /** Triples: a letter that may come next, the inbox without it, and its sleep bit. Filled in on first use. */
-  next: number[] | undefined;
+  /** Pairs: a letter that may come next, and the inbox without it. Filled in on first use. */
+  next: readonly number[] | undefined;
   /** The inbox one tick later. Filled in on first use. */
   aged: number;
   /** A message has been on its way for as long as it may. */
@@ -37,13 +37,16 @@ export const EMPTY = 0;
 /** The inbox of a crashed process, which loses whatever is sent to it. */
 export const CLOSED = 1;
 
-const BYTES = { inbox: 400, waiting: 40, letter: 150 } as const;
+const BYTES = { inbox: 250, waiting: 8, aged: 40, letter: 150 } as const;
 
 /** Numbers the inboxes of one process, and remembers how each changes. */
 export class Inboxes {
   readonly all: Inbox[] = [];
   readonly letters: Letter[] = [];
-  private readonly ids = new Map<string, number>();
+  /** By hash, and by how many with that hash came before. */
+  private readonly ids: PairMap;
+  /** Each letter as it is when just sent. */
+  private readonly fresh: Waiting[] = [];
   private readonly letterIds = new Map<Message, Letter[]>();
   private readonly additions: PairMap;
 
@@ -53,6 +56,7 @@ export class Inboxes {
     private readonly allowance: Allowance,
     private readonly sleepBit: (action: string) => number,
   ) {
+    this.ids = new PairMap(allowance);
     this.additions = new PairMap(allowance);
     this.intern([]);
     this.all[CLOSED] = { ...this.all[EMPTY] };
@@ -68,6 +72,7 @@ export class Inboxes {
       // With FIFO, a channel has one delivery at a time, whatever its letter.
       const bit = this.sleepBit(this.scenario.faults.reorder ? `letter ${id}` : `from ${from}`);
       this.letters.push((bySection[section] = { id, from, section, message, event, bit }));
+      this.fresh.push({ letter: bySection[section], age: 0 });
     }
     return bySection[section].id;
   }
@@ -78,7 +83,7 @@ export class Inboxes {
     return known >= 0 ? known : this.learnAddition(inbox, letter);
   }
 
-  nextOf(inbox: number): number[] {
+  nextOf(inbox: number): readonly number[] {
     return this.all[inbox].next ?? this.learnNext(this.all[inbox]);
   }
 
@@ -97,6 +102,7 @@ export class Inboxes {
         letter,
         age: Math.min(age + 1, max),
       }));
+      this.allowance.keepObjects(BYTES.aged * older.length);
       entry.aged = this.intern(older);
     }
     return entry.aged;
@@ -114,19 +120,18 @@ export class Inboxes {
     const order = this.scenario.faults.reorder ? 'id' : 'from';
     const after = waiting.findLastIndex((other) => other.letter[order] <= letter[order]);
     const result =
-      inbox === CLOSED ? CLOSED : this.intern(waiting.toSpliced(after + 1, 0, { letter, age: 0 }));
+      inbox === CLOSED ? CLOSED : this.intern(waiting.toSpliced(after + 1, 0, this.fresh[id]));
     this.additions.set(inbox, id, result);
     return result;
   }
 
-  private learnNext(inbox: Inbox): number[] {
+  private learnNext(inbox: Inbox): readonly number[] {
     const { waiting } = inbox;
     const next: number[] = [];
     for (const at of this.heads(waiting)) {
-      const { id, bit } = waiting[at].letter;
-      next.push(id, this.intern(waiting.toSpliced(at, 1)), bit);
+      next.push(waiting[at].letter.id, this.intern(waiting.toSpliced(at, 1)));
     }
-    return (inbox.next = next);
+    return (inbox.next = exact(next));
   }
 
   /** The head of each channel or, without FIFO, the oldest of each kind of letter. */
@@ -142,16 +147,20 @@ export class Inboxes {
   }
 
   private intern(waiting: readonly Waiting[]): number {
-    let key = '';
-    for (const { letter, age } of waiting)
-      key += age > 0 ? `${letter.id}+${age} ` : `${letter.id} `;
-    let id = this.ids.get(key);
-    if (id === undefined) {
-      this.allowance.keepObjects(BYTES.inbox + BYTES.waiting * waiting.length);
-      const urgent = waiting.some(({ age }) => age >= this.scenario.delay.max);
-      id = this.all.push({ waiting, next: undefined, aged: -1, urgent }) - 1;
-      this.ids.set(key, id);
+    let hash = 0;
+    for (const { letter, age } of waiting) hash = Math.imul(hash + letter.id + 1, 0x9e3779b1) + age;
+    hash >>>= 2;
+    let clashes = 0;
+    for (let id; (id = this.ids.get(hash, clashes)) >= 0; clashes++) {
+      if (alike(this.all[id].waiting, waiting)) return id;
     }
-    return id;
+    this.allowance.keepObjects(BYTES.inbox + BYTES.waiting * waiting.length);
+    const urgent = waiting.some(({ age }) => age >= this.scenario.delay.max);
+    this.ids.set(hash, clashes, this.all.length);
+    return this.all.push({ waiting, next: undefined, aged: -1, urgent }) - 1;
   }
 }
+
+const alike = (a: readonly Waiting[], b: readonly Waiting[]): boolean =>
+  a.length === b.length &&
+  a.every(({ letter, age }, at) => letter === b[at].letter && age === b[at].age);

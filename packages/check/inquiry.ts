@@ -2,12 +2,13 @@ import { MachineError, QuorateError, suggest } from '../core/index.js';
 import { confirm, locate, neverTrue, type Counterexample } from './counterexample.js';
 import { fairCycle } from './cycles.js';
 import { growth } from './diagnosis.js';
+import { canLeap, CannotLeap } from './leaps.js';
 import { LimitReached, type StopReason } from './limits.js';
 import { mayCycle } from './local-cycles.js';
 import type { Model } from './model.js';
 import { inBursts } from './pace.js';
 import { FailureOnPath, shortestPath, type Path, type Task } from './paths.js';
-import { Search } from './search.js';
+import { Search, type SearchMode } from './search.js';
 
 export interface Findings extends Partial<Counterexample> {
   /** Why the search did not finish, and what kept growing. */
@@ -19,26 +20,19 @@ const GLANCE_STATES = 2_000;
 
 /** First learns whether anything is wrong, and only then pays for a shortest path to it. */
 export class Inquiry {
-  search: Search;
-  /** The first search leaves the cycles to a second, if there may be any. */
-  private readonly cyclesLater: boolean;
+  search: Search | undefined;
   private readonly glance = { states: 0 };
 
   constructor(
     private readonly model: Model,
-    { cycles, reduction }: { cycles: boolean; reduction: boolean },
+    private readonly options: { cycles: boolean; reduction: boolean },
     private readonly report: (states: number) => void,
-  ) {
-    const wanted = cycles && model.verdicts.hasLiveness;
-    // Moves that raise a mark do not commute, and an endless algorithm is sure to have cycles.
-    const sleep =
-      reduction && !model.verdicts.tracksRises && !(wanted && model.setup.algorithm.endless);
-    this.search = new Search(model, sleep ? 'sleep' : wanted ? 'cycles' : 'plain');
-    this.cyclesLater = wanted && sleep;
-  }
+  ) {}
 
   get states(): number {
-    return Math.max(this.search.states, this.glance.states);
+    return this.search?.finished
+      ? this.search.states
+      : Math.max(this.search?.states ?? 0, this.glance.states);
   }
 
   async conduct(): Promise<Findings> {
@@ -81,24 +75,53 @@ export class Inquiry {
 
   private *explore(): Task<void> {
     try {
-      yield* this.search.run();
-      const { finished, stuck } = this.search;
-      if (!this.cyclesLater || !finished || stuck || !mayCycle(this.model)) return;
-      this.model.allowance.dropArrays();
-      this.search = new Search(this.model, 'cycles');
-      yield* this.search.run();
+      yield* this.searchUntilSure();
     } catch (error) {
       if (!(error instanceof MachineError)) throw error;
       // Breadth first, the same failure turns up again, with a path, unless a violation is nearer.
       this.model.allowance.dropArrays();
-      this.search.unsafe = Boolean(yield* this.pathTo((state) => this.isUnsafe(state)));
-      if (!this.search.unsafe) throw error;
+      this.search!.unsafe = Boolean(yield* this.pathTo((state) => this.isUnsafe(state)));
+      if (!this.search!.unsafe) throw error;
+    }
+  }
+
+  /** Tries the cheapest search first, and a fuller one only for what that leaves open. */
+  private *searchUntilSure(): Task<void> {
+    const { model } = this;
+    const { verdicts } = model;
+    const cycles = this.options.cycles && verdicts.hasLiveness;
+    // Moves that raise a mark do not commute, and an endless algorithm is sure to have cycles.
+    if (
+      !this.options.reduction ||
+      verdicts.tracksRises ||
+      (cycles && model.setup.algorithm.endless)
+    ) {
+      yield* this.run(cycles ? 'cycles' : 'plain');
+      return;
+    }
+    const leapt = canLeap(model) && (yield* this.run('leap'));
+    if (!leapt) yield* this.run('sleep');
+    if (!this.search!.finished || this.search!.stuck) return;
+    if (cycles && mayCycle(model)) yield* this.run('cycles');
+    else if (leapt && verdicts.unwitnessed.length > 0) yield* this.run('sleep');
+  }
+
+  /** Whether the search was fit for the model. */
+  private *run(mode: SearchMode): Task<boolean> {
+    this.model.allowance.dropArrays();
+    this.search = new Search(this.model, mode);
+    try {
+      yield* this.search.run();
+      return true;
+    } catch (error) {
+      if (error instanceof CannotLeap) return false;
+      throw error;
     }
   }
 
   private *counterexample(): Task<Counterexample | undefined> {
     const { model } = this;
-    const { unsafe, stuck, starving } = this.search;
+    const { unsafe, stuck, starving } = this.search ?? {};
     const unmet = (state: Int32Array): boolean => model.verdicts.unmet(state) !== undefined;
     if (unsafe) return confirm(model, (yield* this.pathTo((state) => this.isUnsafe(state)))!);
     if (stuck) {

@@ -37,6 +37,12 @@ export function objectBytesMax(): number {
   return Math.min(OBJECT_BYTES_MAX, (heap - 48 * MB) * HEAP_SHARE_MAX);
 }
 
+const NONE: readonly never[] = [];
+
+/** A list to keep. One that was built by `push` has room for 17 items at least. */
+export const exact = <T>(list: readonly T[]): readonly T[] =>
+  list.length > 0 ? list.slice() : NONE;
+
 /** Keeps a search within its limits. Whoever allocates says so first. */
 export class Allowance {
   readonly limits: Required<Limits>;

@@ -1,7 +1,7 @@
+import { ADVANCE, DETAIL, END, FROM, KIND_OF, NEXT, SENDS, type Edge } from './edges.js';
 import { StageGraph } from './graph.js';
 import type { Model } from './model.js';
 import { KIND } from './moves.js';
-import type { Edge } from './phase.js';
 import type { Site } from './site.js';
 
 /** Past this, the test costs more than it is likely to save. */
@@ -17,16 +17,19 @@ export function mayCycle(model: Model): boolean {
   // A tick is no process's edge.
   if (model.timed) return true;
   const graph = new StageGraph(model.allowance);
-  let edges = model.sites.map((site) => site.edges.filter(({ advance }) => advance === 0));
+  const records = model.edges.records.values;
+  let edges = model.sites.map((site) => site.edges.filter((edge) => records[edge + ADVANCE] === 0));
   for (let round = 0, before = Infinity; round < ROUNDS_MAX; round++) {
     const sent = model.sites.map(() => new Set<number>());
-    for (const { sends } of edges.flat()) {
-      for (let nth = 0; nth < sends.length; nth += 2) sent[sends[nth]].add(sends[nth + 1]);
+    for (const edge of edges.flat()) {
+      for (let send = edge + SENDS; send < records[edge + END]; send += 2) {
+        sent[records[send]].add(records[send + 1]);
+      }
     }
     edges = model.sites.map((site) => {
-      const isFed = ({ kind, detail }: Edge): boolean =>
-        kind !== KIND.deliver || sent[site.index].has(detail);
-      return onCycles(graph, site, edges[site.index].filter(isFed));
+      const isFed = (edge: Edge): boolean =>
+        records[edge + KIND_OF] !== KIND.deliver || sent[site.index].has(records[edge + DETAIL]);
+      return onCycles(graph, site, records, edges[site.index].filter(isFed));
     });
     const count = edges.reduce((sum, { length }) => sum + length, 0);
     if (count === 0 || count === before) return count > 0;
@@ -35,12 +38,14 @@ export function mayCycle(model: Model): boolean {
   return true;
 }
 
-function onCycles(graph: StageGraph, { phases }: Site, edges: Edge[]): Edge[] {
+function onCycles(graph: StageGraph, { phases }: Site, records: Int32Array, edges: Edge[]): Edge[] {
   if (edges.length === 0) return edges;
-  edges.sort((a, b) => a.from - b.from);
+  edges.sort((a, b) => records[a + FROM] - records[b + FROM]);
   graph.clear();
   for (let phase = 0, nth = 0; phase < phases.length; phase++) {
-    for (; edges[nth]?.from === phase; nth++) graph.addEdge(edges[nth].next);
+    for (; nth < edges.length && records[edges[nth] + FROM] === phase; nth++) {
+      graph.addEdge(records[edges[nth] + NEXT]);
+    }
     graph.endState();
   }
   const componentOf = new Int32Array(phases.length);
@@ -49,7 +54,8 @@ function onCycles(graph: StageGraph, { phases }: Site, edges: Edge[]): Edge[] {
     components++;
     for (const phase of members) componentOf[phase] = components;
   }
-  return edges.filter(
-    ({ from, next }) => componentOf[from] > 0 && componentOf[from] === componentOf[next],
-  );
+  return edges.filter((edge) => {
+    const component = componentOf[records[edge + FROM]];
+    return component > 0 && component === componentOf[records[edge + NEXT]];
+  });
 }

@@ -9,7 +9,9 @@ import {
   type Message,
   type ProcessInput,
   type Reaction,
+  type Send,
 } from '../core/index.js';
+import { exact } from './limits.js';
 import { ambient, notJson } from './purity.js';
 
 /** A local state that has been seen. Equal local states are the same object. */
@@ -30,7 +32,7 @@ const AUDITS_PER_TRANSITION = 4;
 const AUDIT_INTERVAL = 32;
 
 /** Estimated sizes in bytes, beside the text. */
-const BYTES = { known: 1200, answer: 500, send: 80, event: 200, character: 6 } as const;
+const BYTES = { known: 800, answer: 350, send: 120, event: 500, character: 6 } as const;
 
 /**
  * Asks XState once for each local state and event, and remembers the answer. That is sound only
@@ -42,6 +44,9 @@ export class Memo {
   /** How often each transition of the chart was seen to be taken. */
   readonly taken = new Map<AnyTransitionDefinition, number>();
   private readonly events = new Map<string, Message>();
+  private readonly sends = new Map<Message, Map<Id, Send>>();
+  /** A snapshot for each control state, whose other parts all with that control state share. */
+  private readonly controls = new Map<string, Local['snapshot']>();
   private readonly aliases = new WeakMap<Message, Message>();
   private questions = 0;
 
@@ -75,6 +80,17 @@ export class Memo {
     return interned;
   }
 
+  private internSend({ to, message, event }: Send): Send {
+    const interned = this.internFresh(event);
+    let sends = this.sends.get(interned);
+    if (!sends) this.sends.set(interned, (sends = new Map()));
+    if (!sends.has(to)) {
+      this.keep(BYTES.send);
+      sends.set(to, { to, message, event: interned });
+    }
+    return sends.get(to)!;
+  }
+
   private internFresh(event: Message): Message {
     const text = JSON.stringify(event);
     const interned = this.events.get(text);
@@ -96,20 +112,16 @@ export class Memo {
     }
     const unchanged = from?.snapshot === reaction.snapshot && from.unwanted === reaction.unwanted;
     const known = unchanged ? from : this.identify(host.input.id, reaction);
-    this.keep(BYTES.answer + BYTES.send * reaction.sends.length);
+    this.keep(BYTES.answer + 8 * reaction.sends.length);
     return {
       known,
       snapshot: known.snapshot,
       unwanted: known.unwanted,
-      sends: reaction.sends.map(({ to, message, event }) => ({
-        to,
-        message,
-        event: this.internFresh(event),
-      })),
-      draws: reaction.draws,
-      cancelled: reaction.cancelled,
-      armed: reaction.armed,
-      transitions: reaction.transitions,
+      sends: exact(reaction.sends.map((send) => this.internSend(send))),
+      draws: exact(reaction.draws),
+      cancelled: exact(reaction.cancelled),
+      armed: exact(reaction.armed),
+      transitions: exact(reaction.transitions),
       state: reaction.state,
       tags: reaction.tags,
     };
@@ -150,11 +162,23 @@ export class Memo {
     let table = this.locals.get(process);
     if (!table) this.locals.set(process, (table = new Map()));
     const text = JSON.stringify(snapshot.context);
-    const key = controlOf({ snapshot, unwanted }) + text;
+    const control = controlOf({ snapshot, unwanted });
+    const key = control + text;
     let known = table.get(key);
     if (!known) {
       this.keep(BYTES.known + BYTES.character * key.length);
-      table.set(key, (known = { id: table.size, snapshot, unwanted, text, answers: new Map() }));
+      if (!this.controls.has(control)) this.controls.set(control, snapshot);
+      // These are most of a snapshot's memory.
+      const { value, tags, _nodes, historyValue } = this.controls.get(control)!;
+      Object.assign(snapshot, { value, tags, _nodes, historyValue });
+      known = {
+        id: table.size,
+        snapshot,
+        unwanted,
+        text: key.slice(control.length),
+        answers: new Map(),
+      };
+      table.set(key, known);
     }
     return known;
   }

@@ -1,12 +1,16 @@
 import { FAULT_KINDS, type FaultKind, type JsonObject, type Setup } from '../core/index.js';
+import { Cells } from './cells.js';
+import { ADVANCE, DETAIL, Edges, END, KIND_OF, NEXT, SENDS, type Edge } from './edges.js';
 import { addDetections, addFaults, addTick, markReturns } from './environment.js';
-import { CLOSED, EMPTY } from './inboxes.js';
+import { CLOSED, EMPTY, type Inbox } from './inboxes.js';
 import type { Allowance } from './limits.js';
+import { Listings, MOVE_WORDS, RESTLESS } from './listings.js';
 import { Memo } from './memo.js';
 import { BEYOND, KIND, Successors } from './moves.js';
-import type { Edge, Phase } from './phase.js';
-import { Site, WEIGHT_MAX, type Commons } from './site.js';
-import { SleepBits } from './sleep.js';
+import type { Phase } from './phase.js';
+import { product } from './product.js';
+import { Site, type Commons } from './site.js';
+import { NEVER_ASLEEP, SleepBits } from './sleep.js';
 import { Verdicts } from './verdicts.js';
 import { Weathers } from './weather.js';
 
@@ -24,9 +28,12 @@ export interface Beginning {
   inputs: JsonObject[];
 }
 
+/** Jobs and faults count towards the stage for as long as it stays a small integer. */
+const STAGES_MAX = 2 ** 30;
+
 /**
- * A system of processes as a graph over vectors of small integers: the phase and the inbox of each
- * process in turn, and last the weather.
+ * A system of processes as a graph over vectors of small integers: the cell of each process in
+ * turn, and last the weather.
  *
  * A state's stage is a weighted count of the jobs done and the faults spent. No move lowers it, so
  * a search can forget each stage that it has finished, and every cycle lies within one stage.
@@ -34,7 +41,10 @@ export interface Beginning {
 export class Model implements Commons {
   readonly width: number;
   readonly memo: Memo;
+  readonly edges: Edges;
   readonly sites: Site[] = [];
+  readonly cells: Cells;
+  readonly listings: Listings;
   readonly sleepBits: SleepBits;
   readonly weathers: Weathers;
   readonly verdicts: Verdicts;
@@ -43,8 +53,8 @@ export class Model implements Commons {
   readonly exceeded = new Set<string>();
   readonly faultWeights = {} as Record<FaultKind, number>;
   readonly punctual: boolean;
+  readonly faulty: boolean;
   timed: boolean;
-  private readonly faulty: boolean;
   private readonly silences: boolean;
 
   constructor(
@@ -53,21 +63,24 @@ export class Model implements Commons {
     { bounds, punctual, staged }: ModelOptions,
   ) {
     const { faults } = setup.scenario;
-    this.width = 2 * setup.members.length + 1;
+    this.width = setup.members.length + 1;
     this.timed = this.punctual = punctual;
     this.bounds = Object.entries(bounds);
     this.memo = new Memo(setup.algorithm.machine, (bytes) => allowance.keepObjects(bytes));
-    this.sleepBits = new SleepBits(setup.members.length);
-    let weight = staged ? 1 : 0;
+    this.sleepBits = new SleepBits();
+    this.edges = new Edges(allowance);
+    let stages = 1;
     const nextWeight = (values: number): number => {
-      const current = weight;
-      weight = Math.min(weight * values, WEIGHT_MAX);
-      return current;
+      if (!staged || stages * values > STAGES_MAX) return 0;
+      stages *= values;
+      return stages / values;
     };
     for (const [index, jobs] of setup.jobs.entries()) {
       this.sites.push(new Site(this, index, nextWeight(jobs.length + 1)));
     }
     for (const kind of FAULT_KINDS) this.faultWeights[kind] = nextWeight((faults[kind] ?? 0) + 1);
+    this.cells = new Cells(this.sites, allowance);
+    this.listings = new Listings(this.sites, this.edges, this.cells, allowance);
     this.weathers = new Weathers(setup);
     this.verdicts = new Verdicts(this);
     this.successors = new Successors(this.width);
@@ -88,15 +101,22 @@ export class Model implements Commons {
     return successors;
   }
 
-  /** Adds the successor that an edge leads to, and returns its offset. */
-  follow(state: Int32Array, kind: number, index: number, detail: number, edge: Edge): number {
-    const at = this.successors.add(state, kind, index, detail, edge.advance);
-    this.apply(this.successors.states, at, index, edge);
-    return at;
+  /** Makes a process of the state at an offset follow an edge. */
+  follow(states: Int32Array, at: number, index: number, edge: Edge): void {
+    states[at + index] = this.cells.withPhase(
+      index,
+      states[at + index],
+      this.edges.get(edge, NEXT),
+    );
+    this.post(states, at, index, edge);
   }
 
   phaseOf(state: Int32Array, index: number): Phase {
-    return this.sites[index].phases[state[2 * index]];
+    return this.sites[index].phases[this.cells.phase(state[index])];
+  }
+
+  inboxOf(state: Int32Array, index: number): Inbox {
+    return this.sites[index].inboxes.all[this.cells.inbox(state[index])];
   }
 
   /** The initial states: one for each combination of the `arbitrary` inputs. */
@@ -107,15 +127,18 @@ export class Model implements Commons {
       down.includes(index) ? [{}] : [...inputsOf(setup.openInputs(index))],
     );
     const nothing = new Int32Array(width);
-    for (const index of down) nothing[2 * index + 1] = CLOSED;
+    for (const { index } of sites) {
+      nothing[index] = this.cells.of(index, 0, down.includes(index) ? CLOSED : EMPTY);
+    }
     for (const inputs of product(choices)) {
       const state = nothing.slice();
       let stage = 0;
       for (const site of sites) {
         if (down.includes(site.index)) continue;
         const edge = site.start(site.phases[0], down, inputs[site.index]);
-        this.apply(state, 0, site.index, edge);
-        if (edge.advance !== BEYOND) stage += edge.advance;
+        const advance = this.edges.get(edge, ADVANCE);
+        this.follow(state, 0, site.index, edge);
+        if (advance !== BEYOND) stage += advance;
       }
       if (this.verdicts.tracksRises) this.verdicts.markRise(nothing, state);
       yield { state, stage, inputs };
@@ -124,51 +147,51 @@ export class Model implements Commons {
 
   /** The hot loop of every search. */
   private addProcessMoves(state: Int32Array, asleep: number): void {
-    const { sites, successors, sleepBits } = this;
-    // The moves within the stage that are asleep or listed so far, and the jobs likewise.
-    let within = asleep & ~sleepBits.jobs;
-    let jobs = 0;
-    for (let index = 0; index < sites.length; index++) {
-      const site = sites[index];
-      const phase = site.phases[state[2 * index]];
-      const own = site.ownMoves(phase);
-      for (let nth = 0; nth < own.length; nth++) {
-        const edge = own[nth];
-        if ((edge.bit & asleep) === 0) {
-          this.follow(state, edge.kind, index, edge.detail, edge);
-          successors.sleeps[successors.count - 1] = edge.advance === 0 ? within : jobs;
+    const { listings, successors, sleepBits } = this;
+    const count = this.width - 1;
+    let possible = 0;
+    for (let index = 0; index < count; index++) possible |= listings.prepare(index, state[index]);
+    successors.mayRest = (possible & RESTLESS) === 0;
+    const awake = ~(asleep | RESTLESS);
+    if ((possible & awake) === 0) return;
+    const moves = listings.moves.values;
+    const edges = this.edges.records.values;
+    const sleepers = possible & (NEVER_ASLEEP - 1);
+    const within = sleepers & ~sleepBits.jobs;
+    let listed = 0;
+    for (let index = 0; index < count; index++) {
+      const bits = listings.bits(state[index]);
+      if ((bits & awake) !== 0) {
+        // A process's own move may change all its others, so it wakes them.
+        const afterStaying = (asleep | listed) & within & ~bits;
+        const afterAdvancing = (listed | within) & sleepers & ~bits;
+        const first = listings.movesAt(state[index]) + 1;
+        const end = first + moves[first - 1] * MOVE_WORDS;
+        for (let move = first; move < end; move += MOVE_WORDS) {
+          if ((moves[move] & awake) === 0) continue;
+          const edge = moves[move + 1];
+          const kind = edges[edge + KIND_OF];
+          const advance = edges[edge + ADVANCE];
+          // Resuming concerns the failure detector, and so every process.
+          const sleeps = kind === KIND.resume ? 0 : advance === 0 ? afterStaying : afterAdvancing;
+          const at = successors.add(state, kind, index, edges[edge + DETAIL], advance, sleeps);
+          successors.states[at + index] = moves[move + 2];
+          this.post(successors.states, at, index, edge);
         }
-        if (edge.advance === 0) within |= edge.bit;
-        else jobs |= edge.bit;
       }
-      if (state[2 * index + 1] === EMPTY || !phase.listens) continue;
-      const next = site.inboxes.nextOf(state[2 * index + 1]);
-      for (let nth = 0; nth < next.length; nth += 3) {
-        if ((next[nth + 2] & asleep) !== 0) continue;
-        const edge = site.receive(phase, next[nth]);
-        const at = this.follow(state, KIND.deliver, index, next[nth], edge);
-        successors.states[at + 2 * index + 1] = next[nth + 1];
-        successors.sleeps[successors.count - 1] = within;
-        within |= edge.bit;
-      }
-    }
-    const { sleeps, advances, count } = successors;
-    for (let move = 0; move < count; move++) {
-      if (advances[move] > 0) sleeps[move] |= within;
-      // A process's own move may change all its others. Resuming concerns the detector too.
-      sleeps[move] &=
-        successors.kind(move) === KIND.resume ? 0 : ~sleepBits.bySite[successors.site(move)];
+      listed |= bits;
     }
   }
 
-  private apply(states: Int32Array, at: number, index: number, { next, sends }: Edge): void {
-    const weather = states[at + this.width - 1];
-    states[at + 2 * index] = next;
-    for (let nth = 0; nth < sends.length; nth += 2) {
-      const to = sends[nth];
-      if (weather !== 0 && this.weathers.isCut(weather, index, to)) continue;
-      const inbox = at + 2 * to + 1;
-      states[inbox] = this.sites[to].inboxes.add(states[inbox], sends[nth + 1]);
+  /** Puts what an edge sends into the receivers' inboxes. */
+  private post(states: Int32Array, at: number, from: number, edge: Edge): void {
+    const edges = this.edges.records.values;
+    const end = edges[edge + END];
+    for (let send = edge + SENDS; send < end; send += 2) {
+      const to = edges[send];
+      const weather = states[at + this.width - 1];
+      if (weather !== 0 && this.weathers.isCut(weather, from, to)) continue;
+      states[at + to] = this.cells.withLetter(to, states[at + to], edges[send + 1]);
     }
   }
 }
@@ -178,18 +201,4 @@ function* inputsOf(open: readonly [name: string, below: number][]): Generator<Js
     Array.from({ length: below }, (_, value) => [name, value] as const),
   );
   for (const entries of product(choices)) yield Object.fromEntries(entries);
-}
-
-function* product<T>(choices: readonly (readonly T[])[]): Generator<T[]> {
-  const picks = choices.map(() => 0);
-  for (let carry = 0; carry >= 0;) {
-    yield picks.map((pick, place) => choices[place][pick]);
-    for (
-      carry = picks.length - 1;
-      carry >= 0 && ++picks[carry] === choices[carry].length;
-      carry--
-    ) {
-      picks[carry] = 0;
-    }
-  }
 }

@@ -1,3 +1,5 @@
+import { doubled } from './int-list.js';
+
 /** The kinds of move in a model, each with the meaning of its detail. */
 export const KIND = {
   /** The letter. */
@@ -39,61 +41,74 @@ export interface Label {
 /** In place of an advance: the successor lies beyond one of the algorithm's bounds. */
 export const BEYOND = -1;
 
+/** What is noted of each move. */
+const KIND_OF = 0;
+const SITE = 1;
+const DETAIL = 2;
+const ADVANCE = 3;
+const ASLEEP = 4;
+const NOTE_WORDS = 5;
+
 /** The successors of one state, in reused arrays. */
 export class Successors {
   count = 0;
+  /** Every process has no move, or has none left after some silent deliveries. */
+  mayRest = false;
   /** The vectors, one after another. */
   states: Int32Array;
-  /** How far each move advances the stage. */
-  advances = new Float64Array(16);
-  /** The sleep set of each successor. */
-  sleeps = new Int32Array(16);
-  /** Kind, site and detail of each move. */
-  private labels = new Int32Array(16 * 3);
+  private notes = new Int32Array(16 * NOTE_WORDS);
 
   constructor(readonly width: number) {
     this.states = new Int32Array(16 * width);
   }
 
   /** Adds a copy of `state` for the caller to change, and returns its offset in `states`. */
-  add(state: Int32Array, kind: number, site: number, detail: number, advance: number): number {
-    if (this.count === this.advances.length) this.grow();
-    const { states, labels, width } = this;
-    const index = this.count++;
-    const offset = index * width;
+  add(
+    state: Int32Array,
+    kind: number,
+    site: number,
+    detail: number,
+    advance: number,
+    asleep: number,
+  ): number {
+    const note = this.count * NOTE_WORDS;
+    if (note === this.notes.length) this.grow();
+    const { states, notes, width } = this;
+    const offset = this.count++ * width;
     for (let word = 0; word < width; word++) states[offset + word] = state[word];
-    this.advances[index] = advance;
-    this.sleeps[index] = 0;
-    labels[3 * index] = kind;
-    labels[3 * index + 1] = site;
-    labels[3 * index + 2] = detail;
+    notes[note + KIND_OF] = kind;
+    notes[note + SITE] = site;
+    notes[note + DETAIL] = detail;
+    notes[note + ADVANCE] = advance;
+    notes[note + ASLEEP] = asleep;
     return offset;
   }
 
-  state(index: number): Int32Array {
-    return this.states.subarray(index * this.width, (index + 1) * this.width);
+  state(move: number): Int32Array {
+    return this.states.subarray(move * this.width, (move + 1) * this.width);
   }
 
-  label(index: number): Label {
-    const [kind, site, detail] = this.labels.subarray(3 * index);
-    return { kind: KIND_NAMES[kind], site, detail };
+  label(move: number): Label {
+    return { kind: KIND_NAMES[this.kind(move)], site: this.site(move), detail: this.detail(move) };
   }
 
-  isFault(index: number): boolean {
-    return this.labels[3 * index] >= KIND.loss;
+  /** How far a move advances the stage, or `BEYOND`. */
+  advance(move: number): number {
+    return this.notes[move * NOTE_WORDS + ADVANCE];
   }
 
-  kind(index: number): number {
-    return this.labels[3 * index];
+  /** The sleep set of a successor. */
+  asleep(move: number): number {
+    return this.notes[move * NOTE_WORDS + ASLEEP];
   }
 
-  site(index: number): number {
-    return this.labels[3 * index + 1];
+  isFault(move: number): boolean {
+    return this.kind(move) >= KIND.loss;
   }
 
   /** Whether a move can end a process's silence. */
-  isRepair(index: number): boolean {
-    const kind = this.labels[3 * index];
+  isRepair(move: number): boolean {
+    const kind = this.kind(move);
     return (
       kind === KIND.resume || kind === KIND.recover || kind === KIND.restart || kind === KIND.heal
     );
@@ -105,11 +120,10 @@ export class Successors {
   }
 
   /** Moves with the same number are one action to weak fairness. A draw is one, whatever its value. */
-  action(index: number): number {
-    const { labels } = this;
-    const kind = labels[3 * index];
-    const detail = kind === KIND.draw ? 0 : labels[3 * index + 2];
-    return (detail * this.width + labels[3 * index + 1]) * KIND_NAMES.length + kind;
+  action(move: number): number {
+    const kind = this.kind(move);
+    const detail = kind === KIND.draw ? 0 : this.detail(move);
+    return (detail * this.width + this.site(move)) * KIND_NAMES.length + kind;
   }
 
   /** The site at which an `action` happens. */
@@ -126,16 +140,20 @@ export class Successors {
     return sites;
   }
 
+  private kind(move: number): number {
+    return this.notes[move * NOTE_WORDS + KIND_OF];
+  }
+
+  private site(move: number): number {
+    return this.notes[move * NOTE_WORDS + SITE];
+  }
+
+  private detail(move: number): number {
+    return this.notes[move * NOTE_WORDS + DETAIL];
+  }
+
   private grow(): void {
     this.states = doubled(this.states);
-    this.advances = doubled(this.advances);
-    this.sleeps = doubled(this.sleeps);
-    this.labels = doubled(this.labels);
+    this.notes = doubled(this.notes);
   }
-}
-
-export function doubled<T extends Int32Array | Float64Array>(array: T): T {
-  const larger = new (array.constructor as new (length: number) => T)(array.length * 2);
-  larger.set(array);
-  return larger;
 }

@@ -1,6 +1,6 @@
 import { MachineError } from '../core/index.js';
 import { canTick, tick } from './environment.js';
-import { IntList } from './graph.js';
+import { IntList } from './int-list.js';
 import type { Model } from './model.js';
 import { BEYOND, type Label } from './moves.js';
 import { StateSet } from './state-set.js';
@@ -56,7 +56,7 @@ export function* shortestPath(
   const reachAndWait = (states: Int32Array, at: number, parent: number): void => {
     if (!reach(states, at, parent) || !model.timed) return;
     seen.read(seen.size - 1, later);
-    while (canTick(model, later) && (tick(model, later, 0), reach(later, 0, seen.size - 1)));
+    while (canTick(model, later) && (tick(model, later), reach(later, 0, seen.size - 1)));
   };
   for (const start of starts) {
     reachAndWait(start, 0, -1);
@@ -71,7 +71,7 @@ export function* shortestPath(
       if (isGoal(seen.read(index, state))) return pathTo(model, seen, parents.values, index);
       const successors = model.expand(state);
       for (let move = 0; move < successors.count; move++) {
-        if (successors.advances[move] === BEYOND) continue;
+        if (successors.advance(move) === BEYOND) continue;
         reachAndWait(successors.states, move * width, index);
       }
     } catch (error) {
@@ -104,7 +104,7 @@ const same = (a: Int32Array, b: Int32Array): boolean => a.every((word, index) =>
 function isTickBetween(model: Model, before: Int32Array, after: Int32Array): boolean {
   if (!canTick(model, before)) return false;
   const later = before.slice();
-  tick(model, later, 0);
+  tick(model, later);
   return same(later, after);
 }
 

@@ -1,4 +1,5 @@
 import type { JsonObject, Message } from '../core/index.js';
+import type { Edge } from './edges.js';
 import type { Known } from './memo.js';
 
 export interface Countdown {
@@ -40,34 +41,25 @@ export interface Phase extends Readonly<Situation> {
   /** It is past one of the algorithm's bounds. */
   readonly beyond: boolean;
   /** What it can do by itself. Filled in on first use. */
-  own: Edge[] | undefined;
+  own: readonly Edge[] | undefined;
   /** Its other edges, by name. */
   others: Map<string, Edge> | undefined;
   /** The phase one tick later. Filled in on first use. */
   ticked: number;
 }
 
-/** One move of one process, as far as that process can tell. */
-export interface Edge {
-  readonly kind: number;
-  readonly detail: number;
-  /** The phases before and after. */
-  readonly from: number;
-  readonly next: number;
-  /** Pairs: a receiver's index, and the letter. */
-  readonly sends: readonly number[];
-  /** How far it advances the stage, or `BEYOND`. */
-  readonly advance: number;
-  /** Its bit in a sleep set, or 0. */
-  readonly bit: number;
-}
+const PLAIN_JOBS = 1024;
 
-export function keyOf(situation: Situation): string {
+/** Equal for equal situations. The commonest get a number, which is cheaper than text. */
+export function keyOf(situation: Situation): string | number {
   const { status, locals, stored, jobsDone, awaitsReady, draws, countdowns, suspects } = situation;
+  const usual = status === 'up' && draws.length + suspects.length === 0;
+  if (usual && !awaitsReady && locals.length + countdowns.length === 1 && jobsDone < PLAIN_JOBS) {
+    return locals[0].id * PLAIN_JOBS + jobsDone;
+  }
   let key = `${jobsDone}${awaitsReady ? '?' : ''}`;
   for (const { id } of locals) key += ` ${id}`;
   for (const { timer, ticks } of countdowns) key += `;${timer}:${ticks}`;
-  const usual = status === 'up' && draws.length + suspects.length === 0;
   return usual ? key : key + JSON.stringify([status, stored, draws, suspects, situation.returned]);
 }
 

@@ -1,12 +1,14 @@
 import { starvingComponent } from './cycles.js';
-import { IntList, StageGraph } from './graph.js';
+import { StageGraph } from './graph.js';
+import { IntList } from './int-list.js';
+import { CannotLeap, restsAfter } from './leaps.js';
 import type { Model } from './model.js';
 import { BEYOND } from './moves.js';
 import { SLICE, type Task } from './paths.js';
 import { StateSet } from './state-set.js';
 
-/** `sleep` skips redundant moves. `cycles` needs them all, and `plain` does neither. */
-export type SearchMode = 'sleep' | 'cycles' | 'plain';
+/** `sleep` skips redundant moves, and `leap` states too. `cycles` needs them all. */
+export type SearchMode = 'leap' | 'sleep' | 'cycles' | 'plain';
 
 interface Stage {
   readonly states: StateSet;
@@ -39,14 +41,23 @@ export class Search {
 
   constructor(
     private readonly model: Model,
-    mode: SearchMode,
+    readonly mode: SearchMode,
   ) {
     this.state = new Int32Array(model.width);
-    this.sleeping = mode === 'sleep';
+    this.sleeping = mode === 'sleep' || mode === 'leap';
     if (mode === 'cycles') this.graph = new StageGraph(model.allowance);
   }
 
   *run(): Task<void> {
+    this.model.listings.setLeaping(this.mode === 'leap');
+    try {
+      yield* this.visitStages();
+    } finally {
+      this.model.listings.setLeaping(false);
+    }
+  }
+
+  private *visitStages(): Task<void> {
     for (const { state, stage } of this.model.beginnings()) {
       if (this.reach(this.stage(stage), state, 0, 0) % SLICE === 0) yield;
     }
@@ -54,6 +65,7 @@ export class Search {
       const stage = this.stages.get(number)!;
       for (let done = 0; done < stage.states.size;) {
         done = this.visit(stage, number, done);
+        if (this.mode === 'leap' && this.model.timed) throw new CannotLeap();
         if (this.isDecided()) return;
         yield;
       }
@@ -87,19 +99,28 @@ export class Search {
       }
       if (verdicts.unwitnessed.length > 0) verdicts.witness(state);
       const asleep = sleeping ? stage.sleeps.values[index] : 0;
-      const { count, states, advances, sleeps, atRest } = model.expand(state, asleep);
-      if (atRest && asleep === 0 && verdicts.unmet(state)) this.stuck = true;
+      const successors = model.expand(state, asleep);
+      const { count, states } = successors;
+      if (successors.mayRest && !this.stuck) this.stuck = this.isStuck(state);
       for (let move = 0; move < count; move++) {
-        const advance = advances[move];
+        const advance = successors.advance(move);
         if (advance === BEYOND) continue;
         const home = advance === 0 ? stage : this.stage(number + advance);
-        const target = this.reach(home, states, move * width, sleeps[move]);
+        const target = this.reach(home, states, move * width, successors.asleep(move));
         if (graph && advance === 0) graph.addEdge(target);
       }
       if (graph) graph.endState();
       this.transitions += count;
     }
     return index;
+  }
+
+  private isStuck(state: Int32Array): boolean {
+    const { model } = this;
+    if (!model.verdicts.hasLiveness) return false;
+    if (this.mode !== 'leap') return model.successors.atRest && !!model.verdicts.unmet(state);
+    for (const rest of restsAfter(model, state)) if (model.verdicts.unmet(rest)) return true;
+    return false;
   }
 
   private reach(stage: Stage, states: Int32Array, at: number, asleep: number): number {

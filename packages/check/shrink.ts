@@ -46,6 +46,7 @@ export class Shrinker {
       size = this.best.steps.length;
       yield* this.lightenScenario();
       if (!this.timed) yield* this.dropMoves();
+      yield* this.reseed(new Setup(this.setup.algorithm, this.best.scenario), 1);
     }
   }
 
@@ -54,16 +55,19 @@ export class Shrinker {
       const scenario = lighter(this.best.scenario)[nth];
       if (!scenario) return;
       const setup = new Setup(this.setup.algorithm, scenario);
-      let shrunk = !this.timed && this.follow(setup, scriptOf(this.best.steps));
-      for (let seed = 0; !shrunk && seed < SEEDS_PER_SCENARIO && this.effort < EFFORT_MAX; seed++) {
-        shrunk = this.offer(
-          this.attempt(setup, seed, (run) => this.finish(run)),
-          0,
-        );
-        yield;
-      }
-      if (!shrunk) nth++;
+      const followed = !this.timed && this.follow(setup, scriptOf(this.best.steps));
+      if (!followed && !(yield* this.reseed(setup, 0))) nth++;
     }
+  }
+
+  /** Whether another seed fails in at least `gain` fewer steps. */
+  private *reseed(setup: Setup, gain: number): Task<boolean> {
+    for (let seed = 0; seed < SEEDS_PER_SCENARIO && this.effort < EFFORT_MAX; seed++) {
+      const specimen = this.attempt(setup, seed, (run) => this.finish(run));
+      if (this.offer(specimen, gain)) return true;
+      yield;
+    }
+    return false;
   }
 
   /** Delta debugging: leaves out halves, then quarters, and at last single moves. */
@@ -107,9 +111,19 @@ export class Shrinker {
     const { violation, steps } = this.best;
     if (specimen?.violation.property !== violation.property) return false;
     if (specimen.steps.length > steps.length - gain) return false;
+    if (overspends(specimen)) return false;
     this.best = specimen;
     return true;
   }
+}
+
+/** A script can make faults that its scenario no longer allows. */
+function overspends({ scenario: { faults, schedule }, steps }: Specimen): boolean {
+  const count = (kind: string, among: readonly { kind: string }[]): number =>
+    among.filter((other) => other.kind === kind).length;
+  return FAULT_KINDS.some(
+    (kind) => count(kind, steps) > (faults[kind] ?? 0) + count(kind, schedule),
+  );
 }
 
 const scriptOf = (steps: readonly Step[]): Script =>

@@ -12,28 +12,23 @@
  * - a move within the stage, after a later-listed move or one that advances the stage;
  * - a job, right after a job that advances the stage further.
  *
- * Time, faults and the failure detector commute with nothing: they never sleep, and they wake all.
+ * A leap is asleep when all its moves are. Time, faults and the failure detector commute with nothing: they never sleep, and they wake all.
  */
 
-const BITS = 30;
+const BITS = 29;
+/** Stands for the moves that have no bit of their own. It is in no sleep set. */
+export const NEVER_ASLEEP = 1 << BITS;
 
 /** Gives each action a bit of the sleep set while there are bits left. The rest never sleep. */
 export class SleepBits {
   /** The bits that stand for jobs. */
   jobs = 0;
-  /** The bits of each process's actions. */
-  readonly bySite: Int32Array;
   private readonly bits = new Map<string, number>();
-
-  constructor(sites: number) {
-    this.bySite = new Int32Array(sites);
-  }
 
   of(site: number, action: string): number {
     const key = `${site} ${action}`;
     if (!this.bits.has(key) && this.bits.size < BITS) this.bits.set(key, 1 << this.bits.size);
     const bit = this.bits.get(key) ?? 0;
-    this.bySite[site] |= bit;
     if (action === 'job') this.jobs |= bit;
     return bit;
   }

@@ -3,16 +3,16 @@ import type { Allowance } from './limits.js';
 const CHUNK_BITS = 10;
 const CHUNK_STATES = 1 << CHUNK_BITS;
 const SLOTS_MIN = 1024;
+const SLOTS_SMALL = 2 ** 18;
 const LOAD_MAX = 0.6;
 
 /**
  * An exact set of state vectors, numbered in the order of adding. Hashes only find a state; whole
- * vectors are compared. Words take 16 bits until one needs more.
+ * vectors are compared.
  */
 export class StateSet {
   size = 0;
-  private chunks: (Uint16Array | Int32Array)[] = [];
-  private wordMax = 0xffff;
+  private readonly chunks: Int32Array[] = [];
   /** 0 is free. Otherwise the bits under `mask` are a state's number plus 1, and the rest are its hash's. */
   private slots = new Int32Array(SLOTS_MIN);
   private mask = SLOTS_MIN - 1;
@@ -82,28 +82,13 @@ export class StateSet {
     if (size >> CHUNK_BITS === this.chunks.length) this.chunks.push(this.newChunk());
     const chunk = this.chunks[size >> CHUNK_BITS];
     const start = (size & (CHUNK_STATES - 1)) * width;
-    let bits = 0;
-    for (let word = 0; word < width; word++) bits |= chunk[start + word] = states[at + word];
-    if (bits <= this.wordMax) {
-      this.size++;
-    } else {
-      this.widen();
-      this.append(states, at);
-    }
+    for (let word = 0; word < width; word++) chunk[start + word] = states[at + word];
+    this.size++;
   }
 
-  private newChunk(): Uint16Array | Int32Array {
-    const Words = this.wordMax === 0xffff ? Uint16Array : Int32Array;
-    this.allowance.keepArrays(CHUNK_STATES * this.width * Words.BYTES_PER_ELEMENT);
-    return new Words(CHUNK_STATES * this.width);
-  }
-
-  private widen(): void {
-    this.wordMax = 0x7fffffff;
-    this.chunks.forEach((narrow, index) => {
-      (this.chunks[index] = this.newChunk()).set(narrow);
-      this.allowance.keepArrays(-narrow.byteLength);
-    });
+  private newChunk(): Int32Array {
+    this.allowance.keepArrays(4 * CHUNK_STATES * this.width);
+    return new Int32Array(CHUNK_STATES * this.width);
   }
 
   private resize(length: number): void {
@@ -115,11 +100,12 @@ export class StateSet {
   }
 
   private grow(): void {
-    this.resize(this.slots.length * 2);
+    // Every state is hashed again, so a small table grows in larger steps.
+    this.resize(this.slots.length * (this.slots.length < SLOTS_SMALL ? 4 : 2));
     const { slots, mask, width } = this;
-    const state = new Int32Array(width);
     for (let index = 0; index < this.size; index++) {
-      const hash = hashOf(this.read(index, state), 0, width);
+      const chunk = this.chunks[index >> CHUNK_BITS];
+      const hash = hashOf(chunk, (index & (CHUNK_STATES - 1)) * width, width);
       let slot = hash & mask;
       while (slots[slot] !== 0) slot = (slot + 1) & mask;
       slots[slot] = (hash & ~mask) | (index + 1);
@@ -128,12 +114,10 @@ export class StateSet {
 }
 
 function hashOf(states: Int32Array, at: number, width: number): number {
-  let hash = states[at + width - 1];
-  // A phase and its inbox at a time. Large ids overlap here, which costs only a collision.
-  for (let word = at; word < at + width - 1; word += 2) {
-    hash = Math.imul(hash ^ states[word] ^ (states[word + 1] << 16), 0x9e3779b1);
+  let hash = 0;
+  for (let word = 0; word < width; word++) {
+    hash = Math.imul(hash ^ states[at + word], 0x9e3779b1);
     hash ^= hash >>> 15;
   }
-  hash = Math.imul(hash, 0x735a2d97);
-  return hash ^ (hash >>> 16);
+  return hash;
 }

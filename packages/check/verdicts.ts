@@ -1,5 +1,4 @@
 import {
-  admits,
   conditionOf,
   type Count,
   type ProcessView,
@@ -16,6 +15,8 @@ interface Claim {
   /** What each phase of each process shows: a count's 0 or 1, or a rising value. */
   readonly shown: (number | undefined)[][];
   readonly count: Count | undefined;
+  readonly atLeast: number;
+  readonly atMost: number;
 }
 
 /** Judges the properties on state vectors. */
@@ -32,9 +33,10 @@ export class Verdicts {
     const claims = properties.flatMap((property) => {
       const condition = conditionOf(property);
       const count = typeof condition === 'object' ? condition : undefined;
+      const { atLeast = 0, atMost = model.sites.length } = count ?? {};
       return sections.map((_, section) => {
         const shown = model.sites.map((): number[] => []);
-        return { property, section, shown, count };
+        return { property, section, shown, count, atLeast, atMost };
       });
     });
     this.invariants = claims.filter(({ property }) => property.always);
@@ -46,6 +48,18 @@ export class Verdicts {
 
   get hasSafety(): boolean {
     return this.invariants.length > 0 || this.tracksRises;
+  }
+
+  /** Every safety property is a count of processes. */
+  get onlyCounts(): boolean {
+    return !this.tracksRises && this.invariants.every(({ count }) => count);
+  }
+
+  /** Whether the invariants that are counts see no difference between two phases of a process. */
+  countAlike(index: number, a: number, b: number): boolean {
+    return this.invariants.every(
+      (claim) => !claim.count || this.shown(claim, index, a) === this.shown(claim, index, b),
+    );
   }
 
   get hasLiveness(): boolean {
@@ -82,17 +96,13 @@ export class Verdicts {
 
   /** Notes in the weather of the state at an offset each new value of a `rising` property. */
   markRise(before: Int32Array, states: Int32Array, at = 0): void {
-    const { sites, weathers, width } = this.model;
+    const { sites, cells, weathers, width } = this.model;
     for (let index = 0; index < sites.length; index++) {
-      if (before[2 * index] === states[at + 2 * index]) continue;
+      const [was, is] = [cells.phase(before[index]), cells.phase(states[at + index])];
+      if (was === is) continue;
       for (let nth = 0; nth < this.rises.length; nth++) {
-        const value = this.shown(this.rises[nth], index, states[at + 2 * index]);
-        if (
-          value === undefined ||
-          value === this.shown(this.rises[nth], index, before[2 * index])
-        ) {
-          continue;
-        }
+        const value = this.shown(this.rises[nth], index, is);
+        if (value === undefined || value === this.shown(this.rises[nth], index, was)) continue;
         const weather = states[at + width - 1];
         const marks = this.rises.map((_, other) => weathers.all[weather].marks[other] ?? null);
         const fell = value <= (marks[nth] ?? -Infinity);
@@ -107,21 +117,30 @@ export class Verdicts {
       const test = conditionOf(claim.property) as (world: World) => boolean;
       return test(new StateWorld(this.model, state, claim.section));
     }
+    const { cells } = this.model;
     let total = 0;
     for (let index = 0; index < claim.shown.length; index++) {
-      total += this.shown(claim, index, state[2 * index])!;
+      total += this.shown(claim, index, cells.phase(state[index]))!;
     }
-    return admits(claim.count, total);
+    return total >= claim.atLeast && total <= claim.atMost;
   }
 
   private shown(claim: Claim, index: number, phase: number): number | undefined {
     const shown = claim.shown[index];
-    while (shown.length <= phase) {
-      const view = this.model.sites[index].view(shown.length, claim.section);
-      if (claim.count) shown.push(view && claim.count.of(view) ? 1 : 0);
-      else shown.push(view && claim.property.rising!(view));
-    }
+    if (shown.length <= phase) this.learnShown(claim, index, phase);
     return shown[phase];
+  }
+
+  private learnShown(
+    { shown, count, property, section }: Claim,
+    index: number,
+    last: number,
+  ): void {
+    const site = this.model.sites[index];
+    for (const phase of site.phases.slice(shown[index].length, last + 1)) {
+      const view = site.view(phase, section);
+      shown[index].push(count ? (view && count.of(view) ? 1 : 0) : view && property.rising!(view));
+    }
   }
 }
 
@@ -137,16 +156,17 @@ class StateWorld implements World {
   ) {
     this.members = model.setup.members;
     for (const site of model.sites) {
-      const view = site.view(state[2 * site.index], section);
+      const view = site.view(model.phaseOf(state, site.index), section);
       if (view) this.processes.push(view);
     }
   }
 
   get messages(): World['messages'] {
     const { members } = this;
-    return this.model.sites.flatMap(({ index, inboxes }) =>
-      inboxes.all[this.state[2 * index + 1]].waiting
-        .filter(({ letter }) => letter.section === this.section)
+    return this.model.sites.flatMap(({ index }) =>
+      this.model
+        .inboxOf(this.state, index)
+        .waiting.filter(({ letter }) => letter.section === this.section)
         .map(({ letter: { from, message } }) => ({
           from: members[from],
           to: members[index],

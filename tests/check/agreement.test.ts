@@ -1,11 +1,21 @@
 import fc from 'fast-check';
-import { check, sweep, type CheckResult } from 'quorate';
+import {
+  check,
+  sweep,
+  type CheckResult,
+  type ProcessView,
+  type Property,
+  type World,
+} from 'quorate';
 import { plainSearch, type PlainResult } from './plain-search.js';
 import { randomMutex } from './random-machines.js';
 
 const rarely = fc.constantFrom(0, 0, 0, 1);
 const requests = fc.constantFrom([1, 1], [2, 1], [2, 0], [1, 0, 1], [1, 1, 1]);
 const faults = fc.record({ loss: rarely, duplicate: rarely, crash: rarely, reorder: fc.boolean() });
+
+/** With an invariant that looks at whole worlds, a search must visit every one. */
+const WATCHED = { name: 'watched', always: () => true };
 
 function expected({ unsafe, stuck, starves, enters }: PlainResult) {
   if (unsafe !== undefined) return ['mutual-exclusion', unsafe];
@@ -35,7 +45,10 @@ test('on random machines the search agrees with a plain one, with reductions on 
       expect(actual(await judge())).toEqual(expected(plain));
       const liveness = expected({ ...plain, unsafe: undefined, enters: true });
       expect(actual(await judge('every-request-served'))).toEqual(liveness);
-      expect((await judge('someone-enters')).states).toBe(plain.states);
+      const everyState = { ...problem, reduction, property: WATCHED.name };
+      expect((await check({ ...algorithm, properties: [WATCHED] }, everyState)).states).toBe(
+        plain.states,
+      );
     }
   }
   const outcomes = [
@@ -46,6 +59,38 @@ test('on random machines the search agrees with a plain one, with reductions on 
     'undefined',
   ];
   expect([...seen].sort()).toEqual(outcomes);
+}, 240_000);
+
+test('leaps reach every end and every count that single steps reach', async () => {
+  const loads = fc.constantFrom([1, 1, 1], [2, 1, 1], [2, 2], [1, 1, 0, 1], [2, 2, 1]);
+  const problems = fc.record({ algorithm: randomMutex(), requests: loads, reorder: fc.boolean() });
+  let reduced = 0;
+  for (const { algorithm, requests, reorder } of fc.sample(problems, { seed: 6, numRuns: 130 })) {
+    const scenario = { requests, faults: { reorder }, safety: true, limits: { states: 50_000 } };
+    const judge = (property: Property, reduction: boolean) =>
+      check(
+        { ...algorithm, properties: [property] },
+        { ...scenario, property: 'probe', reduction },
+      );
+    const endsOf = async (reduction: boolean) => {
+      const ends = new Set<string>();
+      const eventually = ({ processes }: World) =>
+        Boolean(ends.add(JSON.stringify(processes.map(({ state, context }) => [state, context]))));
+      const { states, stopped } = await judge({ name: 'probe', eventually }, reduction);
+      return { ends: [...ends].sort(), states, stopped };
+    };
+    const single = await endsOf(false);
+    if (single.stopped) continue;
+    const leaping = await endsOf(true);
+    expect(leaping.ends).toEqual(single.ends);
+    if (leaping.states < single.states) reduced++;
+    for (const tag of ['wanting', 'held']) {
+      const of = ({ tags, context }: ProcessView) => tags.has(tag) && context.bit === 1;
+      const probe = { name: 'probe', always: { atMost: requests.length - 1, of } };
+      expect(actual(await judge(probe, true))).toEqual(actual(await judge(probe, false)));
+    }
+  }
+  expect(reduced).toBeGreaterThan(60);
 }, 240_000);
 
 test('with timers and every fault, reductions change nothing, and no seed finds more', async () => {

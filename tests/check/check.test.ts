@@ -1,5 +1,5 @@
 import { assign, emit, enqueueActions } from 'xstate';
-import { check, moveName, replay, type Property } from 'quorate';
+import { check, moveName, replay, type Algorithm, type Property } from 'quorate';
 import {
   bully,
   changRoberts,
@@ -14,13 +14,20 @@ import { plainToy, send } from '../core/toy.js';
 const counting = (step: (n: number) => unknown) =>
   assign(({ context }) => ({ n: step(context.n) }));
 
+const hit = emit(({ context }) => ({
+  type: 'send',
+  to: 3 - context.id,
+  message: { type: 'BALL' },
+}));
+
+/** With an invariant that looks at whole worlds, a search must visit every one. */
+const watched = (algorithm: Algorithm): Algorithm => ({
+  ...algorithm,
+  properties: [{ name: 'watched', always: () => true }],
+});
+
 /** Two processes hit a ball back and forth, and do something to `n` at each hit. */
 function rally(onBall: unknown, more = {}) {
-  const hit = emit(({ context }) => ({
-    type: 'send',
-    to: 3 - context.id,
-    message: { type: 'BALL' },
-  }));
   const context = ({ input }: { input: { id: number } }) => ({ id: input.id, n: 0 });
   return plainToy(
     { context, on: { go: { actions: hit }, BALL: { actions: [onBall, hit] } } },
@@ -38,24 +45,56 @@ describe('states', () => {
   ])(
     "of the twin at %i × %i equal Spin's",
     async (nodes, requests, states) => {
-      for (const reduction of [true, false]) {
-        const result = await check(twin as never, { nodes, requests, reduction });
-        expect([result.verdict, result.states]).toEqual(['holds', states]);
-      }
+      const result = await check(twin as never, { nodes, requests, reduction: false });
+      expect([result.verdict, result.states]).toEqual(['holds', states]);
     },
     120_000,
   );
 
+  test('between silent deliveries are left out, unless an invariant can see them', async () => {
+    const scenario = { nodes: 3, requests: 2 };
+    expect((await check(twin as never, scenario)).states).toBeLessThan(25_674 / 3);
+    expect((await check(watched(twin as never), scenario)).states).toBe(25_674);
+  });
+
   test('are all found when there are more actions than bits in a sleep set', async () => {
     const scenario = { nodes: 32, start: [1, 17], safety: true };
     const [on, off] = await Promise.all(
-      [true, false].map((reduction) => check(changRoberts, { ...scenario, reduction })),
+      [true, false].map((reduction) => check(watched(changRoberts), { ...scenario, reduction })),
     );
     expect(on.states).toBe(off.states);
     expect(on.transitions).toBeLessThan(off.transitions);
     const wide = { requests: [1, 0, 0, 0, 0, 0, 1] };
-    const counts = [true, false].map((reduction) => check(ricartAgrawala, { ...wide, reduction }));
+    const counts = [true, false].map((reduction) =>
+      check(watched(ricartAgrawala), { ...wide, reduction }),
+    );
     expect((await counts[0]).states).toBe((await counts[1]).states);
+  });
+
+  test('are searched one by one if a long channel would make a leap too long', async () => {
+    const flood = Array.from({ length: 300 }, () => send(2, 'DROP'));
+    const algorithm = plainToy({ on: { go: { actions: flood }, DROP: {} } });
+    expect(await check(algorithm, serve)).toMatchObject({ verdict: 'holds', states: 302 });
+  });
+
+  test('are searched again if a timer turns up late', async () => {
+    const algorithm = plainToy({
+      context: ({ input }) => ({ id: input.id, n: 0 }),
+      initial: 'counting',
+      states: {
+        counting: {
+          on: { go: { actions: send(2, 'BALL') } },
+          always: { guard: ({ context }) => context.n === 1_500, target: 'waiting' },
+        },
+        waiting: { after: { 3: 'done' } },
+        done: { tags: 'done' },
+      },
+      on: {
+        BALL: { guard: ({ context }) => context.n < 1_500, actions: [counting((n) => n + 1), hit] },
+      },
+    });
+    const done = { name: 'done', eventually: { atLeast: 2, of: ({ tags }) => tags.has('done') } };
+    expect((await check({ ...algorithm, properties: [done] }, serve)).verdict).toBe('holds');
   });
 
   test('stay distinct when a process has more than 65,536 of its own', async () => {
@@ -151,11 +190,6 @@ describe('fairness', () => {
 
   test('a move that stays possible is made, however long others circle', async () => {
     const done = { name: 'done', eventually: { atLeast: 1, of: ({ context }) => context.n === 1 } };
-    const hit = emit(({ context }) => ({
-      type: 'send',
-      to: 3 - context.id,
-      message: { type: 'BALL' },
-    }));
     const on = {
       go: { actions: [hit, send(3, 'NEWS')] },
       BALL: { actions: hit },
@@ -185,6 +219,17 @@ describe('timeouts', () => {
 test('a system that does nothing does not pass', async () => {
   const { violation } = await check(ricartAgrawala, { requests: 0 });
   expect(violation).toMatchObject({ property: 'someone-enters', steps: [] });
+});
+
+test('a hope that is true only between two silent deliveries is found', async () => {
+  const on = {
+    go: { actions: [send(2, 'BALL'), send(2, 'BALL')] },
+    BALL: { actions: counting((n) => n + 1) },
+  };
+  const half = { name: 'half', sometimes: { atLeast: 1, of: ({ context }) => context.n === 1 } };
+  expect(
+    (await check(plainToy({ context: { n: 0 }, on }, { properties: [half] }), serve)).verdict,
+  ).toBe('holds');
 });
 
 test('a scheduled fault is tried at every moment', async () => {
@@ -220,9 +265,7 @@ describe('never a false "holds"', () => {
   });
 
   test('a growing channel is named', async () => {
-    const flood = rally(
-      emit(({ context }) => ({ type: 'send', to: 3 - context.id, message: { type: 'BALL' } })),
-    );
+    const flood = rally(hit);
     const { stopped } = await check(flood, { ...serve, limits: { states: 5_000 } });
     expect(stopped!.explanation).toMatch(/The channels to P\d kept growing.*BALL/);
   });

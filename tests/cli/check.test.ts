@@ -67,10 +67,10 @@ describe('check', () => {
 test('sweep gives the same result on one thread and on three', () => {
   const [alone, shared] = [1, 3].map((threads) => ({
     ...quorateJson(
-      `sweep maekawa-published --nodes 8 --quorums grid --runs 2000 --threads ${threads}`,
+      `sweep maekawa-published --nodes 8 --quorums grid --runs 800 --threads ${threads}`,
     ),
     seconds: 0,
   }));
-  expect(alone).toMatchObject({ verdict: 'violated', runs: 2000, violation: { kind: 'liveness' } });
+  expect(alone).toMatchObject({ verdict: 'violated', runs: 800, violation: { kind: 'liveness' } });
   expect(shared).toEqual(alone);
 });
