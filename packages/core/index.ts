@@ -1,3 +1,4 @@
+export type { Acting } from './action.js';
 export { defineAlgorithm, familyOf, propertiesOf } from './algorithm.js';
 export type { Algorithm, Option } from './algorithm.js';
 export { canonicalProcess, Causality } from './causality.js';
@@ -19,7 +20,7 @@ export type { Process } from './live.js';
 export type { Observer } from './observer.js';
 export * from './property.js';
 export { protocol } from './protocol.js';
-export type { Acting, Protocol, Reading } from './protocol.js';
+export type { Protocol, Reading } from './protocol.js';
 export { Random } from './random.js';
 export { resolveScenario, ScenarioError } from './resolve.js';
 export * from './scenario.js';

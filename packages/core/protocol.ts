@@ -1,37 +1,20 @@
-import { Immer, isDraft, type Draft } from 'immer';
-import { createMachine, enqueueActions, type AnyEventObject } from 'xstate';
+import { createMachine } from 'xstate';
+import { toXStateAction, type Acting } from './action.js';
 import type {
   Chart,
   ContextOf,
   EventOf,
   InputOf,
   Names,
-  OwnEventOf,
   ProcessMachine,
   Spec,
   State,
 } from './chart.js';
-import type { Command, Id } from './contract.js';
-import { plain } from './sets.js';
 
 /** What a guard or a delay is given. */
 export interface Reading<S extends Spec, Event = unknown> {
   context: ContextOf<S>;
   event: Event;
-}
-
-/** What an action is given. */
-export interface Acting<S extends Spec, Event = unknown> {
-  /** An immer draft: change it in place. */
-  context: Draft<ContextOf<S>>;
-  event: Event;
-  send(to: Id | readonly Id[], message: S['messages']): void;
-  /** Sends to every other member. */
-  broadcast(message: S['messages']): void;
-  /** Asks for a random integer below `below`. The answer is a `drawn` event. */
-  draw(name: string, below: number): void;
-  /** Tells the chart's other regions, within the same step. */
-  raise(event: OwnEventOf<S>): void;
 }
 
 interface Rules<S extends Spec, Event, Guard extends string, Action extends string> {
@@ -84,44 +67,6 @@ export interface Protocol<S extends Spec, N extends Names> {
   createMachine(chart: Chart<S, N>): ProcessMachine<S>;
 
   readonly implementations: Implementations;
-}
-
-// Frozen arrays are slow in V8. The checker freezes contexts itself, to catch mutation.
-const immer = new Immer({ autoFreeze: false });
-
-/** A copy that outlives the draft from which parts of it may come. */
-function detach<T>(value: T): T {
-  if (typeof value !== 'object' || value === null) return value;
-  if (isDraft(value)) return plain(value);
-  if (Array.isArray(value)) return value.map(detach) as T;
-  const copy = { ...value };
-  for (const key in copy) copy[key] = detach(copy[key]);
-  return copy;
-}
-
-function toXStateAction(action: (args: Acting<Spec>) => void): unknown {
-  type Context = ContextOf<Spec>;
-  type Emitted = Command<Spec['messages']>;
-  type Event = AnyEventObject;
-  return enqueueActions<Context, Event, undefined, Event, never, never, never, never, Emitted>(
-    ({ context, event, enqueue }) => {
-      const sendAll = (ids: readonly Id[], draft: Spec['messages'], except?: Id): void => {
-        const message = detach(draft);
-        for (const to of ids) if (to !== except) enqueue.emit({ type: 'send', to, message });
-      };
-      const next = immer.produce(context, (draft) => {
-        action({
-          context: draft,
-          event,
-          send: (to, message) => sendAll(Array.isArray(to) ? detach(to) : [to], message),
-          broadcast: (message) => sendAll(context.members, message, context.id),
-          draw: (name, below) => enqueue.emit({ type: 'draw', name, below }),
-          raise: (raised) => enqueue.raise(detach(raised)),
-        });
-      });
-      if (next !== context) enqueue.assign(() => next);
-    },
-  );
 }
 
 function build<S extends Spec, N extends Names>(implementations: Implementations): Protocol<S, N> {
