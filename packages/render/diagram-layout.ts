@@ -2,8 +2,14 @@
  * Places the events of a space-time diagram: a lane for each process, and time from left to right.
  * An event moves right until its label is clear of the last one on that side of its lane.
  */
-import { sendsByReceive, type Diagram, type DiagramSpan } from '../core/causality-diagram.js';
+import {
+  eventAddress,
+  sendsByReceive,
+  type Diagram,
+  type DiagramSpan,
+} from '../core/causality-diagram.js';
 import { Causality } from '../core/causality.js';
+import type { Point } from './svg.js';
 import { textWidth, truncate } from './text.js';
 
 /** `hidden` leaves a question mark for a student to fill in. */
@@ -51,6 +57,11 @@ export const laneName = (name: string): string => truncate(name, 28);
 
 export const captionOf = ({ events }: Diagram, event: number): string =>
   truncate(events[event].caption ?? events[event].name, CAPTION_LETTERS);
+
+export function eventTitle(diagram: Diagram, event: number): string {
+  const { name, time } = diagram.events[event];
+  return `${eventAddress(diagram, event)} ${name}${time === undefined ? '' : `, at time ${time}`}`;
+}
 
 export function stampOf(causality: Causality, timestamps: Timestamps, event: number): string {
   if (timestamps === 'vector') return `(${causality.vector(event).join(',')})`;
@@ -187,4 +198,22 @@ export function firstEventFrom({ eventX }: DiagramLayout, x: number): number {
     else high = middle;
   }
   return low;
+}
+
+/** The event that is nearest to a point, if one is within `reach`. */
+export function eventNear(
+  layout: DiagramLayout,
+  { x, y }: Point,
+  reach: number,
+): number | undefined {
+  const { eventX, laneY, causality } = layout;
+  let nearest: number | undefined;
+  for (let event = firstEventFrom(layout, x - reach); eventX[event] <= x + reach; event++) {
+    const distance = Math.hypot(
+      eventX[event] - x,
+      laneY[causality.diagram.events[event].process] - y,
+    );
+    if (distance <= reach) [nearest, reach] = [event, distance];
+  }
+  return nearest;
 }

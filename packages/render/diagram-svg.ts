@@ -1,10 +1,16 @@
 /** Draws a space-time diagram that has been laid out, or only the part of it in a window. */
-import { eventAddress, type DiagramMessage, type DiagramSpan } from '../core/causality-diagram.js';
+import type { DiagramMessage, DiagramSpan } from '../core/causality-diagram.js';
 import { captionOf, firstEventFrom, LABEL_LINE, laneBelowEnd, laneName } from './diagram-layout.js';
-import { positionX, stampOf, unreceivedLabel, type DiagramLayout } from './diagram-layout.js';
+import {
+  eventTitle,
+  positionX,
+  stampOf,
+  unreceivedLabel,
+  type DiagramLayout,
+} from './diagram-layout.js';
 import { cross, eventMark, legend, spanMark, type LegendEntry } from './diagram-marks.js';
 import { typeClass } from './style.js';
-import { arrowhead, at, circle, label, path, rect, round, svgDocument } from './svg.js';
+import { arrowhead, at, label, path, rect, round, svgDocument } from './svg.js';
 import { headOutline, tooltip, toward, type Point, type SvgOptions } from './svg.js';
 
 export interface DiagramSvgOptions extends SvgOptions {
@@ -14,7 +20,10 @@ export interface DiagramSvgOptions extends SvgOptions {
   selected?: number;
   /** How many steps are done. What comes later is faint. Without a trace, each event is a step. */
   position?: number;
-  /** Arrows of one look share a path and have no `data-message`. A browser draws that sooner. */
+  /**
+   * For a screen. Arrows of one look share a path, and so do the plain dots of a compact diagram.
+   * They have no `data-` attributes then, and a browser draws them sooner.
+   */
   merged?: boolean;
   /** By event: text in place of its timestamp, such as a student's answer. */
   stamps?: ReadonlyMap<number, string>;
@@ -155,7 +164,6 @@ function drawMessages(view: View): string {
 function drawEvent(view: View, event: number): string {
   const { layout, selected, stamps } = view;
   const { causality } = layout;
-  const { name, time } = causality.diagram.events[event];
   const point = pointOf(view, event);
   const order = selected === undefined ? undefined : causality.compare(event, selected);
   const stamp = stamps?.get(event) ?? stampOf(causality, layout.timestamps, event);
@@ -163,16 +171,30 @@ function drawEvent(view: View, event: number): string {
     ? [point.y + 19, point.y + 19 + LABEL_LINE]
     : [point.y - 12, point.y - 12 - LABEL_LINE];
   const caption = label('caption', point.x, captionY, captionOf(causality.diagram, event));
-  const when = time === undefined ? '' : `, at time ${time}`;
   return (
     `<g class="event${order ? ` ${order}` : ''}${later(view, stepOf(view, event))}" data-event="${event}">` +
-    tooltip(`${eventAddress(causality.diagram, event)} ${name}${when}`) +
-    circle('target', point, 11) +
+    tooltip(eventTitle(causality.diagram, event)) +
     eventMark(point, order) +
     (layout.compact ? '' : caption) +
     (stamp && label('caption stamp', point.x, layout.compact ? point.y - 9 : stampY, stamp)) +
     '</g>\n'
   );
+}
+
+function drawEvents(view: View): string {
+  const { layout, first, end, merged, selected, position } = view;
+  const events = Array.from({ length: end - first }, (_, nth) => first + nth);
+  const isPlain =
+    layout.compact && layout.timestamps === 'none' && (selected ?? position) === undefined;
+  return merged && isPlain
+    ? path('dots', events.map((event) => `M${at(pointOf(view, event))}h0`).join(''))
+    : events.map((event) => drawEvent(view, event)).join('');
+}
+
+/** One event with its labels, as SVG elements around the origin, for a page to lay over a diagram. */
+export function eventSvg(layout: DiagramLayout, event: number): string {
+  const view = { layout, left: layout.eventX[event], width: 0, first: event, end: event + 1 };
+  return `<g transform="translate(0 ${-pointOf(view, event).y})">${drawEvent(view, event)}</g>`;
 }
 
 function drawNames({ layout }: View): string {
@@ -221,16 +243,18 @@ export function diagramSvg(layout: DiagramLayout, options: DiagramSvgOptions = {
       .filter(({ process }) => (process === undefined) === across)
       .map((span) => drawSpan(view, span));
   const cursor = position === undefined ? undefined : round(positionX(layout, position) - left);
+  const patterned = (svg: string): string =>
+    layout.compact && !options.merged ? `<g class="patterned">${svg}</g>` : svg;
   const body = [
     spans(true).join(''),
     selected === undefined ? '' : drawCones(view, selected),
     path('lane', layout.laneY.map((y) => `M0 ${y}H${laneEnd}`).join('')),
     spans(false).join(''),
     cursor === undefined ? '' : path('cursor', `M${cursor} 2V${layout.height - 4}`),
-    drawMessages(view),
-    Array.from({ length: end - first }, (_, n) => drawEvent(view, first + n)).join(''),
+    patterned(drawMessages(view)),
+    drawEvents(view),
     drawNames(view),
-    key.svg,
+    patterned(key.svg),
   ];
   const title = `Space-time diagram of ${diagram.events.length} events at ${diagram.processes.length} processes`;
   const height = layout.height + (key.svg ? LEGEND_HEIGHT : 0);

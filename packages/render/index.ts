@@ -9,5 +9,5 @@ export { diagramMermaid } from './diagram-mermaid.js';
 export { diagramSvg, type DiagramSvgOptions } from './diagram-svg.js';
 export { mermaidWarning } from './mermaid.js';
 export { comparisonSvg } from './plot.js';
-export { figureCss, TYPE_COLOURS } from './style.js';
-export { narrate, stepLabel } from './story.js';
+export { figureCss } from './style.js';
+export { narrate } from './story.js';

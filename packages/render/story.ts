@@ -80,7 +80,7 @@ function occasionOf(move: ProcessMove, name: string): [occasion: string, link: s
   if (move.kind === 'application') return [`${name} is told to ${messageText(move.event)}`, ': it'];
   if (type === 'suspect') return [`${name} now suspects ${processName(Number(id))}`, ', and'];
   if (type === 'trust') return [`${name} trusts ${processName(Number(id))} again`, ', and'];
-  return [type === 'drawn' ? `${name} draws ${value} for ${drawn}` : `${name} starts`, ': it'];
+  return [type === 'drawn' ? `${name} draws ${value} for ${drawn}` : `${name} is ready`, ': it'];
 }
 
 function processSentence(step: Step & ProcessMove, reaction: Reaction | undefined): string {
@@ -132,17 +132,4 @@ const isAtProcess = (step: Step): step is Step & ProcessMove =>
 export function narrate(step: Step, reaction?: Reaction): string {
   const place = 'section' in step && step.section !== undefined ? `In ${step.section}: ` : '';
   return `${place}${isAtProcess(step) ? processSentence(step, reaction) : faultSentence(step)}.`;
-}
-
-/** A step in a few words, for a list or a tooltip: `P2 ← REQUEST from P1`, `P3 crash`. */
-export function stepLabel(step: Step): string {
-  if (step.kind === 'heal') return 'heal';
-  if (step.kind === 'partition') return `partition ${processList(step.nodes)}`;
-  if ('to' in step) {
-    return `${step.kind} of ${step.message.type} ${processName(step.from)} → ${processName(step.to)}`;
-  }
-  const name = processName(step.node);
-  if (step.kind === 'deliver')
-    return `${name} ← ${step.message.type} from ${processName(step.from)}`;
-  return `${name} ${'event' in step ? step.event.type : step.kind}`;
 }

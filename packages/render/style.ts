@@ -23,12 +23,15 @@ type Colour = keyof typeof COLOURS;
 /** The colours that tell message types apart, as `.type-0`, `.type-1`, … */
 export const TYPE_COLOURS: readonly Colour[] = [
   'accent',
-  'good',
   'guard',
   'violet',
   'teal',
+  'good',
   'muted',
 ];
+
+/** Where no caption names a message's type, a figure for print tells all but the first by these. */
+const DASHES = ['9 3', '1.5 2.5', '9 3 1.5 3', '3 6', '14 3 1.5 3 1.5 3'];
 
 export const typeClass = (position: number): string => `type-${position % TYPE_COLOURS.length}`;
 
@@ -78,12 +81,18 @@ const diagram = {
   '.aside': `paint-order:stroke;stroke-linejoin:round;${stroke('paper', 3.5)}`,
   '.stamp': 'font-weight:700',
   '.dot': fill('ink'),
-  '.target': 'fill:transparent;fill-opacity:0',
+  '.dots': `stroke-linecap:round;${stroke('ink', 8)}`,
   '.wire': 'fill:none',
   ...Object.fromEntries(
     TYPE_COLOURS.flatMap((colour, type) => [
       [`.type-${type} .wire`, stroke(colour, 1.3)],
       [`.type-${type} .head`, fill(colour)],
+    ]),
+  ),
+  ...Object.fromEntries(
+    DASHES.map((dashes, nth) => [
+      `.patterned .type-${nth + 1} .wire`,
+      `stroke-dasharray:${dashes}`,
     ]),
   ),
   '.unreceived .wire': 'stroke-dasharray:5 3',

@@ -1,6 +1,6 @@
 import { simulate } from 'quorate';
 import { bully, loadCatalogue, ricartAgrawala } from 'quorate/machines';
-import { narrate, stepLabel } from 'quorate/render';
+import { narrate } from 'quorate/render';
 
 function storyOf(algorithm, scenario) {
   const story = [];
@@ -37,13 +37,13 @@ const message = { type: 'OK' };
 
 // prettier-ignore
 test.each([
-  [{ kind: 'crash', node: 1, lost: [1, 2] }, 'P1 crashes; 2 messages are lost.', 'P1 crash'],
-  [{ kind: 'loss', from: 1, to: 2, message }, 'The network loses OK from P1 to P2.', 'loss of OK P1 → P2'],
-  [{ kind: 'partition', nodes: [1, 2] }, 'A partition cuts P1, P2 off from the rest.', 'partition P1, P2'],
-  [{ kind: 'heal' }, 'The partition heals.', 'heal'],
-  [{ kind: 'deliver', node: 2, from: 1, message, section: 'a' }, "In a: P1's OK reaches P2.", 'P2 ← OK from P1'],
-])('%j has a sentence and a label', (step, sentence, label) => {
-  expect([narrate(step), stepLabel(step)]).toEqual([sentence, label]);
+  [{ kind: 'crash', node: 1, lost: [1, 2] }, 'P1 crashes; 2 messages are lost.'],
+  [{ kind: 'loss', from: 1, to: 2, message }, 'The network loses OK from P1 to P2.'],
+  [{ kind: 'partition', nodes: [1, 2] }, 'A partition cuts P1, P2 off from the rest.'],
+  [{ kind: 'heal' }, 'The partition heals.'],
+  [{ kind: 'deliver', node: 2, from: 1, message, section: 'a' }, "In a: P1's OK reaches P2."],
+])('%j has a sentence', (step, sentence) => {
+  expect(narrate(step)).toBe(sentence);
 });
 
 test('a long payload is cut short', () => {

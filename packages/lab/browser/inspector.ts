@@ -1,4 +1,5 @@
 import { createBrowserInspector } from '@statelyai/inspect';
+import { QuorateError } from '../../core/index.js';
 import { INSPECTOR_OPTIONS, inspectorObserver } from '../../inspect/index.js';
 import { systemAt, type Branch } from '../model/branch.js';
 import { given } from './given.js';
@@ -14,7 +15,11 @@ export function sendToInspector(branch: Branch): void {
   const listening = new AbortController();
   // The adapter never stops listening, and would answer the next window with this run too.
   const scope = {
-    open: (url: string, name: string) => window.open(url, name),
+    open(url: string, name: string): Window {
+      const opened = window.open(url, name);
+      if (!opened) throw new QuorateError('The browser blocked its window. Allow pop-ups here.');
+      return opened;
+    },
     addEventListener: (type: string, listener: EventListener) =>
       addEventListener(type, listener, { signal: listening.signal }),
   };

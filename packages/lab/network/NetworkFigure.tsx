@@ -52,6 +52,12 @@ function culpritsOf({ algorithm, trace }: Branch, moment: Moment, section: numbe
   return views.filter((view) => count.of(view)).map(({ id }) => id);
 }
 
+/** The whole drawing, lettering too, grows on a projector, and a crowd shrinks on a phone. */
+function zoomOf({ width, height }: Size, count: number): number {
+  const spare = Math.min(width / 600, height / Math.max(380, Math.min(40 * count, 560)));
+  return Math.max(spare, Math.min(1, width / Math.min(40 * count, 480)));
+}
+
 function seatingOf(branch: Branch, { width, height }: Size): Ring {
   const tree = isTree(branch) && treeOf(parentsOf(branch.timeline.at(0), 0), width, height);
   return tree || ringOf(branch.trace.scenario.nodes, width, height);
@@ -61,11 +67,14 @@ export function NetworkFigure(props: Props): ReactNode {
   const { branch, moment, size, appearances, palette, focus } = props;
   const { trace, timeline } = branch;
   const ids = trace.scenario.nodes;
-  const ring = useMemo(() => seatingOf(branch, size), [branch, size]);
+  const zoom = zoomOf(size, ids.length);
+  const [width, height] = [size.width / zoom, size.height / zoom];
+  const ring = useMemo(() => seatingOf(branch, { width, height }), [branch, width, height]);
   const channels = useMemo(() => usedChannels(branch), [branch]);
   const step = trace.steps[moment.position - 1];
-  const ended = step ? timeline.endedBy(step) : [];
-  const delivered = step?.kind === 'deliver' ? timeline.flights.get(step.id) : undefined;
+  // In a deadlock the arrows say who waits for whom, and the last delivery would only hide them.
+  const ended = step && props.waits.length === 0 ? timeline.endedBy(step) : [];
+  const delivered = ended.find(({ id }) => step.kind === 'deliver' && id === step.id);
   const flights = [...moment.inFlight, ...ended].slice(0, FLIGHTS_MAX);
   const placed = placeFlights(ring, flights, moment.position, [...palette.keys()], delivered).sort(
     (a, b) => a.flight.id - b.flight.id,
@@ -85,6 +94,7 @@ export function NetworkFigure(props: Props): ReactNode {
     <svg
       className={`network ${props.animated ? 'animated' : ''}`}
       {...size}
+      viewBox={`0 0 ${width} ${height}`}
       role="group"
       aria-label="The processes and their messages"
     >
@@ -103,7 +113,7 @@ export function NetworkFigure(props: Props): ReactNode {
       {props.waits.filter(isMember).map((pair) => (
         <Arrow key={`${pair}`} ring={ring} pair={pair} className="wait" aside={4} />
       ))}
-      {delivered && props.waits.length === 0 && (
+      {delivered && (
         <Arrow
           ring={ring}
           pair={[delivered.from, delivered.to]}

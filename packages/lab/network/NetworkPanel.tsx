@@ -111,7 +111,7 @@ export function NetworkPanel({ onFocus, next, ...shown }: Props): ReactNode {
   const palette = useMemo(() => paletteOf(branch), [branch]);
   const headline = useMemo(() => headlineOf(branch), [branch]);
   const appearances = moment.processes.map((process) =>
-    appearanceOf(process, branch.trace, section, headline),
+    appearanceOf(process, branch, section, headline),
   );
   const waits = waitsOf(branch, moment, section);
   const selected = chosen && moment.inFlight.has(chosen) ? chosen : undefined;

@@ -19,29 +19,43 @@ interface Props {
 
 const LINE = 14;
 const CELL = 19;
+/** A label shrinks to fit, and is then cut short. `letter` is a letter's width, in ems. */
+const FONT = { state: 12.5, note: 11.5, least: 9, letter: 0.59 };
 const QUEUED_MAX = 4;
 
-function Label({ seat: { side, lean }, radius, room, appearance }: Props): ReactNode {
+function Label({ seat: { side, lean, reach }, radius, room, appearance }: Props): ReactNode {
   const { lines, notes, queue } = appearance;
   const texts = [...lines.slice(0, Math.max(1, room - notes.length)), ...notes].slice(0, room);
   const height = texts.length * LINE + (queue.length > 0 ? 18 : 0);
-  const gap = radius + (appearance.tone === 'coordinator' && side === 'above' ? 15 : 8);
+  const gap =
+    radius + (appearance.tone === 'coordinator' && side === 'above' ? 15 : room > 1 ? 10 : 8);
   const across = gap * (1 - 0.35 * lean ** 2) + 2;
   const level = lean * Math.abs(lean) * (radius + 4) + lean * 6 - height / 2;
   const x = { left: -across, right: across, above: 0, below: 0 }[side];
   const y = { left: level, right: level, above: -gap - height, below: gap }[side];
+  const most = Math.max(2, Math.min(QUEUED_MAX, Math.floor((reach + 4) / CELL)));
   const cells =
-    queue.length > QUEUED_MAX
-      ? [...queue.slice(0, QUEUED_MAX - 1), `+${queue.length - QUEUED_MAX + 1}`]
-      : queue;
+    queue.length > most ? [...queue.slice(0, most - 1), `+${queue.length - most + 1}`] : queue;
   const left = -cells.length * CELL * { left: 1, right: 0, above: 0.5, below: 0.5 }[side];
   return (
     <g className={`label ${side}`} transform={`translate(${x} ${y})`}>
-      {texts.map((text, line) => (
-        <text key={line} className={line === 0 ? 'state' : 'note'} y={line * LINE + 11}>
-          {truncate(text, side === 'left' || side === 'right' ? 15 : 26)}
-        </text>
-      ))}
+      {texts.map((text, line) => {
+        const shown = truncate(text, Math.floor(reach / FONT.letter / FONT.least));
+        const fontSize = Math.min(
+          line === 0 ? FONT.state : FONT.note,
+          reach / FONT.letter / shown.length,
+        );
+        return (
+          <text
+            key={line}
+            className={line === 0 ? 'state' : 'note'}
+            y={line * LINE + 11}
+            fontSize={fontSize}
+          >
+            {shown}
+          </text>
+        );
+      })}
       {cells.map((cell, place) => (
         <g
           key={place}

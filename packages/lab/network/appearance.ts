@@ -1,11 +1,11 @@
 /** What the network shows of a process. It follows conventions, and knows no algorithm. */
 import { nodeOf, processName, stateName } from '../../core/index.js';
-import type { Id, Json, JsonObject, Message, ProcessView, Trace } from '../../core/index.js';
+import type { Id, Json, JsonObject, Message, ProcessView } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
 import type { Instance, Moment, ProcessState } from '../model/timeline.js';
 
 /** Each has a colour and a shape of its own. */
-export type Tone = 'crashed' | 'paused' | 'held' | 'coordinator' | 'waiting' | 'plain';
+type Tone = 'crashed' | 'paused' | 'held' | 'coordinator' | 'waiting' | 'plain';
 
 export interface Appearance {
   tone: Tone;
@@ -70,7 +70,7 @@ function notesOf({ id, leader }: ProcessState, context: JsonObject, headline?: s
 
 export function appearanceOf(
   process: ProcessState,
-  trace: Trace,
+  branch: Branch,
   section: number,
   headline?: string,
 ): Appearance {
@@ -81,7 +81,7 @@ export function appearanceOf(
     const nothing = { hasToken: false, hasTimer: false, queue: [], quorum: [] };
     return { tone, lines: ['crashed'], notes: [], ...nothing };
   }
-  const { sections } = trace.scenario;
+  const { sections } = branch.trace.scenario;
   const states =
     sections.length > 1
       ? instances.map((each, index) => `${sections[index]}: ${leavesOf(each)[0]}`)
@@ -93,7 +93,7 @@ export function appearanceOf(
     tone,
     lines: status === 'paused' ? [`paused, ${states[0]}`] : states.slice(0, 2),
     notes: notesOf(process, context, headline),
-    hasToken: tags.includes('token'),
+    hasToken: tags.includes('token') || (context.holder === process.id && isTree(branch)),
     hasTimer: timers.length > 0,
     queue: idsIn(context.queue ?? context.deferred),
     quorum: idsIn(context.quorum),

@@ -9,6 +9,8 @@ export interface Seat extends Point {
   side: 'above' | 'below' | 'left' | 'right';
   /** How far a label at the side leans away from the centre: -1 is up, and 1 is down. */
   lean: number;
+  /** How wide its label may be. */
+  reach: number;
 }
 
 export interface Ring {
@@ -19,11 +21,15 @@ export interface Ring {
 }
 
 /** The room that a label takes, by its number of lines. A queue is included. */
-const LABEL = { width: 98, heights: [6, 42, 58] };
+const LABEL = { width: 116, heights: [6, 42, 58] };
 /** With so few processes, even the top and the bottom one have their labels at the side. */
 const FEW = 6;
+/** In a narrower panel, labels at the sides would leave too little for the channels of so few. */
+const NARROW = { width: 460, processes: 4 };
 
-function sideAt(angle: number, n: number): Seat['side'] {
+function sideAt(angle: number, n: number, width: number): Seat['side'] {
+  if (n <= NARROW.processes && width < NARROW.width)
+    return Math.sin(angle) < 0.1 ? 'above' : 'below';
   if (Math.cos(angle) < -0.3) return 'left';
   if (Math.cos(angle) > 0.3 || n <= FEW) return 'right';
   return Math.sin(angle) < 0 ? 'above' : 'below';
@@ -37,12 +43,13 @@ export function ringOf(ids: readonly Id[], width: number, height: number): Ring 
   const radius = Math.max(5, Math.min(34, room / 13, (room * (lines > 0 ? 0.58 : 1.1)) / n));
   const turn = Number(n === 2 || n === 4);
   const angles = ids.map((_, index) => Math.PI * ((2 * index - turn) / n - 0.5));
-  const sides = angles.map((angle) => sideAt(angle, n));
+  const sides = angles.map((angle) => sideAt(angle, n, width));
   const [top, bottom] = [Math.min, Math.max].map((pick) => pick(...angles.map(Math.sin)));
   const [above, below] = (['above', 'below'] as const).map(
     (side) => radius + LABEL.heights[lines] * (sides.includes(side) ? 1 : 0.45),
   );
-  const beside = radius + (lines === 0 ? 6 : Math.min(LABEL.width, width / 5));
+  const flank = sides.includes('right') ? Math.min(LABEL.width, width / 4.6) : 34;
+  const beside = radius + (lines === 0 ? 6 : flank);
   const tall = Math.max(60, height - above - below) / Math.max(1, bottom - top);
   const wide = Math.max(40, width / 2 - beside) / Math.max(0.1, ...angles.map(Math.cos));
   const [rx, ry] = [Math.min(wide, 1.45 * tall), Math.min(tall, 1.4 * wide)];
@@ -50,7 +57,11 @@ export function ringOf(ids: readonly Id[], width: number, height: number): Ring 
   const seats = angles.map((angle, index): [Id, Seat] => {
     const [x, sin] = [width / 2 + rx * Math.cos(angle), Math.sin(angle)];
     const y = middle + ry * (sin - (top + bottom) / 2);
-    return [ids[index], { x, y, side: sides[index], lean: n > FEW ? sin : 0.4 * sin }];
+    const [side, edge] = [sides[index], Math.min(x, width - x)];
+    // One that is off the middle has a mirror image, and their labels must not meet.
+    const centred = 2 * Math.min(edge, Math.round(width / 2 - edge) || edge) - 6;
+    const reach = side === 'left' || side === 'right' ? edge - radius - 14 : centred;
+    return [ids[index], { x, y, side, reach, lean: n > FEW ? sin : 0.4 * sin }];
   });
   return { seats: new Map(seats), radius, lines };
 }
@@ -81,7 +92,7 @@ const CROWD = { shortened: 14, hopeless: 150 };
 const NUDGES = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7].map((count) => count * 0.07);
 
 /** The first few letters that no other type begins with: REQ, RELE and RELI. */
-export function shortType(type: string, types: readonly string[]): string {
+function shortType(type: string, types: readonly string[]): string {
   const letters = [...type];
   const isOwn = (start: string): boolean =>
     types.every((other) => other === type || !other.startsWith(start));
@@ -93,10 +104,12 @@ const overlap = (a: Box, b: Box): boolean =>
   2 * Math.abs(a.x - b.x) < a.width + b.width + 8 &&
   2 * Math.abs(a.y - b.y) < a.height + b.height + 6;
 
-/** `ELECTION(3)`, where a message carries one number and nothing else. */
+/** `ELECTION(3)` or `MESSAGE(1,0,2)`, where a message carries a few numbers and nothing else. */
 function fullLabel({ type, ...payload }: Message): string {
   const [value, ...more] = Object.values(payload);
-  return truncate(type, 14) + (typeof value === 'number' && more.length === 0 ? `(${value})` : '');
+  const numbers = [value].flat();
+  const isBrief = more.length === 0 && numbers.length <= 4 && numbers.every(Number.isFinite);
+  return truncate(type, 14) + (isBrief ? `(${numbers})` : '');
 }
 
 /** In a crowd, messages of one type that follow each other on a channel go as one. */
@@ -120,7 +133,7 @@ function convoysOf(flights: readonly Flight[], position: number): Flight[][] {
 /**
  * A message is as far along its channel as the run is between its send and its end. It gives way to
  * those that are placed before it, but never passes an older one on the same channel.
- * The one that has just been delivered is inside its receiver.
+ * The one that has just been delivered stands at its receiver's door.
  */
 export function placeFlights(
   ring: Ring,
@@ -137,11 +150,14 @@ export function placeFlights(
     height: size,
   }));
   const ahead = new Map<string, number>();
-  return convoysOf(flights, position).map(([flight, ...followers]) => {
+  const inOrder = delivered
+    ? [delivered, ...flights.filter((each) => each !== delivered)]
+    : flights;
+  return convoysOf(inOrder, position).map(([flight, ...followers]) => {
     const { from, to, start, end = position + 4, message } = flight;
     const [channel, isEnding] = [`${from} ${to}`, end < position];
     const progress = start === end ? 0.5 : (position - 1 - start) / (end - start);
-    const shares = NUDGES.map((nudge) => 0.18 + 0.66 * progress + nudge).filter(
+    const shares = NUDGES.map((nudge) => 0.18 + 0.6 * progress + nudge).filter(
       (share) => share > 0 && share < (ahead.get(channel) ?? 1),
     );
     const full = fullLabel(message);
@@ -154,7 +170,6 @@ export function placeFlights(
       const width = (roomy ? 14 : 7) + LETTER_WIDTH * label.length;
       return { flight, label, share, x, y, width, height: roomy ? 19 : 14 };
     };
-    if (flight === delivered) return { ...boxAt(1, full), ...ring.seats.get(to) };
     const fit = (label: string, aside?: number): PlacedFlight | undefined => {
       for (const share of shares) {
         const box = boxAt(share, label, aside);
@@ -163,11 +178,13 @@ export function placeFlights(
       return undefined;
     };
     const placed =
-      (flights.length <= CROWD.shortened ? (fit(full) ?? fit(full, 2.4 * ASIDE)) : undefined) ??
+      (flights.length <= CROWD.shortened || flight === delivered
+        ? (fit(full) ?? fit(full, 2.4 * ASIDE))
+        : undefined) ??
       (flights.length <= CROWD.hopeless ? (fit(short) ?? fit(short, 3.2 * ASIDE)) : undefined) ??
       boxAt(shares[0] ?? 0.05, short);
     taken.push(placed);
-    if (!isEnding) ahead.set(channel, placed.share);
+    if (!isEnding || flight === delivered) ahead.set(channel, placed.share);
     return placed;
   });
 }

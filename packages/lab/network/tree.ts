@@ -32,7 +32,11 @@ export function treeOf(
   const seats = ids.map((id): [Id, Seat] => {
     const { column, row, isLeaf } = places.get(id)!;
     const [x, y] = [((column + 0.5) * width) / leaves, MARGIN.top + radius + row * rowHeight];
-    return [id, { x, y, side: isLeaf ? 'below' : x < width / 2 ? 'left' : 'right', lean: 0 }];
+    const reach = isLeaf ? width / leaves : Math.min(x, width - x) - radius - 14;
+    return [
+      id,
+      { x, y, reach, side: isLeaf ? 'below' : x < width / 2 ? 'left' : 'right', lean: 0 },
+    ];
   });
   return { seats: new Map(seats), radius, lines: 1 };
 }

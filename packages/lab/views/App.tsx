@@ -9,8 +9,10 @@ import {
   type ReactNode,
 } from 'react';
 import { messageOf } from '../../core/index.js';
+import { fileKind } from '../../formats/file-kind.js';
 import type { Job } from '../checker/search.js';
 import type { Lab, LabState, Notice } from '../model/lab.js';
+import type { Source } from '../model/source.js';
 import type { RunSubject } from '../model/subject.js';
 import { IconButton } from './controls.js';
 import { ExerciseView } from './ExerciseView.js';
@@ -21,6 +23,9 @@ import { RunView } from './RunView.js';
 import { jobFor, Search } from './Search.js';
 
 const TOAST_MS = 2000;
+
+const isLog = ({ file, pattern }: Source): boolean =>
+  file !== undefined && (pattern !== undefined || fileKind(file.text, file.name) === 'log');
 
 /** A notice with nothing but a title passes by itself. */
 function Banner({ notice }: { notice: Notice }): ReactNode {
@@ -43,7 +48,7 @@ function Banner({ notice }: { notice: Notice }): ReactNode {
       <p>
         <strong>{title}</strong> {text}
       </p>
-      {unread?.file && /pattern/.test(text) && <PatternForm source={unread} />}
+      {unread && isLog(unread) && <PatternForm source={unread} />}
       <IconButton icon={X} label="Dismiss" onClick={() => lab.notify()} />
     </div>
   );

@@ -1,9 +1,9 @@
 /** A statechart that is drawn once, and then only lit. */
 import { useEffect, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 'react';
 import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
-import { messageOf } from '../../core/index.js';
+import { messageOf, statesIn } from '../../core/index.js';
 import { chartSvg, layoutChart, type ChartLayout } from '../../render/index.js';
-import { useSize } from './hooks.js';
+import { useSize, type Size } from './hooks.js';
 
 interface Props {
   machine: AnyStateMachine;
@@ -14,7 +14,7 @@ interface Props {
 }
 
 /** A chart that would be smaller than the least could not be read, so it scrolls. */
-const SCALE = { min: 0.64, scrolling: 0.8, max: 1.35 };
+const SCALE = { min: 0.7, scrolling: 0.85, max: 1.6 };
 const ROOMY_WIDTH = 900;
 
 /** The active states, outermost first. */
@@ -26,17 +26,28 @@ export function activeStates(state: AnyStateNode, value: StateValue | undefined)
   ];
 }
 
-function useLayout(machine: AnyStateMachine, roomy: boolean | undefined): ChartLayout | string {
-  const [done, setDone] = useState<{ machine: AnyStateMachine; layout: ChartLayout | string }>();
+/** Parallel regions can stand side by side or one below another, so there may be two layouts. */
+function useLayouts(machine: AnyStateMachine, roomy: boolean | undefined): ChartLayout[] | string {
+  const [done, setDone] = useState<{ machine: AnyStateMachine; layouts: ChartLayout[] | string }>();
   useEffect(() => {
     if (roomy === undefined) return;
     let wanted = true;
-    void layoutChart(machine, roomy ? {} : { descriptions: false, width: 780 })
+    const hasRegions = statesIn(machine.root).some(({ type }) => type === 'parallel');
+    const widths = hasRegions ? [0, Infinity] : [0];
+    void Promise.all(widths.map((width) => layoutChart(machine, { descriptions: roomy, width })))
       .catch((error) => `The chart cannot be drawn: ${messageOf(error)}`)
-      .then((layout) => wanted && setDone({ machine, layout }));
+      .then((layouts) => wanted && setDone({ machine, layouts }));
     return () => void (wanted = false);
   }, [machine, roomy]);
-  return done?.machine === machine ? done.layout : 'Laying out the chart…';
+  return done?.machine === machine ? done.layouts : 'Laying out the chart…';
+}
+
+const fitOf = ({ width, height }: Size, room: Size): number =>
+  Math.min((room.width - 16) / width, (room.height - 16) / height);
+
+/** The layout that can be drawn larger. One that must scroll anyway had better scroll downwards. */
+function bestOf([tall, wide = tall]: ChartLayout[], room: Size, least: number): ChartLayout {
+  return fitOf(wide, room) > Math.max(least, fitOf(tall, room)) ? wide : tall;
 }
 
 function bringIntoView(scroller: HTMLElement, part: Element): void {
@@ -52,13 +63,10 @@ function bringIntoView(scroller: HTMLElement, part: Element): void {
 export function ChartFigure({ machine, active, taken, zoom }: Props): ReactNode {
   const [frame, size] = useSize();
   const scroller = useRef<HTMLDivElement>(null);
-  const layout = useLayout(machine, size && size.width > ROOMY_WIDTH);
-  const drawn = typeof layout === 'string' ? undefined : layout;
+  const layouts = useLayouts(machine, size && size.width > ROOMY_WIDTH);
+  const drawn = typeof layouts === 'string' ? undefined : bestOf(layouts, size!, zoom && SCALE.min);
   const html = useMemo(() => drawn && { __html: chartSvg(drawn, { standalone: false }) }, [drawn]);
-  const fit =
-    drawn && size
-      ? Math.min((size.width - 16) / drawn.width, (size.height - 16) / drawn.height)
-      : 1;
+  const fit = drawn ? fitOf(drawn, size!) : 1;
   const scale =
     zoom === 0 ? fit : zoom * (fit < SCALE.min ? SCALE.scrolling : Math.min(SCALE.max, fit));
   const lit = [...active, ...taken].join('\n');
@@ -87,7 +95,7 @@ export function ChartFigure({ machine, active, taken, zoom }: Props): ReactNode 
             dangerouslySetInnerHTML={html}
           />
         ) : (
-          <p className="empty">{layout as string}</p>
+          <p className="empty">{layouts as string}</p>
         )}
       </div>
     </div>

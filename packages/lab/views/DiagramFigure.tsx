@@ -1,7 +1,9 @@
 /** A space-time diagram of any length. Only the part in view is drawn. */
-import { useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 'react';
+import { useLayoutEffect, useMemo, useRef, useState, type MouseEvent, type ReactNode } from 'react';
 import { diagramSvg, positionX, type DiagramLayout } from '../../render/index.js';
-import { useSize } from './hooks.js';
+import { eventNear, eventTitle } from '../../render/diagram-layout.js';
+import { eventSvg } from '../../render/diagram-svg.js';
+import { useSize, type Size } from './hooks.js';
 
 interface Props {
   layout: DiagramLayout;
@@ -15,25 +17,43 @@ interface Props {
 
 const SCALE = { min: 0.72, max: 1.7 };
 const STRETCH_MAX = 3.5;
+const LANE_GROWTH_MAX = 36;
+const CLICK_REACH = 20;
 /** For the legend and a scroll bar. */
 const FOOT = 34;
 /** Browsers cannot scroll through an element that is much wider. */
 const TRACK_MAX = 8_000_000;
 
-/** A short diagram is spread over the width that there is, so that its arrows are less steep. */
-function stretched(layout: DiagramLayout, width: number): DiagramLayout {
-  const { gutter, eventX, stepX, messageEndX, partitionLabelX } = layout;
-  const factor = Math.min(STRETCH_MAX, (width - gutter) / (layout.width - gutter));
-  if (factor <= 1) return layout;
-  const move = (x: number): number => gutter + (x - gutter) * factor;
+const clamp = (value: number, min: number, max: number): number =>
+  Math.max(min, Math.min(max, value));
+
+/** A small diagram is spread over the room that there is, so that its arrows are told apart. */
+function stretched(layout: DiagramLayout, width: number, height: number): DiagramLayout {
+  const { gutter, eventX, stepX, messageEndX, partitionLabelX, laneY, laneHeight } = layout;
+  const across = clamp((width - gutter) / (layout.width - gutter), 1, STRETCH_MAX);
+  const move = (x: number): number => gutter + (x - gutter) * across;
+  const spare = clamp((height - FOOT - layout.height) / laneY.length, 0, LANE_GROWTH_MAX);
   return {
     ...layout,
-    width: move(layout.width),
-    eventX: eventX.map(move),
-    stepX: stepX.map(move),
-    messageEndX: messageEndX.map(move),
-    partitionLabelX: new Map([...partitionLabelX].map(([span, x]) => [span, move(x)])),
+    height: layout.height + spare * laneY.length,
+    laneHeight: laneHeight + spare,
+    laneY: laneY.map((y, lane) => y + spare * (lane + 0.5)),
+    ...(across > 1 && {
+      width: move(layout.width),
+      eventX: eventX.map(move),
+      stepX: stepX.map(move),
+      messageEndX: messageEndX.map(move),
+      partitionLabelX: new Map([...partitionLabelX].map(([span, x]) => [span, move(x)])),
+    }),
   };
+}
+
+/** Lettering grows with the view, as on a projector, but not so that lanes go out of sight. */
+function scaleOf(layout: DiagramLayout, room: Size, whole?: boolean): number {
+  const [across, down] = [room.width / layout.width, room.height / (layout.height + FOOT)];
+  const wanted =
+    whole && across >= SCALE.min ? across : Math.max(1.1, room.width / (whole ? 1100 : 850));
+  return clamp(Math.min(wanted, down), SCALE.min, SCALE.max);
 }
 
 export function DiagramFigure({
@@ -46,13 +66,14 @@ export function DiagramFigure({
 }: Props): ReactNode {
   const [frame, size = { width: 0, height: 0 }] = useSize();
   const scroller = useRef<HTMLDivElement>(null);
-  const fit = Math.min(
-    size.height / (natural.height + FOOT),
-    whole ? size.width / natural.width : 1.1,
+  /** Where the scroll bar was last put, which tells the user's scrolling from the view's own. */
+  const scrolled = useRef(0);
+  const scale = scaleOf(natural, size, whole);
+  const [width, height] = [size.width / scale, size.height / scale];
+  const layout = useMemo(
+    () => stretched(natural, Math.floor(width), height),
+    [natural, width, height],
   );
-  const scale = Math.min(SCALE.max, Math.max(whole ? 1 : SCALE.min, fit));
-  const width = size.width / scale;
-  const layout = useMemo(() => stretched(natural, Math.floor(width)), [natural, width]);
   const leftMax = Math.max(0, layout.width - width);
   const pace = Math.min(scale, TRACK_MAX / leftMax);
 
@@ -60,15 +81,14 @@ export function DiagramFigure({
   const target =
     position !== undefined ? positionX(layout, position) : layout.eventX[selected ?? -1];
   const [view, setView] = useState({ left: 0, target: -1, width });
-  if (!Object.is(view.target, target) || view.width !== width) {
-    const hidden = target < view.left + layout.gutter + 30 || target > view.left + width - 60;
-    setView({
-      left: hidden ? target - width * (target > view.left + width / 2 ? 0.35 : 0.65) : view.left,
-      target,
-      width,
-    });
+  let left = clamp(view.left, 0, leftMax);
+  if (width > 0 && (!Object.is(view.target, target) || view.width !== width)) {
+    if (target < left + layout.gutter + 30 || target > left + width - 60) {
+      const share = target > left + width / 2 ? 0.35 : 0.65;
+      left = clamp(target - width * share, 0, leftMax);
+    }
+    setView({ left, target, width });
   }
-  const left = Math.max(0, Math.min(leftMax, view.left));
   const { events } = layout.causality.diagram;
   const current =
     position === undefined ? selected : events.findLastIndex(({ step = 0 }) => step < position);
@@ -77,7 +97,9 @@ export function DiagramFigure({
   useLayoutEffect(() => {
     const request = requestAnimationFrame(() => {
       const element = scroller.current!;
-      if (Math.abs(element.scrollLeft - left * pace) > 1) element.scrollLeft = left * pace;
+      if (Math.abs(scrolled.current - left * pace) <= 1) return;
+      element.scrollLeft = left * pace;
+      scrolled.current = element.scrollLeft;
     });
     return () => cancelAnimationFrame(request);
   }, [left, pace]);
@@ -95,9 +117,23 @@ export function DiagramFigure({
 
   // What is still to come lies under a veil, so that a step moves one box and draws nothing anew.
   const future = {
-    translate: `${Math.max(layout.gutter, target - left + 5.5) * scale}px`,
+    translate: `${Math.max(layout.gutter, target - left + (layout.compact ? 4.5 : 8)) * scale}px`,
     height: layout.height * scale,
     borderColor: target < left + layout.gutter ? 'transparent' : undefined,
+  };
+
+  const latest =
+    position !== undefined && events[current!]?.step === position - 1 ? current : undefined;
+
+  const eventUnder = ({ clientX, clientY, currentTarget }: MouseEvent): number | undefined => {
+    const box = currentTarget.getBoundingClientRect();
+    const point = { x: left + (clientX - box.left) / scale, y: (clientY - box.top) / scale };
+    return eventNear(layout, point, CLICK_REACH);
+  };
+  const hover = (pointer: MouseEvent<HTMLElement>): void => {
+    const [event, element] = [eventUnder(pointer), pointer.currentTarget];
+    element.title = event === undefined ? '' : eventTitle(layout.causality.diagram, event);
+    element.style.cursor = event === undefined ? '' : 'pointer';
   };
 
   return (
@@ -106,17 +142,33 @@ export function DiagramFigure({
         className={`scroller diagram ${selected === undefined ? '' : 'selecting'}`}
         ref={scroller}
         onScroll={({ currentTarget: { scrollLeft } }) => {
-          if (Math.abs(scrollLeft - left * pace) > 1) setView({ ...view, left: scrollLeft / pace });
-        }}
-        onClick={({ target: part }) => {
-          const event = (part as Element).closest<SVGElement>('[data-event]')?.dataset.event;
-          onSelect(event === undefined || Number(event) === selected ? undefined : Number(event));
+          if (scrollLeft === scrolled.current) return;
+          scrolled.current = scrollLeft;
+          setView({ ...view, left: scrollLeft / pace });
         }}
       >
         <div style={{ width: `calc(100% + ${leftMax * pace}px)` }}>
           <div className="window" style={{ width: `calc(100% - ${leftMax * pace}px)` }}>
-            <div dangerouslySetInnerHTML={html} />
+            <div
+              className="drawing"
+              dangerouslySetInnerHTML={html}
+              onPointerMove={hover}
+              onClick={(click) => {
+                const event = eventUnder(click);
+                onSelect(event === selected ? undefined : event);
+              }}
+            />
             {position !== undefined && <div className="future" style={future} />}
+            {latest !== undefined && selected === undefined && target - left > layout.gutter && (
+              <svg
+                className="latest quorate-figure quorate-diagram"
+                aria-hidden
+                style={{ translate: `${(target - left) * scale}px ${laneY}px`, scale }}
+              >
+                <circle r="8" />
+                <g dangerouslySetInnerHTML={{ __html: eventSvg(layout, latest) }} />
+              </svg>
+            )}
           </div>
         </div>
       </div>

@@ -9,6 +9,7 @@ import {
   Minus,
   Moon,
   Plus,
+  ScanSearch,
   Share2,
   SlidersHorizontal,
   Sun,
@@ -110,11 +111,13 @@ function sharesOf(lab: Lab, subject: Subject): Record<string, (() => unknown) | 
     },
     'Save the trace':
       branch && (() => download(`${branch.trace.algorithm}-trace.json`, writeTrace(branch.trace))),
-    'Send to the Stately inspector':
-      branch?.algorithm &&
-      (async () => (await import('../browser/inspector.js')).sendToInspector(branch)),
   };
 }
+
+const inspect = (lab: Lab, { branch }: RunSubject): Promise<void> =>
+  import('../browser/inspector.js')
+    .then(({ sendToInspector }) => sendToInspector(branch))
+    .catch((error) => lab.fail('The run cannot be sent to the inspector', error));
 
 export function titleOf(subject: Subject | undefined): string {
   if (subject?.kind === 'run') return subject.branch.trace.algorithm;
@@ -175,6 +178,14 @@ export const Header = memo(function Header({
           title="A scenario, a trace, a typed diagram or a ShiViz log"
           onClick={() => picker.current!.click()}
         />
+        {run && (
+          <ToolButton
+            icon={ScanSearch}
+            label="Inspect"
+            title="Send this run to the Stately inspector"
+            onClick={() => inspect(lab, run)}
+          />
+        )}
         {subject && <Menu icon={Share2} label="Share" labelled items={sharesOf(lab, subject)} />}
         <IconButton
           icon={Keyboard}

@@ -48,7 +48,7 @@ export const Help = ({ onClose }: { onClose(): void }): ReactNode => (
             <ProcessMark
               key={index}
               id={index + 1}
-              seat={{ x: 38 + 75 * index, y: 40, side: 'below', lean: 0 }}
+              seat={{ x: 38 + 75 * index, y: 40, side: 'below', lean: 0, reach: 75 }}
               radius={20}
               room={1}
               appearance={{ ...PLAIN, ...symbol }}

@@ -98,8 +98,8 @@ function Facts({ subject, position }: { subject: DiagramSubject; position: numbe
       <div className="about">
         <p>
           <strong>
-            {numeral(processes.length)} processes, {numeral(events.length)} events,{' '}
-            {numeral(messages.length)} messages.
+            Processes: {numeral(processes.length)}. Events: {numeral(events.length)}. Messages:{' '}
+            {numeral(messages.length)}.
           </strong>{' '}
           {warning && <em>{warning}</em>}
         </p>

@@ -32,7 +32,9 @@ function wordsOf(move: ProcessMove): [verb: string, object: string, rest?: strin
   if (move.kind === 'timeout')
     return [move.early ? 'times out early' : 'times out', timerName(move.timer)];
   if (move.kind === 'application') return ['', messageText(move.event)];
-  const { type, id } = move.event;
+  const { type, id, name, value } = move.event;
+  if (type === 'drawn') return ['draws', String(value), `for ${name}`];
+  if (type === 'ready') return ['is', type];
   return ['', type, typeof id === 'number' ? processName(id) : undefined];
 }
 
