@@ -101,7 +101,7 @@ export function comparisonTable(rows: readonly Comparison[], options: CompareOpt
     rows.some((row) => row.family !== 'mutex') && OTHER_KEY,
     (options.delay ?? 1) === 1 && 'A message takes 1.',
     options.serial && 'The network carries one message at a time.',
-    crashed.length > 0 &&
+    crashed.some((row) => row.oneDown?.stuck) &&
       'Stuck 1/3: of 3 processes that were down in turn, 1 left others waiting.',
     rows.some((row) => row.outcome === 'incomplete') && 'An incomplete run hit the limit on steps.',
   ];

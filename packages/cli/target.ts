@@ -73,7 +73,12 @@ async function readContents(file: string): Promise<Contents> {
   // Only a trace may be long, so any other long file is refused unread.
   const mayBeLong = statSync(file).size <= LIMITS.documentLength || isTrace(readEnds(file));
   const text = readText(file, mayBeLong ? LIMITS.logLength : LIMITS.documentLength);
-  if (!isTrace(text)) return (await import('../formats/scenario.js')).readScenario(text, file);
+  if (!isTrace(text)) {
+    if (!/algorithm/i.test(text) && /processes\W*:|\(\?<clock>/.test(text)) {
+      throw new QuorateError(`${file} names no algorithm to run. Try: quorate diagram ${file}`);
+    }
+    return (await import('../formats/scenario.js')).readScenario(text, file);
+  }
   const { trace, error } = (await import('../formats/trace.js')).readTraceDocument(text, file);
   const { algorithm, scenario } = trace;
   const placed = (path: Path): Path =>

@@ -15,8 +15,17 @@ const tidy = (name: string): string => name.replace(/\s+/g, ' ').trim().normaliz
 const listOf = (value: unknown): unknown =>
   typeof value === 'string' ? value.split(',').filter((item) => item.trim()) : value;
 
+/** `a b c` could be three events, or one with spaces in its name. */
+const eventList = z
+  .unknown()
+  .refine((value) => typeof value !== 'string' || !/^[^, ]+ [^,]+$/.test(tidy(value)), {
+    message: 'Put commas between the events, or brackets round one whose name has spaces.',
+  })
+  .transform(listOf)
+  .pipe(z.array(z.string()));
+
 const schema = z.strictObject({
-  processes: z.record(z.string(), z.preprocess(listOf, z.array(z.string()))),
+  processes: z.record(z.string(), eventList),
   messages: z.preprocess(listOf, z.array(z.string())).default([]),
 });
 type Typed = Document<z.output<typeof schema>>;

@@ -29,9 +29,9 @@ class Line {
     this.words = spaced.join('').split(' ').filter(Boolean);
   }
 
-  /** Takes `keyword value` from wherever it stands after the first word. */
+  /** Takes `keyword value` from wherever it stands. */
   clause(keyword: string): string | undefined {
-    const index = this.words.findLastIndex((word, at) => at > 0 && word.toLowerCase() === keyword);
+    const index = this.words.findLastIndex((word) => word.toLowerCase() === keyword);
     if (index < 0) return undefined;
     const [, value] = this.words.splice(index, 2);
     if (value === undefined) throw new QuorateError(`something must follow "${keyword}".`);
@@ -103,7 +103,7 @@ function processPattern(line: Line): MovePattern | Fault {
   const example = 'P1 acquire';
   const node = words.parseProcess(line.next(example));
   const type = eventName(line.next(example));
-  const fault = PROCESS_FAULTS.find((kind) => kind === type);
+  const fault = PROCESS_FAULTS.find((kind) => [kind, `${kind}s`, `${kind}es`].includes(type));
   const detail = /^(timeout|suspect|trust|drawn)$/.test(type) ? line.words.shift() : undefined;
   line.end(example);
   if (fault) return { kind: fault, node };
@@ -119,6 +119,9 @@ function moveOf(line: Line): MovePattern | Fault {
   const section = line.clause('in');
   const placed = (move: MovePattern | Fault): MovePattern | Fault =>
     withoutBlanks({ ...move, section });
+  if (words.isProcess(line.words[0] ?? '') && line.words.includes(ARROW)) {
+    throw new QuorateError('begin with deliver, loss or duplicate, as in "deliver P1 -> P2".');
+  }
   if (words.isProcess(line.words[0] ?? '')) return placed(processPattern(line));
   const kind = words.parseChoice(line.next('crash P3'), VERBS, 'move');
   if (kind === 'deliver' || kind === 'loss' || kind === 'duplicate') {

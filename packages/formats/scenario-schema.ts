@@ -108,7 +108,12 @@ export const scenarioSchema = z
       .union([processes, z.int().transform((id) => [id]), typed(words.parseProcesses)])
       .describe('Who is crashed from the beginning.'),
     delay: z
-      .union([z.int(), z.strictObject({ min: whole, max: whole }), typed(words.parseDelay)])
+      .union([
+        z.int(),
+        z.strictObject({ min: whole, max: whole }),
+        z.tuple([whole, whole]).transform(([min, max]) => ({ min, max })),
+        typed(words.parseDelay),
+      ])
       .describe('How long a message takes: 1, or 1..10.'),
     hold: whole.describe('Time inside the critical section.'),
     think: whole.describe('Time between the end of one request and the next.'),

@@ -14,6 +14,13 @@ export interface ScenarioFile {
   error(path: Path, message: string): QuorateError;
 }
 
+/** Keys that people try, and that are no misspelling of the right one. */
+const FIXES = new Map([
+  ['processes', 'Write "nodes", as in "nodes: 3".'],
+  ['members', 'Write "nodes", as in "nodes: [P3, P1, P2]".'],
+  ['quorums', 'It is an option, as in "options: { quorums: grid }".'],
+]);
+
 /**
  * Reads a scenario in YAML or JSON.
  *
@@ -27,6 +34,8 @@ export function readScenario(text: string, file: string): ScenarioFile {
     if (spelling.has(key.toLowerCase())) {
       throw document.error([key], `"${key}" is given twice. Keep one.`);
     }
+    const fix = FIXES.get(key.toLowerCase());
+    if (fix) throw document.error([key], `Unknown key "${key}". ${fix}`);
     spelling.set(key.toLowerCase(), key);
   }
   const error = ([key, ...rest]: Path, message: string): QuorateError =>

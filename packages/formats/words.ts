@@ -84,6 +84,7 @@ export function parseDelay(text: string): NonNullable<Scenario['delay']> {
     refuse('a delay such as 1, or a range such as 1..10', text);
   }
   const [min, max] = ends.map(parseWhole);
+  if (max < min) refuse(`the shorter delay first, as in ${max}..${min}`, text);
   return max === undefined ? min : { min, max };
 }
 
@@ -107,6 +108,9 @@ function pairsOf<Name extends string>(
 export function parseFaults(text: string): FaultBudgets {
   const budgets: FaultBudgets = {};
   if (/^none$/i.test(tidy(text))) return budgets;
+  if (/\bat \d/i.test(tidy(text))) {
+    throw new QuorateError('a fault at a set time belongs under "schedule" in a scenario file.');
+  }
   for (const [kind, count = '1'] of pairsOf(text, [...FAULT_KINDS, 'reorder'], 'fault')) {
     if (kind === 'reorder') budgets.reorder = parseBoolean(count);
     else budgets[kind] = parseWhole(count);

@@ -141,6 +141,7 @@ describe('a scenario file', () => {
   const cwd = folderWith({
     'ask.yaml': 'algorithm: ricart-agrawala\ntitle: "Two \\e[2Jask"\nnodes: 4\nstart: [P1, P4]\n',
     'order.yaml': 'algorithm: ricart-agrawala\norder:\n  - P1 acquire\n  - deliver OK P2 -> P1\n',
+    'figure.yaml': 'processes: { P1: [a] }',
     'code.yaml': 'algorithm: ./evil.js\n',
     'evil.js': 'console.log("ran");',
     'huge.yaml': '#'.repeat(2_000_001),
@@ -159,6 +160,7 @@ describe('a scenario file', () => {
   test.each([
     ['ask.yaml --nodes 3', 'ask.yaml:4: start: there is no process P4'],
     ['order.yaml --json', 'order.yaml:4: order: "deliver OK P2 → P1" cannot happen now. Possible:'],
+    ['figure.yaml', 'figure.yaml names no algorithm to run. Try: quorate diagram figure.yaml'],
     ['ask.yml', 'There is no file "ask.yml". Did you mean "ask.yaml"?'],
     ['code.yaml', 'code.yaml:1: algorithm: "./evil.js" is not in the catalogue.'],
     ['huge.yaml', 'huge.yaml: It passes the limit of 2,000,000 bytes.'],

@@ -54,6 +54,7 @@ test.each([
     'd.yaml:6: These events each depend on the other: a → b → d → e → a.',
   ],
   [withMessages('a -> a'), 'd.yaml:5: These events each depend on the other: a → a.'],
+  ['processes:\n  P1: a b c', 'd.yaml:2: Put commas between the events'],
   ['processes: {}', 'Give a process'],
   ['processes: [P1, P2]', '"processes" must be a map'],
 ])('mistake %# is named with its line', (text, message) => {

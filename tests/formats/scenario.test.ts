@@ -75,6 +75,7 @@ test.each([
   ['order', 'deliver -> P2', { kind: 'deliver', node: 2 }],
   ['order', 'duplicate P1 ->', { kind: 'duplicate', from: 1 }],
   ['order', 'P2 suspect P3', { kind: 'host', node: 2, type: 'suspect', from: 3 }],
+  ['schedule', 'at 5 P3 crashes', { kind: 'crash', node: 3, at: 5 }],
   ['order', 'P2 drawn 1', { kind: 'host', node: 2, type: 'drawn', value: 1 }],
 ])('%s: %s', (key, line, meaning) => {
   expect(item(key, line)).toEqual(meaning);
@@ -83,6 +84,11 @@ test.each([
 // prettier-ignore
 test.each([
   ['nodez: 3', 's.yaml:2: Unknown key "nodez". Did you mean "nodes"?'],
+  ['processes: 3', 's.yaml:2: Unknown key "processes". Write "nodes"'],
+  ['quorums: grid', 'It is an option, as in "options: { quorums: grid }".'],
+  ['delay: 9..1', 'Expected the shorter delay first, as in 1..9'],
+  ['faults: [crash P3 at 5]', 'belongs under "schedule"'],
+  ['order:\n  - P1->P3', 's.yaml:3: Begin with deliver, loss or duplicate'],
   ['nodes: 3\nNodes: 4', 's.yaml:3: "Nodes" is given twice.'],
   ['Start: [P1, Q2]', 's.yaml:2: Expected a process such as P1, not "Q2".'],
   ['faults:\n  los: 1', 's.yaml:3: Unknown key "los". Did you mean "loss"?'],
@@ -97,6 +103,10 @@ test.each([
   ['order:\n  - deliver OK P1 <- P2', '"P1" is out of place.'],
 ])('%j is refused with its line and the fix', (lines, message) => {
   expect(() => read(lines)).toThrow(message);
+});
+
+test('a delay may be a list of its two ends', () => {
+  expect(read('delay: [1, 5]').delay).toEqual({ min: 1, max: 5 });
 });
 
 test('what moveName prints, as an order, repeats the run', async () => {
