@@ -1,35 +1,20 @@
 /** `run --inspect` in a real browser, with a stand-in for the hosted inspector on loopback. */
-import { execFileSync } from 'node:child_process';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { quorate, quorateJson, quorateServing, folderWith } from '../cli/quorate.js';
 import { launchChromium, loopbackPage } from './chromium.js';
+import { standInInspector } from './stand-in.js';
 
-const BUNDLE = `
-  const { build } = await import('vite');
-  const lib = { entry: 'tests/browser/inspector-stand-in.js', formats: ['es'] };
-  const define = { 'process.env.NODE_ENV': '"production"' };
-  const [{ output }] = await build({ logLevel: 'error', define, build: { lib, write: false } });
-  console.log(output[0].code);`;
-
-const script = execFileSync(process.execPath, ['--input-type=module', '-e', BUNDLE]);
-const standIn = createServer(({ url }, response) => {
-  response.setHeader('Content-Type', url === '/script.js' ? 'text/javascript' : 'text/html');
-  response.end(url === '/script.js' ? script : '<script type="module" src="script.js"></script>');
-});
-await once(standIn.listen(0, '127.0.0.1'), 'listening');
-const standInUrl = `http://127.0.0.1:${standIn.address().port}/`;
+const standIn = await standInInspector();
 const browser = await launchChromium();
 const commands = [];
 
 afterEach(() => Promise.all(commands.splice(0).map(({ stop }) => stop())));
 afterAll(async () => {
   await browser.close();
-  standIn.close().closeAllConnections();
+  standIn.close();
 });
 
 async function watch(words, cwd?) {
-  const command = await quorateServing(`run ${words} --inspector-url ${standInUrl} --no-open`, {
+  const command = await quorateServing(`run ${words} --inspector-url ${standIn.url} --no-open`, {
     cwd,
   });
   commands.push(command);

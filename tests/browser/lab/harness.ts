@@ -1,0 +1,89 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { installedProject, sh } from '../../package/project.js';
+import { launchChromium, loopbackPage } from '../chromium.js';
+
+export const project = installedProject();
+const browser = await launchChromium();
+
+export const save = (name, text) => writeFileSync(join(project.folder, name), text);
+export const quorate = (...words) => sh(project.folder, project.command, ...words);
+
+const [servers, pages] = [[], []];
+
+/** Starts the installed `quorate lab`, and gives its address. */
+export async function serve(...words) {
+  const child = spawn(project.command, ['lab', '--no-open', ...words], { cwd: project.folder });
+  servers.push(child);
+  const [output] = await Promise.race([once(child.stdout, 'data'), once(child, 'close')]);
+  if (!Buffer.isBuffer(output)) throw new Error(String(child.stderr.read()));
+  return String(output).trim();
+}
+
+export const home = await serve();
+
+// Every test fails on a console error or an outside request.
+afterEach(async () => {
+  const opened = pages.splice(0);
+  const problems = opened.flatMap((each) => each.problems);
+  await Promise.all(opened.map(({ page }) => page.context().close()));
+  expect(problems).toEqual([]);
+});
+
+afterAll(async () => {
+  await browser.close();
+  servers.forEach((child) => child.kill());
+  project.remove();
+});
+
+/** Opens a link, or a whole address, in a browser context of its own. */
+export async function open(link = '', options = {}) {
+  const opened = await loopbackPage(browser, {
+    viewport: { width: 1440, height: 900 },
+    reducedMotion: 'reduce',
+    permissions: ['clipboard-read', 'clipboard-write'],
+    ...options,
+  });
+  pages.push(opened);
+  const { page } = opened;
+  page.setDefaultTimeout(20_000);
+  await page.goto(link.startsWith('http') ? link : `${home}#${link}`);
+  await page.locator('.app[aria-busy=false]').waitFor();
+
+  const button = (name) => page.getByRole('button', { name, exact: true });
+  const slider = page.getByRole('slider', { name: 'Position' });
+  /** Waits until some part has the text. */
+  const shows = (selector, hasText?) =>
+    page.locator(selector).filter({ hasText }).first().waitFor({ state: 'attached' });
+  return {
+    page,
+    button,
+    slider,
+    shows,
+    click: (name) => button(name).click(),
+    press: (key) => page.keyboard.press(key),
+    count: (selector) => page.locator(selector).count(),
+    texts: (selector) => page.locator(selector).allTextContents(),
+    position: async () => Number(await slider.inputValue()),
+    process: (id) => page.locator(`.network-panel [data-node="${id}"] .name`),
+    async type(label, text) {
+      await page.getByRole('textbox', { name: label, exact: true }).first().fill(text);
+      await page.keyboard.press('Enter');
+    },
+    async go(next) {
+      await page.evaluate((hash) => void (location.hash = hash), next);
+    },
+    pick: (name, text) =>
+      page
+        .locator('input[type=file]')
+        .setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(text) }),
+    /** The text of the file that a menu's item saves. */
+    async exported(menu, item) {
+      await button(menu).click();
+      const [file] = await Promise.all([page.waitForEvent('download'), button(item).click()]);
+      return readFileSync(await file.path(), 'utf8');
+    },
+  };
+}

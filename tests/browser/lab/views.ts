@@ -1,0 +1,124 @@
+import { catalogue } from 'quorate/machines';
+import { open } from './harness.js';
+
+/** The labels of the network that are cut off by its edge. */
+const clippedLabels = (page) =>
+  page.locator('.network-panel .network').evaluate((svg) => {
+    const frame = svg.getBoundingClientRect();
+    const isOut = ({ left, right, top, bottom }) =>
+      left < frame.left || right > frame.right || top < frame.top || bottom > frame.bottom;
+    return [...svg.querySelectorAll('.label text')]
+      .filter((text) => isOut(text.getBoundingClientRect()))
+      .map((text) => text.textContent);
+  });
+
+describe('the three views', () => {
+  test('show one moment', async () => {
+    const { shows, texts, count, press } = await open();
+    await shows('.state.leaf.active', 'idle');
+    await press('ArrowRight');
+    await shows('.sentence', 'P1 stamps a request and asks everyone.');
+    await shows('.state.leaf.active', 'wanting');
+    expect(await texts('.transition.taken text')).toEqual(['acquire / askEveryone']);
+    expect(await texts('.context .changed')).toContain('clock0 → 1');
+    expect(await texts('.process.waiting .name')).toEqual(['P1']);
+    expect(await texts('.flight text')).toEqual(['REQUEST(1)', 'REQUEST(1)']);
+    expect(await count('.drawing [data-event]')).toBe(18);
+    expect(await count('.diagram .span .held')).toBe(3);
+  });
+
+  test('the chart follows whoever moves, until a process is pinned', async () => {
+    const { shows, press, click } = await open('algorithm=ricart-agrawala&step=2');
+    await shows('h2', 'Statechart of P2');
+    await click('P1');
+    await press('ArrowRight');
+    await shows('.sentence', 'P3');
+    await shows('h2', 'Statechart of P1');
+    await click('Follow whoever moves');
+    await shows('h2', 'Statechart of P3');
+  });
+
+  test('Maekawa has parallel regions, nested states, quorums and queues', async () => {
+    const { shows, count, texts } = await open('algorithm=maekawa&nodes=13&step=70');
+    await shows('.quorate-chart');
+    expect(await texts('.state.region.active > .name')).toEqual(['requester', 'arbiter']);
+    expect(await texts('.state.active > .name')).toContain('wanting');
+    expect([await count('[data-node]'), await count('.process.voter')]).toEqual([13, 4]);
+    expect(await count('.process .queued')).toBeGreaterThan(13);
+  });
+
+  test('the token is at one process', async () => {
+    const { shows, count } = await open('algorithm=raymond');
+    await shows('.process .coin');
+    expect(await count('.process .coin')).toBe(1);
+  });
+
+  test('timestamps are shown, and an event shades its past and its future', async () => {
+    const { page, click, shows, texts, count, press } = await open();
+    await click('Lamport');
+    expect((await texts('.drawing .stamp')).slice(0, 3)).toEqual(['1', '1', '1']);
+    await click('Vector');
+    expect((await texts('.drawing .stamp')).slice(0, 2)).toEqual(['(1,0,0)', '(0,1,0)']);
+    await page.locator('.drawing [data-event="0"] .dot').click();
+    await shows('.census', '0 past');
+    await click('No stamps');
+    await page.locator('.drawing [data-event="8"] .dot').click();
+    await shows('.count', 'Step 9 of');
+    const counts = await Promise.all(
+      ['before', 'after', 'concurrent'].map((order) => count(`.event.${order}`)),
+    );
+    expect(Math.min(...counts)).toBeGreaterThan(0);
+    await shows('.census', `${counts[0]} past · ${counts[1]} future · ${counts[2]} concurrent`);
+    expect(await count('.cone-past, .cone-future')).toBe(2);
+    await press('Escape');
+    expect(await count('.cone-past')).toBe(0);
+  });
+
+  test.each([
+    ['a laptop', 1440, 900],
+    ['a phone', 360, 740],
+  ])(
+    'every algorithm is drawn on %s, with no label cut off',
+    async (_, width, height) => {
+      const { page, go, shows, slider, count } = await open('', { viewport: { width, height } });
+      for (const name of Object.keys(catalogue)) {
+        await go(`algorithm=${name}`);
+        await shows('.quorate-chart .name', new RegExp(`^${name}$`));
+        await slider.fill(String(Number(await slider.getAttribute('max')) >> 1));
+        await shows('.state.leaf.active');
+        expect([name, await clippedLabels(page), await count('.notice')]).toEqual([name, [], 0]);
+      }
+      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+    },
+    240_000,
+  );
+
+  test('the theme follows the system until the other is chosen, which is remembered', async () => {
+    const { page, click } = await open('', { colorScheme: 'dark' });
+    const paper = () =>
+      page.locator('.masthead').evaluate((part) => getComputedStyle(part).backgroundColor);
+    expect(await paper()).toBe('rgb(18, 22, 29)');
+    await click('Light or dark');
+    await page.reload();
+    expect(await paper()).toBe('rgb(255, 255, 255)');
+  });
+
+  test('a view fills a projector, and Escape shrinks it', async () => {
+    const { page, press } = await open('', { viewport: { width: 1920, height: 1080 } });
+    const panel = page.getByRole('region', { name: 'Network' });
+    await panel.getByRole('button', { name: 'Enlarge' }).click();
+    expect((await panel.boundingBox()).width).toBeGreaterThan(1850);
+    await press('Escape');
+    expect((await panel.boundingBox()).width).toBeLessThan(1000);
+  });
+
+  test('the page works before the layout engine has arrived', async () => {
+    const { page, press, shows, count } = await open('exercise=lamport');
+    await page.route('**/elk*', () => {});
+    await page.evaluate(() => (location.hash = 'algorithm=bully'));
+    await shows('[data-node]');
+    await press('ArrowRight');
+    await shows('.count', 'Step 1 of');
+    expect(await count('.quorate-chart')).toBe(0);
+  });
+});
