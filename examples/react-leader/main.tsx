@@ -5,13 +5,11 @@ import { Leader } from './Leader.js';
 
 const members = ['a', 'b', 'c'];
 const transport = broadcastChannel('react-leader');
-// A hidden tab's timers fire only once a second, and the lease must allow for that.
-const leaseMs = 3000;
 
 function App({ id }: { id: string }): ReactNode {
   const [node, setNode] = useState<ClusterNode>();
   useEffect(() => {
-    const joining = join({ id, members, transport, leaseMs });
+    const joining = join({ id, members, transport });
     void joining.then(setNode);
     return () => void joining.then((joined) => joined.leave());
   }, [id]);

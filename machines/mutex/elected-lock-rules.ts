@@ -49,8 +49,11 @@ export interface Options {
   repeatEvery?: number;
 }
 
-/** The fewest tokens that a coordinator reserves at a time. */
-const TOKENS_RESERVED_MIN = 1000;
+/**
+ * The fewest tokens that a coordinator reserves at a time. Each election uses that many numbers
+ * up, and even the quickest run of elections must not outpace the clock that a restart relies on.
+ */
+const TOKENS_RESERVED_MIN = 100;
 export const ROUNDS_PER_REPEAT = 8;
 
 export function lockContext(input: ProcessInput & Options): Context {

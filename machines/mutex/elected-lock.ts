@@ -172,7 +172,7 @@ export const electedLock: Algorithm<typeof machine> & { hosting: Hosting } = {
     },
     endless: true,
     punctual: true,
-    bounds: { highest: 2100, round: 10 },
+    bounds: { highest: 300, round: 10 },
   }),
   hosting: {
     deadlines: ['lease', 'roundTrip'],

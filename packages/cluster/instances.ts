@@ -22,6 +22,8 @@ export interface Surroundings {
   timers: Timers;
   send(to: Id, section: Section, message: Message): void;
   store(value: JsonObject): void;
+  /** Asks for a call of `wakeSome` in the next turn. */
+  requestTurn(): void;
   /** An instance has started, which has no event, or has taken a step. */
   stepped(section: Section, event: Message | undefined, reaction: Reaction): void;
 }
@@ -35,6 +37,8 @@ interface Instance {
 
 /** No chart has a transition for it, so it only lets eventless transitions see the new context. */
 const WAKE: Message = { type: 'wake' };
+/** So that waking thousands of names leaves the event loop time for heartbeats. */
+const WAKES_PER_TURN = 32;
 
 /** The same chart with only some of its parallel regions. */
 function regionsOf(machine: AnyStateMachine, keep: (region: string) => boolean): AnyStateMachine {
@@ -54,6 +58,8 @@ export class Instances {
   private readonly sections = new Map<string, Instance>();
   /** How every name begins, if the chart has names. */
   private readonly fresh: { host: Host; start: Reaction; idle: string } | undefined;
+  /** Names that have yet to see a change in the shared context. */
+  private readonly behind = new Set<string>();
   private readonly suspected = new Set<Id>();
   /** The latest context of any instance but those of an ordinary mutex. */
   context: JsonObject = {};
@@ -98,7 +104,23 @@ export class Instances {
   }
 
   tell(section: Section, event: Message): void {
-    this.step(section === undefined ? this.shared! : this.open(section), event);
+    if (section === undefined) return this.step(this.shared!, event);
+    this.wake(section);
+    this.step(this.open(section), event);
+  }
+
+  /** Brings a name up to date with the shared context, if it is not. */
+  wake(name: string): void {
+    const instance = this.behind.delete(name) && this.sections.get(name);
+    if (instance) this.step(instance, WAKE);
+  }
+
+  wakeSome(): void {
+    let woken = 0;
+    for (const name of this.behind) {
+      if (woken++ === WAKES_PER_TURN) return this.surroundings.requestTurn();
+      this.wake(name);
+    }
   }
 
   /** Tells every instance, and those that start later, what the failure detector has found. */
@@ -159,7 +181,8 @@ export class Instances {
     }
     this.carryOut(instance, event, reaction);
     if (instance === this.shared && hosting?.perName?.watched.some(differs)) {
-      for (const section of this.sections.values()) this.step(section, WAKE);
+      for (const name of this.sections.keys()) this.behind.add(name);
+      this.wakeSome();
     }
   }
 

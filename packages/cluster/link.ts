@@ -5,8 +5,11 @@ import { FRAME_LENGTH_MAX } from './transport.js';
 export const BACKLOG_MAX = { packets: 50_000, length: 16 * 1024 * 1024 };
 export const PACKET_LENGTH_MAX = FRAME_LENGTH_MAX / 4;
 
-/** The most packets that are sent and not yet acknowledged. */
-const WINDOW = 256;
+/**
+ * The most packets that are sent and not yet acknowledged. An urgent one finds room at once, and
+ * has little work ahead of it at the receiver.
+ */
+const WINDOW = { ordinary: 64, urgent: 256 };
 const PAYLOAD_LENGTH_MAX = FRAME_LENGTH_MAX / 2;
 
 /**
@@ -61,7 +64,7 @@ export class Link {
     }
     const fresh = first === this.received ? packets : packets.slice(this.received - first);
     this.received += fresh.length;
-    if (this.received - this.lastAck >= WINDOW / 4) this.owesFrame = true;
+    if (this.received - this.lastAck >= WINDOW.ordinary / 2) this.owesFrame = true;
     return fresh;
   }
 
@@ -80,8 +83,8 @@ export class Link {
   /** The link's own fields of the next data frame, as JSON, if one is due. */
   nextFrame(): string | undefined {
     const { unacknowledged } = this;
-    this.admit(this.waiting.urgent);
-    this.admit(this.waiting.ordinary);
+    this.admit(this.waiting.urgent, WINDOW.urgent);
+    this.admit(this.waiting.ordinary, WINDOW.ordinary);
     if (this.sent === unacknowledged.length && !this.owesFrame) return undefined;
     const first = this.acknowledged + this.sent;
     let packets = '';
@@ -94,8 +97,8 @@ export class Link {
     return fields;
   }
 
-  private admit(waiting: string[]): void {
-    if (waiting.length === 0) return;
-    this.unacknowledged.push(...waiting.splice(0, WINDOW - this.unacknowledged.length));
+  private admit(waiting: string[], window: number): void {
+    const room = window - this.unacknowledged.length;
+    if (waiting.length > 0 && room > 0) this.unacknowledged.push(...waiting.splice(0, room));
   }
 }

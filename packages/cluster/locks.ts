@@ -49,7 +49,7 @@ interface Request {
 
 const NAMES_MAX = 10_000;
 /** So that a burst of requests leaves the event loop time for heartbeats. */
-const ASKS_PER_TURN = 64;
+const ASKS_PER_TURN = 32;
 /** How long `ifAvailable` waits for an answer. With leases, that covers a start or a failover. */
 const PATIENCE_LEASES = { leased: 4, other: 1 };
 const OPTION_TYPES = { signal: 'object', ifAvailable: 'boolean', mode: 'string' };
@@ -190,10 +190,11 @@ export class LockManager {
 
   private async enter(request: Request): Promise<void> {
     const { runtime } = this;
-    runtime.catchUp();
-    if (request.phase !== 'granted') return;
     const { name, callback } = request;
-    const lease = (request.lease = new LeaseSignal(runtime.catchUp));
+    const catchUp = (): void => runtime.catchUp(name);
+    catchUp();
+    if (request.phase !== 'granted') return;
+    const lease = (request.lease = new LeaseSignal(catchUp));
     request.phase = 'running';
     request.stopWaiting?.();
     const { context } = runtime.chart.snapshotOf(name)!;

@@ -2,12 +2,18 @@ import { messageOf, QuorateError } from '../core/index.js';
 import { readFrame, WIRE_VERSION, type Body, type Frame, type LinkHeader } from './frame.js';
 import { Link, PACKET_LENGTH_MAX } from './link.js';
 import { quote, type Report } from './problems.js';
-import { ID_LENGTH_MAX } from './settings.js';
+import { ID_LENGTH_MAX, type Settings } from './settings.js';
 import type { Connection, Inbox } from './transport.js';
 import { Twins } from './twins.js';
 
 /** The mesh ticks this often per lease, and a peer that is silent for a lease is suspected. */
 export const TICKS_PER_LEASE = 4;
+
+/**
+ * A chart with leases has no use for old messages, and a peer that returns would have to work
+ * through every heartbeat that it missed. So its link is given up after so long a silence.
+ */
+const STALE_TICKS = 8 * TICKS_PER_LEASE;
 
 export interface MeshListener {
   /** The packets of one incarnation of a link come in order and once. */
@@ -48,9 +54,11 @@ export class Mesh implements Inbox {
   private connection: Connection | undefined;
   private ticks = 0;
   private leaving = false;
+  /** Something has been queued since the last `flush`. */
+  hasUnsent = false;
 
   constructor(
-    private readonly settings: { id: string; members: readonly string[]; terms: string },
+    private readonly settings: Settings,
     private readonly listener: MeshListener,
     private readonly report: Report,
   ) {
@@ -87,12 +95,14 @@ export class Mesh implements Inbox {
       throw new QuorateError(`A message is longer than ${PACKET_LENGTH_MAX} characters.`);
     }
     const peer = this.peers.get(to)!;
+    this.hasUnsent = true;
     if (peer.link.push(packet, urgent)) return;
     this.reset(peer, 'too many messages were waiting for it');
     peer.link.push(packet, urgent);
   }
 
   flush(): void {
+    this.hasUnsent = false;
     for (const { id, open, link, incarnation, epoch } of this.peers.values()) {
       if (!open) continue;
       for (let fields = link.nextFrame(); fields; fields = link.nextFrame()) {
@@ -107,10 +117,14 @@ export class Mesh implements Inbox {
 
   tick(): void {
     this.ticks++;
+    this.hasUnsent = true;
     this.twins.tick();
     if (this.settled && this.twins.outranked) return this.listener.displaced();
     for (const peer of this.peers.values()) {
       if (++peer.silence > TICKS_PER_LEASE) this.suspect(peer);
+      if (this.settings.hosting && peer.silence % STALE_TICKS === 0) {
+        this.reset(peer, peer.open ? 'it has long been silent' : undefined);
+      }
       if (peer.open && !peer.suspected) peer.link.tick();
       else this.sayHello(peer.id, peer);
     }
@@ -130,7 +144,7 @@ export class Mesh implements Inbox {
     if (frame.incarnation !== peer.incarnation) return;
     if (frame.kind === 'bye') {
       this.reset(peer);
-      peer.silence = Infinity;
+      peer.silence = TICKS_PER_LEASE;
     } else if (frame.kind === 'data' && this.confirm(peer, frame)) {
       peer.silence = 0;
       for (const packet of peer.link.accept(frame)) this.listener.packet(peer.id, packet);
@@ -204,7 +218,7 @@ export class Mesh implements Inbox {
     return true;
   }
 
-  /** Ends the incarnation of a link. Without a reason, that was the peer's orderly wish. */
+  /** Ends the incarnation of a link. Without a reason, there is nothing to report. */
   private reset(peer: Peer, reason?: string): void {
     if (reason && (peer.open || !peer.incarnation)) {
       const message = `Messages to and from ${quote(peer.id)} may be lost: ${reason}.`;

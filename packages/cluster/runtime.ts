@@ -27,7 +27,12 @@ export interface RuntimeListener {
 export class Runtime {
   readonly mesh: Mesh;
   readonly timers = new Timers(() => this.act(undefined, 'now'));
-  readonly turn = new Turn(() => this.act(() => this.listener.turn(), 'now'));
+  readonly turn = new Turn(() =>
+    this.act(() => {
+      this.chart.wakeSome();
+      this.listener.turn();
+    }, 'now'),
+  );
   /** Present once the node has started. */
   chart!: Instances;
   private readonly saver: Saver | undefined;
@@ -82,6 +87,7 @@ export class Runtime {
         timers,
         send: (to, section, message) => this.send(to, { section, message }),
         store: (value) => this.saver?.save(value),
+        requestTurn: () => this.turn.request(),
         stepped: (section, event, reaction) => {
           this.changed.add(section);
           this.inspection?.(section, event, reaction);
@@ -109,8 +115,9 @@ export class Runtime {
     }, 'later');
   }
 
-  /** Fires the overdue timers, so that what is read next is true. */
-  readonly catchUp = (): void => this.act(undefined, 'by timer');
+  /** Fires the overdue timers, so that what is read next of the node, or of this lock, is true. */
+  readonly catchUp = (name?: string): void =>
+    this.act(name === undefined ? undefined : () => this.chart.wake(name), 'later');
 
   /** A number above all that this node has given out or heard of. */
   stamp(): number {
@@ -131,18 +138,17 @@ export class Runtime {
     await this.mesh.close();
   }
 
-  private act(work: (() => void) | undefined, sending: 'now' | 'later' | 'by timer'): void {
+  private act(work: (() => void) | undefined, sending: 'now' | 'later'): void {
     if (this.state === 'busy' && work) this.agenda.push(work);
     if (this.state !== 'idle') return;
     this.state = 'busy';
     try {
       this.timers.catchUp();
-      const moved = this.changed.size > 0;
       this.drain();
       work?.();
       this.drain();
       if (sending === 'now') this.flush();
-      else if (this.state === 'busy' && (sending === 'later' || moved)) this.turn.request();
+      else if (this.state === 'busy' && this.mesh.hasUnsent) this.turn.request();
     } catch (error) {
       this.state = 'stopped';
       this.fail('failure', error);
@@ -198,7 +204,7 @@ export class Runtime {
     }
     const { section, message, clock = 0 } = packet;
     this.clock = Math.max(this.clock, clock);
-    if (message) this.chart.tell(section, { ...message, from: this.numberOf(peer) });
+    if (message) this.chart.tell(section, Object.assign(message, { from: this.numberOf(peer) }));
     else this.chart.open(section!);
   }
 

@@ -140,7 +140,9 @@ function checkParts({ transport, storage, leaseMs, algorithm, hosting, options }
 export function resolveSettings(given: JoinOptions): Settings {
   checkOptions('join', given ?? {}, TYPES);
   const members = sortMembers(given ?? {});
-  const { leaseMs = LEASE_MS.usual, algorithm = electedLock, options = {} } = given;
+  const transport = given.transport ?? (threadNetwork ??= memory());
+  const leaseMs = given.leaseMs ?? transport.leaseMs ?? LEASE_MS.usual;
+  const { algorithm = electedLock, options = {} } = given;
   assertAlgorithm(algorithm);
   const { hosting } = algorithm as { hosting?: Hosting };
   const setup = new Setup(algorithm, { nodes: members.length, options });
@@ -152,7 +154,6 @@ export function resolveSettings(given: JoinOptions): Settings {
     // A node cannot know that it has made no promise in an earlier life.
     restarted: hosting !== undefined || (given.restarted ?? false),
   };
-  const transport = given.transport ?? (threadNetwork ??= memory());
   const terms = canonicalJson({ algorithm: algorithm.name, leaseMs, members, options });
   const settings = { ...given, members, transport, leaseMs, algorithm, hosting, input, terms };
   checkParts(settings);

@@ -5,6 +5,8 @@
 export interface Transport {
   /** Starts to hand `inbox` the frames that are sent to `id`. One transport serves many nodes. */
   connect(id: string, inbox: Inbox): Connection | Promise<Connection>;
+  /** The default of `leaseMs`, where the usual one is too short. */
+  readonly leaseMs?: number;
 }
 
 export interface Inbox {

@@ -44,7 +44,7 @@ test('two tabs share a lock', async () => {
   const work = (id: string) => `(async () => {
     const { join, broadcastChannel } = await import(${JSON.stringify(library)});
     const transport = broadcastChannel('shared');
-    const node = await join({ id: '${id}', members: ['a', 'b'], transport, leaseMs: 2000 });
+    const node = await join({ id: '${id}', members: ['a', 'b'], transport });
     const stays = [];
     for (let nth = 0; nth < 10; nth++) {
       await node.locks.request('x', async ({ token }) => {

@@ -96,7 +96,8 @@ describe('storage', () => {
     const grants = Array.from({ length: 100 }, () => nodes.a.locks.request('x', () => {}));
     await pass(A_WHILE);
     await Promise.all(grants);
-    expect(storage.save).not.toHaveBeenCalled();
+    // Once, to reserve more tokens.
+    expect(storage.save).toHaveBeenCalledTimes(1);
   });
 
   test('that cannot save stops the node before its vote is out', async () => {

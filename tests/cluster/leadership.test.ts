@@ -47,6 +47,22 @@ test('a former leader that returns does not unseat a healthy one', async () => {
   expect(cluster.leaders).toEqual(['b']);
 });
 
+test('a member that comes late is not sent every heartbeat that it has missed', async () => {
+  let heartbeats = 0;
+  const through = tapped((frame, _from, to) => {
+    if (to === 'c') heartbeats += frame.split('HEARTBEAT').length - 1;
+    return frame;
+  });
+  const cluster = new Cluster([...'abc'], { through });
+  for (const id of 'ab') await cluster.start(id);
+  await pass(100 * LEASE);
+  await cluster.start('c');
+  await pass(2 * LEASE);
+  // There are eight to a lease.
+  expect(heartbeats).toBeLessThan(12 * 8);
+  expect([cluster.leaders, cluster.problems]).toEqual([['a'], []]);
+});
+
 test('a node that can speak but not hear keeps nobody from leading', async () => {
   let deaf = false;
   const through = tapped((frame, _from, to) => (deaf && to === 'a' ? undefined : frame));

@@ -1,7 +1,7 @@
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import type { ClusterNode } from 'quorate/cluster';
-import { A_WHILE, Cluster, hold, isRising, pass, sleep, tapped } from './harness.js';
+import { A_WHILE, Cluster, hold, isRising, LEASE, pass, sleep, tapped } from './harness.js';
 import { unruly, useVirtualTime } from './harness.js';
 
 useVirtualTime();
@@ -192,15 +192,30 @@ test('leaving frees what the node holds and rejects what it awaits', async () =>
   await expect(nodes.b.locks.request('x', () => {})).rejects.toThrow('has left');
 });
 
+test('of hundreds of locks, the last too reads aborted the moment that the lease is over', async () => {
+  const { nodes } = await Cluster.of('abc');
+  const holdings = Array.from({ length: 300 }, (_, nth) => hold(nodes.b, `name ${nth}`));
+  await pass(A_WHILE);
+  const signals = holdings.map(({ lock }) => lock!.signal);
+  let told = 0;
+  for (const signal of signals) signal.addEventListener('abort', () => told++);
+  jest.setSystemTime(Date.now() + LEASE + 1);
+  expect(signals.at(-1)!.aborted).toBe(true);
+  // The others are told a few at a time, so that heartbeats go on.
+  expect(told).toBeLessThan(300);
+  await pass(50);
+  expect(told).toBe(300);
+});
+
 test('tokens keep rising past the first reserve, and into the next term', async () => {
   const cluster = await Cluster.of('abc');
-  const holdings = Array.from({ length: 2500 }, (_, nth) => hold(cluster.nodes.b, `name ${nth}`));
+  const holdings = Array.from({ length: 500 }, (_, nth) => hold(cluster.nodes.b, `name ${nth}`));
   await pass(A_WHILE);
   cluster.crash('a');
   holdings.push(hold(cluster.nodes.c));
   await pass(A_WHILE);
   const tokens = holdings.map(({ lock }) => lock!.token);
-  expect(new Set(tokens).size).toBe(2501);
+  expect(new Set(tokens).size).toBe(501);
   expect(tokens.at(-1)).toBe(Math.max(...tokens));
 });
 
