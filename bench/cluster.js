@@ -25,6 +25,11 @@ function table(title, header, rows) {
 }
 const whole = (number) => Math.round(number).toLocaleString('en');
 const times = (ratio) => `${ratio.toFixed(2)}×`;
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
+
+const goals = [];
+const goal = (what, measured, wanted, met) =>
+  goals.push([what, measured, wanted, met ? 'met' : 'missed']);
 
 /** Four processes take one lock as fast as they can. */
 async function contend(settings, warmUpMs, measureMs) {
@@ -37,17 +42,23 @@ async function contend(settings, warmUpMs, measureMs) {
   const from = Number(process.hrtime.bigint()) / 1e6 + warmUpMs;
   for (const worker of workers) worker.send({ from, to: from + measureMs });
   await sleep(warmUpMs + measureMs);
-  await until(() => [...reports.values()].every(Array.isArray), 'the contenders to finish');
+  await until(
+    () => [...reports.values()].every(({ moments }) => moments),
+    'the contenders to finish',
+  );
   await Promise.all(workers.map(kill));
-  const entries = [...reports].flatMap(([id, moments]) => moments.map((time) => ({ id, time })));
+  const entries = [...reports].flatMap(([id, { moments }]) =>
+    moments.map((time) => ({ id, time })),
+  );
   entries.sort((a, b) => a.time - b.time);
   const changes = entries.filter(({ id }, nth) => nth > 0 && id !== entries[nth - 1].id).length;
   const shares = [...reports.values()].map(
-    ({ length }) => (length * members.length) / entries.length,
+    ({ moments }) => (moments.length * members.length) / entries.length,
   );
   return {
     changes: (changes * 1000) / measureMs,
     grants: (entries.length * 1000) / measureMs,
+    cpu: [...reports.values()].reduce((sum, { cpu }) => sum + cpu, 0) / entries.length,
     unfairness: Math.max(...shares.map((share) => Math.abs(share - 1))),
   };
 }
@@ -67,23 +78,48 @@ async function contention(broker) {
     },
   ];
   const ours = ['Quorate over NATS', { library: 'quorate', broker: broker.address }];
+  // Longer waits than these only mean fewer changes of owner.
+  const peers = [
+    redlock(0, 0),
+    redlock(1, 1),
+    redlock(2, 2),
+    lockfile(0),
+    lockfile(1),
+    lockfile(2),
+  ];
   const results = [];
-  for (const [name, settings] of [ours, redlock(0, 0), redlock(1, 1), lockfile(0), lockfile(1)]) {
-    results.push({ name, ...(await contend(settings, quick ? 200 : 5000, quick ? 500 : 5000)) });
+  for (const [name, settings] of [ours, ...peers]) {
+    results.push({ name, ...(await contend(settings, quick ? 200 : 5000, quick ? 500 : 10_000)) });
   }
   await Promise.all([redis.stop(), rm(folder, { recursive: true })]);
   const best = Math.max(...results.slice(1).map(({ changes }) => changes));
   table(
     'Four processes contend for one lock',
-    ['library', 'owner changes/s', 'against the best peer', 'grants/s', 'worst share off equal'],
-    results.map(({ name, changes, grants, unfairness }) => [
+    [
+      'library',
+      'owner changes/s',
+      'against the best peer',
+      'grants/s',
+      'worst share off equal',
+      'µs of CPU per grant, without the server',
+    ],
+    results.map(({ name, changes, grants, unfairness, cpu }) => [
       name,
       whole(changes),
       times(changes / best),
       whole(grants),
-      `${(100 * unfairness).toFixed(1)}%`,
+      percent(unfairness),
+      whole(cpu),
     ]),
   );
+  const [{ changes, unfairness }] = results;
+  goal(
+    'Owner changes against the best peer',
+    times(changes / best),
+    'at least 2×',
+    changes >= 2 * best,
+  );
+  goal('Worst share off equal', percent(unfairness), 'at most 10%', unfairness <= 0.1);
 }
 
 /** Three processes hold an election. `wins` lists each new leader. */
@@ -136,6 +172,8 @@ async function failover(broker) {
       times(median(results[nth]) / median(results[1])),
     ]),
   );
+  const ratio = median(results[0]) / median(results[1]);
+  goal('Failover against broadcast-channel', times(ratio), 'at most 0.5×', ratio <= 0.5);
 }
 
 async function stability(broker) {
@@ -152,6 +190,7 @@ async function stability(broker) {
     ['seconds', 'busy cores', 'needless elections'],
     [row],
   );
+  goal(`Needless elections in ${seconds} busy seconds`, needless, 'none', needless === 0);
 }
 
 async function memory() {
@@ -171,6 +210,13 @@ async function memory() {
       times(bytes / heaps[0]),
     ]),
   );
+  const growth = heaps.at(-1) / heaps[0];
+  goal(
+    `Heap after ${whole(grants)} grants against the first sample`,
+    times(growth),
+    'at most 1.05×',
+    growth <= 1.05,
+  );
 }
 
 const sections = { contention, failover, stability, memory };
@@ -181,3 +227,4 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(sections))
   await sections[name](broker);
 }
 await broker.stop();
+table('Goals', ['figure', 'measured', 'goal', 'verdict'], goals);

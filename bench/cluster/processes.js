@@ -15,7 +15,8 @@ function track(child) {
 
 export async function kill(child) {
   if (!children.has(child)) return;
-  const exit = once(child, 'exit');
+  // Not `once`, which rejects if a message to the dying worker fails.
+  const exit = new Promise((resolve) => child.once('exit', resolve));
   child.kill('SIGKILL');
   await exit;
 }
