@@ -161,22 +161,29 @@ function drawMessages(view: View): string {
   return svg;
 }
 
+function eventLabels(layout: DiagramLayout, event: number, { x, y }: Point, stamp: string): string {
+  const [captionY, stampY] = layout.labelBelow[event]
+    ? [y + 19, y + 19 + LABEL_LINE]
+    : [y - 12, y - 12 - LABEL_LINE];
+  return (
+    (layout.compact
+      ? ''
+      : label('caption', x, captionY, captionOf(layout.causality.diagram, event))) +
+    (stamp && label('caption stamp', x, layout.compact ? y - 9 : stampY, stamp))
+  );
+}
+
 function drawEvent(view: View, event: number): string {
   const { layout, selected, stamps } = view;
   const { causality } = layout;
   const point = pointOf(view, event);
   const order = selected === undefined ? undefined : causality.compare(event, selected);
   const stamp = stamps?.get(event) ?? stampOf(causality, layout.timestamps, event);
-  const [captionY, stampY] = layout.labelBelow[event]
-    ? [point.y + 19, point.y + 19 + LABEL_LINE]
-    : [point.y - 12, point.y - 12 - LABEL_LINE];
-  const caption = label('caption', point.x, captionY, captionOf(causality.diagram, event));
   return (
     `<g class="event${order ? ` ${order}` : ''}${later(view, stepOf(view, event))}" data-event="${event}">` +
     tooltip(eventTitle(causality.diagram, event)) +
     eventMark(point, order) +
-    (layout.compact ? '' : caption) +
-    (stamp && label('caption stamp', point.x, layout.compact ? point.y - 9 : stampY, stamp)) +
+    eventLabels(layout, event, point, stamp) +
     '</g>\n'
   );
 }
@@ -193,8 +200,8 @@ function drawEvents(view: View): string {
 
 /** One event with its labels, as SVG elements around the origin, for a page to lay over a diagram. */
 export function eventSvg(layout: DiagramLayout, event: number): string {
-  const view = { layout, left: layout.eventX[event], width: 0, first: event, end: event + 1 };
-  return `<g transform="translate(0 ${-pointOf(view, event).y})">${drawEvent(view, event)}</g>`;
+  const [origin, stamp] = [{ x: 0, y: 0 }, stampOf(layout.causality, layout.timestamps, event)];
+  return eventMark(origin) + eventLabels(layout, event, origin, stamp);
 }
 
 function drawNames({ layout }: View): string {

@@ -1,4 +1,4 @@
-import type { CSSProperties, ReactNode } from 'react';
+import { memo, type CSSProperties, type ReactNode } from 'react';
 import { processName } from '../../core/index.js';
 import { messageText } from '../../render/story.js';
 import type { Point } from '../../render/svg.js';
@@ -21,25 +21,42 @@ interface Props {
 export const flightName = ({ message, from, to }: Flight): string =>
   `${messageText(message)} from ${processName(from)} to ${processName(to)}`;
 
-/** A tag with a small arrow at its edge that points to the receiver. */
-export function FlightMark({
-  placed,
-  sender,
-  receiver,
-  colour,
-  fate,
-  selected,
-  onPick,
-}: Props): ReactNode {
-  const { flight, x, y, width, height, label } = placed;
-  const angle = Math.atan2(receiver.y - y, receiver.x - x);
+/** A tag with a small arrow at its edge, in the direction of its channel. */
+const Tag = memo(function Tag({
+  label,
+  title,
+  width,
+  height,
+  angle,
+}: {
+  label: string;
+  title: string;
+  width: number;
+  height: number;
+  angle: number;
+}): ReactNode {
   const reach = Math.min(
     (width / 2 + 1) / Math.abs(Math.cos(angle)),
     (height / 2 + 3) / Math.abs(Math.sin(angle)),
   );
+  return (
+    <>
+      <title>{title}</title>
+      <path d={`M${reach - 2} -4l8 4-8 4z`} transform={`rotate(${(angle * 180) / Math.PI})`} />
+      <rect x={-width / 2} y={-height / 2} width={width} height={height} rx="5" />
+      <text y="3.5">{label}</text>
+    </>
+  );
+});
+
+export function FlightMark(props: Props): ReactNode {
+  const { placed, sender, receiver, colour, fate, selected, onPick } = props;
+  const { flight, x, y, width, height, label } = placed;
+  const name = flightName(flight);
+  const angle = Math.atan2(receiver.y - sender.y, receiver.x - sender.x);
   const style = {
+    translate: `${x}px ${y}px`,
     '--type': colour,
-    '--at': `${x}px ${y}px`,
     '--from': `${sender.x}px ${sender.y}px`,
   } as CSSProperties;
   const classes = ['flight', fate, selected && 'selected', isToken(flight.message) && 'token'];
@@ -47,13 +64,9 @@ export function FlightMark({
     <g
       className={classes.filter(Boolean).join(' ')}
       style={style}
-      data-flight={flight.id}
-      {...(!fate && pressable(flightName(flight), () => onPick(flight)))}
+      {...(!fate && pressable(name, () => onPick(flight)))}
     >
-      <title>{flightName(flight) + (fate ? `, ${fate}` : '')}</title>
-      <path d={`M${reach - 2} -4l8 4-8 4z`} transform={`rotate(${(angle * 180) / Math.PI})`} />
-      <rect x={-width / 2} y={-height / 2} width={width} height={height} rx="5" />
-      <text y="3.5">{label}</text>
+      <Tag {...{ label, width, height, angle }} title={fate ? `${name}, ${fate}` : name} />
     </g>
   );
 }

@@ -5,7 +5,7 @@ import type { Flight, Moment } from '../model/timeline.js';
 import type { Size } from '../views/hooks.js';
 import { isTree, parentsOf, viewOf, type Appearance } from './appearance.js';
 import { FlightMark } from './FlightMark.js';
-import { ASIDE, placeFlights, ringOf, type Ring } from './geometry.js';
+import { ASIDE, GLIDING_MAX, placeFlights, ringOf, type Ring } from './geometry.js';
 import { Arrow, Channels, Island, Lines, type Pair } from './Links.js';
 import { ProcessMark } from './ProcessMark.js';
 import { treeOf } from './tree.js';
@@ -92,7 +92,7 @@ export function NetworkFigure(props: Props): ReactNode {
   };
   return (
     <svg
-      className={`network ${props.animated ? 'animated' : ''}`}
+      className={`network ${props.animated && flights.length <= GLIDING_MAX ? 'animated' : ''}`}
       {...size}
       viewBox={`0 0 ${width} ${height}`}
       role="group"

@@ -19,6 +19,7 @@ interface Props {
 
 const LINE = 14;
 const CELL = 19;
+const CELL_OUTLINE = 'h11q3 0 3 3v9q0 3-3 3h-11q-3 0-3-3v-9q0-3 3-3';
 /** A label shrinks to fit, and is then cut short. `letter` is a letter's width, in ems. */
 const FONT = { state: 12.5, note: 11.5, least: 9, letter: 0.59 };
 const QUEUED_MAX = 4;
@@ -56,18 +57,18 @@ function Label({ seat: { side, lean, reach }, radius, room, appearance }: Props)
           </text>
         );
       })}
-      {cells.map((cell, place) => (
-        <g
-          key={place}
-          className="queued"
-          transform={`translate(${left + place * CELL} ${texts.length * LINE + 2})`}
-        >
-          <rect width={CELL - 1.5} height="15" rx="3" />
-          <text x={CELL / 2 - 0.75} y="11">
-            {cell}
+      {cells.length > 0 && (
+        <g className="queued" transform={`translate(${left} ${texts.length * LINE + 2})`}>
+          <path d={cells.map((_, place) => `M${place * CELL + 3} 0${CELL_OUTLINE}`).join('')} />
+          <text y="11">
+            {cells.map((cell, place) => (
+              <tspan key={place} x={(place + 0.5) * CELL - 1}>
+                {cell}
+              </tspan>
+            ))}
           </text>
         </g>
-      ))}
+      )}
     </g>
   );
 }

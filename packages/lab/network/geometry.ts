@@ -89,6 +89,8 @@ export const ASIDE = 8;
 const LETTER_WIDTH = 6.4;
 /** With more messages than these, types are shortened, and then nothing gives way. */
 const CROWD = { shortened: 14, hopeless: 150 };
+/** With more than these, messages jump from one third of the way to the next and do not glide. */
+export const GLIDING_MAX = 24;
 const NUDGES = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7].map((count) => count * 0.07);
 
 /** The first few letters that no other type begins with: REQ, RELE and RELI. */
@@ -156,7 +158,8 @@ export function placeFlights(
   return convoysOf(inOrder, position).map(([flight, ...followers]) => {
     const { from, to, start, end = position + 4, message } = flight;
     const [channel, isEnding] = [`${from} ${to}`, end < position];
-    const progress = start === end ? 0.5 : (position - 1 - start) / (end - start);
+    const exact = start === end ? 0.5 : (position - 1 - start) / (end - start);
+    const progress = flights.length > GLIDING_MAX ? Math.round(3 * exact) / 3 : exact;
     const shares = NUDGES.map((nudge) => 0.18 + 0.6 * progress + nudge).filter(
       (share) => share > 0 && share < (ahead.get(channel) ?? 1),
     );

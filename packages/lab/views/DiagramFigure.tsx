@@ -1,5 +1,13 @@
 /** A space-time diagram of any length. Only the part in view is drawn. */
-import { useLayoutEffect, useMemo, useRef, useState, type MouseEvent, type ReactNode } from 'react';
+import {
+  memo,
+  useLayoutEffect,
+  useMemo,
+  useRef,
+  useState,
+  type MouseEvent,
+  type ReactNode,
+} from 'react';
 import { diagramSvg, positionX, type DiagramLayout } from '../../render/index.js';
 import { eventNear, eventTitle } from '../../render/diagram-layout.js';
 import { eventSvg } from '../../render/diagram-svg.js';
@@ -55,6 +63,8 @@ function scaleOf(layout: DiagramLayout, room: Size, whole?: boolean): number {
     whole && across >= SCALE.min ? across : Math.max(1.1, room.width / (whole ? 1100 : 850));
   return clamp(Math.min(wanted, down), SCALE.min, SCALE.max);
 }
+
+const Marks = memo(({ svg }: { svg: string }) => <g dangerouslySetInnerHTML={{ __html: svg }} />);
 
 export function DiagramFigure({
   layout: natural,
@@ -166,7 +176,7 @@ export function DiagramFigure({
                 style={{ translate: `${(target - left) * scale}px ${laneY}px`, scale }}
               >
                 <circle r="8" />
-                <g dangerouslySetInnerHTML={{ __html: eventSvg(layout, latest) }} />
+                <Marks svg={eventSvg(layout, latest)} />
               </svg>
             )}
           </div>

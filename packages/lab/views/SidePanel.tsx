@@ -21,8 +21,8 @@ interface Props {
 }
 
 const MOVES_MAX = 40;
-/** The story shows a page of steps, and so many of those before and after it. */
-const STORY = { page: 40, margin: 12 };
+/** A longer story than `whole` shows a page of steps, and so many of those before and after it. */
+const STORY = { whole: 200, page: 6, margin: 8 };
 
 const identityOf = (move: Move): string => `${moveName(move)} ${'id' in move ? move.id : ''}`;
 
@@ -61,7 +61,7 @@ function NextMoves({ branch, position, next }: Props): ReactNode {
         {next.slice(0, MOVES_MAX).map((move, index) => {
           const [verb, object, rest] = wordsOf(move);
           return (
-            <li key={index}>
+            <li key={move.kind === 'deliver' ? move.id : `at ${index}`}>
               <button
                 aria-label={moveName(move)}
                 aria-current={index === recorded}
@@ -87,13 +87,14 @@ function NextMoves({ branch, position, next }: Props): ReactNode {
 function Story({ branch: { trace, reactions }, position }: Props): ReactNode {
   const lab = useLab();
   const list = useRef<HTMLOListElement>(null);
-  const first = Math.max(0, position - (position % STORY.page) - STORY.margin);
+  const isWhole = trace.steps.length <= STORY.whole;
+  const first = isWhole ? 0 : Math.max(0, position - (position % STORY.page) - STORY.margin);
   const sentences = useMemo(
     () =>
       trace.steps
-        .slice(first, first + STORY.page + 2 * STORY.margin)
+        .slice(first, isWhole ? undefined : first + STORY.page + 2 * STORY.margin)
         .map((step, nth) => narrate(step, reactions[first + nth])),
-    [trace, reactions, first],
+    [trace, reactions, first, isWhole],
   );
   useLayoutEffect(() => {
     const [scroller, line] = [
@@ -109,7 +110,7 @@ function Story({ branch: { trace, reactions }, position }: Props): ReactNode {
       {sentences.map((sentence, nth) => {
         const step = first + nth + 1;
         return (
-          <li key={step} className={step > position ? 'later' : undefined}>
+          <li key={nth} className={step > position ? 'later' : undefined}>
             {step - 1 === trace.violation?.cycleStart && (
               <p className="cycle">↻ From here the steps can repeat for ever</p>
             )}

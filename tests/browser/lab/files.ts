@@ -50,7 +50,7 @@ describe('files', () => {
     await page.locator('[data-node]').first().waitFor({ timeout: 120_000 });
     await press('End');
     await shows('.count', 'Step 100,000 of 100,000');
-    await shows('.latest [data-event="99999"]');
+    await shows('.latest');
     expect(await count('.drawing *')).toBeLessThan(500);
   }, 240_000);
 

@@ -44,7 +44,7 @@ describe('the three views', () => {
     expect(await texts('.state.region.active > .name')).toEqual(['requester', 'arbiter']);
     expect(await texts('.state.active > .name')).toContain('wanting');
     expect([await count('[data-node]'), await count('.process.voter')]).toEqual([13, 4]);
-    expect(await count('.process .queued')).toBeGreaterThan(13);
+    expect(await count('.process .queued tspan')).toBeGreaterThan(13);
   });
 
   test('the token is at one process', async () => {
