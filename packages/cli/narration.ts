@@ -1,6 +1,6 @@
 /** A run on the terminal: its story, its metrics and its verdict. */
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
-import { processName, propertiesOf, stateName } from '../core/index.js';
+import { processName, propertiesOf, stateName, statesIn, suggest } from '../core/index.js';
 import type { Algorithm, Id, Observer, Reaction, Step, Trace } from '../core/index.js';
 import { fieldsText, narrate, sendPhrases } from '../render/story.js';
 import { metricRows, replay, type Ending, type Outcome, type Result } from '../sim/index.js';
@@ -73,6 +73,8 @@ export class Storyteller implements Observer {
   private steps = 0;
   private count = 0;
   private repeats = false;
+  /** The types of the messages that set off no transition. */
+  private readonly ignored = new Set<string>();
 
   constructor(
     private readonly algorithm: Algorithm,
@@ -89,6 +91,8 @@ export class Storyteller implements Observer {
     // Every process is greeted at the start, and most have nothing to say to that.
     const greeting = step.kind === 'host' && (step.automatic || step.event.type === 'ready');
     if (greeting && reaction?.transitions.length === 0) return;
+    if (step.kind === 'deliver' && reaction?.transitions.length === 0)
+      this.ignored.add(step.message.type);
     const scene: Scene = { index: this.count++, step, reaction, repeats: this.repeats };
     this.repeats = false;
     if (reaction && 'node' in step) {
@@ -108,6 +112,15 @@ export class Storyteller implements Observer {
     if (skipped > 0) print(paint('dim', `${'…'.padStart(TIME_WIDTH)}  ${gap}`));
     for (const scene of rest) this.tell(scene);
     print(...(this.count === 0 ? ['Nothing happens.', ''] : ['']));
+    const known = statesIn(this.algorithm.machine.root).flatMap((state) => [
+      ...state.transitions.keys(),
+    ]);
+    for (const type of this.ignored) {
+      if (known.includes(type)) continue;
+      const fix = suggest(type, known);
+      const hint = `No state has a transition for ${type}. ${fix.endsWith('?') ? fix : ''}`;
+      print(paint('yellow', wrap(hint)), '');
+    }
   }
 
   private tell(scene: Scene): void {

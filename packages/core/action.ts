@@ -2,6 +2,7 @@ import { Immer, isDraft, type Draft } from 'immer';
 import { emit, raise, type AnyEventObject, type AnyMachineSnapshot } from 'xstate';
 import type { ContextOf, OwnEventOf, Spec } from './chart.js';
 import type { Id } from './contract.js';
+import { QuorateError } from './errors.js';
 import { plain } from './sets.js';
 
 /** What an action is given. */
@@ -36,6 +37,11 @@ function detach<T>(value: T): T {
  * built-in actions: `resolve` gives the next snapshot, and the actions that follow from it.
  */
 export function toXStateAction(action: (args: Acting<Spec>) => void): unknown {
+  if (action.constructor.name === 'AsyncFunction') {
+    throw new QuorateError(
+      `The action "${action.name}" is async, but a step cannot wait. Use "after".`,
+    );
+  }
   function resolve(
     _scope: unknown,
     snapshot: AnyMachineSnapshot,

@@ -8,7 +8,7 @@ import type {
 } from 'xstate';
 import { processName, type Command, type Id, type Message, type ProcessInput } from './contract.js';
 import { messageOf, QuorateError } from './errors.js';
-import { handles, stateName } from './statechart.js';
+import { handles, stateName, timerName } from './statechart.js';
 import { refusalOf, REFUSED_ACTIONS } from './validate.js';
 
 /** All that a process is between two steps, but for its timers. */
@@ -54,6 +54,7 @@ export class MachineError extends QuorateError {
 type Writable<T> = { -readonly [K in keyof T]: T[K] extends readonly (infer E)[] ? E[] : T[K] };
 
 const TRANSITIONS_PER_STEP_MAX = 100_000;
+const HOW_TO_SEND = `Emit { type: 'send', to, message: { type } }, or call send(to, { type })`;
 const RELEASE: Message = { type: 'release' };
 
 // A thousand processes share one list of members, so they share one set too.
@@ -184,8 +185,12 @@ export class Host {
       this.obey((params as { event: Command }).event);
     } else if (type === 'xstate.raise') {
       const { event, id = event.type, delay } = params as Partial<Timer> & { event: Message };
-      if (typeof delay !== 'number') return;
-      if (!(delay >= 0 && delay < Infinity)) throw new Error(`the delay of ${id} is ${delay}`);
+      // XState would fire at once a timer whose delay is no number.
+      if (delay === undefined && !event.type.startsWith('xstate.after.')) return;
+      if (typeof delay !== 'number' || !(delay >= 0 && delay < Infinity)) {
+        const shown = typeof delay === 'string' ? `"${delay}"` : delay;
+        throw new Error(`the delay "${timerName(id)}" is ${shown}, which is no time`);
+      }
       armed.push({ id, delay, event });
     } else if (type === 'xstate.cancel') {
       const { sendId } = params as { sendId: string };
@@ -208,7 +213,8 @@ export class Host {
       this.reaction.draws.push({ name, below });
     } else if (command.type === 'send') {
       const { to, message } = command;
-      if (typeof message?.type !== 'string') throw new Error('it sent a message without a type');
+      if (typeof message?.type !== 'string')
+        throw new Error(`it sent a message without a type. ${HOW_TO_SEND}`);
       if (!this.members.has(to)) {
         throw new Error(`it sent ${message.type} to ${JSON.stringify(to)}, who is not a member`);
       }
@@ -217,6 +223,11 @@ export class Host {
         previous?.message === message ? previous.event : { ...message, from: this.input.id };
       if (to === this.input.id) this.toSelf.push(event);
       else this.reaction.sends.push({ to, message, event });
+    } else {
+      const { type, to } = command as Message;
+      if (to !== undefined && type === type.toUpperCase()) {
+        throw new Error(`it emitted ${type}, which reaches nobody. ${HOW_TO_SEND}`);
+      }
     }
   }
 

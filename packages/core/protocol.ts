@@ -10,6 +10,7 @@ import type {
   Spec,
   State,
 } from './chart.js';
+import { QuorateError } from './errors.js';
 
 /** What a guard or a delay is given. */
 export interface Reading<S extends Spec, Event = unknown> {
@@ -91,6 +92,9 @@ function build<S extends Spec, N extends Names>(implementations: Implementations
     state: (state) => state,
     chart: (chart) => chart,
     createMachine(chart) {
+      if (typeof chart.context !== 'function') {
+        throw new QuorateError('"context" is a function: context: ({ id, members }) => ({ … })');
+      }
       const context = ({ input }: { input?: InputOf<S> }): object =>
         // XState's pure `transition` builds a throwaway actor, which has no input.
         input ? { id: input.id, members: input.members, ...chart.context(input) } : {};

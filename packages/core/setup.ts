@@ -5,7 +5,7 @@ import type { Family, Turn } from './families.js';
 import type { Property } from './property.js';
 import { resolveScenario, ScenarioError } from './resolve.js';
 import type { ResolvedScenario, Scenario, Task } from './scenario.js';
-import { handles } from './statechart.js';
+import { handles, statesIn } from './statechart.js';
 
 /** A task, ready to be done. */
 export interface Job {
@@ -108,12 +108,27 @@ export class Setup {
       if (!round) {
         const process = { id: members[index], members };
         const event = typeof request === 'string' ? { type: request } : request(process, nth);
+        if (!this.canTake(event.type)) throw new QuorateError(this.lacking(event.type));
         const job = { event, section, at: 0, after: nth > 0 ? scenario.think : 0 };
         round = rounds[section] = [job, ...this.finishOf(job)];
       }
       jobs.push(...round);
     }
     return jobs;
+  }
+
+  /** A chart that lacks the request would pass by doing nothing, unless it starts unasked. */
+  private canTake(type: string): boolean {
+    const { machine } = this.algorithm;
+    if (handles(machine, type)) return true;
+    const hasTimers = statesIn(machine.root).some(({ after }) => after.length > 0);
+    return this.family.finish === undefined && (this.hearsReady || hasTimers);
+  }
+
+  private lacking(type: string): string {
+    const { machine, name } = this.algorithm;
+    const own = machine.events.filter((known: string) => /^(?!xstate\.)\p{Ll}/u.test(known));
+    return `"${name}" has no event "${type}". ${suggest(type, own)}`;
   }
 
   private scriptedJobs(): Job[][] {
@@ -126,12 +141,9 @@ export class Setup {
 
   private toJob({ event: given, section, at = 0, after }: Task, position: number): Job {
     const event = typeof given === 'string' ? { type: given } : given;
-    const { machine, name } = this.algorithm;
     const emulated = event.type === 'cancel' && this.family.name === 'mutex';
-    if (!emulated && !handles(machine, event.type)) {
-      const own = machine.events.filter((type: string) => /^(?!xstate\.)\p{Ll}/u.test(type));
-      const reason = `"${name}" has no event "${event.type}". ${suggest(event.type, own)}`;
-      throw new ScenarioError(['script', position], reason);
+    if (!emulated && !handles(this.algorithm.machine, event.type)) {
+      throw new ScenarioError(['script', position], this.lacking(event.type));
     }
     const usual = event.type === this.family.finish && at === 0 ? this.scenario.hold : 0;
     return {

@@ -14,6 +14,14 @@ export const REFUSED_ACTIONS: Readonly<Record<string, string>> = {
   'xstate.spawnChild': 'spawn',
 };
 
+/** `hosting` is for `quorate/cluster` to read. */
+// prettier-ignore
+const KEYS: Record<keyof Algorithm | 'hosting', 0> = {
+  name: 0, family: 0, machine: 0, properties: 0, options: 0, description: 0, assumptions: 0, cost: 0,
+  defaults: 0, winner: 0, waitsFor: 0, shown: 0, traits: 0, delays: 0, lesson: 0, requesters: 0,
+  arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, hosting: 0,
+};
+
 const valid = new WeakSet<object>();
 
 /** Refuses, with the reason, anything that is not an algorithm that keeps the machine contract. */
@@ -26,7 +34,11 @@ export function assertAlgorithm(value: unknown): asserts value is Algorithm {
   }
   const algorithm = value as Algorithm;
   if (valid.has(algorithm)) return;
-  const problem = familyProblem(algorithm) ?? chartProblem(machine) ?? propertyProblem(algorithm);
+  const problem =
+    keyProblem(algorithm) ??
+    familyProblem(algorithm) ??
+    chartProblem(machine) ??
+    propertyProblem(algorithm);
   if (problem) throw new QuorateError(`The algorithm "${name}" ${problem}`);
   valid.add(algorithm);
 }
@@ -47,6 +59,21 @@ export function exportedAlgorithm(exports: Record<string, unknown>, file: string
   }
 }
 
+/** Under a wrong key, a property would go unjudged and the verdict would be "holds". */
+function keyProblem(algorithm: Algorithm): string | undefined {
+  const odd = Object.keys(algorithm).find((key) => !Object.hasOwn(KEYS, key));
+  return odd && `has the unknown key "${odd}". ${suggest(odd, Object.keys(KEYS))}`;
+}
+
+const isTagged = (state: AnyStateNode | undefined, tag: string): boolean =>
+  state !== undefined && (state.tags.includes(tag) || isTagged(state.parent, tag));
+
+/** A mutex that can keep a request waiting must show it, or no request would count as unserved. */
+const canWait = (machine: AnyStateMachine): boolean =>
+  statesIn(machine.root)
+    .flatMap((state) => state.transitions.get('acquire') ?? [])
+    .some(({ target = [] }) => target.some((state) => !isTagged(state, 'held')));
+
 function familyProblem(algorithm: Algorithm): string | undefined {
   const { family, machine } = algorithm;
   if (typeof family === 'string' && !Object.hasOwn(FAMILIES, family)) {
@@ -57,7 +84,8 @@ function familyProblem(algorithm: Algorithm): string | undefined {
   }
   const { name, tags = [] } = familyOf(algorithm);
   const present = statesIn(machine.root).flatMap((state) => state.tags);
-  const missing = tags.find((tag) => !present.includes(tag));
+  const needed = family === 'mutex' && canWait(machine) ? [...tags, 'wanting'] : tags;
+  const missing = needed.find((tag) => !present.includes(tag));
   return missing && `has no state with tags: '${missing}', which every ${name} needs.`;
 }
 
@@ -71,11 +99,16 @@ function chartProblem(machine: AnyStateMachine): string | undefined {
 
 /** XState would silently ignore an action, and fire a delay at once, that has no implementation. */
 function stateProblem(state: AnyStateNode): string | undefined {
-  const { actions, delays } = state.machine.implementations;
+  const { actions, delays, guards } = state.machine.implementations;
   if (state.invoke.length > 0) return `${refusalOf('invoke')}.`;
   for (const { delay } of state.after) {
     if (typeof delay === 'string' && !(delay in delays)) {
       return `the delay "${delay}" is not defined. ${suggest(delay, Object.keys(delays))}`;
+    }
+  }
+  for (const { guard } of transitionsFrom(state)) {
+    if (typeof guard === 'string' && !(guard in guards)) {
+      return `the guard "${guard}" is not defined. ${suggest(guard, Object.keys(guards))}`;
     }
   }
   const transitionActions = transitionsFrom(state).flatMap((transition) => transition.actions);

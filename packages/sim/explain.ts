@@ -31,6 +31,9 @@ function describe(setup: Setup, { property, descent }: Breach, world: World): st
     return `${name} shows ${descent.to}, although ${descent.from} was shown before.`;
   }
   const condition = conditionOf(property);
+  if (typeof condition === 'function' && condition(world) === undefined) {
+    return 'The property gave undefined, which counts as false. Is a "return" missing?';
+  }
   const counted = typeof condition === 'object' && world.processes.filter((p) => condition.of(p));
   const tooMany = counted && counted.length > (condition.atMost ?? Infinity);
   const culprits = tooMany ? counted : world.processes;

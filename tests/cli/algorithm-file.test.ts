@@ -102,3 +102,8 @@ test('what it logs goes to stderr, so the JSON stays whole', () => {
   const { stdout, stderr } = run({ 'a.ts': `${GREETER}console.log('loaded');` }, 'a.ts --json');
   expect([JSON.parse(stdout).verdict, stderr]).toEqual(['holds', 'loaded\n']);
 });
+
+test('a message that no state reads is pointed out', () => {
+  const { stdout } = run({ 'a.ts': GREETER.replace("type: 'HELLO'", "type: 'HELO'") });
+  expect(stdout).toContain('No state has a transition for HELO. Did you mean "HELLO"?');
+});

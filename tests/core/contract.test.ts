@@ -1,4 +1,4 @@
-import { assign, createActor, createMachine, fromCallback, sendTo, transition } from 'xstate';
+import { assign, createActor, createMachine, emit, fromCallback, sendTo, transition } from 'xstate';
 import { createSystem, protocol, simulate } from 'quorate';
 import { ricartAgrawala } from 'quorate/machines';
 import { plainToy, send, toy } from './toy.js';
@@ -14,8 +14,23 @@ describe('a machine that breaks the contract is refused with the reason', () => 
       { on: { go: { actions: assign(({ spawn }) => ({ ref: spawn(child) })) } } },
       /P1 .* on go: it uses spawn/,
     ],
-    ['a send on entry', { entry: send(2, 'HELLO') }, /initial entry.*"ready"/],
+    [
+      'a send on entry',
+      { entry: send(2, 'HELLO'), on: { go: { actions() {} } } },
+      /initial entry.*"ready"/,
+    ],
     ['a missing action', { on: { go: { actions: 'tell' } } }, /action "tell" is not defined/],
+    ['a missing guard', { on: { go: { guard: 'may' } } }, /guard "may" is not defined/],
+    [
+      'a request that it lacks',
+      { on: { og: { actions() {} } } },
+      /no event "go". Did you mean "og"/,
+    ],
+    [
+      'a message emitted bare',
+      { on: { go: { actions: emit({ type: 'HELLO', to: 2 }) } } },
+      /emitted HELLO, which reaches nobody/,
+    ],
     ['a missing delay', { after: { soon: {} } }, /delay "soon" is not defined/],
   ])('%s', (_, config, reason) => {
     expect(() => simulate(plainToy(config))).toThrow(reason);
@@ -28,6 +43,37 @@ describe('a machine that breaks the contract is refused with the reason', () => 
 
   test('a mutex that is never held', () => {
     expect(() => simulate(plainToy({}, { family: 'mutex' }))).toThrow("tags: 'held'");
+  });
+
+  test('a mutex that waits without saying so, though one that never waits is run', () => {
+    const mutexVia = (target: string) => {
+      const states = { idle: { on: { acquire: target } }, waiting: {}, held: { tags: 'held' } };
+      return plainToy({ initial: 'idle', states }, { family: 'mutex' });
+    };
+    expect(() => simulate(mutexVia('waiting'))).toThrow("tags: 'wanting'");
+    expect(simulate(mutexVia('held')).violation?.property).toBe('mutual-exclusion');
+  });
+
+  test('a misspelt key', () => {
+    const misspelt = { ...ricartAgrawala, propertes: [] };
+    expect(() => simulate(misspelt)).toThrow('key "propertes". Did you mean "properties"?');
+  });
+
+  test('a delay that is no number', () => {
+    const config = { initial: 'a', states: { a: { after: { soon: 'b' } }, b: {} } };
+    const machine = createMachine(config, { delays: { soon: () => undefined } });
+    expect(() => simulate(toy(machine))).toThrow('the delay "soon" is undefined');
+  });
+
+  test('an async action, and a context that is no function', () => {
+    expect(() => protocol().define({ actions: { async fetch() {} } })).toThrow('"fetch" is async');
+    expect(() => protocol().createMachine({ id: 'a', context: {} })).toThrow('is a function');
+  });
+
+  test('a property that returns nothing is told so', () => {
+    const properties = [{ name: 'forgetful', always() {} }];
+    const { violation } = simulate({ ...ricartAgrawala, properties });
+    expect(violation?.explanation).toContain('Is a "return" missing?');
   });
 
   test('a property of no kind', () => {
