@@ -19,7 +19,7 @@ async function plainMachine() {
   return { ...(await import(file)).default, name: 'ricart-agrawala, plain XState' };
 }
 
-/** No delays, no properties and no trace. Returns the number of steps. */
+/** No delays, no properties and no trace. Making the actors is not timed. */
 function bare({ machine }, { nodes, options, requests }) {
   const queue = [];
   const actors = new Map();
@@ -30,6 +30,7 @@ function bare({ machine }, { nodes, options, requests }) {
     actors.set(id, { actor: actor.start(), left: requests[index], inside: false });
     if (requests[index] > 0) queue.push([id, { type: 'acquire' }]);
   });
+  const start = performance.now();
   for (const [id, event] of queue) {
     const process = actors.get(id);
     process.actor.send(event);
@@ -43,14 +44,23 @@ function bare({ machine }, { nodes, options, requests }) {
       queue.push([id, { type: 'release' }]);
     }
   }
-  return steps;
+  return { steps, ms: performance.now() - start };
 }
 
-async function stepsPerSecond(work, stepsMin = STEPS) {
+const timed = (work) => async () => {
   const start = performance.now();
-  let steps = 0;
-  while (steps < stepsMin) steps += await work();
-  return (1000 * steps) / (performance.now() - start);
+  const { steps } = await work();
+  return { steps, ms: performance.now() - start };
+};
+
+async function stepsPerSecond(work) {
+  let [steps, ms] = [0, 0];
+  while (steps < STEPS) {
+    const done = await work();
+    steps += done.steps;
+    ms += done.ms;
+  }
+  return (1000 * steps) / ms;
 }
 
 async function beside(algorithm, scenario, work) {
@@ -59,7 +69,7 @@ async function beside(algorithm, scenario, work) {
   for (let round = 0; round < ROUNDS; round++) {
     rounds.push([
       await stepsPerSecond(() => bare(algorithm, resolved)),
-      await stepsPerSecond(work),
+      await stepsPerSecond(timed(work)),
     ]);
   }
   const [theirs, ours] = [0, 1].map((side) => median(rounds.map((pair) => pair[side])));
@@ -72,7 +82,7 @@ const header = (name) => ['algorithm', 'processes', 'bare actors', name, 'speed'
 const runs = [];
 for (const algorithm of [plain, ricartAgrawala, centralized, lamport, maekawa]) {
   const scenario = { nodes: 7, requests: 100 };
-  runs.push(await beside(algorithm, scenario, () => simulate(algorithm, scenario).steps));
+  runs.push(await beside(algorithm, scenario, () => simulate(algorithm, scenario)));
 }
 table('Steps per second, with router, properties and trace', header('`simulate`'), runs);
 
@@ -81,9 +91,7 @@ for (const nodes of [5, 50]) {
   for (const algorithm of [plain, ricartAgrawala, maekawa]) {
     const scenario = { nodes, requests: 1 };
     const many = { ...scenario, runs: Math.ceil((nodes === 5 ? 400_000 : 400) / (quick ? 50 : 5)) };
-    sweeps.push(
-      await beside(algorithm, scenario, async () => (await sweep(algorithm, many)).steps),
-    );
+    sweeps.push(await beside(algorithm, scenario, () => sweep(algorithm, many)));
   }
 }
 table('Steps per second on one core, each sweep starting from nothing', header('`sweep`'), sweeps);
@@ -95,8 +103,8 @@ for (const [nodes, steps] of [
   [50, STEPS],
   [1000, STEPS],
 ]) {
-  const work = () => simulate(tokenRing, { nodes, until: { steps }, trace: false }).steps;
-  stepCosts.push([nodes, whole(steps), (1e6 / (await stepsPerSecond(work))).toFixed(1)]);
+  const work = () => simulate(tokenRing, { nodes, until: { steps }, trace: false });
+  stepCosts.push([nodes, whole(steps), (1e6 / (await stepsPerSecond(timed(work)))).toFixed(1)]);
 }
 table('The cost of a step of `token-ring`', ['processes', 'steps', 'µs a step'], stepCosts);
 

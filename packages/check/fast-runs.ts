@@ -14,6 +14,8 @@ import { Memo, type Answer, type Known } from './memo.js';
 const MEMO_BYTES_MAX = 512 * 2 ** 20;
 /** Learning costs more than asking, so each answer learnt must be paid for by one recalled. */
 const CREDIT_AT_FIRST = 20_000;
+/** The same for each process of a run, lest a large system spend it all on states that never recur. */
+const PROCESS_CREDIT_AT_FIRST = 2;
 
 /** Simulated runs whose processes recall what they did before, in bounded memory. */
 export class FastRuns {
@@ -33,15 +35,17 @@ export class FastRuns {
   }
 
   /** The memo's answer, unless it has none and can afford to learn no more. */
-  answer(host: Host, from: Known, event: Message): Answer | undefined {
+  answer(process: Recalling, from: Known, event: Message): Answer | undefined {
     const recalled = this.memo.recall(from, event);
     if (recalled) {
       this.credit++;
+      process.credit++;
       return recalled;
     }
-    if (this.bytesLeft <= 0 || this.credit <= 0) return undefined;
+    if (this.bytesLeft <= 0 || this.credit <= 0 || process.credit <= 0) return undefined;
     this.credit--;
-    return this.memo.react(host, from, event);
+    process.credit--;
+    return this.memo.react(process.host, from, event);
   }
 
   private readonly spawn = (input: ProcessInput): Process => {
@@ -65,15 +69,17 @@ export class FastRuns {
 
 /** A process that follows the memo as far as that goes, and asks XState from there on. */
 class Recalling implements Process {
+  credit = PROCESS_CREDIT_AT_FIRST;
+
   constructor(
     private readonly runs: FastRuns,
-    private readonly host: Host,
+    readonly host: Host,
     public latest: Reaction,
     private known: Known | undefined,
   ) {}
 
   react(event: Message): Reaction {
-    const answer = this.known && this.runs.answer(this.host, this.known, event);
+    const answer = this.known && this.runs.answer(this, this.known, event);
     this.known = answer?.known;
     return (this.latest = answer ?? this.host.react(this.latest, event));
   }
