@@ -32,8 +32,8 @@ export interface Hello extends LinkHeader {
   kind: 'hello';
   /** What all members must agree on. */
   terms: string;
-  /** The sender has run for a whole lease. */
-  settled: boolean;
+  /** The sender has run for a whole lease, and a peer listens to it. */
+  established: boolean;
 }
 
 export type Body = Data | Hello | { kind: 'refusal'; terms: string } | { kind: 'bye' };

@@ -79,6 +79,10 @@ export class Mesh implements Inbox {
     return this.ticks >= TICKS_PER_LEASE;
   }
 
+  private get established(): boolean {
+    return this.settled && this.unreachable().length < this.peers.size;
+  }
+
   unreachable(): string[] {
     return [...this.peers.values()].filter((p) => !p.open || p.suspected).map(({ id }) => id);
   }
@@ -240,7 +244,7 @@ export class Mesh implements Inbox {
     if (!this.settled) this.listener.overlapped();
     if (frame.kind === 'bye') this.twins.part(frame.incarnation);
     if (frame.kind !== 'hello' || this.leaving) return;
-    if (!this.twins.meet(frame, this.settled)) return this.callTwin();
+    if (!this.twins.meet(frame, this.established)) return this.callTwin();
     const { id: peer } = this.settings;
     this.report({ kind: 'duplicate-id', peer, message: `Another node has the id ${quote(peer)}.` });
     if (this.settled && this.twins.outranked) this.listener.displaced();
@@ -252,7 +256,8 @@ export class Mesh implements Inbox {
 
   private sayHello(to: string, { incarnation, epoch }: Pick<Peer, 'incarnation' | 'epoch'>): void {
     const { terms } = this.settings;
-    this.say(to, { kind: 'hello', heard: incarnation, epoch, terms, settled: this.settled });
+    const { established } = this;
+    this.say(to, { kind: 'hello', heard: incarnation, epoch, terms, established });
   }
 
   private say(to: string, body: Body): void {

@@ -6,9 +6,9 @@ const MEMORY_TICKS = 2;
 /**
  * Decides which of two live nodes with one id must stop.
  *
- * A newcomer gives way, at the end of its first lease, if the other is still there: a page that
- * leaves and joins again overlaps with itself for a moment. Where both have settled, the older one
- * was paused or cut off and its peers have moved on to the younger, so the older one stops.
+ * The one that the peers listen to stays. If that is neither, the older one stays. If both think
+ * so, the older one was paused and its peers have moved on, so the younger stays. Nobody stops
+ * within its first lease, because a page that leaves and joins again overlaps with itself.
  */
 export class Twins {
   /** The incarnation of the other node, which our own hellos echo. */
@@ -18,11 +18,11 @@ export class Twins {
   constructor(private readonly incarnation: string) {}
 
   /** Returns true if the twin has heard us, which shows that this is no frame from the past. */
-  meet(hello: Hello & { incarnation: string }, settled: boolean): boolean {
+  meet(hello: Hello & { incarnation: string }, established: boolean): boolean {
     this.heard = hello.incarnation;
     if (hello.heard !== this.incarnation) return false;
     const older = hello.incarnation < this.incarnation;
-    const outranked = settled ? hello.settled && !older : hello.settled || older;
+    const outranked = established ? hello.established && !older : hello.established || older;
     if (outranked) this.outrankedFor = MEMORY_TICKS + 1;
     return true;
   }

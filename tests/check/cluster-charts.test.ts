@@ -33,6 +33,18 @@ describe('every schedule of three processes', () => {
     expect((await check(majorityElection, { ...election, faults })).verdict).toBe('holds');
   });
 
+  test('all agree on a leader, however a resignation and a return cross', async () => {
+    const script = [{ node: 1, event: 'resign' }];
+    const result = await check(majorityElection, { ...election, script, faults: { restart: 1 } });
+    expect([result.verdict, result.unreached.states]).toEqual(['holds', []]);
+  });
+
+  test('elected-lock serves the others, whenever a request is cancelled', async () => {
+    const script = ['acquire', 'cancel', 'release'].map((event) => ({ node: 2, event }));
+    const result = await check(electedLock, { ...lock, requests: [0, 0, 1], script });
+    expect(result.verdict).toBe('holds');
+  });
+
   test.each<FaultBudgets>([{}, { crash: 1 }, { restart: 1 }, { loss: 1 }])(
     'elected-lock holds under %j',
     async (faults) => {

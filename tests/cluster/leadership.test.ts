@@ -34,6 +34,23 @@ test('a leader that is cut off has stepped down before another starts, in a high
   expect(cluster.reigns[0].signal.reason).toMatchObject({ name: 'AbortError' });
 });
 
+test('while the leader is frozen a waiter can time out, and the next leader serves the rest', async () => {
+  let frozen = false;
+  const through = tapped((frame, from) => (frozen && from === 'a' ? undefined : frame));
+  const cluster = await Cluster.of('abc', { through });
+  frozen = true;
+  const timeout = new AbortController();
+  const hasty = hold(cluster.nodes.b, 'x', { signal: timeout.signal });
+  const patient = hold(cluster.nodes.c);
+  await pass(LEASE / 2);
+  timeout.abort('too long');
+  await pass(1);
+  expect(hasty.error).toBe('too long');
+  await pass(A_WHILE);
+  expect([reigning(cluster), isRising(terms(cluster))]).toEqual([['b'], true]);
+  expect([hasty.lock, patient.lock?.name]).toEqual([undefined, 'x']);
+});
+
 test('a former leader that returns does not unseat a healthy one', async () => {
   const cluster = await Cluster.of('abc');
   cluster.network.partition(['a']);

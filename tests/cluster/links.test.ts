@@ -201,20 +201,36 @@ describe('what does not belong', () => {
     expect(request!.error.message).toContain(`another node has the id "${id}"`);
   });
 
-  test('a node that was away while another took its id stops when it returns', async () => {
-    let away: string | undefined;
-    const cluster = new Cluster([...'abc']);
-    const transport = tapped((frame) => (away ? undefined : frame))({
+  /** A way onto the cluster's network that carries nothing while `isAway`. */
+  const unplugged = ({ network }: Cluster, isAway: () => boolean) =>
+    tapped((frame) => (isAway() ? undefined : frame))({
       connect: (id, inbox) =>
-        cluster.network.connect(id, { ...inbox, receive: (frame) => away ?? inbox.receive(frame) }),
+        network.connect(id, { ...inbox, receive: (frame) => isAway() || inbox.receive(frame) }),
     });
+
+  test('a second node with an id in use stops, though it had long been unheard', async () => {
+    let away = true;
+    const cluster = await Cluster.of('abc');
+    const holder = hold(cluster.nodes.a);
+    const second = await cluster.start('a', { transport: unplugged(cluster, () => away) });
+    await pass(A_WHILE);
+    away = false;
+    await pass(A_WHILE);
+    expect([second.status.state, holder.lock!.signal.aborted]).toEqual(['left', false]);
+    expect(cluster.reigns).toHaveLength(1);
+  });
+
+  test('a node that was away while another took its id stops when it returns', async () => {
+    let away = false;
+    const cluster = new Cluster([...'abc']);
+    const transport = unplugged(cluster, () => away);
     const old = await cluster.start('c', { transport });
     for (const id of 'ab') await cluster.start(id);
     await pass(A_WHILE);
-    away = 'c';
+    away = true;
     const holder = hold(await cluster.start('c'));
     await pass(A_WHILE);
-    away = undefined;
+    away = false;
     await pass(A_WHILE);
     expect([old.status.state, holder.lock!.signal.aborted]).toEqual(['left', false]);
   });
