@@ -86,6 +86,9 @@ test('the React example shows the leader, and another when that one resigns or c
   await second.close();
   const last = await leaderAmong(tabs.filter((tab) => tab !== second));
   if (process.env.SHOT) await last.screenshot({ path: process.env.SHOT });
+  expect(await last.getByRole('listitem').allTextContents()).toContainEqual(
+    expect.stringContaining('not heard'),
+  );
   expect(await last.getByRole('button').isEnabled()).toBe(true);
   expect(problems).toEqual([]);
 });
