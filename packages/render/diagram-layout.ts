@@ -129,13 +129,17 @@ function placeEvents(
   return { eventX, stepX, right: Math.max(right, x) };
 }
 
-function placeMessageEnds(diagram: Diagram, { eventX, right }: Columns): [Float64Array, number] {
+function placeMessageEnds(
+  diagram: Diagram,
+  { eventX, right }: Columns,
+  compact: boolean,
+): [Float64Array, number] {
   const labelEnd = new Float64Array(diagram.processes.length + 1);
   const ends = Float64Array.from(diagram.messages, ({ send, receive, to, type }) => {
     if (receive !== undefined) return eventX[receive];
     const band = laneBelowEnd(diagram.events[send].process, to);
     const x = Math.max(eventX[send] + GAP.unreceived, labelEnd[band] + GAP.label + 6);
-    labelEnd[band] = x + 8 + textWidth(unreceivedLabel(type), 11);
+    labelEnd[band] = compact ? x : x + 8 + textWidth(unreceivedLabel(type), 11);
     right = Math.max(right, labelEnd[band]);
     return x;
   });
@@ -152,7 +156,7 @@ export function layoutDiagram(
   const gutter = 20 + Math.max(0, ...processes.map((name) => textWidth(laneName(name), 13)));
   const labelBelow = compact ? new Uint8Array(diagram.events.length) : labelSides(diagram);
   const columns = placeEvents(causality, { timestamps, compact }, labelBelow, gutter);
-  const [messageEndX, right] = placeMessageEnds(diagram, columns);
+  const [messageEndX, right] = placeMessageEnds(diagram, columns, compact);
 
   const partitionLabelX = new Map<DiagramSpan, number>();
   let labelEnd = 0;

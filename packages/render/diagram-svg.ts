@@ -41,6 +41,8 @@ interface View extends DiagramSvgOptions {
 
 const LEGEND_HEIGHT = 22;
 const LABEL_REACH = 200;
+/** More arrows than these that only pass through a window would paint it over, and are left out. */
+const PASSING_MAX = 300;
 
 const pointOf = ({ layout, left }: View, event: number): Point => ({
   x: layout.eventX[event] - left,
@@ -143,12 +145,18 @@ function drawMessage(view: View, position: number): string {
 }
 
 function drawMessages(view: View): string {
-  const { layout, left, end } = view;
+  const { layout, left, first, end } = view;
   const bundles = new Map<string, Arrow>();
   let svg = '';
-  layout.causality.diagram.messages.forEach((message, position) => {
-    const { send, receive } = message;
+  const { messages } = layout.causality.diagram;
+  const [ending, passing]: number[][] = [[], []];
+  messages.forEach(({ send, receive = -1 }, position) => {
     if (send >= end || layout.messageEndX[position] <= left - LABEL_REACH) return;
+    (send < first && receive >= end ? passing : ending).push(position);
+  });
+  (passing.length > PASSING_MAX ? ending : [...passing, ...ending]).forEach((position) => {
+    const message = messages[position];
+    const { send, receive } = message;
     if (!view.merged || receive === undefined) {
       svg += drawMessage(view, position);
       return;

@@ -108,6 +108,14 @@ test('a link that is too long, or unpacks to too much, is refused', async () => 
   await expect(readLink(`data=${data}`)).rejects.toThrow('at most 1,000,000');
 });
 
+test('a run that floods the network is stopped, with the reason', async () => {
+  const { branch } = await openSource(
+    (await readLink('algorithm=bully-always&nodes=100')).source,
+    library,
+  );
+  expect(branch.cutShort).toBe('More than 30,000 messages were in flight.');
+});
+
 test('a link to a run that has changed says so', async () => {
   const lab = new Lab(library);
   await lab.open(await readLink('algorithm=bully&run=other'));

@@ -10,6 +10,7 @@ import {
   type Scenario,
   type Trace,
 } from '../../core/index.js';
+import { numeral } from '../../core/numeral.js';
 import { ActorSystem, replay } from '../../sim/index.js';
 import { LIMITS, refuseAbove } from './limits.js';
 import { Timeline, type Observations } from './timeline.js';
@@ -66,11 +67,18 @@ function finish(system: ActorSystem, stepsMax: number = LIMITS.steps): string | 
   const { until } = system.scenario;
   const bounded = until.time !== undefined || until.steps !== undefined;
   const patience = bounded ? Infinity : patienceFor(system.scenario);
+  let inFlight = system.inFlight().length;
   try {
     for (let idle = 0, step = system.step(); step; step = system.step()) {
       idle = ['deliver', 'timeout', 'host'].includes(step.kind) ? idle + 1 : 0;
-      if (idle >= patience) return `It was still moving ${idle} steps after the last request.`;
-      if (system.steps.length >= stepsMax) return `The lab stops a run at ${stepsMax} steps.`;
+      inFlight +=
+        (step.sent?.length ?? 0) - (step.lost?.length ?? 0) - Number(step.kind === 'deliver');
+      if (inFlight > LIMITS.inFlight)
+        return `More than ${numeral(LIMITS.inFlight)} messages were in flight.`;
+      if (idle >= patience)
+        return `It was still moving ${numeral(idle)} steps after the last request.`;
+      if (system.steps.length >= stepsMax)
+        return `The lab stops a run at ${numeral(stepsMax)} steps.`;
     }
   } catch (error) {
     // The steps that led to a machine's failure are what its author wants to see.

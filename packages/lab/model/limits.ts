@@ -1,10 +1,13 @@
 import { QuorateError } from '../../core/index.js';
+import { numeral } from '../../core/numeral.js';
 
 /** What one page can show and stay responsive. */
 export const LIMITS = {
   processes: 100,
   sections: 20,
   steps: 250_000,
+  /** Messages on their way at once. */
+  inFlight: 30_000,
   exerciseEvents: 60,
   /** Characters in a link. */
   link: 32_000,
@@ -18,6 +21,6 @@ export const LIMITS = {
 
 export function refuseAbove(count: number, limit: number, noun: string): void {
   if (count <= limit) return;
-  const [has, most] = [count, limit].map((number) => number.toLocaleString('en'));
+  const [has, most] = [count, limit].map(numeral);
   throw new QuorateError(`That is ${has} ${noun}, and the lab takes at most ${most}.`);
 }

@@ -5,7 +5,7 @@ import type { Point } from '../../render/svg.js';
 import type { Flight } from '../model/timeline.js';
 import { pressable } from '../views/controls.js';
 import { isToken } from './appearance.js';
-import type { PlacedFlight } from './geometry.js';
+import type { PlacedFlight } from './traffic.js';
 
 interface Props {
   placed: PlacedFlight;
@@ -44,7 +44,7 @@ const Tag = memo(function Tag({
       <title>{title}</title>
       <path d={`M${reach - 2} -4l8 4-8 4z`} transform={`rotate(${(angle * 180) / Math.PI})`} />
       <rect x={-width / 2} y={-height / 2} width={width} height={height} rx="5" />
-      <text y="3.5">{label}</text>
+      {label && <text y="3.5">{label}</text>}
     </>
   );
 });

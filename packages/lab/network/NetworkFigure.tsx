@@ -5,9 +5,10 @@ import type { Flight, Moment } from '../model/timeline.js';
 import type { Size } from '../views/hooks.js';
 import { isTree, parentsOf, viewOf, type Appearance } from './appearance.js';
 import { FlightMark } from './FlightMark.js';
-import { ASIDE, GLIDING_MAX, placeFlights, ringOf, type Ring } from './geometry.js';
+import { ringOf, type Ring } from './geometry.js';
 import { Arrow, Channels, Island, Lines, type Pair } from './Links.js';
 import { ProcessMark } from './ProcessMark.js';
+import { ASIDE, GLIDING_MAX, placeFlights, type PlacedFlight } from './traffic.js';
 import { treeOf } from './tree.js';
 
 interface Props {
@@ -75,9 +76,13 @@ export function NetworkFigure(props: Props): ReactNode {
   // In a deadlock the arrows say who waits for whom, and the last delivery would only hide them.
   const ended = step && props.waits.length === 0 ? timeline.endedBy(step) : [];
   const delivered = ended.find(({ id }) => step.kind === 'deliver' && id === step.id);
-  const flights = [...moment.inFlight, ...ended].slice(0, FLIGHTS_MAX);
+  const flights = [...[...moment.inFlight].slice(0, FLIGHTS_MAX), ...ended.slice(0, FLIGHTS_MAX)];
+  const glides = flights.length <= GLIDING_MAX;
+  // An element that changes places does not glide. In a crowd, the delivered one goes on top.
+  const rank = ({ flight }: PlacedFlight): number =>
+    !glides && flight === delivered ? Infinity : flight.id;
   const placed = placeFlights(ring, flights, moment.position, [...palette.keys()], delivered).sort(
-    (a, b) => a.flight.id - b.flight.id,
+    (a, b) => rank(a) - rank(b),
   );
   const isMember = ([from, to]: Pair): boolean => from !== to && ring.seats.has(to);
   const { quorum } = appearances[ids.indexOf(focus)];
@@ -92,7 +97,7 @@ export function NetworkFigure(props: Props): ReactNode {
   };
   return (
     <svg
-      className={`network ${props.animated && flights.length <= GLIDING_MAX ? 'animated' : ''}`}
+      className={`network ${props.animated && glides ? 'animated' : ''}`}
       {...size}
       viewBox={`0 0 ${width} ${height}`}
       role="group"

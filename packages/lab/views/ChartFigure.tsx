@@ -45,6 +45,12 @@ function useLayouts(machine: AnyStateMachine, roomy: boolean | undefined): Chart
 const fitOf = ({ width, height }: Size, room: Size): number =>
   Math.min((room.width - 16) / width, (room.height - 16) / height);
 
+function readableScale(layout: ChartLayout, room: Size): number {
+  const [fit, across] = [fitOf(layout, room), fitOf(layout, { ...room, height: Infinity })];
+  if (fit >= SCALE.min) return Math.min(SCALE.max, fit);
+  return Math.max(SCALE.min, Math.min(SCALE.scrolling, across));
+}
+
 /** The layout that can be drawn larger. One that must scroll anyway had better scroll downwards. */
 function bestOf([tall, wide = tall]: ChartLayout[], room: Size, least: number): ChartLayout {
   return fitOf(wide, room) > Math.max(least, fitOf(tall, room)) ? wide : tall;
@@ -67,8 +73,7 @@ export function ChartFigure({ machine, active, taken, zoom }: Props): ReactNode 
   const drawn = typeof layouts === 'string' ? undefined : bestOf(layouts, size!, zoom && SCALE.min);
   const html = useMemo(() => drawn && { __html: chartSvg(drawn, { standalone: false }) }, [drawn]);
   const fit = drawn ? fitOf(drawn, size!) : 1;
-  const scale =
-    zoom === 0 ? fit : zoom * (fit < SCALE.min ? SCALE.scrolling : Math.min(SCALE.max, fit));
+  const scale = drawn && zoom > 0 ? zoom * readableScale(drawn, size!) : fit;
   const lit = [...active, ...taken].join('\n');
 
   useLayoutEffect(() => {

@@ -99,7 +99,7 @@ export function DiagramFigure({
     }
     setView({ left, target, width });
   }
-  const { events } = layout.causality.diagram;
+  const { events, steps } = layout.causality.diagram;
   const current =
     position === undefined ? selected : events.findLastIndex(({ step = 0 }) => step < position);
   const laneY = layout.laneY[events[current ?? -1]?.process] * scale;
@@ -149,7 +149,7 @@ export function DiagramFigure({
   return (
     <div className="frame" ref={frame}>
       <div
-        className={`scroller diagram ${selected === undefined ? '' : 'selecting'}`}
+        className={`scroller diagram ${selected === undefined && position !== steps ? 'veiled' : ''}`}
         ref={scroller}
         onScroll={({ currentTarget: { scrollLeft } }) => {
           if (scrollLeft === scrolled.current) return;

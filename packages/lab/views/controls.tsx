@@ -15,7 +15,7 @@ export const IconButton = ({ icon, label, className = '', ...rest }: ButtonProps
 
 /** On a narrow screen only its icon is left. */
 export const ToolButton = ({ icon, label, className = '', ...rest }: ButtonProps): ReactNode => (
-  <button type="button" className={`tool ${className}`} aria-label={label} {...rest}>
+  <button type="button" className={`tool ${className}`} aria-label={label} title={label} {...rest}>
     <Glyph icon={icon} />
     <span>{label}</span>
   </button>
