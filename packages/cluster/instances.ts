@@ -18,7 +18,7 @@ import type { Alarm, Timers } from './timers.js';
 /** A lock's name, or `undefined` for the part of the chart that all locks share. */
 export type Section = string | undefined;
 
-export interface Surroundings {
+interface Surroundings {
   timers: Timers;
   send(to: Id, section: Section, message: Message): void;
   store(value: JsonObject): void;
@@ -60,6 +60,8 @@ export class Instances {
   private readonly fresh: { host: Host; start: Reaction; idle: string } | undefined;
   /** Names that have yet to see a change in the shared context. */
   private readonly behind = new Set<string>();
+  /** What has taken a step since the last `closeIdle`. */
+  private readonly moved = new Set<Instance>();
   private readonly suspected = new Set<Id>();
   /** The latest context of any instance but those of an ordinary mutex. */
   context: JsonObject = {};
@@ -93,7 +95,7 @@ export class Instances {
     return this.shared?.local.snapshot;
   }
 
-  /** Undefined for a name that is idle. */
+  /** Undefined for a name that has been idle for a while. */
   snapshotOf(name: string): AnyMachineSnapshot | undefined {
     return this.sections.get(name)?.local.snapshot;
   }
@@ -153,13 +155,13 @@ export class Instances {
     return instance;
   }
 
-  /** Forgets a name that is just as it would be if it began again. */
-  closeIfIdle(name: string): void {
-    const instance = this.sections.get(name);
-    if (!instance || instance.alarms.size > 0 || instance.host.handles('ready')) return;
-    const { snapshot } = instance.local;
-    if (snapshot.hasTag('wanting') || snapshot.hasTag('held')) return;
-    if (this.ownState(snapshot) === this.fresh!.idle) this.sections.delete(name);
+  /** Forgets the names that are just as they would be if they began again. */
+  closeIdle(): void {
+    for (const { section, host, local, alarms } of this.moved) {
+      if (section === undefined || alarms.size > 0 || host.handles('ready')) continue;
+      if (this.ownState(local.snapshot) === this.fresh!.idle) this.sections.delete(section);
+    }
+    this.moved.clear();
   }
 
   private ownState({ value, context }: AnyMachineSnapshot): string {
@@ -200,6 +202,7 @@ export class Instances {
     const { surroundings } = this;
     const { timers } = surroundings;
     const { section, alarms } = instance;
+    this.moved.add(instance);
     for (const id of reaction.cancelled) {
       timers.cancel(alarms.get(id));
       alarms.delete(id);

@@ -2,7 +2,7 @@ import type { Data } from './frame.js';
 import { FRAME_LENGTH_MAX } from './transport.js';
 
 /** The most that waits for one peer. */
-export const BACKLOG_MAX = { packets: 50_000, length: 16 * 1024 * 1024 };
+const BACKLOG_MAX = { packets: 50_000, length: 16 * 1024 * 1024 };
 export const PACKET_LENGTH_MAX = FRAME_LENGTH_MAX / 4;
 
 /**

@@ -15,7 +15,7 @@ export const TICKS_PER_LEASE = 4;
  */
 const STALE_TICKS = 8 * TICKS_PER_LEASE;
 
-export interface MeshListener {
+interface MeshListener {
   /** The packets of one incarnation of a link come in order and once. */
   packet(from: string, packet: unknown): void;
   /** The peer has been silent for a lease, has left, or may have missed packets. */

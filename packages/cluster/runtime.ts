@@ -10,7 +10,7 @@ import { Timers } from './timers.js';
 import type { Inbox } from './transport.js';
 import { Turn } from './turn.js';
 
-export interface RuntimeListener {
+interface RuntimeListener {
   /** The instance has taken steps. For `undefined`, a peer may have come or gone instead. */
   changed(section: Section): void;
   /** The turn that was asked for has come. */
@@ -75,7 +75,7 @@ export class Runtime {
   async start(stored: JsonObject | undefined): Promise<void> {
     const { settings, mesh, timers } = this;
     const inbox: Inbox = {
-      receive: (frame) => this.act(() => mesh.receive(frame), 'now'),
+      receive: (frame) => this.receive(frame),
       fail: (error) => mesh.fail(error),
     };
     const connection = await settings.transport.connect(settings.id, inbox);
@@ -107,12 +107,19 @@ export class Runtime {
     }, 'now');
   }
 
-  /** Gives the chart an event of the application. Its messages leave together in the next turn. */
+  /**
+   * Gives the chart an event of the application. Its messages leave in the next turn, so that a
+   * release shares a frame with the next request. The leader's requests need no frame.
+   */
   tell(section: Section, event: Message): void {
-    this.act(() => {
-      if (section !== undefined) this.announce(section);
-      this.chart.tell(section, event);
-    }, 'later');
+    const leads = this.chart.context.leader === this.settings.input.id;
+    this.act(
+      () => {
+        if (section !== undefined) this.announce(section);
+        this.chart.tell(section, event);
+      },
+      leads ? 'now' : 'later',
+    );
   }
 
   /** Fires the overdue timers, so that what is read next of the node, or of this lock, is true. */
@@ -136,6 +143,20 @@ export class Runtime {
     await this.saver?.pending;
     this.flush();
     await this.mesh.close();
+  }
+
+  /** The answer to a frame's first packet leaves before the rest is read: a grant waits for less. */
+  private receive(frame: unknown): void {
+    const { agenda } = this;
+    if (this.state === 'busy') return void agenda.push(() => this.mesh.receive(frame));
+    let rest: typeof agenda = [];
+    this.act(() => {
+      this.mesh.receive(frame);
+      rest = agenda.splice(1);
+    }, 'now');
+    if (rest.length === 0) return;
+    agenda.push(...rest);
+    queueMicrotask(() => this.act(undefined, 'now'));
   }
 
   private act(work: (() => void) | undefined, sending: 'now' | 'later'): void {
@@ -165,7 +186,6 @@ export class Runtime {
       for (const section of changed) {
         changed.delete(section);
         this.listener.changed(section);
-        if (section !== undefined) this.chart.closeIfIdle(section);
       }
     }
   }
@@ -179,6 +199,7 @@ export class Runtime {
       this.scheduleTick();
       this.changed.add(undefined);
       this.mesh.tick();
+      this.chart.closeIdle();
     });
   }
 

@@ -145,7 +145,7 @@ export function resolveSettings(given: JoinOptions): Settings {
   const { algorithm = electedLock, options = {} } = given;
   assertAlgorithm(algorithm);
   const { hosting } = algorithm as { hosting?: Hosting };
-  const setup = new Setup(algorithm, { nodes: members.length, options });
+  const setup = new Setup(algorithm, { nodes: members.length, requests: 0, options });
   const input = {
     ...setup.inputOf(members.indexOf(given.id)),
     // A link loses nothing without saying so, so the chart need not repeat itself.
