@@ -41,6 +41,13 @@ test('draws a saved trace, and its ShiViz log reads back equal', () => {
   expect(json('run.log')).toMatchObject(json('run.json'));
 });
 
+test('runs a scenario, by its file or its name, and draws the run', () => {
+  quorate('run scenario.yaml --trace same.json', { cwd });
+  expect(json('scenario.yaml')).toEqual(json('same.json'));
+  expect(diagram('omitted-reply').stdout).toContain('11 messages');
+  expect(diagram('omitted-reply --algorithm lamport').stdout).toContain('12 messages');
+});
+
 test('says when Mermaid would not draw it', () => {
   quorate('run ricart-agrawala --nodes 8 --requests 30 --json --trace long.json', { cwd });
   const { status, stderr } = diagram('long.json --format mermaid');
@@ -60,7 +67,7 @@ test('reads the executions of a log, and reports what matched nothing', () => {
 test.each([
   ['cycle.yaml', 'cycle.yaml:2: These events each depend on the other: a → b → c → d → a.'],
   ['bok.yaml', 'Did you mean "book.yaml"?'],
-  ['scenario.yaml', 'Save its trace first'],
+  ['book.yaml --algorithm lamport', '--algorithm is for scenarios'],
   ['book.yaml --select k', 'There is no event "k"'],
   ['book.yaml --compare a b', '--compare goes with --format text or json'],
   ['book.yaml --execution 2', 'are for logs'],

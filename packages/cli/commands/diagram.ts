@@ -8,10 +8,12 @@ import { readLog, unmatchedWarning, writeLog, type LogOptions } from '../../form
 import { layoutDiagram, type Timestamps } from '../../render/diagram-layout.js';
 import { diagramMermaid } from '../../render/diagram-mermaid.js';
 import { diagramSvg } from '../../render/diagram-svg.js';
+import { ActorSystem } from '../../sim/index.js';
 import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../figure.js';
 import { checkOutput, readText } from '../files.js';
 import { choiceFlag } from '../flags.js';
 import { note } from '../output.js';
+import { fileOf, scenarioNames, withTarget } from '../target.js';
 import { timestampsJson, timestampsText, type Questions } from '../timestamps.js';
 
 const FORMATS = ['text', 'json', 'svg', 'mermaid', 'shiviz'] as const;
@@ -23,6 +25,7 @@ interface Flags extends FigureFlags, LogOptions {
   timestamps?: Timestamps;
   compact?: boolean;
   execution?: string;
+  algorithm?: string;
 }
 
 const FORMATS_OF_FLAG: [keyof Flags, Format[]][] = [
@@ -61,18 +64,26 @@ function sourceOfLog(text: string, file: string, flags: Flags): Source {
   return { diagram: chosen.diagram, facts };
 }
 
+/** The diagram of the run that a scenario describes. */
+function sourceOfScenario(file: string, flags: Flags): Promise<Source> {
+  return withTarget(file, { algorithm: flags.algorithm }, ({ algorithm, scenario }) => {
+    const system = new ActorSystem(algorithm, scenario);
+    system.run();
+    return { diagram: diagramOf(system.trace()) };
+  });
+}
+
 async function sourceOf(file: string, flags: Flags): Promise<Source> {
   const text = readText(file);
   const kind = flags.pattern === undefined ? fileKind(text, file) : 'log';
+  if (flags.algorithm !== undefined && kind !== 'scenario') {
+    throw new QuorateError(`--algorithm is for scenarios, and ${file} is a ${kind}.`);
+  }
   if (kind === 'log') return sourceOfLog(text, file, flags);
   if (flags.delimiter !== undefined || flags.execution !== undefined) {
     throw new QuorateError(`--delimiter and --execution are for logs, and ${file} is a ${kind}.`);
   }
-  if (kind === 'scenario') {
-    throw new QuorateError(
-      `${file} is a scenario. Save its trace first: quorate run ${file} --trace trace.json`,
-    );
-  }
+  if (kind === 'scenario') return sourceOfScenario(file, flags);
   if (kind === 'trace') {
     const { readTrace } = await import('../../formats/trace.js');
     return { diagram: diagramOf(readTrace(text, file)) };
@@ -92,11 +103,12 @@ function questionsOf(causality: Causality, { compare, select }: Flags): Question
   };
 }
 
-async function draw(file: string, flags: Flags): Promise<void> {
+async function draw(name: string, flags: Flags): Promise<void> {
+  const file = scenarioNames().includes(name) ? fileOf(name) : name;
   const format = formatOf(flags, FORMATS);
-  for (const [name, formats] of FORMATS_OF_FLAG) {
-    if (flags[name] === undefined || formats.includes(format)) continue;
-    throw new QuorateError(`--${name} goes with --format ${formats.join(' or ')}, not ${format}.`);
+  for (const [flag, formats] of FORMATS_OF_FLAG) {
+    if (flags[flag] === undefined || formats.includes(format)) continue;
+    throw new QuorateError(`--${flag} goes with --format ${formats.join(' or ')}, not ${format}.`);
   }
   const { diagram, facts, ...defaults } = await sourceOf(file, flags);
   if (flags.output !== undefined) checkOutput(flags.output, [file]);
@@ -120,7 +132,8 @@ export function define(command: Command): void {
       "Gives every event's Lamport and vector timestamp and the total order, or draws the " +
         'space-time diagram. Name an event by its name, or as P2:3 for the third event of P2.',
     )
-    .argument('<file>', 'a trace, a typed diagram or a ShiViz log')
+    .argument('<file>', 'a trace, a typed diagram, a ShiViz log, or a scenario to run')
+    .option('--algorithm <name|file>', 'the algorithm to use with a scenario')
     .option('--compare <events...>', 'whether two events are ordered or concurrent')
     .option('--select <event>', 'its past, its future and what is concurrent with it')
     .addOption(choiceFlag('--timestamps <kind>', 'what a figure writes at each event', stamps))
