@@ -1,4 +1,4 @@
-/** What Lamport clocks and vector clocks share: their events, their chart and their family. */
+/** What Lamport clocks and vector clocks share: their events and their family. */
 import { peers, type Family, type Id } from '../../packages/core/index.js';
 
 /** What the application does. A `name` only labels the event for the reader of a run. */

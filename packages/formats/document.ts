@@ -46,7 +46,7 @@ export interface Document<T> {
   error(path: Path, message: string): QuorateError;
 }
 
-export interface DocumentOptions {
+interface DocumentOptions {
   /** Read every scalar as the text that was typed, so that `007` and `true` can be names. */
   textOnly?: boolean;
 }

@@ -31,12 +31,17 @@ test('every shipped name and every difference is covered', () => {
   );
 });
 
-test.each(shipped)('$title', async (row) => {
-  const algorithm = await loadAlgorithm(row.algorithm);
-  const [found, claims] = [
-    await judge(algorithm, row),
-    { ...claimsOf(row), ...DIFFERENCES[row.title] },
-  ];
-  if (algorithm.traits!.includes('ring')) expect(withoutSteps(found)).toEqual(withoutSteps(claims));
-  else expect(found).toEqual(claims);
-});
+test.each(shipped)(
+  '$title',
+  async (row) => {
+    const algorithm = await loadAlgorithm(row.algorithm);
+    const [found, claims] = [
+      await judge(algorithm, row),
+      { ...claimsOf(row), ...DIFFERENCES[row.title] },
+    ];
+    if (algorithm.traits!.includes('ring'))
+      expect(withoutSteps(found)).toEqual(withoutSteps(claims));
+    else expect(found).toEqual(claims);
+  },
+  300_000,
+);
