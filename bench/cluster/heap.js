@@ -13,7 +13,12 @@ for (let sample = 1; sample <= samples; sample++) {
   const take = async (node) => {
     while (granted < (grants * sample) / samples) {
       // Names keep coming to the end, so that a leak per name would show as a slope.
-      await node.locks.request(`name ${Math.floor((granted++ * names) / grants)}`, () => {});
+      const name = `name ${Math.floor((granted * names) / grants)}`;
+      await node.locks.request(
+        name,
+        { ifAvailable: node === nodes[1] },
+        (lock) => lock && granted++,
+      );
     }
   };
   await Promise.all(nodes.map(take));

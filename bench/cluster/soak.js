@@ -126,7 +126,12 @@ export async function soak({ faults: count, checksTokens = true, seed = 1 }) {
   const start = (id) => {
     const settings = { id, members: MEMBERS, broker: broker.address };
     const handle = (message, worker) => counter.handle(id, message, worker);
-    workers.set(id, startWorker('soak-worker.js', settings, handle));
+    const worker = startWorker('soak-worker.js', settings, handle);
+    worker.once('exit', (code, signal) => {
+      if (!worker.killed || signal !== 'SIGKILL')
+        console.error(`${id} ended with ${signal ?? code}.`);
+    });
+    workers.set(id, worker);
   };
   const random = new Random(seed);
   const { faults, everyoneServed } = faultsOf({ counter, workers, start, broker, random });

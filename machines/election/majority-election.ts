@@ -206,7 +206,8 @@ export const majorityElection: Algorithm<typeof machine> & { hosting: Hosting } 
     defaults: { requests: 0 },
     durable: ['highest'],
     properties: [termsRise],
-    endless: { settle: 4 },
+    // Longer than a promise, so that a run goes on until a leader that is cut off has been replaced.
+    endless: { settle: 16 },
     bounds: { highest: 3, round: 10 },
   }),
   hosting: { deadlines: ['lease', 'roundTrip'], messages: electionMessages },

@@ -132,6 +132,9 @@ export const rules = protocol<{
         const { id, session, ticket } = context.holder!;
         send(id, { type: 'GRANT', session, ticket, token: context.granted });
       },
+      forgetWish({ context }) {
+        context.ifAvailable = false;
+      },
       forgetGrant({ context }) {
         context.granted = 0;
       },

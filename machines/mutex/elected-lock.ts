@@ -28,6 +28,7 @@ const client = rules.state({
   states: {
     idle: {
       ...idle,
+      entry: 'forgetWish',
       on: {
         acquire: [
           {

@@ -91,9 +91,15 @@ describe('timed runs of five processes whose clocks drift', () => {
   });
 
   // A timeout that comes early is a clock that drifts without bound, which no lease survives.
-  test('early timeouts still leave one leader per term', async () => {
-    const scenario = { ...election, faults: { ...faults, early: 5 } };
-    const result = await sweep(majorityElection, { ...scenario, property: 'one-leader-per-term' });
+  test.each([
+    ['one-leader-per-term', majorityElection, election],
+    ['tokens-rise', electedLock, lock],
+  ])('%s holds under early timeouts too', async (property, algorithm, scenario) => {
+    const result = await sweep(algorithm, {
+      ...scenario,
+      faults: { ...faults, early: 5 },
+      property,
+    });
     expect(result.verdict).toBe('holds');
   });
 

@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
-import type { Status } from 'quorate/cluster';
+import { broadcastChannel, type Status } from 'quorate/cluster';
 import { A_WHILE, Cluster, hold, isRising, LEASE, pass, tapped } from './harness.js';
 import { unruly, useVirtualTime } from './harness.js';
 
@@ -21,6 +21,24 @@ test('a healthy leader stays for a minute, and a lone member leads itself', asyn
   const [three, one] = [await Cluster.of('abc'), await Cluster.of('z')];
   await pass(60_000);
   expect([three.reigns.length, reigning(three), reigning(one)]).toEqual([1, ['a'], ['z']]);
+});
+
+test('with the lease of a browser, a leader and a holder outlast timers that fire once a second', async () => {
+  Object.assign(globalThis, { location: {} });
+  const { leaseMs } = broadcastChannel('tabs');
+  Reflect.deleteProperty(globalThis, 'location');
+  const punctual = setTimeout;
+  const throttled = (ring: () => void, ms: number) =>
+    punctual(ring, Math.ceil((Date.now() + ms + 1) / 1000) * 1000 - Date.now());
+  Object.assign(globalThis, { setTimeout: throttled });
+  try {
+    const cluster = await Cluster.of('abc', { leaseMs });
+    const holder = hold(cluster.nodes.b);
+    await pass(60_000);
+    expect([cluster.reigns.length, holder.lock!.signal.aborted]).toEqual([1, false]);
+  } finally {
+    Object.assign(globalThis, { setTimeout: punctual });
+  }
 });
 
 test('a leader that is cut off has stepped down before another starts, in a higher term', async () => {

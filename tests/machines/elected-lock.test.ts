@@ -54,6 +54,14 @@ describe('a client', () => {
     expect(p2.give('release')).toEqual([{ type: 'RELEASE', ...claim, to: 1 }]);
   });
 
+  test('keeps nothing of a request that would not wait, so that its name can be forgotten', () => {
+    const p2 = start(2);
+    const before = p2.context;
+    p2.give('acquire', { ifAvailable: true });
+    p2.give('cancel');
+    expect(p2.context).toEqual(before);
+  });
+
   test('gives back a grant that crossed its cancellation, though it has asked again', () => {
     const p2 = waiter();
     p2.give('cancel');
