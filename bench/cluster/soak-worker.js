@@ -2,6 +2,9 @@
 import { once } from 'node:events';
 import { joinOverNats } from './worker.js';
 
+// A stopped process is sent this when the shell that started the soak has gone.
+process.on('SIGHUP', () => {});
+
 async function call(request) {
   process.send(request);
   const [answer] = await once(process, 'message');
