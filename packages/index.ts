@@ -1,3 +1,76 @@
+// Writing an algorithm
+export {
+  amend,
+  defineAlgorithm,
+  highestId,
+  including,
+  lowestId,
+  peers,
+  plain,
+  predecessorOf,
+  processName,
+  protocol,
+  successorOf,
+  without,
+} from './core/index.js';
+export type {
+  Acting,
+  Algorithm,
+  Chart,
+  Command,
+  Condition,
+  Count,
+  ElectionEvent,
+  Family,
+  HostEvent,
+  Id,
+  Json,
+  JsonObject,
+  Message,
+  MutexEvent,
+  Names,
+  Option,
+  ProcessInput,
+  ProcessMachine,
+  ProcessView,
+  Property,
+  Protocol,
+  Reading,
+  Spec,
+  State,
+  Turn,
+  Winner,
+  World,
+} from './core/index.js';
+
+// Clocks and causality
+export * from './core/clocks.js';
+export { Causality, createDiagram, diagramOf } from './core/index.js';
+export type { Diagram, DiagramEvent, DiagramMessage, DiagramSpan } from './core/index.js';
+
+// Running it
+export { createSystem, replay, simulate, type SimulateOptions } from './simulate.js';
+export { measure, moveName } from './sim/index.js';
+export type { ActorSystem, Entry, InFlight, Metrics, Result, Summary } from './sim/index.js';
+export { compare, type CompareOptions, type Comparison } from './sim/compare.js';
+export { comparisonCsv } from './sim/compare-csv.js';
+export type {
+  Fault,
+  FaultBudgets,
+  Move,
+  MovePattern,
+  Observer,
+  ResolvedScenario,
+  Scenario,
+  ScheduledFault,
+  Step,
+  Task,
+  Trace,
+  Verdict,
+  Violation,
+} from './core/index.js';
+
+// Checking it
 export { check, sweep } from './check/index.js';
 export type {
   CheckOptions,
@@ -6,10 +79,7 @@ export type {
   SweepOptions,
   SweepResult,
 } from './check/index.js';
-export * from './core/index.js';
-export { ImpossibleMove, measure, moveName, TraceMisfit } from './sim/index.js';
-export type { ActorSystem, Entry, InFlight, Metrics, Result, Summary } from './sim/index.js';
-export { createSystem, replay, simulate } from './simulate.js';
-export type { SimulateOptions } from './simulate.js';
-export { comparisonCsv } from './sim/compare-csv.js';
-export { compare, type CompareOptions, type Comparison } from './sim/compare.js';
+
+// Errors
+export { MachineError, QuorateError, ScenarioError } from './core/index.js';
+export { ImpossibleMove, TraceMisfit } from './sim/index.js';

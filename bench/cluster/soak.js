@@ -7,7 +7,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { Random } from 'quorate';
+import { Random } from 'quorate/core';
 import { kill, startNats, startWorker, until } from './processes.js';
 
 const MEMBERS = ['a', 'b', 'c'];

@@ -1,5 +1,5 @@
 import { jest } from '@jest/globals';
-import { Random } from 'quorate';
+import { Random } from 'quorate/core';
 import { join, memory } from 'quorate/cluster';
 import type { ClusterNode, Connection, JoinOptions, Lock, LockOptions } from 'quorate/cluster';
 import type { Problem, Transport } from 'quorate/cluster';

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createInspector, createWebSocketInspector } from '@statelyai/inspect';
-import { createSystem, LiveProcess, replay, simulate } from 'quorate';
+import { createSystem, replay, simulate } from 'quorate';
+import { LiveProcess } from 'quorate/core';
 import { INSPECTOR_OPTIONS, inspectorObserver } from 'quorate/inspect';
 import { bully, maekawa, ricartAgrawala } from 'quorate/machines';
 import { WebSocketServer } from 'ws';

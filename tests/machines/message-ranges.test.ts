@@ -1,6 +1,7 @@
 /** The fewest and the most messages over all schedules, where the reference gives them. */
-import { Host, Setup } from 'quorate';
-import type { Algorithm, Message, Reaction, Scenario } from 'quorate';
+import { Host, Setup } from 'quorate/core';
+import type { Algorithm, Message, Scenario } from 'quorate';
+import type { Reaction } from 'quorate/core';
 import { catalogue, loadAlgorithm } from 'quorate/machines';
 import * as elections from '../check/election-cases.js';
 import * as mutexes from '../check/mutex-cases.js';

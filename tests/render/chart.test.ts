@@ -1,4 +1,4 @@
-import { statesIn, transitionsFrom } from 'quorate';
+import { statesIn, transitionsFrom } from 'quorate/core';
 import { loadCatalogue } from 'quorate/machines';
 import { chartJson, chartMermaid, chartSvg, layoutChart, transitionKey } from 'quorate/render';
 import { createMachine } from 'xstate';

@@ -41,7 +41,7 @@ export function define(command: Command): void {
     .description('Explores every schedule, and shows a shortest counterexample if there is one.')
     .optionsGroup('Search:')
     .option('--safety', 'skip the search for starvation cycles; deadlocks still count')
-    .option('--no-reduction', 'make every move, and keep every state to the end')
+    .option('--no-reduction', 'visit every state, and keep each to the end')
     .option('--punctual', 'every message takes exactly the longest delay')
     .option('--no-punctual', 'try every delay, even if the algorithm declares otherwise')
     .addOption(flag('--bound <name=max>', 'bound a context key; may be repeated', parseBound))
