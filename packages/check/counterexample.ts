@@ -1,8 +1,10 @@
 import {
   canonicalJson,
+  Host,
   MachineError,
   type Move,
   type Property,
+  type Setup,
   type Step,
   type Trace,
   type Violation,
@@ -36,6 +38,10 @@ class Rehearsal {
         if (Object.keys(drawn).length > 0) inputs[id] = { ...inputs[id], ...drawn };
       });
       break;
+    }
+    // The search has no wall clock, so for it a process always restarts at time 0.
+    if ((scenario.faults.restart || scenario.faults.recover) && readsWallClock(model.setup)) {
+      for (const id of members) inputs[id] = { startedAt: 0, ...inputs[id] };
     }
     this.system = new ActorSystem(algorithm, { ...scenario, inputs });
   }
@@ -112,6 +118,14 @@ class Rehearsal {
     if (!move || !('event' in move)) throw new ImpossibleMove(`P${node} has no ${kind} next.`);
     return kind === 'draw' ? { ...move, event: { ...move.event, value } } : move;
   }
+}
+
+function readsWallClock(setup: Setup): boolean {
+  const [early, late] = [0, 1_000_000].map((startedAt) => {
+    const input = { ...setup.inputOf(0), restarted: true, startedAt };
+    return canonicalJson(new Host(setup.algorithm.machine, input).start().snapshot.context);
+  });
+  return early !== late;
 }
 
 /** Replays a path, and the cycle after it, on the live actor system, and has that confirm it. */

@@ -58,8 +58,8 @@ export class Setup {
     const id = members[index];
     // On a serial network, a message may have to wait for one on every other channel.
     const maxDelay = scenario.delay.max * (scenario.serial ? members.length ** 2 : 1);
-    const host = { id, members, restarted: false, maxDelay, startedAt: 0 };
-    return { ...this.options, ...scenario.inputs[id], ...host };
+    const host = { id, members, restarted: false, maxDelay };
+    return { startedAt: 0, ...this.options, ...scenario.inputs[id], ...host };
   }
 
   /** The `arbitrary` inputs that the scenario leaves open, each with its bound. */

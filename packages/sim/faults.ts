@@ -52,7 +52,8 @@ function strikeProcess(engine: Engine, node: Node, step: Step): void {
     engine.noteStatus(node);
   }
   if (kind === 'recover' || kind === 'restart') {
-    engine.boot(node, { restarted: true, startedAt: engine.now });
+    const { startedAt = engine.now } = engine.setup.scenario.inputs[node.id] ?? {};
+    engine.boot(node, { restarted: true, startedAt });
     const { state, tags } = node.instances[0].latest;
     engine.publish({ ...step, state, tags });
     engine.greet(node);

@@ -63,6 +63,12 @@ describe('every schedule of three processes', () => {
     expect(violation?.property).toBe('one-leader');
   });
 
+  test('with neither storage nor a wall clock, a term is used twice', async () => {
+    const scenario = { ...election, faults: { restart: 2 } };
+    const { violation } = await check(diskless(majorityElection), scenario);
+    expect(violation?.property).toBe('one-leader-per-term');
+  });
+
   test('tokens fall if a new coordinator does not count from its term', async () => {
     const startGranting = assign({ granting: true, lastToken: 0 });
     const reckless = mutant(electedLock, { actions: { startGranting } });
