@@ -258,6 +258,9 @@ export function diagramSvg(layout: DiagramLayout, options: DiagramSvgOptions = {
       .filter(({ process }) => (process === undefined) === across)
       .map((span) => drawSpan(view, span));
   const cursor = position === undefined ? undefined : round(positionX(layout, position) - left);
+  // A legend that is wider than the window shrinks about its left end.
+  const share = width / key.right;
+  const shrunk = `translate(0 ${round((layout.height + 8) * (1 - share))}) scale(${share})`;
   const patterned = (svg: string): string =>
     layout.compact && !options.merged ? `<g class="patterned">${svg}</g>` : svg;
   const body = [
@@ -269,7 +272,7 @@ export function diagramSvg(layout: DiagramLayout, options: DiagramSvgOptions = {
     patterned(drawMessages(view)),
     drawEvents(view),
     drawNames(view),
-    patterned(key.svg),
+    patterned(key.right > width ? `<g transform="${shrunk}">${key.svg}</g>` : key.svg),
   ];
   const title = `Space-time diagram of ${diagram.events.length} events at ${diagram.processes.length} processes`;
   const height = layout.height + (key.svg ? LEGEND_HEIGHT : 0);

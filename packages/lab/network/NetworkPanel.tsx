@@ -22,13 +22,13 @@ interface Props {
   onFocus(id: Id): void;
 }
 
-/** Who waits for whom, at the end of a run that is stuck. */
-function waitsOf({ algorithm, trace }: Branch, moment: Moment, section: number): Pair[] {
+/** Who waits for whom, in any section, at the end of a run that is stuck. */
+function waitsOf({ algorithm, trace }: Branch, moment: Moment): Pair[] {
   if (trace.violation?.kind !== 'liveness' || moment.position < trace.steps.length) return [];
   return moment.processes.flatMap((process) => {
-    const view = viewOf(process, section);
-    const awaited = (view && algorithm?.waitsFor?.(view)?.from) ?? [];
-    return awaited.filter((id) => id !== process.id).map((id): Pair => [process.id, id]);
+    const views = process.instances.flatMap((_, section) => viewOf(process, section) ?? []);
+    const awaited = new Set(views.flatMap((view) => algorithm?.waitsFor?.(view)?.from ?? []));
+    return [...awaited].filter((id) => id !== process.id).map((id): Pair => [process.id, id]);
   });
 }
 
@@ -113,7 +113,7 @@ export function NetworkPanel({ onFocus, next, ...shown }: Props): ReactNode {
   const appearances = moment.processes.map((process) =>
     appearanceOf(process, branch, section, headline),
   );
-  const waits = waitsOf(branch, moment, section);
+  const waits = waitsOf(branch, moment);
   const selected = chosen && moment.inFlight.has(chosen) ? chosen : undefined;
   const cancel = (): void => {
     setChosen(undefined);

@@ -30,7 +30,7 @@ function Label({ seat: { side, lean, reach }, radius, room, appearance }: Props)
   const height = texts.length * LINE + (queue.length > 0 ? 18 : 0);
   const gap =
     radius + (appearance.tone === 'coordinator' && side === 'above' ? 15 : room > 1 ? 10 : 8);
-  const across = gap * (1 - 0.35 * lean ** 2) + 2;
+  const across = gap * (1 - 0.2 * lean ** 2) + 2;
   const level = lean * Math.abs(lean) * (radius + 4) + lean * 6 - height / 2;
   const x = { left: -across, right: across, above: 0, below: 0 }[side];
   const y = { left: level, right: level, above: -gap - height, below: gap }[side];

@@ -26,15 +26,23 @@ export function activeStates(state: AnyStateNode, value: StateValue | undefined)
   ];
 }
 
-/** Parallel regions can stand side by side or one below another, so there may be two layouts. */
-function useLayouts(machine: AnyStateMachine, roomy: boolean | undefined): ChartLayout[] | string {
-  const [done, setDone] = useState<{ machine: AnyStateMachine; layouts: ChartLayout[] | string }>();
+type Layout = ChartLayout & { descriptions: boolean };
+
+/** With and without descriptions, and with regions side by side or stacked. The narrowest is first. */
+function useLayouts(machine: AnyStateMachine, roomy: boolean | undefined): Layout[] | string {
+  const [done, setDone] = useState<{ machine: AnyStateMachine; layouts: Layout[] | string }>();
   useEffect(() => {
     if (roomy === undefined) return;
     let wanted = true;
     const hasRegions = statesIn(machine.root).some(({ type }) => type === 'parallel');
     const widths = hasRegions ? [0, Infinity] : [0];
-    void Promise.all(widths.map((width) => layoutChart(machine, { descriptions: roomy, width })))
+    const choices = (roomy ? [false, true] : [false]).flatMap((descriptions) =>
+      widths.map(async (width) => ({
+        ...(await layoutChart(machine, { descriptions, width })),
+        descriptions,
+      })),
+    );
+    void Promise.all(choices)
       .catch((error) => `The chart cannot be drawn: ${messageOf(error)}`)
       .then((layouts) => wanted && setDone({ machine, layouts }));
     return () => void (wanted = false);
@@ -51,9 +59,14 @@ function readableScale(layout: ChartLayout, room: Size): number {
   return Math.max(SCALE.min, Math.min(SCALE.scrolling, across));
 }
 
-/** The layout that can be drawn larger. One that must scroll anyway had better scroll downwards. */
-function bestOf([tall, wide = tall]: ChartLayout[], room: Size, least: number): ChartLayout {
-  return fitOf(wide, room) > Math.max(least, fitOf(tall, room)) ? wide : tall;
+/** With descriptions if they can be read, and else the largest. It had better not scroll sideways. */
+function bestOf(layouts: Layout[], room: Size, least: number): Layout {
+  const largest = layouts.toSorted((a, b) => fitOf(b, room) - fitOf(a, room));
+  return (
+    largest.find((each) => each.descriptions && fitOf(each, room) >= SCALE.scrolling) ??
+    largest.find(({ width }) => width * least <= room.width - 16) ??
+    layouts[0]
+  );
 }
 
 function bringIntoView(scroller: HTMLElement, part: Element): void {

@@ -47,6 +47,21 @@ describe('the three views', () => {
     expect(await count('.process .queued tspan')).toBeGreaterThan(13);
   });
 
+  test('a deadlock over two sections shows both waits', async () => {
+    const { shows, count } = await open('scenario=nested-sections&step=999');
+    await shows('.arrow.wait');
+    expect(await count('.arrow.wait')).toBe(2);
+  });
+
+  test('a link into a long run has its latest event in view', async () => {
+    const { page, shows } = await open('algorithm=maekawa&nodes=13&requests=10&step=900');
+    await shows('.quorate-chart');
+    const { x, y, width, height } = await page.locator('.latest > circle').boundingBox();
+    await page.mouse.click(x + width / 2, y + height / 2);
+    await shows('.census');
+    await shows('.count', 'Step 900 of');
+  });
+
   test('the token is at one process', async () => {
     const { shows, count } = await open('algorithm=raymond');
     await shows('.process .coin');
