@@ -2,13 +2,14 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { transform } from 'sucrase';
 import { createActor } from 'xstate';
-import { createSystem, simulate, sweep } from 'quorate';
+import { simulate, sweep } from 'quorate';
+import { Setup } from 'quorate/core';
 import { centralized, lamport, maekawa, ricartAgrawala, tokenRing } from 'quorate/machines';
 import { measured } from './measured.js';
 import { median, quick, table, times, whole } from './report.js';
 
 const STEPS = quick ? 10_000 : 100_000;
-const ROUNDS = quick ? 1 : 5;
+const ROUNDS = quick ? 1 : 3;
 
 /** The Spin twin's machine is plain XState. Node 20 cannot import TypeScript. */
 async function plainMachine() {
@@ -20,12 +21,13 @@ async function plainMachine() {
 }
 
 /** No delays, no properties and no trace. Making the actors is not timed. */
-function bare({ machine }, { nodes, options, requests }) {
+function bare(setup) {
+  const { nodes, requests } = setup.scenario;
   const queue = [];
   const actors = new Map();
   let steps = 0;
   nodes.forEach((id, index) => {
-    const actor = createActor(machine, { input: { ...options, id, members: nodes } });
+    const actor = createActor(setup.algorithm.machine, { input: setup.inputOf(index) });
     actor.on('send', ({ to, message }) => queue.push([to, { ...message, from: id }]));
     actors.set(id, { actor: actor.start(), left: requests[index], inside: false });
     if (requests[index] > 0) queue.push([id, { type: 'acquire' }]);
@@ -64,13 +66,10 @@ async function stepsPerSecond(work) {
 }
 
 async function beside(algorithm, scenario, work) {
-  const resolved = createSystem(algorithm, scenario).trace().scenario;
+  const setup = new Setup(algorithm, scenario);
   const rounds = [];
   for (let round = 0; round < ROUNDS; round++) {
-    rounds.push([
-      await stepsPerSecond(() => bare(algorithm, resolved)),
-      await stepsPerSecond(timed(work)),
-    ]);
+    rounds.push([await stepsPerSecond(() => bare(setup)), await stepsPerSecond(timed(work))]);
   }
   const [theirs, ours] = [0, 1].map((side) => median(rounds.map((pair) => pair[side])));
   return [algorithm.name, scenario.nodes, whole(theirs), whole(ours), times(ours / theirs)];

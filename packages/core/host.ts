@@ -8,7 +8,7 @@ import type {
 } from 'xstate';
 import { processName, type Command, type Id, type Message, type ProcessInput } from './contract.js';
 import { messageOf, QuorateError } from './errors.js';
-import { handles, stateName, timerName } from './statechart.js';
+import { handles, sameState, stateName, timerName } from './statechart.js';
 import { refusalOf, REFUSED_ACTIONS } from './validate.js';
 
 /** All that a process is between two steps, but for its timers. */
@@ -146,13 +146,11 @@ export class Host {
   private end(before: AnyMachineSnapshot | undefined): Reaction {
     const { reaction } = this;
     const { value, tags } = reaction.snapshot;
-    if (before && (value === before.value || !reaction.transitions.some(({ target }) => target))) {
-      return reaction;
-    }
-    if (JSON.stringify(value) !== JSON.stringify(before?.value)) reaction.state = value;
-    const sorted = [...tags].sort();
-    const same = before?.tags.size === tags.size && sorted.every((tag) => before.tags.has(tag));
-    if (!same) reaction.tags = sorted;
+    if (before && sameState(value, before.value)) return reaction;
+    reaction.state = value;
+    let same = before?.tags.size === tags.size;
+    for (const tag of tags) same &&= before!.tags.has(tag);
+    if (!same) reaction.tags = tags.size > 1 ? [...tags].sort() : [...tags];
     return reaction;
   }
 
@@ -219,8 +217,11 @@ export class Host {
         throw new Error(`it sent ${message.type} to ${JSON.stringify(to)}, who is not a member`);
       }
       const previous = this.reaction.sends.at(-1);
+      // A spread with one more key costs V8 several times as much.
       const event =
-        previous?.message === message ? previous.event : { ...message, from: this.input.id };
+        previous?.message === message
+          ? previous.event
+          : Object.assign({}, message, { from: this.input.id });
       if (to === this.input.id) this.toSelf.push(event);
       else this.reaction.sends.push({ to, message, event });
     } else {

@@ -15,6 +15,14 @@ export const transitionsFrom = (state: AnyStateNode): AnyTransitionDefinition[] 
 export const handles = (machine: AnyStateMachine, type: string): boolean =>
   machine.events.includes(type) || machine.events.includes('*');
 
+/** Whether two state values of one chart are equal. */
+export function sameState(a: StateValue | undefined, b: StateValue | undefined): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object') return false;
+  for (const key in a) if (!sameState(a[key], b[key])) return false;
+  return true;
+}
+
 /** A state value as text: `wanting`, `electing.awaitingAnswer`, `requester.idle, arbiter.free`. */
 export const stateName = (value: StateValue): string => leafPaths(value).join(', ') || 'running';
 
