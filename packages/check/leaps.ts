@@ -9,7 +9,6 @@
  * can see a delivery: time, faults, or an invariant that is a function of the whole world.
  */
 import type { Model } from './model.js';
-import { product } from './product.js';
 
 /** The model has turned out to be unfit for leaps. */
 export class CannotLeap extends Error {}
@@ -18,11 +17,18 @@ export function canLeap({ timed, faulty, verdicts }: Model): boolean {
   return !timed && !faulty && verdicts.onlyCounts;
 }
 
-/** The states at rest to which silent deliveries lead from a state that has been expanded. */
-export function* restsAfter({ listings, sites }: Model, state: Int32Array): Generator<Int32Array> {
-  const rest = state.slice();
-  for (const ends of product(sites.map(({ index }) => listings.restsAfter(state[index])))) {
-    rest.set(ends);
-    yield rest;
-  }
+/** Whether silent deliveries lead from a state that has been expanded to one at rest that passes. */
+export function someRestAfter(
+  { listings, width }: Model,
+  state: Int32Array,
+  passes: (rest: Int32Array) => boolean,
+): boolean {
+  const from = (index: number): boolean => {
+    if (index === width - 1) return passes(state);
+    const cell = state[index];
+    const found = listings.restsAfter(cell).some((end) => ((state[index] = end), from(index + 1)));
+    state[index] = cell;
+    return found;
+  };
+  return from(0);
 }

@@ -186,7 +186,8 @@ export class Memo {
 
 /** All of a local state but its context. */
 function controlOf({ snapshot: { value, historyValue }, unwanted }: Local): string {
-  let text = JSON.stringify(value) + (unwanted ? '!' : '');
+  let text = typeof value === 'string' ? `${value.length} ${value}` : JSON.stringify(value);
+  if (unwanted) text += '!';
   for (const history in historyValue) {
     text += JSON.stringify([history, historyValue[history]?.map(({ id }: { id: string }) => id)]);
   }

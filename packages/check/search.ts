@@ -1,7 +1,7 @@
 import { starvingComponent } from './cycles.js';
 import { StageGraph } from './graph.js';
 import { IntList } from './int-list.js';
-import { CannotLeap, restsAfter } from './leaps.js';
+import { CannotLeap, someRestAfter } from './leaps.js';
 import type { Model } from './model.js';
 import { BEYOND } from './moves.js';
 import { SLICE, type Task } from './paths.js';
@@ -119,8 +119,7 @@ export class Search {
     const { model } = this;
     if (!model.verdicts.hasLiveness) return false;
     if (this.mode !== 'leap') return model.successors.atRest && !!model.verdicts.unmet(state);
-    for (const rest of restsAfter(model, state)) if (model.verdicts.unmet(rest)) return true;
-    return false;
+    return someRestAfter(model, state, (rest) => model.verdicts.unmet(rest) !== undefined);
   }
 
   private reach(stage: Stage, states: Int32Array, at: number, asleep: number): number {

@@ -3,7 +3,7 @@ import type { Allowance } from './limits.js';
 const CHUNK_BITS = 10;
 const CHUNK_STATES = 1 << CHUNK_BITS;
 const SLOTS_MIN = 1024;
-const SLOTS_SMALL = 2 ** 18;
+const SLOTS_SMALL = 2 ** 21;
 const LOAD_MAX = 0.6;
 
 /**
