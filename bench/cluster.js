@@ -11,20 +11,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { Worker } from 'node:worker_threads';
 import { kill, startNats, startRedis, startWorker, until } from './cluster/processes.js';
+import { median, quick, table, times, whole } from './report.js';
 
-const { values, positionals } = parseArgs({
+const { positionals } = parseArgs({
   options: { quick: { type: 'boolean' } },
   allowPositionals: true,
 });
-const { quick } = values;
 
-function table(title, header, rows) {
-  const line = (cells) => `| ${cells.join(' | ')} |`;
-  const lines = [header, header.map(() => '---'), ...rows].map(line);
-  console.log(`${title}\n\n${lines.join('\n')}\n`);
-}
-const whole = (number) => Math.round(number).toLocaleString('en');
-const times = (ratio) => `${ratio.toFixed(2)}×`;
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
 const goals = [];
@@ -161,7 +154,6 @@ async function failover(broker) {
     failoverTimes({ library: 'quorate', broker: broker.address }, rounds),
     failoverTimes({ library: 'broadcast-channel', channel: `quorate-${process.pid}` }, rounds),
   ]);
-  const median = (sorted) => sorted[sorted.length >> 1];
   table(
     `From SIGKILL of the leader to a new one, ${rounds} times, on default settings`,
     ['library', 'median ms', 'range ms', 'against broadcast-channel'],

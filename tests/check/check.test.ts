@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { assign, emit, enqueueActions } from 'xstate';
 import { check, moveName, replay, type Algorithm, type Property } from 'quorate';
 import {
@@ -282,6 +283,33 @@ describe('never a false "holds"', () => {
     expect([result.verdict, result.bounds]).toEqual(['holds', { n: 5 }]);
     await expect(check(growing, { ...serve, bounds: { m: 5 } })).rejects.toThrow(
       'Did you mean "n"?',
+    );
+  });
+
+  test('two contexts are one state exactly if their JSON is the same', async () => {
+    const { value } = fc.letrec((tie) => ({
+      value: fc.oneof(
+        { maxDepth: 2 },
+        fc.constantFrom(0, -0, 0.5, 2 ** 32, '0', '', null, 'null', false),
+        fc.array(tie('value'), { maxLength: 2 }),
+        fc.dictionary(fc.constantFrom('a', 'b', '0'), fc.option(tie('value'), { nil: undefined })),
+      ),
+    }));
+    const countsEachOnce = async (values: unknown[]) => {
+      const machine = plainToy({
+        on: {
+          go: { actions: emit({ type: 'draw', name: 'which', below: values.length }) },
+          drawn: { actions: assign(({ event }) => ({ n: values[event.value] })) },
+        },
+      });
+      const { states } = await check(machine, { nodes: 1, reduction: false });
+      expect(states).toBe(2 + new Set(values.map((one) => JSON.stringify(one))).size);
+    };
+    // The last two have the same hash.
+    await countsEachOnce([{ a: 1, b: 1 }, { b: 1, a: 1 }, [1], { 0: 1 }, 'Aa', 'BB']);
+    await fc.assert(
+      fc.asyncProperty(fc.array(value, { minLength: 100, maxLength: 200 }), countsEachOnce),
+      { seed: 8, numRuns: 20 },
     );
   });
 
