@@ -2,8 +2,8 @@
 // carries, or makes its receiver go through, data about every process.
 import { createSystem } from 'quorate';
 import { loadCatalogue } from 'quorate/machines';
+import { quick, table, times } from './report.js';
 
-const quick = process.argv.includes('--quick');
 const only = process.argv.slice(2).filter((word) => !word.startsWith('--'));
 /** Larger workloads, the exponential and the cubic ones among them, are cut after so many steps. */
 const STEPS = quick ? 1_000 : 15_000;
@@ -34,14 +34,14 @@ function microsecondsPerMessage(algorithm, nodes) {
   return (1000 * elapsed) / messages;
 }
 
-console.log('| algorithm | n = 5 | n = 50 | largest n | there | against n = 5 |');
-console.log('| --- | ---: | ---: | ---: | ---: | ---: |');
+const rows = [];
 for (const algorithm of await loadCatalogue()) {
   if (only.length > 0 && !only.includes(algorithm.name)) continue;
   const sizes = sizesOf(algorithm);
   microsecondsPerMessage(algorithm, sizes[0]); // Warms up.
-  const times = sizes.map((nodes) => microsecondsPerMessage(algorithm, nodes));
-  const [small, medium, large] = times.map((time) => `${time.toFixed(0)} µs`);
-  const ratio = `${(times[2] / times[0]).toFixed(1)}×`;
-  console.log(`| ${[algorithm.name, small, medium, sizes[2], large, ratio].join(' | ')} |`);
+  const costs = sizes.map((nodes) => microsecondsPerMessage(algorithm, nodes));
+  const [small, medium, large] = costs.map(Math.round);
+  rows.push([`\`${algorithm.name}\``, small, medium, sizes[2], large, times(costs[2] / costs[0])]);
 }
+const header = ['algorithm', 'n = 5', 'n = 50', 'largest n', 'there', 'against n = 5'];
+table('µs per message', header, rows);

@@ -6,8 +6,8 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { median, quick, table, times, whole } from './report.js';
 
-const quick = process.argv.includes('--quick');
 const root = fileURLToPath(new URL('..', import.meta.url));
 const main = join(root, 'dist/packages/cli/main.js');
 const folder = mkdtempSync(join(tmpdir(), 'quorate-bench-'));
@@ -37,19 +37,17 @@ async function timedUntilServing(words) {
   return elapsed;
 }
 
-const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
-
 /** The baseline is timed in turn with the command, so that both meet the same machine. */
 async function row(command, runs, status) {
   const words = [main, ...command.split(' ')];
-  const [times, baselines] = [[], []];
+  const [durations, baselines] = [[], []];
   for (let run = 0; run < runs; run++) {
     baselines.push(timed(BASELINE, root));
     const serves = command.endsWith('--no-open');
-    times.push(serves ? await timedUntilServing(words) : timed(words, folder, status));
+    durations.push(serves ? await timedUntilServing(words) : timed(words, folder, status));
   }
-  const ratio = median(times) / median(baselines);
-  console.log(`| \`${command}\` | ${median(times).toFixed(0)} | ${ratio.toFixed(2)}× |`);
+  const ms = median(durations);
+  return [`\`${command}\``, whole(ms), times(ms / median(baselines))];
 }
 
 const tasks = Array.from(
@@ -110,10 +108,11 @@ const large = [
 
 try {
   for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  console.log('| `quorate …` | ms | against importing xstate |\n| --- | ---: | ---: |');
-  for (const command of small) await row(command, SMALL_RUNS);
-  for (const command of large) await row(command, 1);
-  for (const file of ['too-long.yaml', 'too-deep.yaml']) await row(`run ${file}`, 1, 2);
+  const rows = [];
+  for (const command of small) rows.push(await row(command, SMALL_RUNS));
+  for (const command of large) rows.push(await row(command, 1));
+  for (const file of ['too-long.yaml', 'too-deep.yaml']) rows.push(await row(`run ${file}`, 1, 2));
+  table('Commands, as whole processes', ['`quorate …`', 'ms', 'against importing xstate'], rows);
 } finally {
   rmSync(folder, { recursive: true });
 }

@@ -4,8 +4,8 @@ import { createDiagram, Causality } from 'quorate';
 import { readLog, writeLog } from 'quorate/formats';
 import { loadCatalogue } from 'quorate/machines';
 import { diagramSvg, layoutChart, layoutDiagram } from 'quorate/render';
+import { median, quick, table, times, whole } from './report.js';
 
-const quick = process.argv.includes('--quick');
 const SIZES = quick ? [1_000, 10_000] : [10_000, 100_000];
 const PROCESSES = 13;
 
@@ -30,10 +30,10 @@ async function milliseconds(work) {
   return performance.now() - start;
 }
 
-async function median(work, runs) {
-  const times = [];
-  for (let run = 0; run < (quick ? 1 : runs); run++) times.push(await milliseconds(work));
-  return times.sort((a, b) => a - b)[times.length >> 1];
+async function typical(work, runs) {
+  const durations = [];
+  for (let run = 0; run < (quick ? 1 : runs); run++) durations.push(await milliseconds(work));
+  return median(durations);
 }
 
 async function measure(size) {
@@ -43,12 +43,12 @@ async function measure(size) {
   const window = { left: layout.width / 2, width: 1400 };
   const selected = size / 2;
   return {
-    'read a log': await median(() => readLog(log, 'bench.log'), 5),
-    'write a log': await median(() => writeLog(diagram), 5),
-    'all vector timestamps': await median(() => new Causality(diagram).vector(0), 5),
-    'lay out a diagram': await median(() => layoutDiagram(diagram, { timestamps: 'lamport' }), 5),
-    'draw a window': await median(() => diagramSvg(layout, { window }), 51),
-    'draw a window, an event selected': await median(
+    'read a log': await typical(() => readLog(log, 'bench.log'), 5),
+    'write a log': await typical(() => writeLog(diagram), 5),
+    'all vector timestamps': await typical(() => new Causality(diagram).vector(0), 5),
+    'lay out a diagram': await typical(() => layoutDiagram(diagram, { timestamps: 'lamport' }), 5),
+    'draw a window': await typical(() => diagramSvg(layout, { window }), 51),
+    'draw a window, an event selected': await typical(
       () => diagramSvg(layout, { window, selected }),
       51,
     ),
@@ -65,18 +65,27 @@ function refuseRunaway() {
 }
 
 const [small, large] = [await measure(SIZES[0]), await measure(SIZES[1])];
-const headings = SIZES.map((size) => `${size.toLocaleString('en')} events (ms)`);
-console.log(`| ${PROCESSES} processes | ${headings.join(' | ')} | ratio |\n|---|--:|--:|--:|`);
-for (const [task, time] of Object.entries(small)) {
-  const cells = [time, large[task], large[task] / time].map((value) => value.toFixed(1));
-  console.log(`| ${task} | ${cells.join(' | ')}× |`);
-}
+table(
+  `Diagrams of ${PROCESSES} processes, in ms`,
+  ['task', ...SIZES.map((size) => `${whole(size)} events`), 'growth'],
+  Object.entries(small).map(([task, ms]) => [
+    task,
+    ms.toFixed(1),
+    large[task].toFixed(1),
+    times(large[task] / ms),
+  ]),
+);
 
 const charts = [];
 for (const { name, machine } of (await loadCatalogue()).slice(0, quick ? 2 : undefined)) {
-  charts.push({ name, time: await median(() => layoutChart(machine), 3) });
+  charts.push({ name, time: await typical(() => layoutChart(machine), 3) });
 }
 const slowest = charts.reduce((a, b) => (b.time > a.time ? b : a));
-console.log('\n| task | ms |\n|---|--:|');
-console.log(`| lay out the slowest chart (${slowest.name}) | ${slowest.time.toFixed(0)} |`);
-console.log(`| refuse a runaway pattern | ${(await median(refuseRunaway, 3)).toFixed(0)} |`);
+table(
+  'Other tasks',
+  ['task', 'ms'],
+  [
+    [`lay out the slowest chart (${slowest.name})`, whole(slowest.time)],
+    ['refuse a runaway pattern', whole(await typical(refuseRunaway, 3))],
+  ],
+);

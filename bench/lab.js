@@ -11,8 +11,8 @@ import { chromium } from 'playwright-core';
 import { simulate } from 'quorate';
 import { writeTrace } from 'quorate/formats';
 import { loadAlgorithm } from 'quorate/machines';
+import { median, quick, table } from './report.js';
 
-const quick = process.argv.includes('--quick');
 const [LOADS, SAMPLES] = quick ? [1, 15] : [7, 120];
 const [LONG, HUGE] = quick ? [1_000, 5_000] : [10_000, 100_000];
 const MAIN = fileURLToPath(new URL('../dist/packages/cli/main.js', import.meta.url));
@@ -22,11 +22,10 @@ const onPath = process.env.PATH.split(delimiter).map((dir) => join(dir, 'chromiu
 const browser = await chromium.launch({
   executablePath: process.env.CHROMIUM ?? onPath.find(existsSync),
 });
-const median = (times) => times.toSorted((a, b) => a - b)[times.length >> 1];
+const rows = [];
 
 function report(what, ms, goal) {
-  const share = goal ? `${goal} ms | ${(ms / goal).toFixed(2)}` : ' | ';
-  console.log(`| ${what} | ${ms.toFixed(ms < 100 ? 1 : 0)} ms | ${share} |`);
+  rows.push([what, ms.toFixed(ms < 100 ? 1 : 0), goal || '']);
 }
 
 async function serving(args, work) {
@@ -108,7 +107,6 @@ async function measureTrace(name, steps) {
 }
 
 try {
-  console.log('| what | median | goal | share of the goal |\n| --- | ---: | ---: | ---: |');
   await serving([], async (url) => {
     const loads = [];
     while (loads.length < LOADS) {
@@ -121,6 +119,7 @@ try {
   await measureTrace('maekawa', LONG);
   await measureTrace('ricart-agrawala', LONG);
   await measureTrace('maekawa', HUGE);
+  table('The lab in Chromium', ['what', 'ms', 'goal'], rows);
 } finally {
   await browser.close();
   rmSync(folder, { recursive: true });
