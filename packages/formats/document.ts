@@ -65,6 +65,12 @@ function withYamlComments(text: string): string {
   return /^[ \t]*([^\s#])/m.exec(commented)?.[1] === '{' ? commented : text;
 }
 
+/** Text pasted from a slide has no-break spaces, which YAML would take for part of a key. */
+const withPlainIndents = (text: string): string =>
+  text.replace(/^[\u00A0 -]*(?:[^\s"':]+:[\u00A0 ]+)?/gm, (start) =>
+    start.replaceAll('\u00A0', ' '),
+  );
+
 /** Feeds the parser one token at a time, so that deep nesting is refused as soon as it is met. */
 function* tokensOf(text: string, file: string, lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
@@ -151,7 +157,7 @@ export function readDocument<Schema extends z.ZodType>(
 ): Document<z.output<Schema>> {
   checkLimit(file, text.length, LIMITS.documentLength, 'characters');
   const lines = new LineCounter();
-  const yaml = parse(withYamlComments(plainText(text)), file, lines, textOnly);
+  const yaml = parse(withYamlComments(withPlainIndents(plainText(text))), file, lines, textOnly);
   const lineOf = (path: Path): number => lines.linePos(locate(yaml, path).offset).line;
   const error = (path: Path, message: string): QuorateError => errorAt(file, lineOf(path), message);
   const keysOf = (path: Path): string[] => {

@@ -18,6 +18,11 @@ test('YAML and JSON give the same value, with a BOM, CRLF, tabs in JSON and comm
   expect(read(`// top\n${JSON.stringify(value, null, '\t')}`).value).toEqual(value);
 });
 
+test('no-break spaces indent and follow a key, and stay as they are within a value', () => {
+  const pasted = 'name:~a~b\nitems:~\n~~-~1\ndelay:\n~~min:~1\n~~max: 2'.replaceAll('~', '\u00A0');
+  expect(read(pasted).value).toEqual({ name: 'a\u00A0b', items: [1], delay: { min: 1, max: 2 } });
+});
+
 test.each([
   ['\nnmae: a', 'f.yaml:2: Unknown key "nmae". Did you mean "name"?'],
   ['size: 1', 'f.yaml:1: "name" is missing.'],
