@@ -13,13 +13,20 @@ function withStorage<Result>(work: (storage: Storage) => Result): Result | undef
   }
 }
 
-export const isDark = (): boolean => document.documentElement.dataset.theme === 'dark';
+let chosen = withStorage((storage) => storage.getItem(KEY));
 
-export function setDark(dark: boolean): void {
-  const theme = (document.documentElement.dataset.theme = dark ? 'dark' : 'light');
-  withStorage((storage) =>
-    dark === system.matches ? storage.removeItem(KEY) : storage.setItem(KEY, theme),
-  );
+const systemTheme = (): string => (system.matches ? 'dark' : 'light');
+
+function showTheme(): void {
+  document.documentElement.dataset.theme = chosen ?? systemTheme();
+}
+
+/** To choose the system's theme is to follow the system again. */
+export function switchTheme(): void {
+  const other = (chosen ?? systemTheme()) === 'dark' ? 'light' : 'dark';
+  chosen = other === systemTheme() ? undefined : other;
+  withStorage((storage) => (chosen ? storage.setItem(KEY, chosen) : storage.removeItem(KEY)));
+  showTheme();
 }
 
 /** The page shares its colours with the figures. */
@@ -34,7 +41,6 @@ function paletteCss(): string {
 export function followTheme(): void {
   const textContent = paletteCss() + figureCss;
   document.head.prepend(Object.assign(document.createElement('style'), { textContent }));
-  const chosen = withStorage((storage) => storage.getItem(KEY));
-  setDark(chosen ? chosen === 'dark' : system.matches);
-  system.addEventListener('change', () => setDark(system.matches));
+  showTheme();
+  system.addEventListener('change', showTheme);
 }

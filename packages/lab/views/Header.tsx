@@ -18,7 +18,7 @@ import { memo, useRef, useState, type ReactNode } from 'react';
 import { writeTrace } from '../../formats/trace-text.js';
 import { download } from '../browser/download.js';
 import { openFile } from '../browser/open-file.js';
-import { isDark, setDark } from '../browser/theme.js';
+import { switchTheme } from '../browser/theme.js';
 import icon from '../icon.svg';
 import type { Lab } from '../model/lab.js';
 import { LIMITS } from '../model/limits.js';
@@ -197,7 +197,7 @@ export const Header = memo(function Header({
           className="icon theme"
           aria-label="Light or dark"
           title="Light or dark"
-          onClick={() => setDark(!isDark())}
+          onClick={switchTheme}
         >
           <Sun />
           <Moon />

@@ -114,6 +114,12 @@ describe('the three views', () => {
       page.locator('.masthead').evaluate((part) => getComputedStyle(part).backgroundColor);
     expect(await paper()).toBe('rgb(18, 22, 29)');
     await click('Light or dark');
+    expect(await paper()).toBe('rgb(255, 255, 255)');
+    for (const colorScheme of ['light', 'dark'] as const) {
+      await page.emulateMedia({ colorScheme });
+      // The page hears of the change in its next frame.
+      await page.evaluate(() => new Promise(requestAnimationFrame));
+    }
     await page.reload();
     expect(await paper()).toBe('rgb(255, 255, 255)');
   });
