@@ -22,6 +22,8 @@ export default defineConfig({
   root,
   logLevel: 'warn',
   plugins: [markAsCommonJs],
+  // Unlike yaml's build for Node this one is ESM, so the parts that write YAML drop out.
+  resolve: { alias: { yaml: `${root}/../../node_modules/yaml/browser/index.js` } },
   // The command shares the first two with the user's project. The last is one file already.
   ssr: { noExternal: true, external: ['xstate', 'immer', 'elkjs'] },
   build: {
@@ -34,6 +36,7 @@ export default defineConfig({
       input: entries.map((file) => `${root}/${file}`),
       output: {
         format: 'cjs',
+        strict: true,
         dynamicImportInCjs: false,
         entryFileNames: '[name].js',
         chunkFileNames: '[name]-[hash].js',
