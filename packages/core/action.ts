@@ -63,7 +63,8 @@ export function toXStateAction(action: (args: Acting<Spec>) => void): unknown {
         raise: (raised) => void effects.push(raise(detach(raised))),
       });
     });
-    const next = context === before ? snapshot : { ...snapshot, context };
+    // V8 is slower to spread a snapshot.
+    const next = context === before ? snapshot : Object.assign({}, snapshot, { context });
     return [next, undefined, effects.length > 0 ? effects : undefined];
   }
   return Object.assign(() => {}, { type: 'quorate.action', resolve });
