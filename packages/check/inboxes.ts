@@ -161,9 +161,6 @@ export class Inboxes {
   }
 }
 
-function alike(a: readonly Waiting[], b: readonly Waiting[]): boolean {
-  if (a.length !== b.length) return false;
-  let at = 0;
-  while (at < a.length && a[at].letter === b[at].letter && a[at].age === b[at].age) at++;
-  return at === a.length;
-}
+const alike = (a: readonly Waiting[], b: readonly Waiting[]): boolean =>
+  a.length === b.length &&
+  a.every(({ letter, age }, at) => letter === b[at].letter && age === b[at].age);

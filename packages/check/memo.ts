@@ -11,17 +11,14 @@ import {
   type Reaction,
   type Send,
 } from '../core/index.js';
-import { hashContents, sameContents } from './contents.js';
 import { exact } from './limits.js';
 import { ambient, notJson } from './purity.js';
 
 /** A local state that has been seen. Equal local states are the same object. */
 export interface Known extends Local {
   readonly id: number;
-  /** All but the context, as text. */
-  readonly control: string;
-  /** Of the context when it was first seen. */
-  readonly hash: number;
+  /** The context as JSON. */
+  readonly text: string;
   readonly answers: Map<Message, Answer>;
 }
 
@@ -42,8 +39,8 @@ const BYTES = { known: 800, answer: 350, send: 120, event: 500, character: 6 } a
  * for a pure machine whose context is JSON, so it checks both.
  */
 export class Memo {
-  /** By process, then by the first number from the state's hash on that was free. */
-  readonly locals = new Map<Id, Map<number, Known>>();
+  /** By process, then by state. */
+  readonly locals = new Map<Id, Map<string, Known>>();
   /** How often each transition of the chart was seen to be taken. */
   readonly taken = new Map<AnyTransitionDefinition, number>();
   private readonly events = new Map<string, Message>();
@@ -138,7 +135,7 @@ export class Memo {
       const inMessage = notJson(message);
       if (inMessage) return `${message.type}${inMessage}, which is not JSON`;
     }
-    const mutated = from && hashContents(from.snapshot.context) !== from.hash;
+    const mutated = from && JSON.stringify(from.snapshot.context) !== from.text;
     return mutated ? 'it is impure: it changes its context in place. Use assign' : undefined;
   }
 
@@ -164,20 +161,25 @@ export class Memo {
   private identify(process: Id, { snapshot, unwanted }: Local): Known {
     let table = this.locals.get(process);
     if (!table) this.locals.set(process, (table = new Map()));
-    const { context } = snapshot;
+    const text = JSON.stringify(snapshot.context);
     const control = controlOf({ snapshot, unwanted });
-    const hash = hashContents(context);
-    let slot = hashContents(control, hash) >> 2;
-    for (let other; (other = table.get(slot)); slot++) {
-      if (other.control === control && sameContents(other.snapshot.context, context)) return other;
+    const key = control + text;
+    let known = table.get(key);
+    if (!known) {
+      this.keep(BYTES.known + BYTES.character * key.length);
+      if (!this.controls.has(control)) this.controls.set(control, snapshot);
+      // These are most of a snapshot's memory.
+      const { value, tags, _nodes, historyValue } = this.controls.get(control)!;
+      Object.assign(snapshot, { value, tags, _nodes, historyValue });
+      known = {
+        id: table.size,
+        snapshot,
+        unwanted,
+        text: key.slice(control.length),
+        answers: new Map(),
+      };
+      table.set(key, known);
     }
-    this.keep(BYTES.known + BYTES.character * (control.length + JSON.stringify(context).length));
-    if (!this.controls.has(control)) this.controls.set(control, snapshot);
-    // These are most of a snapshot's memory.
-    const { value, tags, _nodes, historyValue } = this.controls.get(control)!;
-    Object.assign(snapshot, { value, tags, _nodes, historyValue });
-    const known = { id: table.size, snapshot, unwanted, control, hash, answers: new Map() };
-    table.set(slot, known);
     return known;
   }
 }

@@ -305,7 +305,7 @@ describe('never a false "holds"', () => {
       const { states } = await check(machine, { nodes: 1, reduction: false });
       expect(states).toBe(2 + new Set(values.map((one) => JSON.stringify(one))).size);
     };
-    // The last two have the same hash.
+    // The last two collide in common string hashes.
     await countsEachOnce([{ a: 1, b: 1 }, { b: 1, a: 1 }, [1], { 0: 1 }, 'Aa', 'BB']);
     await fc.assert(
       fc.asyncProperty(fc.array(value, { minLength: 100, maxLength: 200 }), countsEachOnce),
@@ -331,6 +331,12 @@ describe('never a false "holds"', () => {
     ['NaN', counting(() => NaN), /context\.n is NaN/],
   ])('a machine with %s is reported', async (_, action, reason) => {
     await expect(check(rally(action), serve)).rejects.toThrow(reason);
+  });
+
+  test('a change in place is reported even if a string hash would miss it', async () => {
+    const rename = enqueueActions(({ context }) => void (context.name = 'BB'));
+    const machine = plainToy({ context: () => ({ name: 'Aa' }), on: { go: { actions: rename } } });
+    await expect(check(machine, { nodes: 1 })).rejects.toThrow('changes its context in place');
   });
 
   test('a machine that throws is reported with the way there', async () => {
