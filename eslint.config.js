@@ -6,15 +6,36 @@ import tseslint from 'typescript-eslint';
 /** Imports point down only. Each folder lists the folders that it may import. */
 const mayImport = {
   'packages/core': [],
+  'packages/semantics': ['core'],
   machines: ['core'],
-  'packages/sim': ['core'],
-  'packages/inspect': ['core'],
-  'packages/render': ['core'],
+  'packages/sim': ['semantics', 'core'],
+  'packages/inspect': ['semantics', 'core'],
+  'packages/render': ['semantics', 'core'],
   'packages/formats': ['core'],
-  'packages/check': ['sim', 'core'],
-  'packages/cluster': ['inspect', 'machines', 'core'],
-  'packages/lab': ['cluster', 'check', 'formats', 'render', 'inspect', 'sim', 'machines', 'core'],
-  'packages/cli': ['cluster', 'check', 'formats', 'render', 'inspect', 'sim', 'machines', 'core'],
+  'packages/check': ['sim', 'semantics', 'core'],
+  'packages/cluster': ['inspect', 'machines', 'semantics', 'core'],
+  'packages/lab': [
+    'cluster',
+    'check',
+    'formats',
+    'render',
+    'inspect',
+    'sim',
+    'machines',
+    'semantics',
+    'core',
+  ],
+  'packages/cli': [
+    'cluster',
+    'check',
+    'formats',
+    'render',
+    'inspect',
+    'sim',
+    'machines',
+    'semantics',
+    'core',
+  ],
 };
 const nameOf = (folder) => folder.split('/').at(-1);
 

@@ -7,15 +7,20 @@ export { causalBroadcast } from './clocks/causal-broadcast.js';
 export { centralized } from './mutex/centralized.js';
 export { lamport, lamportOmitBoth, lamportOmitEarlier, lamportOmitLater } from './mutex/lamport.js';
 export { ricartAgrawala } from './mutex/ricart-agrawala.js';
-export { maekawaBasic } from './mutex/maekawa-basic.js';
-export { maekawa, maekawaPublished } from './mutex/maekawa.js';
+export { maekawaBasic } from './mutex/maekawa/basic.js';
+export { maekawa, maekawaPublished } from './mutex/maekawa/maekawa.js';
 export { raToken } from './mutex/ra-token.js';
-export { tokenRing } from './mutex/token-ring.js';
-export { tokenRingAcks } from './mutex/token-ring-acks.js';
+export { tokenRing } from './mutex/token-ring/token-ring.js';
+export { tokenRingAcks } from './mutex/token-ring/acks.js';
 export { pingPong } from './mutex/ping-pong.js';
-export { QUORUM_KINDS, quorums, type QuorumChoice, type QuorumKind } from './mutex/quorums.js';
+export {
+  QUORUM_KINDS,
+  quorums,
+  type QuorumChoice,
+  type QuorumKind,
+} from './mutex/quorums/quorums.js';
 export { raymond } from './mutex/raymond.js';
-export { electedLock } from './mutex/elected-lock.js';
+export { electedLock } from './mutex/elected-lock/elected-lock.js';
 // Election
 export { ringElection } from './election/ring-election.js';
 export { changRobertsPlain } from './election/chang-roberts-plain.js';
@@ -26,7 +31,7 @@ export { bullyTextbook } from './election/bully-textbook.js';
 export { bully } from './election/bully.js';
 export { bidding } from './election/bidding.js';
 export { biddingCommitReveal } from './election/bidding-commit-reveal.js';
-export { majorityElection } from './election/majority-election.js';
+export { majorityElection } from './election/majority/majority-election.js';
 // Stabilization and snapshots
 export { kState } from './stabilization/k-state.js';
 export { chandyLamport } from './snapshots/chandy-lamport.js';

@@ -6,7 +6,7 @@ export {
   including,
   lowestId,
   peers,
-  plain,
+  undraft,
   predecessorOf,
   processName,
   protocol,
@@ -14,7 +14,7 @@ export {
   without,
 } from './core/index.js';
 export type {
-  Acting,
+  ActionArgs,
   Algorithm,
   Chart,
   Command,
@@ -28,38 +28,37 @@ export type {
   JsonObject,
   Message,
   MutexEvent,
-  Names,
+  RuleNames,
   Option,
   ProcessInput,
   ProcessMachine,
   ProcessView,
   Property,
   Protocol,
-  Reading,
-  Spec,
+  GuardArgs,
+  ProtocolTypes,
   State,
-  Turn,
+  Enablement,
   Winner,
   World,
 } from './core/index.js';
 
 // Clocks and causality
-export * from './core/clocks.js';
+export * from './core/causality/clocks.js';
 export { Causality, createDiagram, diagramOf } from './core/index.js';
 export type { Diagram, DiagramEvent, DiagramMessage, DiagramSpan } from './core/index.js';
 
 // Running it
 export { createSystem, replay, simulate, type SimulateOptions } from './simulate.js';
 export { measure, moveName } from './sim/index.js';
-export type { ActorSystem, Entry, InFlight, Metrics, Result, Summary } from './sim/index.js';
-export { compare, type CompareOptions, type Comparison } from './sim/compare.js';
-export { comparisonCsv } from './sim/compare-csv.js';
+export type { Simulation, Entry, InFlight, Metrics, Result, Summary } from './sim/index.js';
+export { compare, type CompareOptions, type Comparison } from './sim/analysis/compare.js';
+export { comparisonCsv } from './sim/analysis/compare-csv.js';
 export type {
   Fault,
   FaultBudgets,
   Move,
   MovePattern,
-  Observer,
   ResolvedScenario,
   Scenario,
   ScheduledFault,
@@ -69,6 +68,7 @@ export type {
   Verdict,
   Violation,
 } from './core/index.js';
+export type { Observer } from './semantics/index.js';
 
 // Checking it
 export { check, sweep } from './check/index.js';
@@ -82,4 +82,4 @@ export type {
 
 // Errors
 export { MachineError, QuorateError, ScenarioError } from './core/index.js';
-export { ImpossibleMove, TraceMisfit } from './sim/index.js';
+export { MoveNotEnabledError, ReplayMismatchError } from './sim/index.js';

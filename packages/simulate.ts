@@ -1,7 +1,8 @@
-import type { Algorithm, Observer, Scenario, Trace } from './core/index.js';
+import type { Algorithm, Scenario, Trace } from './core/index.js';
+import type { Observer } from './semantics/index.js';
 import { inspectorObserver } from './inspect/index.js';
 import { keepBacklog, type Inspector } from './inspect/inspector.js';
-import { ActorSystem, replay as replaySteps } from './sim/index.js';
+import { Simulation, replay as replaySteps } from './sim/index.js';
 import type { ReplayOptions, Result, SystemOptions } from './sim/index.js';
 
 interface InspectOption {
@@ -24,10 +25,10 @@ function observersOf(
  * Starts the processes of a scenario, and leaves the run to you: `run()` to the end, `play()` at a
  * pace, or list the `moves()` and `take()` one.
  */
-export function createSystem(algorithm: Algorithm, options: SimulateOptions = {}): ActorSystem {
+export function createSystem(algorithm: Algorithm, options: SimulateOptions = {}): Simulation {
   const { trace, observers, inspect, ...scenario } = options;
   const all = observersOf({ observers, inspect }, scenario);
-  return new ActorSystem(algorithm, scenario, { trace, observers: all });
+  return new Simulation(algorithm, scenario, { trace, observers: all });
 }
 
 /**
@@ -55,5 +56,5 @@ export const replay = (
   algorithm: Algorithm,
   trace: Trace,
   options: ReplayOptions & InspectOption = {},
-): ActorSystem =>
+): Simulation =>
   replaySteps(algorithm, trace, { ...options, observers: observersOf(options, trace.scenario) });

@@ -10,7 +10,7 @@
  */
 import {
   defineAlgorithm,
-  plain,
+  undraft,
   processName,
   protocol,
   vectorCompare,
@@ -47,10 +47,10 @@ const rules = protocol<{ messages: Message; context: Context; events: Event }>()
     },
     actions: {
       deliverNext({ context }) {
-        const [held, vector] = [plain(context.held), plain(context.vector)];
+        const [held, vector] = [undraft(context.held), undraft(context.vector)];
         const index = held.findIndex((broadcast) => isNext(broadcast, vector));
         context.held = held.toSpliced(index, 1);
-        context.delivered = [...plain(context.delivered), held[index]];
+        context.delivered = [...undraft(context.delivered), held[index]];
         context.vector = vectorTick(vector, held[index].sender);
       },
     },
@@ -58,7 +58,7 @@ const rules = protocol<{ messages: Message; context: Context; events: Event }>()
   .upon('broadcast', {
     actions: {
       stampAndSend({ context, event: { payload = null }, broadcast }) {
-        const stamp = vectorTick(plain(context.vector), context.own);
+        const stamp = vectorTick(undraft(context.vector), context.own);
         context.vector = stamp;
         context.delivered = [{ sender: context.own, stamp, payload }];
         broadcast({ type: 'DATA', sender: context.own, stamp, payload });
@@ -78,11 +78,11 @@ const rules = protocol<{ messages: Message; context: Context; events: Event }>()
       },
       deliver({ context, event: { sender, stamp, payload } }) {
         context.delivered = [{ sender, stamp, payload }];
-        context.vector = vectorTick(plain(context.vector), sender);
+        context.vector = vectorTick(undraft(context.vector), sender);
       },
       hold({ context, event: { sender, stamp, payload } }) {
         context.delivered = [];
-        context.held = [...plain(context.held), { sender, stamp, payload }].sort(
+        context.held = [...undraft(context.held), { sender, stamp, payload }].sort(
           (a, b) => a.sender - b.sender || numberOf(a) - numberOf(b),
         );
       },

@@ -11,7 +11,7 @@
  */
 import {
   defineAlgorithm,
-  plain,
+  undraft,
   protocol,
   vectorCompare,
   vectorReceive,
@@ -30,7 +30,7 @@ const rules = protocol<{ messages: Message; context: Context; events: ClockEvent
   .define({
     actions: {
       tick({ context }) {
-        const clock = plain(context.clock);
+        const clock = undraft(context.clock);
         context.causes = [clock];
         context.clock = vectorTick(clock, context.own);
       },
@@ -45,7 +45,7 @@ const rules = protocol<{ messages: Message; context: Context; events: ClockEvent
   .upon('MESSAGE', {
     actions: {
       mergeAndTick({ context, event }) {
-        const clock = plain(context.clock);
+        const clock = undraft(context.clock);
         context.causes = [clock, event.stamp];
         context.clock = vectorReceive(clock, event.stamp, context.own);
       },

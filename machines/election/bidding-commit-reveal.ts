@@ -13,7 +13,7 @@ import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import {
   defineAlgorithm,
   peers,
-  plain,
+  undraft,
   protocol,
   without,
   type Id,
@@ -66,7 +66,7 @@ const rules = protocol<{ messages: Message; context: Context; options: Inputs }>
     guards: { isFirstCommitment: ({ context, event }) => context.uncommitted.includes(event.from) },
     actions: {
       keepHash({ context, event }) {
-        context.hashes[plain(context.members).indexOf(event.from)] = event.hash;
+        context.hashes[undraft(context.members).indexOf(event.from)] = event.hash;
         context.uncommitted = without(context.uncommitted, event.from);
       },
     },
@@ -78,7 +78,7 @@ const rules = protocol<{ messages: Message; context: Context; options: Inputs }>
     },
     actions: {
       addBid({ context, event }) {
-        context.hashes[plain(context.members).indexOf(event.from)] = null;
+        context.hashes[undraft(context.members).indexOf(event.from)] = null;
         count(context, event);
       },
     },

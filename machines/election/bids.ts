@@ -1,7 +1,7 @@
 /** What the two bidding elections share: the bids, the rule that picks the winner, and the cheat. */
 import {
   peers,
-  plain,
+  undraft,
   protocol,
   without,
   type Id,
@@ -44,7 +44,7 @@ export function count(context: Counting, { from, bid }: { from: Id; bid: number 
   context.awaited = without(context.awaited, from);
 }
 
-const ranked = (members: readonly Id[]): Id[] => plain(members).toSorted((a, b) => a - b);
+const ranked = (members: readonly Id[]): Id[] => undraft(members).toSorted((a, b) => a - b);
 
 /** With ids 1 to n, this is (sum mod n) + 1. */
 const winnerOf = ({ members, sum, bid }: Counting): Id =>

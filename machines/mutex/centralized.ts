@@ -8,7 +8,7 @@
  * Guarantees mutual exclusion, and entry in the order in which requests reach the coordinator
  * Costs      3 messages per entry, and a fourth if the request is denied
  */
-import { defineAlgorithm, plain, protocol, type Id } from '../../packages/core/index.js';
+import { defineAlgorithm, undraft, protocol, type Id } from '../../packages/core/index.js';
 
 type Message = { type: 'REQUEST' } | { type: 'GRANT' } | { type: 'DENIED' } | { type: 'RELEASE' };
 
@@ -26,7 +26,7 @@ interface Context extends Line<Id> {
 export const lineRules = protocol<{ messages: never; context: Line<unknown> }>().define({
   actions: {
     admitNext({ context }) {
-      [context.holder, ...context.queue] = plain(context.queue);
+      [context.holder, ...context.queue] = undraft(context.queue);
     },
     vacate({ context }) {
       context.holder = null;
@@ -47,7 +47,7 @@ const rules = protocol<{ messages: Message; context: Context; options: { silent?
     guards: { staysSilent: ({ context }) => context.silent },
     actions: {
       enqueue({ context, event }) {
-        context.queue = [...plain(context.queue), event.from];
+        context.queue = [...undraft(context.queue), event.from];
       },
       deny: ({ event, send }) => send(event.from, { type: 'DENIED' }),
     },

@@ -40,9 +40,9 @@ interface Context {
   awaited: Id[];
 }
 
-type Spec = { messages: Message; context: Context };
+type ProtocolTypes = { messages: Message; context: Context };
 
-const rules = protocol<Spec>()
+const rules = protocol<ProtocolTypes>()
   .define({
     guards: {
       isFirstAndHeardAll: ({ context }) =>
@@ -100,7 +100,7 @@ interface Omitting {
   earlier?: boolean;
 }
 
-function chart(id: string, omitting: Omitting): ProcessMachine<Spec> {
+function chart(id: string, omitting: Omitting): ProcessMachine<ProtocolTypes> {
   const relyOnRelease = {
     description: 'Queues the later request; its RELEASE will be the reply',
     actions: ['hear', 'enqueue'],
@@ -178,7 +178,7 @@ function variant(
   name: string,
   omitting: Omitting,
   facts: { description: string; cost: string },
-): Algorithm<ProcessMachine<Spec>> {
+): Algorithm<ProcessMachine<ProtocolTypes>> {
   return defineAlgorithm({
     name,
     family: 'mutex',

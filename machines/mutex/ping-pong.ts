@@ -15,7 +15,7 @@ import {
   protocol,
   QuorateError,
 } from '../../packages/core/index.js';
-import { inRing, placeInRing, starting, type Place } from './token-ring-visits.js';
+import { inRing, placeInRing, starting, type Place } from './token-ring/visits.js';
 
 type Token = { type: 'PING'; counter: number } | { type: 'PONG'; counter: number };
 

@@ -9,7 +9,7 @@
  * Guarantees mutual exclusion, and that every request is served, though not in order of asking
  * Costs      n messages per entry, or none for the holder of the token
  */
-import { defineAlgorithm, plain, protocol, type Id } from '../../packages/core/index.js';
+import { defineAlgorithm, undraft, protocol, type Id } from '../../packages/core/index.js';
 import { startsWithToken } from './token.js';
 
 type Message = { type: 'REQUEST'; number: number } | { type: 'TOKEN'; served: number[] };
@@ -24,11 +24,11 @@ interface Context {
 
 type Process = Context & { id: Id; members: readonly Id[] };
 
-const placeOf = ({ members }: Process, id: Id): number => plain(members).indexOf(id);
+const placeOf = ({ members }: Process, id: Id): number => undraft(members).indexOf(id);
 
 /** The first process after this one, in ring order, whose last request has not been served. */
 function nextInLine(process: Process): Id | undefined {
-  const { id, members, requested, served } = plain(process);
+  const { id, members, requested, served } = undraft(process);
   const own = members.indexOf(id);
   for (let hops = 1; hops < members.length; hops++) {
     const place = (own + hops) % members.length;
@@ -60,7 +60,7 @@ const rules = protocol<{ messages: Message; context: Context }>()
   .upon('REQUEST', {
     actions: {
       noteRequest({ context, event }) {
-        const [requested, place] = [plain(context.requested), placeOf(context, event.from)];
+        const [requested, place] = [undraft(context.requested), placeOf(context, event.from)];
         context.requested = requested.with(place, Math.max(requested[place], event.number));
       },
     },

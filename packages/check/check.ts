@@ -6,10 +6,10 @@ import type {
   Scenario,
   Verdict,
 } from '../core/index.js';
-import { unreached, type Unreached } from './diagnosis.js';
-import { Inquiry, type Findings } from './inquiry.js';
+import { unreached, type Unreached } from './report/diagnosis.js';
+import { Inquiry, type Findings } from './search/driver.js';
 import { Allowance, type Limits } from './limits.js';
-import { Model } from './model.js';
+import { Model } from './model/model.js';
 
 export interface CheckOptions extends Scenario {
   /** Skip the search for starvation cycles. Deadlocks still count. */

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { getSystemErrorMap } from 'node:util';
 import { messageOf, QuorateError, suggest } from '../core/errors.js';
 import { LIMITS } from '../formats/limits.js';
-import { numeral } from './output.js';
+import { formatNumber } from './output/output.js';
 
 const END_BYTES = 65_536;
 
@@ -34,7 +34,7 @@ export function readText(file: string, bytesMax: number = LIMITS.logLength): str
   } catch (error) {
     throw new QuorateError(`Cannot read ${file}: ${reasonOf(error)}.`);
   }
-  throw new QuorateError(`${file}: It passes the limit of ${numeral(bytesMax)} bytes.`);
+  throw new QuorateError(`${file}: It passes the limit of ${formatNumber(bytesMax)} bytes.`);
 }
 
 /** The first and the last few thousand characters of a file, which tell what kind it is. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { tolerateClosedPipes } from './output.js';
+import { tolerateClosedPipes } from './output/output.js';
 import { runProgram } from './program.js';
 
 tolerateClosedPipes();

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { messageOf, QuorateError, suggest } from '../core/errors.js';
 import { packageFile } from './files.js';
-import { EXIT, note, printable } from './output.js';
-import { placed } from './own-code.js';
+import { EXIT, note, printable } from './output/output.js';
+import { placed } from './input/user-source.js';
 
 /** A file in `commands/`. It gives its command the arguments, the flags and the action. */
 interface CommandModule {

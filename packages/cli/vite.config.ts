@@ -9,7 +9,9 @@ import { defineConfig, type Plugin } from 'vite';
 const root = import.meta.dirname;
 
 /** These are started by their file names: by npm, by a page, or as a thread. */
-const entries = readdirSync(root).filter((file) => /^(main|.*-player|.*-worker)\.ts$/.test(file));
+const entries = readdirSync(root, { recursive: true, encoding: 'utf8' }).filter((file) =>
+  /^(main|.*-player|.*-worker)\.ts$/.test(file),
+);
 
 const markAsCommonJs: Plugin = {
   name: 'mark-as-commonjs',
@@ -43,7 +45,9 @@ export default defineConfig({
         // V8 inlines a constant only while it is a `const`, and a profile needs the real names.
         topLevelVar: false,
         minify: { compress: false, mangle: false, codegen: { removeWhitespace: true } },
-        codeSplitting: { groups: [{ name: 'core', test: /packages[\\/](core|sim)[\\/]/ }] },
+        codeSplitting: {
+          groups: [{ name: 'core', test: /packages[\\/](core|semantics|sim)[\\/]/ }],
+        },
       },
     },
   },

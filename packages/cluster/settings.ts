@@ -1,8 +1,5 @@
-import {
-  DELAYS_PER_LEASE,
-  type Hosting,
-} from '../../machines/election/majority-election-leases.js';
-import { electedLock } from '../../machines/mutex/elected-lock.js';
+import { DELAYS_PER_LEASE, type Hosting } from '../../machines/election/majority/leases.js';
+import { electedLock } from '../../machines/mutex/elected-lock/elected-lock.js';
 import {
   assertAlgorithm,
   canonicalJson,
@@ -15,10 +12,10 @@ import {
   type ProcessInput,
 } from '../core/index.js';
 import type { Inspector } from '../inspect/index.js';
-import { memory } from './memory.js';
+import { memory } from './transports/memory.js';
 import { quote, type Report } from './problems.js';
-import type { Storage } from './storage.js';
-import type { Transport } from './transport.js';
+import type { Storage } from './runtime/storage.js';
+import type { Transport } from './transports/transport.js';
 
 export interface JoinOptions {
   /** This node's name: any text. */

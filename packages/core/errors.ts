@@ -3,6 +3,11 @@ export class QuorateError extends Error {
   override readonly name: string = 'QuorateError';
 }
 
+/** A machine threw, or broke the contract. The message names the process, state and event. */
+export class MachineError extends QuorateError {
+  override readonly name = 'MachineError';
+}
+
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);
 

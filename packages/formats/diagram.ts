@@ -1,8 +1,8 @@
 /** Typed diagrams: each process's events in order, and the messages between them. */
 import { z } from 'zod';
-import { createDiagram, CycleError } from '../core/causality-diagram.js';
-import type { Diagram, DiagramEvent, DiagramMessage } from '../core/causality-diagram.js';
-import { canonicalProcess } from '../core/causality.js';
+import { createDiagram, CycleError } from '../core/causality/diagram.js';
+import type { Diagram, DiagramEvent, DiagramMessage } from '../core/causality/diagram.js';
+import { canonicalProcess } from '../core/causality/causality.js';
 import { suggest } from '../core/errors.js';
 import { checkLimit, readDocument, type Document } from './document.js';
 import { LIMITS } from './limits.js';

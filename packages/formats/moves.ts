@@ -1,7 +1,7 @@
 /** The lines of a scenario's script, schedule and order. They read back what `moveName` prints. */
 import type { Json } from '../core/contract.js';
 import { QuorateError } from '../core/errors.js';
-import type { Fault, MovePattern, ScheduledFault, Task } from '../core/scenario.js';
+import type { Fault, MovePattern, ScheduledFault, Task } from '../core/scenario/scenario.js';
 import * as words from './words.js';
 
 const ARROW = '→';

@@ -1,7 +1,7 @@
 /** The shape of a scenario. Ranges and membership are for `resolveScenario` to judge. */
 import { z } from 'zod';
 import { QuorateError } from '../core/errors.js';
-import { FAULT_KINDS, type FaultKind } from '../core/scenario.js';
+import { FAULT_KINDS, type FaultKind } from '../core/scenario/scenario.js';
 import { parseMove, parseScheduledFault, parseTask } from './moves.js';
 import * as words from './words.js';
 

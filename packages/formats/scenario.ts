@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { QuorateError } from '../core/errors.js';
-import type { Scenario } from '../core/scenario.js';
+import type { Scenario } from '../core/scenario/scenario.js';
 import { checkValue, readDocument, type Path } from './document.js';
 import { scenarioFileSchema } from './scenario-schema.js';
 

@@ -1,6 +1,6 @@
 /** Rebuilds the messages of one execution from its vector clocks, and refuses impossible clocks. */
-import { createDiagram, CycleError } from '../core/causality-diagram.js';
-import type { Diagram, DiagramEvent, DiagramMessage } from '../core/causality-diagram.js';
+import { createDiagram, CycleError } from '../core/causality/diagram.js';
+import type { Diagram, DiagramEvent, DiagramMessage } from '../core/causality/diagram.js';
 import { suggest } from '../core/errors.js';
 import { checkLimit, errorAt } from './document.js';
 import { LIMITS } from './limits.js';

@@ -2,8 +2,8 @@
  * Logs as ShiViz reads them (Beschastnikh et al., github.com/DistributedClocks/shiviz): a pattern
  * picks out each event's host, vector clock and text, and a delimiter separates executions.
  */
-import type { Diagram } from '../core/causality-diagram.js';
-import { Causality } from '../core/causality.js';
+import type { Diagram } from '../core/causality/diagram.js';
+import { Causality } from '../core/causality/causality.js';
 import { messageOf } from '../core/errors.js';
 import { checkLimit, errorAt, plainText } from './document.js';
 import { LIMITS } from './limits.js';

@@ -1,7 +1,7 @@
 /** The part of the trace format that needs no schema, and so loads no library. */
 import { QuorateError } from '../core/errors.js';
-import { numeral } from '../core/numeral.js';
-import { TRACE_FORMAT, type Trace } from '../core/trace.js';
+import { formatNumber } from '../core/format-number.js';
+import { TRACE_FORMAT, type Trace } from '../core/trace/trace.js';
 import { LIMITS } from './limits.js';
 
 const MARK = new RegExp(`"format"\\s*:\\s*"${TRACE_FORMAT}"`);
@@ -11,7 +11,7 @@ export const isTrace = (text: string): boolean => MARK.test(text);
 
 /** What could not be read back is not written. */
 function tooLong(): never {
-  const limits = `${numeral(LIMITS.events)} steps or ${numeral(LIMITS.logLength)} characters`;
+  const limits = `${formatNumber(LIMITS.events)} steps or ${formatNumber(LIMITS.logLength)} characters`;
   throw new QuorateError(`The trace passes the limit of ${limits}. Shorten the run.`);
 }
 

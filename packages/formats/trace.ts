@@ -1,8 +1,14 @@
 import { z } from 'zod';
 import { processName, type Id } from '../core/contract.js';
 import type { QuorateError } from '../core/errors.js';
-import { SCENARIO_LIMITS } from '../core/scenario.js';
-import { TRACE_FORMAT, TRACE_VERSION, type Sent, type Step, type Trace } from '../core/trace.js';
+import { SCENARIO_LIMITS } from '../core/scenario/scenario.js';
+import {
+  TRACE_FORMAT,
+  TRACE_VERSION,
+  type Sent,
+  type Step,
+  type Trace,
+} from '../core/trace/trace.js';
 import { checkLimit, checkValue, type Path } from './document.js';
 import { readJson } from './json-text.js';
 import { LIMITS } from './limits.js';

@@ -1,7 +1,7 @@
 /** Values as people type them. Flags and scenario files share these, and they need no library. */
 import type { Id, Json } from '../core/contract.js';
 import { QuorateError, suggest } from '../core/errors.js';
-import { FAULT_KINDS, type FaultBudgets, type Scenario } from '../core/scenario.js';
+import { FAULT_KINDS, type FaultBudgets, type Scenario } from '../core/scenario/scenario.js';
 import { LIMITS } from './limits.js';
 
 const SHOWN_MAX = 60;

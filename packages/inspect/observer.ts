@@ -2,9 +2,9 @@
 import type { StatelyInspectionEvent } from '@statelyai/inspect';
 import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
 import { processName, type Id, type Message } from '../core/contract.js';
-import type { Reaction } from '../core/host.js';
-import type { Observer } from '../core/observer.js';
-import type { Step } from '../core/trace.js';
+import type { Reaction } from '../semantics/host.js';
+import type { Observer } from '../semantics/observer.js';
+import type { Step } from '../core/trace/trace.js';
 import { senderTo, type Inspector, type Send } from './inspector.js';
 
 export interface InspectorNames {

@@ -1,8 +1,8 @@
 /** Steps in words. What a process does is said in its chart's own descriptions. */
 import { processName, type Id, type JsonObject, type Message } from '../core/contract.js';
-import type { Reaction } from '../core/host.js';
-import { stateName, timerName } from '../core/statechart.js';
-import type { ProcessMove, Sent, Step } from '../core/trace.js';
+import type { Reaction } from '../semantics/host.js';
+import { stateName, timerName } from '../core/algorithm/statechart.js';
+import type { ProcessMove, Sent, Step } from '../core/trace/trace.js';
 
 const FIELDS_LENGTH_MAX = 48;
 const NAMED_MAX = 6;

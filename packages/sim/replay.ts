@@ -3,13 +3,13 @@ import {
   QuorateError,
   stateName,
   type Algorithm,
-  type Observer,
   type Step,
   type Trace,
 } from '../core/index.js';
-import { ImpossibleMove } from './choice.js';
-import { moveName } from './patterns.js';
-import { ActorSystem } from './system.js';
+import type { Observer } from '../semantics/index.js';
+import { MoveNotEnabledError } from './scheduling/choice.js';
+import { moveName } from './scheduling/patterns.js';
+import { Simulation } from './system.js';
 
 export interface ReplayOptions {
   /** Stop after so many steps, and the automatic ones that belong to the last. */
@@ -18,8 +18,8 @@ export interface ReplayOptions {
 }
 
 /** A step of a trace does not do what it says. `index` leads a reader of files to its line. */
-export class TraceMisfit extends QuorateError {
-  override readonly name = 'TraceMisfit';
+export class ReplayMismatchError extends QuorateError {
+  override readonly name = 'ReplayMismatchError';
   constructor(
     algorithm: string,
     readonly index: number,
@@ -37,17 +37,17 @@ export function replay(
   algorithm: Algorithm,
   trace: Pick<Trace, 'scenario' | 'steps' | 'violation'>,
   options: ReplayOptions = {},
-): ActorSystem {
+): Simulation {
   const { steps: count = trace.steps.length, observers } = options;
-  const system = new ActorSystem(algorithm, trace.scenario, { observers });
-  const misfit = (index: number, reason: string): TraceMisfit =>
-    new TraceMisfit(algorithm.name, index, reason);
+  const system = new Simulation(algorithm, trace.scenario, { observers });
+  const misfit = (index: number, reason: string): ReplayMismatchError =>
+    new ReplayMismatchError(algorithm.name, index, reason);
   for (let index = 0; index < count || index < system.steps.length; index++) {
     const recorded = trace.steps[index];
     try {
       if (index === system.steps.length) system.take(recorded, recorded.time);
     } catch (error) {
-      throw error instanceof ImpossibleMove ? misfit(index, error.message) : error;
+      throw error instanceof MoveNotEnabledError ? misfit(index, error.message) : error;
     }
     const actual = system.steps[index];
     if (!recorded) throw misfit(index, `the trace ends before "${moveName(actual)}".`);

@@ -1,5 +1,4 @@
 import {
-  LiveProcess,
   QuorateError,
   ScenarioError,
   Setup,
@@ -10,7 +9,6 @@ import {
   type InitialState,
   type Move,
   type MovePattern,
-  type Observer,
   type ProcessMove,
   type ResolvedScenario,
   type Scenario,
@@ -19,10 +17,11 @@ import {
   type Violation,
   type World,
 } from '../core/index.js';
-import { ImpossibleMove, offer, possibleItems, take } from './choice.js';
-import { Meter, type Metrics } from './metrics.js';
-import type { Status } from './node.js';
-import { Run, type Outcome } from './run.js';
+import { LiveProcess, type Observer } from '../semantics/index.js';
+import { MoveNotEnabledError, offer, possibleItems, take } from './scheduling/choice.js';
+import { Meter, type Metrics } from './analysis/metrics.js';
+import type { Status } from './engine/node.js';
+import { Run, type Outcome } from './scheduling/scheduler.js';
 
 export interface SystemOptions {
   /** Keep the steps. True by default; without them, a long run needs little memory. */
@@ -45,7 +44,7 @@ export type InFlight = Extract<ProcessMove, { kind: 'deliver' }> & { arrivesAt: 
 export const TRACE_STEPS_MAX = 5_000_000;
 
 /** Live XState actors, joined by the mailbox router, on a virtual clock. */
-export class ActorSystem {
+export class Simulation {
   readonly scenario: ResolvedScenario;
   /** The steps so far, if the trace is kept. */
   readonly steps: Step[] = [];
@@ -85,7 +84,7 @@ export class ActorSystem {
       try {
         return this.take(this.scenario.order[position]);
       } catch (error) {
-        if (!(error instanceof ImpossibleMove)) throw error;
+        if (!(error instanceof MoveNotEnabledError)) throw error;
         throw new ScenarioError(['order', position], error.message);
       }
     }
@@ -116,7 +115,7 @@ export class ActorSystem {
 
   /**
    * Makes one of `moves()`, a fault, or an application event of your own. It happens no later than
-   * anything else that is due, unless you give a `time`. Throws `ImpossibleMove` if it cannot.
+   * anything else that is due, unless you give a `time`. Throws `MoveNotEnabledError` if it cannot.
    */
   take(move: Move | MovePattern, time?: number): Step {
     this.chosen = undefined;

@@ -1,6 +1,6 @@
 /** Well-known mistakes, each made by changing a shipped machine, and each caught by the checker. */
 import { lamportReceive, precedes, protocol, without } from 'quorate';
-import type { Acting, Algorithm, Id, Reading, Stamped } from 'quorate';
+import type { ActionArgs, Algorithm, Id, GuardArgs, Stamped } from 'quorate';
 import {
   lamport,
   lamportOmitLater,
@@ -15,7 +15,7 @@ import { patched } from './election-cases.js';
 import { claimsOf, judge, rows } from './mutex-cases.js';
 
 /** All that the changed rules read, of whichever machine. */
-interface Spec {
+interface ProtocolTypes {
   messages: { type: 'TOKEN'; served: number[] };
   context: {
     clock: number;
@@ -29,14 +29,14 @@ interface Spec {
 }
 type Event = { type: string; from: Id; stamp: number; number: number };
 interface Rules {
-  guards?: Record<string, (args: Reading<Spec, Event>) => boolean>;
-  actions?: Record<string, (args: Acting<Spec, Event>) => void>;
+  guards?: Record<string, (args: GuardArgs<ProtocolTypes, Event>) => boolean>;
+  actions?: Record<string, (args: ActionArgs<ProtocolTypes, Event>) => void>;
 }
 
 const mutant = (algorithm: Algorithm, rules: Rules, chart = {}) =>
-  patched(algorithm, chart, protocol<Spec>().define(rules as object).implementations);
+  patched(algorithm, chart, protocol<ProtocolTypes>().define(rules as object).implementations);
 
-const tickOffIf = (counts: (args: Acting<Spec, Event>) => boolean): Rules => ({
+const tickOffIf = (counts: (args: ActionArgs<ProtocolTypes, Event>) => boolean): Rules => ({
   actions: {
     tickOff(args) {
       if (counts(args)) args.context.awaited = without(args.context.awaited, args.event.from);
@@ -45,7 +45,7 @@ const tickOffIf = (counts: (args: Acting<Spec, Event>) => boolean): Rules => ({
 });
 const onlyReplies = tickOffIf(({ event }) => event.type === 'REPLY');
 
-const hasMajority = ({ context }: Reading<Spec>) =>
+const hasMajority = ({ context }: GuardArgs<ProtocolTypes>) =>
   context.awaited.length < context.members.length / 2;
 const request = ({ stamp, from }: Event) => ({ stamp, id: from });
 

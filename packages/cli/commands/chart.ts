@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { chartJson, chartMermaid, chartSvg, layoutChart } from '../../render/index.js';
-import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../figure.js';
+import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput } from '../files.js';
-import { addTarget, withTarget, type TargetFlags } from '../target.js';
+import { addTarget, withTarget, type TargetFlags } from '../input/target.js';
 
 const FORMATS = ['mermaid', 'svg', 'json'] as const;
 

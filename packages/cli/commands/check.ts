@@ -2,11 +2,11 @@ import type { Command } from 'commander';
 import { check, type CheckResult } from '../../check/check.js';
 import { DEFAULT_LIMITS } from '../../check/limits.js';
 import { parseWhole, refuse } from '../../formats/words.js';
-import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../flags.js';
-import { counted, numeral } from '../output.js';
-import { report, watched, type SearchFlags } from '../searching.js';
-import { settingOf } from '../setting.js';
-import { addTarget, withTarget, type Target } from '../target.js';
+import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
+import { counted, formatNumber } from '../output/output.js';
+import { report, watched, type SearchFlags } from '../output/search-progress.js';
+import { settingOf } from '../output/scenario-summary.js';
+import { addTarget, withTarget, type Target } from '../input/target.js';
 
 interface Flags extends SearchFlags {
   safety?: boolean;
@@ -92,7 +92,7 @@ function remarksOn({ verdict, states, seconds, unreached }: CheckResult, flags: 
     return names.length > 0 && verdict === 'holds' ? [[title, ...lines].join('\n- ')] : [];
   };
   return [
-    `${counted(states, 'state')} in ${numeral(seconds)} s.`,
+    `${counted(states, 'state')} in ${formatNumber(seconds)} s.`,
     ...(flags.safety && verdict === 'holds' ? ['Starvation cycles were not looked for.'] : []),
     ...list('States never reached:', unreached.states),
     ...list('Transitions never taken:', unreached.transitions),

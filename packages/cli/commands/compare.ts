@@ -4,14 +4,14 @@ import { familyOf, QuorateError, SCENARIO_LIMITS, suggest } from '../../core/ind
 import type { Algorithm } from '../../core/index.js';
 import { itemsOf, parseWhole, refuse } from '../../formats/words.js';
 import { comparisonSvg } from '../../render/plot.js';
-import { comparisonCsv } from '../../sim/compare-csv.js';
-import { compare, LOADS, type Comparison, type Load } from '../../sim/compare.js';
-import { comparisonTable } from '../comparison-table.js';
-import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../figure.js';
+import { comparisonCsv } from '../../sim/analysis/compare-csv.js';
+import { compare, LOADS, type Comparison, type Load } from '../../sim/analysis/compare.js';
+import { comparisonTable } from '../output/comparison-table.js';
+import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput } from '../files.js';
-import { addScenarioFlags, choiceFlag, flag, scenarioOf, wholeFlag } from '../flags.js';
-import type { ScenarioFlags } from '../flags.js';
-import { algorithmAt, blame, isAlgorithmFile } from '../target.js';
+import { addScenarioFlags, choiceFlag, flag, scenarioOf, wholeFlag } from '../input/flags.js';
+import type { ScenarioFlags } from '../input/flags.js';
+import { algorithmAt, blame, isAlgorithmFile } from '../input/target.js';
 
 const FORMATS = ['table', 'json', 'csv', 'svg'] as const;
 

@@ -1,20 +1,20 @@
 import type { Command } from 'commander';
-import type { Diagram } from '../../core/causality-diagram.js';
-import { diagramOf } from '../../core/causality-trace.js';
-import { Causality } from '../../core/causality.js';
+import type { Diagram } from '../../core/causality/diagram.js';
+import { diagramOf } from '../../core/causality/from-trace.js';
+import { Causality } from '../../core/causality/causality.js';
 import { QuorateError, suggest } from '../../core/errors.js';
 import { fileKind } from '../../formats/file-kind.js';
 import { readLog, unmatchedWarning, writeLog, type LogOptions } from '../../formats/shiviz.js';
-import { layoutDiagram, type Timestamps } from '../../render/diagram-layout.js';
-import { diagramMermaid } from '../../render/diagram-mermaid.js';
-import { diagramSvg } from '../../render/diagram-svg.js';
-import { ActorSystem } from '../../sim/index.js';
-import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../figure.js';
+import { layoutDiagram, type Timestamps } from '../../render/diagram/layout.js';
+import { diagramMermaid } from '../../render/diagram/mermaid.js';
+import { diagramSvg } from '../../render/diagram/svg.js';
+import { Simulation } from '../../sim/index.js';
+import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput, readText } from '../files.js';
-import { choiceFlag } from '../flags.js';
-import { note } from '../output.js';
-import { fileOf, scenarioNames, withTarget } from '../target.js';
-import { timestampsJson, timestampsText, type Questions } from '../timestamps.js';
+import { choiceFlag } from '../input/flags.js';
+import { note } from '../output/output.js';
+import { fileOf, scenarioNames, withTarget } from '../input/target.js';
+import { timestampsJson, timestampsText, type Questions } from '../output/timestamps.js';
 
 const FORMATS = ['text', 'json', 'svg', 'mermaid', 'shiviz'] as const;
 type Format = (typeof FORMATS)[number];
@@ -67,7 +67,7 @@ function sourceOfLog(text: string, file: string, flags: Flags): Source {
 /** The diagram of the run that a scenario describes. */
 function sourceOfScenario(file: string, flags: Flags): Promise<Source> {
   return withTarget(file, { algorithm: flags.algorithm }, ({ algorithm, scenario }) => {
-    const system = new ActorSystem(algorithm, scenario);
+    const system = new Simulation(algorithm, scenario);
     system.run();
     return { diagram: diagramOf(system.trace()) };
   });

@@ -3,11 +3,11 @@ import { catalogue } from '../../../machines/catalogue.js';
 import { QuorateError } from '../../core/errors.js';
 import { parseAddress } from '../../formats/words.js';
 import { readText } from '../files.js';
-import { addServeFlags, flag, type ServeFlags } from '../flags.js';
-import { serveLab, type Given } from '../lab-server.js';
-import { note, print } from '../output.js';
-import { interrupted, openBrowser } from '../serve.js';
-import { fileOf, isAlgorithmFile } from '../target.js';
+import { addServeFlags, flag, type ServeFlags } from '../input/flags.js';
+import { serveLab, type Given } from '../servers/lab-server.js';
+import { note, print } from '../output/output.js';
+import { interrupted, openBrowser } from '../servers/serve.js';
+import { fileOf, isAlgorithmFile } from '../input/target.js';
 
 interface Flags extends ServeFlags {
   algorithm?: string;

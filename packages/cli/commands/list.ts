@@ -2,9 +2,9 @@ import type { Command } from 'commander';
 import { familyOf, QuorateError, suggest, type Algorithm } from '../../core/index.js';
 import { loadCatalogue } from '../../../machines/catalogue.js';
 import { readText } from '../files.js';
-import { jsonFlag } from '../flags.js';
-import { paint, print, printJson, wrap } from '../output.js';
-import { scenarioFile, scenarioNames } from '../target.js';
+import { jsonFlag } from '../input/flags.js';
+import { paint, print, printJson, wrap } from '../output/output.js';
+import { scenarioFile, scenarioNames } from '../input/target.js';
 
 export function define(command: Command): void {
   command

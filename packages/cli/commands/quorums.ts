@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import { quorums, type QuorumChoice } from '../../../machines/mutex/quorums.js';
+import { quorums, type QuorumChoice } from '../../../machines/mutex/quorums/quorums.js';
 import { processName, type Id } from '../../core/index.js';
 import { parseNodes } from '../../formats/words.js';
-import { addScenarioFlags, jsonFlag, type ScenarioFlags } from '../flags.js';
-import { print, printJson, table, wrap } from '../output.js';
+import { addScenarioFlags, jsonFlag, type ScenarioFlags } from '../input/flags.js';
+import { print, printJson, table, wrap } from '../output/output.js';
 
 interface Range {
   min: number;

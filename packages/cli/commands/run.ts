@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
-import { QuorateError, resolveScenario, type Observer } from '../../core/index.js';
+import { QuorateError, resolveScenario } from '../../core/index.js';
+import type { Observer } from '../../semantics/index.js';
 import { LIMITS } from '../../formats/limits.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { parseAddress } from '../../formats/words.js';
-import { ActorSystem, replay } from '../../sim/index.js';
+import { Simulation, replay } from '../../sim/index.js';
 import { checkOutput, writeOutput } from '../files.js';
 import {
   addScenarioFlags,
@@ -13,28 +14,28 @@ import {
   jsonFlag,
   scenarioFlagsBut,
   wholeFlag,
-} from '../flags.js';
-import type { InspectFlags } from '../inspector-server.js';
+} from '../input/flags.js';
+import type { InspectFlags } from '../servers/inspector-server.js';
 import {
   printMetrics,
   printVerdict,
   Storyteller,
   STORY_LENGTHS,
   type StoryLength,
-} from '../narration.js';
+} from '../output/narration.js';
 import {
   exitWith,
   isRead,
   note,
-  numeral,
+  formatNumber,
   paint,
   print,
   printed,
   printJson,
   wrap,
-} from '../output.js';
-import { settingOf } from '../setting.js';
-import { addTarget, withTarget, type Target, type TargetFlags } from '../target.js';
+} from '../output/output.js';
+import { settingOf } from '../output/scenario-summary.js';
+import { addTarget, withTarget, type Target, type TargetFlags } from '../input/target.js';
 
 interface Flags extends TargetFlags, InspectFlags {
   story: StoryLength;
@@ -93,21 +94,21 @@ function printHeading({ algorithm, scenario, title, description }: Target): void
   print('');
 }
 
-async function play(target: Target, observers: Observer[], keep: boolean): Promise<ActorSystem> {
+async function play(target: Target, observers: Observer[], keep: boolean): Promise<Simulation> {
   const { algorithm, scenario, trace } = target;
   if (trace) return replay(algorithm, trace, { observers });
-  const system = new ActorSystem(algorithm, scenario, { trace: keep, observers });
+  const system = new Simulation(algorithm, scenario, { trace: keep, observers });
   while (system.step()) {
     if (process.stdout.writableNeedDrain && isRead()) await printed();
     if (system.steps.length > LIMITS.events) {
-      const limit = `a trace holds at most ${numeral(LIMITS.events)} steps`;
+      const limit = `a trace holds at most ${formatNumber(LIMITS.events)} steps`;
       throw new QuorateError(`--trace: ${limit}. Shorten the run, or keep only its seed.`);
     }
   }
   return system;
 }
 
-async function playAndTell(target: Target, flags: Flags): Promise<ActorSystem> {
+async function playAndTell(target: Target, flags: Flags): Promise<Simulation> {
   const keep = flags.trace !== undefined;
   if (flags.json) return play(target, [], keep);
   const { story } = flags;
@@ -155,5 +156,5 @@ async function run(target: Target, flags: Flags): Promise<void> {
   }
   exitWith(result.verdict);
   if (flags.inspect)
-    await (await import('../inspector-server.js')).serveInspector(target, result, flags);
+    await (await import('../servers/inspector-server.js')).serveInspector(target, result, flags);
 }

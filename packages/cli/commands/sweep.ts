@@ -1,12 +1,12 @@
 import { availableParallelism } from 'node:os';
 import type { Command } from 'commander';
 import { DEFAULT_RUNS, sweep } from '../../check/index.js';
-import { addScenarioFlags, jsonFlag, wholeFlag } from '../flags.js';
-import { counted, numeral } from '../output.js';
-import { report, watched, type SearchFlags } from '../searching.js';
-import { settingOf } from '../setting.js';
-import { SweepThreads } from '../sweep-threads.js';
-import { addTarget, withTarget, type Target } from '../target.js';
+import { addScenarioFlags, jsonFlag, wholeFlag } from '../input/flags.js';
+import { counted, formatNumber } from '../output/output.js';
+import { report, watched, type SearchFlags } from '../output/search-progress.js';
+import { settingOf } from '../output/scenario-summary.js';
+import { SweepThreads } from '../workers/sweep-threads.js';
+import { addTarget, withTarget, type Target } from '../input/target.js';
 
 interface Flags extends SearchFlags {
   runs?: number;
@@ -52,6 +52,8 @@ async function run(target: Target, flags: Flags): Promise<void> {
     heading: `${algorithm.name}: ${settingOf(result.scenario, { seed: false })}`,
     counterexample: `Seed ${seed} fails. It shrinks to this run`,
     holds: 'No run broke a property. Only "quorate check" covers every schedule.',
-    remarks: [`${counted(runs, 'run')} and ${counted(steps, 'step')} in ${numeral(seconds)} s.`],
+    remarks: [
+      `${counted(runs, 'run')} and ${counted(steps, 'step')} in ${formatNumber(seconds)} s.`,
+    ],
   });
 }

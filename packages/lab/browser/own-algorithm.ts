@@ -1,9 +1,9 @@
 /** Loads the algorithm that was given to `quorate lab`, in the page or in the checker's worker. */
 import * as immer from 'immer';
 import * as xstate from 'xstate';
-import * as core from '../../core/index.js';
+import * as core from '../../core.js';
 import { messageOf, QuorateError, type Algorithm } from '../../core/index.js';
-import { exportedAlgorithm } from '../../core/validate.js';
+import { exportedAlgorithm } from '../../core/algorithm/validate.js';
 
 type Exports = Record<string, unknown>;
 

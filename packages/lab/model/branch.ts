@@ -1,17 +1,17 @@
-/** One history of a system, recorded to its end. Acting in its past gives another. */
+/** One history of a system, recorded to its end. ActionArgs in its past gives another. */
 import {
   MachineError,
   QuorateError,
   resolveScenario,
   type Algorithm,
   type Move,
-  type Observer,
   type ResolvedScenario,
   type Scenario,
   type Trace,
 } from '../../core/index.js';
-import { numeral } from '../../core/numeral.js';
-import { ActorSystem, replay } from '../../sim/index.js';
+import type { Observer } from '../../semantics/index.js';
+import { formatNumber } from '../../core/format-number.js';
+import { Simulation, replay } from '../../sim/index.js';
 import { LIMITS, refuseAbove } from './limits.js';
 import { Timeline, type Observations } from './timeline.js';
 
@@ -46,7 +46,7 @@ class Recorder implements Observer, Observations {
 
   readonly stepped: Observer['stepped'] = (_step, reaction) => void this.reactions.push(reaction);
 
-  branchOf(system: ActorSystem, rest: Partial<Branch> = {}): Branch {
+  branchOf(system: Simulation, rest: Partial<Branch> = {}): Branch {
     const { algorithm } = system;
     const trace = rest.trace ?? system.trace();
     const timeline = new Timeline(trace, this);
@@ -63,7 +63,7 @@ function checkSize({ nodes, requests, sections }: ResolvedScenario, steps = 0): 
 }
 
 /** Lets the seed make the remaining moves. Says why, if it stops before the run is over. */
-function finish(system: ActorSystem, stepsMax: number = LIMITS.steps): string | undefined {
+function finish(system: Simulation, stepsMax: number = LIMITS.steps): string | undefined {
   const { until } = system.scenario;
   const bounded = until.time !== undefined || until.steps !== undefined;
   const patience = bounded ? Infinity : patienceFor(system.scenario);
@@ -74,11 +74,11 @@ function finish(system: ActorSystem, stepsMax: number = LIMITS.steps): string | 
       inFlight +=
         (step.sent?.length ?? 0) - (step.lost?.length ?? 0) - Number(step.kind === 'deliver');
       if (inFlight > LIMITS.inFlight)
-        return `More than ${numeral(LIMITS.inFlight)} messages were in flight.`;
+        return `More than ${formatNumber(LIMITS.inFlight)} messages were in flight.`;
       if (idle >= patience)
-        return `It was still moving ${numeral(idle)} steps after the last request.`;
+        return `It was still moving ${formatNumber(idle)} steps after the last request.`;
       if (system.steps.length >= stepsMax)
-        return `The lab stops a run at ${numeral(stepsMax)} steps.`;
+        return `The lab stops a run at ${formatNumber(stepsMax)} steps.`;
     }
   } catch (error) {
     // The steps that led to a machine's failure are what its author wants to see.
@@ -91,7 +91,7 @@ function finish(system: ActorSystem, stepsMax: number = LIMITS.steps): string | 
 export function runScenario(algorithm: Algorithm, scenario: Scenario): Branch {
   checkSize(resolveScenario(algorithm, scenario));
   const recorder = new Recorder();
-  const system = new ActorSystem(algorithm, scenario, { observers: [recorder] });
+  const system = new Simulation(algorithm, scenario, { observers: [recorder] });
   const cutShort = finish(system);
   return recorder.branchOf(system, { cutShort });
 }
@@ -105,7 +105,7 @@ export function openTrace(algorithm: Algorithm | undefined, trace: Trace): Branc
 }
 
 /** A live system at a position. A scenario's `order` no longer binds it, as the user may depart. */
-export function systemAt(branch: Branch, position: number, observers?: Observer[]): ActorSystem {
+export function systemAt(branch: Branch, position: number, observers?: Observer[]): Simulation {
   const { algorithm, trace } = branch;
   if (!algorithm) throw new QuorateError(`The lab does not have "${trace.algorithm}" to act on.`);
   const free = { ...trace, scenario: { ...trace.scenario, order: [] } };

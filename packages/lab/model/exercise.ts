@@ -5,8 +5,8 @@ import {
   type Diagram,
   type DiagramEvent,
   type DiagramMessage,
-} from '../../core/causality-diagram.js';
-import { Causality } from '../../core/causality.js';
+} from '../../core/causality/diagram.js';
+import { Causality } from '../../core/causality/causality.js';
 import { processName, Random } from '../../core/index.js';
 import { itemsOf } from '../../formats/words.js';
 import type { Clock } from './source.js';

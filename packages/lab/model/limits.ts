@@ -1,5 +1,5 @@
 import { QuorateError } from '../../core/index.js';
-import { numeral } from '../../core/numeral.js';
+import { formatNumber } from '../../core/format-number.js';
 
 /** What one page can show and stay responsive. */
 export const LIMITS = {
@@ -21,6 +21,6 @@ export const LIMITS = {
 
 export function refuseAbove(count: number, limit: number, noun: string): void {
   if (count <= limit) return;
-  const [has, most] = [count, limit].map(numeral);
+  const [has, most] = [count, limit].map(formatNumber);
   throw new QuorateError(`That is ${has} ${noun}, and the lab takes at most ${most}.`);
 }

@@ -1,5 +1,5 @@
 import type { ProcessMove } from '../../core/index.js';
-import type { ActorSystem } from '../../sim/index.js';
+import type { Simulation } from '../../sim/index.js';
 import { systemAt, type Branch } from './branch.js';
 
 /**
@@ -7,7 +7,7 @@ import { systemAt, type Branch } from './branch.js';
  * this one follows the user forwards and starts again otherwise, a few steps at a time.
  */
 export class Probe {
-  private system: ActorSystem | undefined;
+  private system: Simulation | undefined;
   private position = 0;
 
   constructor(private readonly branch: Branch) {}

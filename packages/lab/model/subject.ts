@@ -1,6 +1,6 @@
 /** Turns a source into what the page shows. Readers are loaded only when there is a file. */
 import { catalogue } from '../../../machines/catalogue.js';
-import type { Diagram } from '../../core/causality-diagram.js';
+import type { Diagram } from '../../core/causality/diagram.js';
 import { QuorateError, ScenarioError, suggest } from '../../core/index.js';
 import type { Algorithm, Scenario } from '../../core/index.js';
 import { forkAll, openTrace, runScenario, type Branch } from './branch.js';

@@ -1,6 +1,7 @@
 /** The whole system at any position of a run, without running a machine again. */
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
-import type { Fault, Id, JsonObject, Message, Reaction, Step, Trace } from '../../core/index.js';
+import type { Fault, Id, JsonObject, Message, Step, Trace } from '../../core/index.js';
+import type { Reaction } from '../../semantics/index.js';
 import type { Status } from '../../sim/index.js';
 
 /** One instance of the machine. A trace without its algorithm has no contexts and no timers. */

@@ -1,6 +1,6 @@
 import { useCallback, useMemo, useState, type ReactNode } from 'react';
 import { processName, type Id, type Move } from '../../core/index.js';
-import { numeral } from '../../core/numeral.js';
+import { formatNumber } from '../../core/format-number.js';
 import { TYPE_COLOURS } from '../../render/style.js';
 import type { Branch } from '../model/branch.js';
 import type { Flight, Moment } from '../model/timeline.js';
@@ -95,7 +95,7 @@ function Key({
         </li>
       )}
       <li>
-        {numeral(moment.inFlight.size)} in flight
+        {formatNumber(moment.inFlight.size)} in flight
         {moment.inFlight.size > FLIGHTS_MAX && `, ${FLIGHTS_MAX} drawn`}
       </li>
     </ul>

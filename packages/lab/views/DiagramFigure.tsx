@@ -9,8 +9,8 @@ import {
   type ReactNode,
 } from 'react';
 import { diagramSvg, positionX, type DiagramLayout } from '../../render/index.js';
-import { eventNear, eventTitle } from '../../render/diagram-layout.js';
-import { eventSvg } from '../../render/diagram-svg.js';
+import { eventNear, eventTitle } from '../../render/diagram/layout.js';
+import { eventSvg } from '../../render/diagram/svg.js';
 import { useSize, type Size } from './hooks.js';
 
 interface Props {

@@ -1,8 +1,8 @@
 import { Download } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
-import { eventAddress, type Diagram } from '../../core/causality-diagram.js';
-import type { Causality } from '../../core/causality.js';
-import { numeral } from '../../core/numeral.js';
+import { eventAddress, type Diagram } from '../../core/causality/diagram.js';
+import type { Causality } from '../../core/causality/causality.js';
+import { formatNumber } from '../../core/format-number.js';
 import { diagramMermaid, diagramSvg, layoutDiagram, mermaidWarning } from '../../render/index.js';
 import type { Timestamps } from '../../render/index.js';
 import { download } from '../browser/download.js';
@@ -35,8 +35,8 @@ function Census({ causality, selected }: { causality: Causality; selected: numbe
   }, [causality, selected]);
   return (
     <span className="aside census">
-      <strong>{eventAddress(causality.diagram, selected)}</strong> {numeral(counts.before)} past ·{' '}
-      {numeral(counts.after)} future · {numeral(counts.concurrent)} concurrent
+      <strong>{eventAddress(causality.diagram, selected)}</strong> {formatNumber(counts.before)}{' '}
+      past · {formatNumber(counts.after)} future · {formatNumber(counts.concurrent)} concurrent
     </span>
   );
 }

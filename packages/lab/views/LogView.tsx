@@ -1,9 +1,9 @@
 /** A log or a typed diagram: its causal graph, and questions about happened-before. */
 import { useMemo, useState, type ReactNode } from 'react';
-import { eventAddress } from '../../core/causality-diagram.js';
-import { Causality } from '../../core/causality.js';
+import { eventAddress } from '../../core/causality/diagram.js';
+import { Causality } from '../../core/causality/causality.js';
 import { messageOf } from '../../core/index.js';
-import { numeral } from '../../core/numeral.js';
+import { formatNumber } from '../../core/format-number.js';
 import { LIMITS } from '../model/limits.js';
 import type { Source } from '../model/source.js';
 import type { DiagramSubject } from '../model/subject.js';
@@ -98,8 +98,8 @@ function Facts({ subject, position }: { subject: DiagramSubject; position: numbe
       <div className="about">
         <p>
           <strong>
-            Processes: {numeral(processes.length)}. Events: {numeral(events.length)}. Messages:{' '}
-            {numeral(messages.length)}.
+            Processes: {formatNumber(processes.length)}. Events: {formatNumber(events.length)}.
+            Messages: {formatNumber(messages.length)}.
           </strong>{' '}
           {warning && <em>{warning}</em>}
         </p>

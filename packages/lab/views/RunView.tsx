@@ -1,6 +1,6 @@
 /** Three views of one moment of a run. */
 import { useCallback, useMemo, useState, type ReactNode } from 'react';
-import { diagramOf } from '../../core/causality-trace.js';
+import { diagramOf } from '../../core/causality/from-trace.js';
 import { nodeOf, type Id } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
 import type { RunSubject } from '../model/subject.js';

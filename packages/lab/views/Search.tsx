@@ -1,7 +1,7 @@
 /** "Find a bug": the checker's progress and its verdict. A counterexample opens by itself. */
 import { CircleCheck, CircleHelp, LoaderCircle, OctagonAlert, X } from 'lucide-react';
 import { useEffect, useState, type ReactNode } from 'react';
-import { numeral } from '../../core/numeral.js';
+import { formatNumber } from '../../core/format-number.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { startSearch, type Job, type Report } from '../checker/search.js';
 import type { Lab } from '../model/lab.js';
@@ -29,7 +29,7 @@ function wordsOf(
   { method, scenario }: Job,
   { verdict, count, error, remark = '' }: Report,
 ): [string, string] {
-  const work = `${numeral(count)} ${method === 'check' ? 'states' : 'runs'}`;
+  const work = `${formatNumber(count)} ${method === 'check' ? 'states' : 'runs'}`;
   const faults = faultsText(scenario.faults) || 'no faults';
   if (error !== undefined) return ['The search failed', error];
   if (!verdict)

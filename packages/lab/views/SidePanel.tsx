@@ -7,7 +7,7 @@ import {
   type Move,
   type ProcessMove,
 } from '../../core/index.js';
-import { numeral } from '../../core/numeral.js';
+import { formatNumber } from '../../core/format-number.js';
 import { messageText, narrate } from '../../render/story.js';
 import { measure, metricRows, moveName } from '../../sim/index.js';
 import type { Branch } from '../model/branch.js';
@@ -78,7 +78,7 @@ function NextMoves({ branch, position, next }: Props): ReactNode {
         })}
       </ol>
       {next.length > MOVES_MAX && (
-        <p className="hint">And {numeral(next.length - MOVES_MAX)} more: click a message.</p>
+        <p className="hint">And {formatNumber(next.length - MOVES_MAX)} more: click a message.</p>
       )}
     </>
   );
@@ -135,9 +135,9 @@ function Metrics({ branch: { trace, algorithm }, position }: Props): ReactNode {
     <tr key={type} className="part">
       <th scope="row">{type}</th>
       <td>
-        {Object.hasOwn(sofar.messages.byType, type) ? numeral(sofar.messages.byType[type]) : 0}
+        {Object.hasOwn(sofar.messages.byType, type) ? formatNumber(sofar.messages.byType[type]) : 0}
       </td>
-      <td>{numeral(count)}</td>
+      <td>{formatNumber(count)}</td>
     </tr>
   ));
   const { nodes, delay } = trace.scenario;

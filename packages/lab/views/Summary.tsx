@@ -2,7 +2,7 @@
 import { CircleCheck, CircleHelp, OctagonAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { propertiesOf } from '../../core/index.js';
-import { numeral } from '../../core/numeral.js';
+import { formatNumber } from '../../core/format-number.js';
 import type { Branch } from '../model/branch.js';
 import { faultsText } from '../model/source.js';
 import type { RunSubject } from '../model/subject.js';
@@ -50,7 +50,7 @@ function Violated({
         {cycleStart !== undefined && ` Steps ${cycleStart + 1} to ${end} can repeat for ever.`}
       </p>
       <button onClick={() => lab.seek(position === end ? 0 : end)}>
-        {position === end ? 'From the start' : `Go to step ${numeral(end)}`}
+        {position === end ? 'From the start' : `Go to step ${formatNumber(end)}`}
       </button>
     </div>
   );

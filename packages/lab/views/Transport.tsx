@@ -9,7 +9,7 @@ import {
   StepForward,
 } from 'lucide-react';
 import { useEffect, useState, type CSSProperties, type ReactNode } from 'react';
-import { numeral } from '../../core/numeral.js';
+import { formatNumber } from '../../core/format-number.js';
 import { narrate } from '../../render/story.js';
 import { moveName } from '../../sim/index.js';
 import type { Branch } from '../model/branch.js';
@@ -148,7 +148,8 @@ export function Transport(props: Props): ReactNode {
       <Scrubber {...props} />
       <div className="readout">
         <span className="count">
-          Step <b>{numeral(position)}</b> of {numeral(end)} · time {numeral(step?.time ?? 0)}
+          Step <b>{formatNumber(position)}</b> of {formatNumber(end)} · time{' '}
+          {formatNumber(step?.time ?? 0)}
         </span>
         <select
           aria-label="Speed"

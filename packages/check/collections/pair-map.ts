@@ -1,0 +1,53 @@
+import type { Allowance } from '../limits.js';
+
+const STRIDE = 3;
+
+/** A map from pairs of small integers to small integers, in one typed array. */
+export class PairMap {
+  /** First key plus one, so that 0 marks a free slot; second key; value. */
+  private slots = new Int32Array(256 * STRIDE);
+  private shift = 24;
+  private size = 0;
+
+  constructor(private readonly allowance: Allowance) {}
+
+  /** The value, or -1. */
+  get(a: number, b: number): number {
+    const { slots } = this;
+    let at = this.home(a, b);
+    while (slots[at] !== a + 1 || slots[at + 1] !== b) {
+      if (slots[at] === 0) return -1;
+      at = at + STRIDE === slots.length ? 0 : at + STRIDE;
+    }
+    return slots[at + 2];
+  }
+
+  /** The pair must be new. */
+  set(a: number, b: number, value: number): void {
+    if (++this.size * 2 * STRIDE > this.slots.length) this.grow();
+    this.place(a, b, value);
+  }
+
+  private home(a: number, b: number): number {
+    return ((Math.imul(a, 0x9e3779b1) + Math.imul(b, 0x7feb352d)) >>> this.shift) * STRIDE;
+  }
+
+  private place(a: number, b: number, value: number): void {
+    const { slots } = this;
+    let at = this.home(a, b);
+    while (slots[at] !== 0) at = at + STRIDE === slots.length ? 0 : at + STRIDE;
+    slots[at] = a + 1;
+    slots[at + 1] = b;
+    slots[at + 2] = value;
+  }
+
+  private grow(): void {
+    const old = this.slots;
+    this.allowance.keepArrays(old.byteLength);
+    this.slots = new Int32Array(old.length * 2);
+    this.shift--;
+    for (let at = 0; at < old.length; at += STRIDE) {
+      if (old[at] !== 0) this.place(old[at] - 1, old[at + 1], old[at + 2]);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+/** What a search has learnt about the machine itself. */
+import type { AnyStateNode, AnyTransitionDefinition } from 'xstate';
+import { processName, statesIn, timerName, transitionsFrom } from '../../core/index.js';
+import type { Known } from '../cache/transition-cache.js';
+import type { Model } from '../model/model.js';
+
+/** The parts of the chart that no process ever used. */
+export interface Unreached {
+  states: string[];
+  transitions: string[];
+}
+
+const pathOf = (state: AnyStateNode): string => state.path.join('.');
+
+const localsOf = ({ memo }: Model): Known[] =>
+  [...memo.locals.values()].flatMap((table) => [...table.values()]);
+
+export function unreached(model: Model): Unreached {
+  const { taken } = model.memo;
+  const states = statesIn(model.setup.algorithm.machine.root);
+  const byValue = new Map(localsOf(model).map(({ snapshot: s }) => [JSON.stringify(s.value), s]));
+  // A state that is left in the step that enters it shows only in its transitions.
+  const passed = [...taken.keys()].flatMap(({ source, target }) => [source, ...(target ?? [])]);
+  const isReached = (state: AnyStateNode): boolean =>
+    passed.some(({ path }) => state.path.every((key, depth) => path[depth] === key)) ||
+    [...byValue.values()].some((snapshot) => snapshot.matches(pathOf(state)));
+  return {
+    states: states.filter((state) => state.parent && !isReached(state)).map(pathOf),
+    transitions: states
+      .flatMap(transitionsFrom)
+      .filter((transition) => !taken.has(transition))
+      .map(describe),
+  };
+}
+
+function describe({ source, eventType, guard, target }: AnyTransitionDefinition): string {
+  const isTimer = eventType.startsWith('xstate.after.');
+  const trigger = isTimer ? `after ${timerName(eventType)}` : eventType || 'always';
+  const named =
+    typeof guard === 'object' ? guard.type : typeof guard === 'string' ? guard : 'guard';
+  const condition = guard ? ` [${named}]` : '';
+  const destination = target ? ` → ${target.map(pathOf).join(', ')}` : '';
+  return `${pathOf(source) || 'any state'}: ${trigger}${condition}${destination}`;
+}
+
+/** Of each process, so many of the newest local states are compared with those before them. */
+const SAMPLE = 2_000;
+const LONG_CHANNEL = 32;
+const MANY_VALUES = 100;
+
+/** What is most likely to have kept a search from ending. */
+export function growth(model: Model): string {
+  const [longest] = model.sites
+    .map(({ index, inboxes }) => ({ index, waiting: inboxes.all.at(-1)!.waiting }))
+    .sort((a, b) => b.waiting.length - a.waiting.length);
+  if (longest.waiting.length >= LONG_CHANNEL) {
+    const { index, waiting } = longest;
+    const types = [...new Set(waiting.map(({ letter }) => letter.event.type))].join(', ');
+    const name = processName(model.setup.members[index]);
+    return `The channels to ${name} kept growing: they hold ${waiting.length} messages (${types}).`;
+  }
+  const [field] = [...model.memo.locals]
+    .flatMap(([id, table]) =>
+      variety([...table.values()].slice(-SAMPLE)).map((f) => ({ ...f, id })),
+    )
+    .sort((a, b) => b.values - a.values);
+  if (!field) return 'No process had started.';
+  const where = `context.${field.key} of ${processName(field.id)}`;
+  const last = field.last.length > 60 ? `${field.last.slice(0, 60)}…` : field.last;
+  return field.values >= MANY_VALUES
+    ? `${where} kept growing: it has reached ${last}. If it has no end, declare a bound on it.`
+    : `The interleavings kept growing. The field with the most values is ${where}, with ` +
+        `${field.values}. Try fewer processes, requests or faults, or sweep.`;
+}
+
+function variety(locals: readonly Known[]): { key: string; values: number; last: string }[] {
+  return Object.keys(locals.at(-1)!.snapshot.context).map((key) => {
+    const texts = locals.map(({ snapshot }) => JSON.stringify(snapshot.context[key]) ?? '');
+    return { key, values: new Set(texts).size, last: texts.at(-1)! };
+  });
+}

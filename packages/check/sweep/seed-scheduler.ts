@@ -1,0 +1,90 @@
+import { breathe } from '../time-slicing.js';
+import type { Findings, Scan } from './seed-runner.js';
+
+const BATCH_MS = 100;
+const ALONE_MS = 200;
+/** A run with no verdict is long, so the sweep gives up after this many. */
+const UNDECIDED_MAX = 5;
+
+/** Hands out batches of seeds, and adds up their findings in the order of the seeds. */
+export class Seeds {
+  readonly total: Findings = { runs: 0, steps: 0, failures: {}, witnessed: [] };
+  private readonly startedAt = performance.now();
+  private readonly finished = new Map<number, Findings>();
+  /** Ranges of seeds that nobody is scanning, lowest first. */
+  private readonly open: [first: number, end: number][];
+  private undecidedRuns = 0;
+  private failure: unknown;
+
+  constructor(
+    private readonly first: number,
+    count: number,
+    private readonly options: {
+      signal?: AbortSignal;
+      onProgress?(progress: { runs: number; seconds: number }): void;
+    },
+  ) {
+    this.open = [[first, first + count]];
+  }
+
+  get seconds(): number {
+    return (performance.now() - this.startedAt) / 1000;
+  }
+
+  async share(own: Scan, recruit: () => Promise<Scan>[]): Promise<void> {
+    await this.work(own, ALONE_MS);
+    if (this.isOver()) return;
+    const working: Promise<void>[] = [];
+    const begin = (scan: Scan): void => {
+      working.push(this.work(scan).catch((error) => void (this.failure ??= error)));
+    };
+    // A helper that is still starting when the work runs out is not waited for.
+    for (const helper of recruit()) helper.then(begin, (error) => (this.failure ??= error));
+    begin(own);
+    for (const work of working) await work;
+    if (this.failure) throw this.failure;
+  }
+
+  private isOver(): boolean {
+    const stopped = this.failure !== undefined || this.options.signal?.aborted === true;
+    return stopped || this.open.length === 0 || this.isDecided();
+  }
+
+  private isDecided(): boolean {
+    return this.total.failures.safety !== undefined || this.undecidedRuns >= UNDECIDED_MAX;
+  }
+
+  private async work(scan: Scan, forMs = Infinity): Promise<void> {
+    for (let size = 1; !this.isOver() && this.seconds * 1000 < forMs;) {
+      const [first, end] = this.open.shift()!;
+      const count = Math.min(size, end - first);
+      this.reopen(first + count, end);
+      const before = performance.now();
+      const findings = await scan(first, count);
+      this.reopen(first + findings.runs, first + count);
+      this.finished.set(first, findings);
+      this.addUp();
+      if (performance.now() - before < BATCH_MS / 2) size *= 2;
+      this.options.onProgress?.({ runs: this.total.runs, seconds: this.seconds });
+      await breathe();
+    }
+  }
+
+  private reopen(first: number, end: number): void {
+    if (first < end) this.open.push([first, end]);
+    this.open.sort(([a], [b]) => a - b);
+  }
+
+  private addUp(): void {
+    const { total, finished } = this;
+    for (let next; !this.isDecided() && (next = finished.get(this.first + total.runs));) {
+      finished.delete(this.first + total.runs);
+      total.runs += next.runs;
+      total.steps += next.steps;
+      total.failures = { ...next.failures, ...total.failures };
+      total.witnessed = [...new Set([...total.witnessed, ...next.witnessed])];
+      total.undecided ??= next.undecided;
+      if (next.undecided) this.undecidedRuns++;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+import {
+  QuorateError,
+  Setup,
+  type Algorithm,
+  type ResolvedScenario,
+  type Scenario,
+  type Verdict,
+} from '../../core/index.js';
+import { replay } from '../../sim/index.js';
+import { confirmed, neverTrue, type Counterexample } from '../report/counterexample.js';
+import { inBursts } from '../time-slicing.js';
+import { Scanner, scanWith, type Scan } from './seed-runner.js';
+import { Seeds } from './seed-scheduler.js';
+import { Shrinker } from './shrink.js';
+
+export interface SweepOptions extends Scenario {
+  /** How many seeds, from `seed` on. */
+  runs?: number;
+  /** Stops the sweep, which then says `incomplete` unless it has found a violation. */
+  signal?: AbortSignal;
+  onProgress?(progress: { runs: number; seconds: number }): void;
+  /** Starts other threads, each of which scans with `createScan`. Not called for a short sweep. */
+  helpers?(scenario: ResolvedScenario): Promise<Scan>[];
+}
+
+export interface SweepResult extends Partial<Counterexample> {
+  /** `holds` means that no run failed. Only `check` covers every run. */
+  verdict: Verdict;
+  runs: number;
+  steps: number;
+  seconds: number;
+  /** What was run, with every default filled in. */
+  scenario: ResolvedScenario;
+  /** The seed that failed, before shrinking, or whose run had no verdict. */
+  seed?: number;
+  /** Why there is no verdict. */
+  stopped?: { reason: 'undecided' | 'interrupted'; explanation: string };
+}
+
+export const DEFAULT_RUNS = 1_000;
+
+/**
+ * Runs a scenario with many seeds, and shrinks a failure. The result does not depend on threads.
+ *
+ * @example
+ * await sweep(maekawa, { nodes: 13, requests: 2, faults: { duplicate: 1 }, runs: 10_000 });
+ */
+export async function sweep(
+  algorithm: Algorithm,
+  options: SweepOptions = {},
+): Promise<SweepResult> {
+  const { runs = DEFAULT_RUNS, signal, onProgress, helpers, ...scenario } = options;
+  const given = new Setup(algorithm, { ...scenario, order: [] }).scenario;
+  if (!Number.isInteger(runs) || runs < 1 || given.seed + runs > 2 ** 32) {
+    throw new QuorateError(`runs: expected a whole number from 1 to ${2 ** 32 - given.seed}.`);
+  }
+  // Requests that all come at time 0 would hide every bug that needs one to come late.
+  const setup = new Setup(algorithm, { ...given, jitter: scenario.jitter ?? given.delay.max });
+  const scanner = new Scanner(setup);
+  const seeds = new Seeds(given.seed, runs, { signal, onProgress });
+  await seeds.share(scanWith(scanner), () => helpers?.(setup.scenario) ?? []);
+  const { failures, undecided, witnessed, ...counts } = seeds.total;
+  const result = (verdict: Verdict, more?: Partial<SweepResult>): SweepResult => ({
+    verdict,
+    ...counts,
+    seconds: seeds.seconds,
+    scenario: setup.scenario,
+    ...more,
+  });
+  const seed = failures.safety ?? failures.liveness;
+  if (seed !== undefined)
+    return result('violated', { seed, ...(await shrunk(scanner, seed, signal)) });
+  if (undecided) {
+    const explanation = `The run with seed ${undecided.seed} did not come to an end. ${undecided.waiting ?? ''}`;
+    const stopped = { reason: 'undecided', explanation: explanation.trim() } as const;
+    return result('incomplete', { seed: undecided.seed, stopped });
+  }
+  if (counts.runs < runs) {
+    return result('incomplete', {
+      stopped: { reason: 'interrupted', explanation: 'Interrupted.' },
+    });
+  }
+  const hope = setup.properties.find(
+    ({ name, sometimes }) => sometimes && !witnessed.includes(name),
+  );
+  return hope ? result('violated', { violation: neverTrue(hope) }) : result('holds');
+}
+
+/** Shrinks the failure of a seed, and has live actors confirm what is left. */
+async function shrunk(
+  scanner: Scanner,
+  seed: number,
+  signal?: AbortSignal,
+): Promise<Counterexample> {
+  const shrinker = new Shrinker(scanner.runs, scanner.setup, seed);
+  await inBursts(shrinker.shrink(), () => signal?.throwIfAborted()).catch((error) => {
+    if (!signal?.aborted) throw error;
+  });
+  return confirmed(replay(scanner.setup.algorithm, shrinker.best));
+}

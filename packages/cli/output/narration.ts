@@ -1,0 +1,204 @@
+/** A run on the terminal: its story, its metrics and its verdict. */
+import type { AnyMachineSnapshot, StateValue } from 'xstate';
+import { processName, propertiesOf, stateName, statesIn, suggest } from '../../core/index.js';
+import type { Algorithm, Id, Step, Trace } from '../../core/index.js';
+import type { Observer, Reaction } from '../../semantics/index.js';
+import { fieldsText, narrate, sendPhrases } from '../../render/story.js';
+import { metricRows, replay, type Ending, type Outcome, type Result } from '../../sim/index.js';
+import { counted, isRead, lineWidth, formatNumber, paint, print, table, wrap } from './output.js';
+
+export const STORY_LENGTHS = ['brief', 'all', 'none'] as const;
+export type StoryLength = (typeof STORY_LENGTHS)[number];
+
+/** A brief story has so many steps from the beginning and from the end of a longer run. */
+const BRIEF = { first: 80, last: 40 };
+const TIME_WIDTH = 5;
+
+interface Scene {
+  index: number;
+  step: Step;
+  reaction: Reaction | undefined;
+  /** The step's process before it. */
+  before?: AnyMachineSnapshot;
+  /** A cycle begins with this step. */
+  repeats: boolean;
+}
+
+/** Of a parallel state, only the regions that moved. Of a deep one, only the last two levels. */
+function movedTo(state: StateValue, before: StateValue | undefined): string {
+  const old = before === undefined ? [] : stateName(before).split(', ');
+  const leaves = stateName(state).split(', ');
+  const moved = leaves.filter((leaf) => !old.includes(leaf));
+  return (moved.length > 0 ? moved : leaves)
+    .map((leaf) => leaf.split('.').slice(-2).join('.'))
+    .join(', ');
+}
+
+/** The context keys that the algorithm shows, where the step changed them. */
+function changesOf({ reaction, before }: Scene, shown: readonly string[]): string[] {
+  const [old, context] = [before?.context, reaction?.snapshot.context];
+  return shown
+    .filter((key) => context && JSON.stringify(context[key]) !== JSON.stringify(old?.[key]))
+    .map((key) => fieldsText({ [key]: context[key] }));
+}
+
+function sceneLines(scene: Scene, shown: readonly string[]): string[] {
+  const { step, reaction, before } = scene;
+  const effectWidth = Math.floor(lineWidth() * 0.27);
+  const width = lineWidth() - TIME_WIDTH - effectWidth - 4;
+  const told = reaction?.transitions.some(({ description }) => description) ?? true;
+  const moved = step.state === undefined ? [] : [`now ${movedTo(step.state, before?.value)}`];
+  const changes = changesOf(scene, shown);
+  // Without descriptions, the sentence itself names the state and the sends.
+  const effects = (told ? [...moved, ...changes, ...sendPhrases(step)] : changes).join('\n');
+  const left = wrap(narrate(step, reaction), 2, effects ? width : width + effectWidth).split('\n');
+  const right = wrap(effects, 0, effectWidth).split('\n');
+  const emphasis = !reaction
+    ? 'yellow'
+    : step.tags?.some((tag) => /^(held|coordinator)$/.test(tag)) && 'bold';
+  return Array.from({ length: Math.max(left.length, right.length) }, (_, row) => {
+    const time = (row === 0 ? String(step.time) : '').padStart(TIME_WIDTH);
+    const sentence = (left[row] ?? '').padEnd(right[row] ? width : 0);
+    const effect = right[row] ? `  ${paint('dim', right[row])}` : '';
+    return `${paint('dim', time)}  ${emphasis ? paint(emphasis, sentence) : sentence}${effect}`;
+  });
+}
+
+const keyOf = (node: Id, section: string | undefined): string | Id =>
+  section === undefined ? node : `${node} ${section}`;
+
+/** Tells a run as it goes. It holds back only the last few steps, however long the run. */
+export class Storyteller implements Observer {
+  private readonly snapshots = new Map<string | Id, AnyMachineSnapshot>();
+  private readonly latest: Scene[] = [];
+  private steps = 0;
+  private count = 0;
+  private repeats = false;
+  /** The types of the messages that set off no transition. */
+  private readonly ignored = new Set<string>();
+
+  constructor(
+    private readonly algorithm: Algorithm,
+    private readonly length: 'brief' | 'all',
+    private readonly cycleStart?: number,
+  ) {}
+
+  started(node: Id, section: string | undefined, snapshot: AnyMachineSnapshot): void {
+    this.snapshots.set(keyOf(node, section), snapshot);
+  }
+
+  stepped(step: Step, reaction: Reaction | undefined): void {
+    if (this.steps++ === this.cycleStart) this.repeats = true;
+    // Every process is greeted at the start, and most have nothing to say to that.
+    const greeting = step.kind === 'host' && (step.automatic || step.event.type === 'ready');
+    if (greeting && reaction?.transitions.length === 0) return;
+    if (step.kind === 'deliver' && reaction?.transitions.length === 0)
+      this.ignored.add(step.message.type);
+    const scene: Scene = { index: this.count++, step, reaction, repeats: this.repeats };
+    this.repeats = false;
+    if (reaction && 'node' in step) {
+      const key = keyOf(step.node, 'section' in step ? step.section : undefined);
+      scene.before = this.snapshots.get(key);
+      this.snapshots.set(key, reaction.snapshot);
+    }
+    if (this.length === 'all' || scene.index < BRIEF.first) this.tell(scene);
+    else this.latest[scene.index % BRIEF.last] = scene;
+  }
+
+  /** Tells what was held back. */
+  finish(): void {
+    const rest = Object.values(this.latest).sort((a, b) => a.index - b.index);
+    const skipped = (rest[0]?.index ?? 0) - BRIEF.first;
+    const gap = `${counted(skipped, 'step')} left out; --story all shows them`;
+    if (skipped > 0) print(paint('dim', `${'…'.padStart(TIME_WIDTH)}  ${gap}`));
+    for (const scene of rest) this.tell(scene);
+    print(...(this.count === 0 ? ['Nothing happens.', ''] : ['']));
+    const known = statesIn(this.algorithm.machine.root).flatMap((state) => [
+      ...state.transitions.keys(),
+    ]);
+    for (const type of this.ignored) {
+      if (known.includes(type)) continue;
+      const fix = suggest(type, known);
+      const hint = `No state has a transition for ${type}. ${fix.endsWith('?') ? fix : ''}`;
+      print(paint('yellow', wrap(hint)), '');
+    }
+  }
+
+  private tell(scene: Scene): void {
+    if (!isRead()) return;
+    if (scene.index === 0) print(paint('dim', `${'time'.padStart(TIME_WIDTH)}  what happens`));
+    if (scene.repeats) {
+      print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));
+    }
+    print(...sceneLines(scene, this.algorithm.shown ?? []));
+  }
+}
+
+/** Tells a trace, such as a counterexample, by replaying it. */
+export function printStory(
+  algorithm: Algorithm,
+  trace: Trace,
+  length: 'brief' | 'all' = 'all',
+): void {
+  const storyteller = new Storyteller(algorithm, length, trace.violation?.cycleStart);
+  replay(algorithm, trace, { observers: [storyteller] });
+  storyteller.finish();
+}
+
+function leadersText(leaders: Result['leaders']): string {
+  const followers = new Map<Id | null, string[]>();
+  for (const [id, leader] of Object.entries(leaders)) {
+    if (!followers.get(leader)?.push(processName(Number(id))))
+      followers.set(leader, [processName(Number(id))]);
+  }
+  const phrases = [...followers].slice(0, 4).map(([leader, names]) => {
+    const name = leader === null ? 'none' : processName(leader);
+    if (followers.size === 1) return name;
+    return `${name} for ${names.length > 4 ? `${names.length} processes` : names.join(', ')}`;
+  });
+  return phrases.join('; ') + (followers.size > 4 ? '; …' : '');
+}
+
+export function printMetrics(algorithm: Algorithm, result: Result, n: number): void {
+  const metrics = metricRows(algorithm, result);
+  const rows = metrics.map(({ name, value, formula = '' }) => [name, value, formula]);
+  const types = Object.entries(result.messages.byType);
+  rows.splice(1, 0, ...types.map(([type, count]) => [`  ${type}`, formatNumber(count)]));
+  if (result.convergedAt !== null && typeof algorithm.family !== 'string') {
+    rows.push(['time to converge', formatNumber(result.convergedAt)]);
+  }
+  if (Object.keys(result.leaders).length > 0) rows.push(['leader', leadersText(result.leaders)]);
+  rows.push(['length', `${counted(result.steps, 'step')}, to time ${formatNumber(result.time)}`]);
+  const formulas = metrics.some(({ formula }) => formula) ? `textbook, for n = ${n}` : '';
+  const [heading, ...lines] = table([['', 'measured', formulas], ...rows]);
+  print(paint('dim', heading), ...lines, '');
+}
+
+const STOPS: Partial<Record<Ending, string>> = {
+  until: 'The run was stopped before its end.',
+  restless: 'The run was stopped, because it never goes quiet. Give --until to set its length.',
+};
+
+/** The verdict in a line or a few. `property` is the only one that was judged, if there is one. */
+export function printVerdict(outcome: Outcome, algorithm: Algorithm, property?: string): void {
+  const { verdict, violation, ending, waiting } = outcome;
+  const judged = propertiesOf(algorithm).filter(
+    ({ name, sometimes }) => !sometimes && (property ?? name) === name,
+  );
+  const say = (style: 'green' | 'red' | 'yellow', text: string): void =>
+    print(paint(style, wrap(text, 2)));
+  if (violation) {
+    const claim = judged.find(({ name }) => name === violation.property)?.description ?? '';
+    say('red', `✗ Violated: ${violation.property} (${violation.kind}). ${claim}`);
+    print(`  ${wrap(violation.explanation, 2)}`);
+  } else if (verdict === 'holds') {
+    const names = judged.map(({ name }) => name).join(', ');
+    say(
+      'green',
+      names ? `✓ Holds in this run: ${names}.` : '✓ The run ended. It has no property to judge.',
+    );
+  } else {
+    say('yellow', `? Incomplete. ${STOPS[ending!] ?? 'The run ends before its work is done.'}`);
+    if (waiting) print(`  ${wrap(waiting, 2)}`);
+  }
+}

@@ -1,0 +1,84 @@
+/** What `check` and `sweep` share: progress, Ctrl-C, and showing a counterexample. */
+import { mkdtempSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { CheckResult } from '../../check/index.js';
+import { writeTrace } from '../../formats/trace-text.js';
+import { checkOutput, writeOutput } from '../files.js';
+import { counted, exitWith, note, paint, print, printJson, wrap } from './output.js';
+import { isAlgorithmFile, type Target, type TargetFlags } from '../input/target.js';
+
+export interface SearchFlags extends TargetFlags {
+  trace?: string;
+  json?: boolean;
+}
+
+type Result = Pick<CheckResult, 'verdict' | 'violation' | 'trace'> & {
+  stopped?: { explanation: string };
+};
+
+/** On a terminal one line is rewritten. Anywhere else a new one is written now and then. */
+const PROGRESS_SECONDS = { terminal: 0.5, log: 5 };
+
+/** Runs a search that reports its progress and stops at the first Ctrl-C. */
+export async function watched<Outcome>(
+  { files }: Target,
+  flags: SearchFlags,
+  search: (
+    signal: AbortSignal,
+    progress: (text: string, seconds: number) => void,
+  ) => Promise<Outcome>,
+): Promise<Outcome> {
+  if (flags.trace !== undefined) checkOutput(flags.trace, files);
+  const controller = new AbortController();
+  const interrupt = (): void => controller.abort();
+  let shownAt = 0;
+  const progress = (text: string, seconds: number): void => {
+    if (seconds - shownAt < PROGRESS_SECONDS.terminal) return;
+    const { stderr } = process;
+    if (!stderr.isTTY && seconds - shownAt < PROGRESS_SECONDS.log) return;
+    shownAt = seconds;
+    const line = `${text} in ${seconds.toFixed(0)} s`;
+    stderr.write(stderr.isTTY ? `\r${line}. Ctrl-C stops.\x1b[K` : `${line}\n`);
+  };
+  process.once('SIGINT', interrupt);
+  try {
+    return await search(controller.signal, progress);
+  } finally {
+    process.off('SIGINT', interrupt);
+    if (shownAt > 0 && process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+  }
+}
+
+/** Prints a result, saves its counterexample, and sets the exit status. */
+export async function report(
+  { algorithm, source }: Target,
+  flags: SearchFlags,
+  { trace, ...result }: Result,
+  text: { heading: string; counterexample: string; holds: string; remarks: string[] },
+): Promise<void> {
+  const { verdict, violation, stopped } = result;
+  exitWith(verdict);
+  const file = trace && (flags.trace ?? (flags.json ? undefined : scratchFile()));
+  if (trace && file !== undefined) writeOutput(file, writeTrace(trace));
+  if (flags.json) return printJson({ algorithm: algorithm.name, ...result });
+  print(paint('bold', wrap(text.heading)), '');
+  if (violation) {
+    const { printStory, printVerdict } = await import('./narration.js');
+    if (trace) print(`${text.counterexample}, of ${counted(trace.steps.length, 'step')}:`, '');
+    if (trace) printStory(algorithm, trace);
+    printVerdict({ verdict, violation }, algorithm);
+  } else if (verdict === 'holds') {
+    print(paint('green', wrap(`✓ ${text.holds}`, 2)));
+  } else {
+    print(paint('yellow', '? Incomplete: there is no verdict.'));
+  }
+  for (const remark of [stopped?.explanation ?? [], text.remarks].flat())
+    print(`  ${wrap(remark, 2)}`);
+  if (file === undefined) return;
+  const own = isAlgorithmFile(source) ? ` --algorithm ${source}` : '';
+  note(`\nThe trace is saved. To step through it: quorate lab ${file}${own}`);
+}
+
+const scratchFile = (): string =>
+  join(mkdtempSync(join(tmpdir(), 'quorate-')), 'counterexample.json');

@@ -1,0 +1,108 @@
+/** Serves the lab: its built files, and the files that it was given. No address becomes a path. */
+import { existsSync, readdirSync, readFileSync, unwatchFile, watchFile } from 'node:fs';
+import type { ServerResponse } from 'node:http';
+import { basename, extname } from 'node:path';
+import { messageOf, QuorateError } from '../../core/errors.js';
+import { packageFile, readText } from '../files.js';
+import { respond, serve, type Handler, type Served } from './serve.js';
+
+export interface Given {
+  /** A scenario, a trace, a typed diagram or a log. */
+  file?: string;
+  /** An algorithm's file. */
+  algorithm?: string;
+  /** What the page opens first. */
+  link: string;
+  inspectorUrl?: string;
+}
+
+const TYPES: Partial<Record<string, string>> = {
+  '.css': 'text/css; charset=utf-8',
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript; charset=utf-8',
+  '.svg': 'image/svg+xml',
+  '.woff2': 'font/woff2',
+};
+
+/** Editors save by renaming, which a watch on the file itself does not survive. Polling does. */
+const POLL_MS = 200;
+
+function builtFiles(): Map<string, string> {
+  const folder = packageFile('dist/lab');
+  if (!existsSync(`${folder}/index.html`)) {
+    throw new QuorateError('The lab has not been built. Run: npm run build');
+  }
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(extname);
+  return new Map(names.map((name) => [`/${name.replaceAll('\\', '/')}`, `${folder}/${name}`]));
+}
+
+function pageOf(html: string, given: Given): string {
+  const [file, algorithm] = [given.file, given.algorithm].map((path) => path && basename(path));
+  const content = encodeURIComponent(JSON.stringify({ ...given, file, algorithm }));
+  return html.replace(
+    'name="quorate-given" content=""',
+    `name="quorate-given" content="${content}"`,
+  );
+}
+
+/** The algorithm's file as a module that the page gives its imports to. The server never runs it. */
+async function moduleOf(file: string): Promise<string> {
+  try {
+    const { compile, importsIn } = await import('../input/algorithm-file.js');
+    const code = compile(file);
+    return (
+      `const __meta = import.meta; ` +
+      `export async function run(module, exports, require) {${code}\n}\n` +
+      `export const name = ${JSON.stringify(basename(file))};\n` +
+      `export const imports = ${JSON.stringify(importsIn(code))};\n`
+    );
+  } catch (error) {
+    return `throw new Error(${JSON.stringify(messageOf(error))});\n`;
+  }
+}
+
+/** A file that is missing for a moment is news for the page to show, and no failure of the server. */
+function respondWithFile(response: ServerResponse, file: string): void {
+  try {
+    respond(response, 200, readText(file));
+  } catch (error) {
+    respond(response.setHeader('Quorate-Error', '1'), 200, messageOf(error));
+  }
+}
+
+export async function serveLab(given: Given, port?: number): Promise<Served> {
+  const files = builtFiles();
+  const page = pageOf(readFileSync(files.get('/index.html')!, 'utf8'), given);
+  const viewers = new Set<ServerResponse>();
+  const tell = (): void => viewers.forEach((viewer) => viewer.write('event: save\ndata:\n\n'));
+
+  const handle: Handler = async (path, response) => {
+    response.setHeader('Content-Security-Policy', "frame-ancestors 'none'");
+    if (path === '/' || path === '/index.html') return respond(response, 200, page, TYPES['.html']);
+    if (path === '/given/file' && given.file) return respondWithFile(response, given.file);
+    if (path === '/given/algorithm.js' && given.algorithm) {
+      return respond(response, 200, await moduleOf(given.algorithm), TYPES['.js']);
+    }
+    if (path === '/given/saves') {
+      response.writeHead(200, { 'Content-Type': 'text/event-stream' }).flushHeaders();
+      return viewers.add(response.on('close', () => viewers.delete(response)));
+    }
+    const file = files.get(path);
+    if (!file) return respond(response, 404, 'There is no such page.');
+    // An asset's name holds a hash of its content.
+    if (path.startsWith('/assets/'))
+      response.setHeader('Cache-Control', 'max-age=31536000, immutable');
+    respond(response, 200, readFileSync(file), TYPES[extname(file)]);
+  };
+
+  const server = await serve(handle, port);
+  const watched = [given.file, given.algorithm].filter((path) => path !== undefined);
+  for (const path of watched) watchFile(path, { interval: POLL_MS }, tell);
+  return {
+    url: server.url,
+    close() {
+      watched.forEach((path) => unwatchFile(path));
+      server.close();
+    },
+  };
+}

@@ -1,0 +1,22 @@
+/** One thread of a sweep. It says that it is ready, and then answers each range of seeds. */
+import { parentPort, workerData } from 'node:worker_threads';
+import { createScan } from '../../check/index.js';
+import { messageOf } from '../../core/index.js';
+import type { Assignment, Reply } from './sweep-threads.js';
+import { algorithmAt } from '../input/target.js';
+
+const reply = (message: Reply): void => parentPort!.postMessage(message);
+
+async function help({ source, scenario }: Assignment): Promise<void> {
+  const scan = createScan(await algorithmAt(source), scenario);
+  parentPort!.on('message', async ([first, count]: [number, number]) => {
+    try {
+      reply({ findings: await scan(first, count) });
+    } catch (error) {
+      reply({ error: messageOf(error) });
+    }
+  });
+  reply({});
+}
+
+void help(workerData);

@@ -1,0 +1,247 @@
+import {
+  messageOf,
+  QuorateError,
+  type Id,
+  type JsonObject,
+  type Message,
+} from '../../core/index.js';
+import { inspection, type Inspection } from './inspection.js';
+import { Instances, type Section } from './instances.js';
+import { Mesh, TICKS_PER_LEASE } from '../wire/mesh.js';
+import { isPacket, type Packet } from './packet.js';
+import { quote, type Problem, type Report } from '../problems.js';
+import type { Settings } from '../settings.js';
+import { Saver } from './storage.js';
+import { Timers } from './timers.js';
+import type { Inbox } from '../transports/transport.js';
+import { Turn } from '../next-tick.js';
+
+interface RuntimeListener {
+  /** The instance has taken steps. For `undefined`, a peer may have come or gone instead. */
+  changed(section: Section): void;
+  /** The turn that was asked for has come. */
+  turn(): void;
+  /** The node cannot go on. */
+  failed(error: QuorateError): void;
+}
+
+/**
+ * Runs a node's chart on real time and real links. Whatever happens goes the same way: overdue
+ * timers fire, the chart takes its steps, the application hears of them, and only then, once any
+ * storage has caught up, do messages leave.
+ */
+export class Runtime {
+  readonly mesh: Mesh;
+  readonly timers = new Timers(() => this.act(undefined, 'now'));
+  readonly turn = new Turn(() =>
+    this.act(() => {
+      this.chart.wakeSome();
+      this.listener.turn();
+    }, 'now'),
+  );
+  /** Present once the node has started. */
+  chart!: Instances;
+  private readonly saver: Saver | undefined;
+  private readonly inspection: Inspection | undefined;
+  private readonly changed = new Set<Section>();
+  /** Steps that came up while another was under way. */
+  private readonly agenda: (() => void)[] = [];
+  private clock = 0;
+  private state: 'new' | 'idle' | 'busy' | 'stopped' = 'new';
+
+  constructor(
+    readonly settings: Settings,
+    private readonly listener: RuntimeListener,
+    readonly report: Report,
+  ) {
+    const detect = (type: 'suspect' | 'trust') => (peer: string) => {
+      this.changed.add(undefined);
+      this.agenda.push(() => this.chart.detect(type, this.numberOf(peer)));
+    };
+    this.mesh = new Mesh(
+      settings,
+      {
+        packet: (from, packet) => this.agenda.push(() => this.deliver(from, packet)),
+        suspect: detect('suspect'),
+        trust: detect('trust'),
+        // Its last promise may come a tick after the last that is heard of it.
+        overlapped: () => this.chart.sitOutAfresh(settings.leaseMs / TICKS_PER_LEASE),
+        displaced: () => this.fail('duplicate-id', `another node has the id ${quote(settings.id)}`),
+      },
+      report,
+    );
+    this.inspection = inspection(settings, report);
+    this.saver =
+      settings.storage &&
+      new Saver(settings.storage, (error) =>
+        error ? this.fail('failure', error) : this.act(undefined, 'now'),
+      );
+  }
+
+  async start(stored: JsonObject | undefined): Promise<void> {
+    const { settings, mesh, timers } = this;
+    const inbox: Inbox = {
+      receive: (frame) => this.receive(frame),
+      fail: (error) => mesh.fail(error),
+    };
+    const connection = await settings.transport.connect(settings.id, inbox);
+    try {
+      timers.catchUp();
+      this.clock = Date.now() * 1000;
+      const input = { ...settings.input, startedAt: Date.now(), stored };
+      this.chart = new Instances(settings, input, {
+        timers,
+        send: (to, section, message) => this.send(to, { section, message }),
+        store: (value) => this.saver?.save(value),
+        requestTurn: () => this.turn.request(),
+        stepped: (section, event, reaction) => {
+          this.changed.add(section);
+          this.inspection?.(section, event, reaction);
+        },
+      });
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+    this.state = 'idle';
+    mesh.start(connection);
+    this.act(() => {
+      this.scheduleTick();
+      const host = this.chart.hostOf(undefined);
+      if (host && !settings.hosting) this.chart.tell(undefined, { type: 'elect' });
+      if (host?.handles('ready')) this.chart.tell(undefined, { type: 'ready' });
+    }, 'now');
+  }
+
+  /**
+   * Gives the chart an event of the application. Its messages leave in the next turn, so that a
+   * release shares a frame with the next request. The leader's requests need no frame.
+   */
+  tell(section: Section, event: Message): void {
+    const leads = this.chart.context.leader === this.settings.input.id;
+    this.act(
+      () => {
+        if (section !== undefined) this.announce(section);
+        this.chart.tell(section, event);
+      },
+      leads ? 'now' : 'later',
+    );
+  }
+
+  /** Fires the overdue timers, so that what is read next of the node, or of this lock, is true. */
+  readonly catchUp = (name?: string): void =>
+    this.act(name === undefined ? undefined : () => this.chart.wake(name), 'later');
+
+  /** A number above all that this node has given out or heard of. */
+  stamp(): number {
+    return ++this.clock;
+  }
+
+  /** Calls back outside the node's own work, once all that it has decided is stored. */
+  defer(callback: () => void): void {
+    void (this.saver?.pending ?? Promise.resolve()).then(callback);
+  }
+
+  async stop(): Promise<void> {
+    this.state = 'stopped';
+    this.timers.stop();
+    this.turn.stop();
+    await this.saver?.pending;
+    this.flush();
+    await this.mesh.close();
+  }
+
+  /** The answer to a frame's first packet leaves before the rest is read: a grant waits for less. */
+  private receive(frame: unknown): void {
+    const { agenda } = this;
+    if (this.state === 'busy') return void agenda.push(() => this.mesh.receive(frame));
+    let rest: typeof agenda = [];
+    this.act(() => {
+      this.mesh.receive(frame);
+      rest = agenda.splice(1);
+    }, 'now');
+    if (rest.length === 0) return;
+    agenda.push(...rest);
+    queueMicrotask(() => this.act(undefined, 'now'));
+  }
+
+  private act(work: (() => void) | undefined, sending: 'now' | 'later'): void {
+    if (this.state === 'busy' && work) this.agenda.push(work);
+    if (this.state !== 'idle') return;
+    this.state = 'busy';
+    try {
+      this.timers.catchUp();
+      this.drain();
+      work?.();
+      this.drain();
+      if (sending === 'now') this.flush();
+      else if (this.state === 'busy' && this.mesh.hasUnsent) this.turn.request();
+    } catch (error) {
+      this.state = 'stopped';
+      this.fail('failure', error);
+    }
+    if (this.state === 'busy') this.state = 'idle';
+    this.timers.sleep();
+  }
+
+  private drain(): void {
+    const { agenda, changed } = this;
+    while (agenda.length > 0 || changed.size > 0) {
+      for (let next = 0; next < agenda.length; next++) agenda[next]();
+      agenda.length = 0;
+      for (const section of changed) {
+        changed.delete(section);
+        this.listener.changed(section);
+      }
+    }
+  }
+
+  private flush(): void {
+    if (!this.saver?.pending && !this.saver?.failed) this.mesh.flush();
+  }
+
+  private scheduleTick(): void {
+    this.timers.arm(this.settings.leaseMs / TICKS_PER_LEASE, 'wait', () => {
+      this.scheduleTick();
+      this.changed.add(undefined);
+      this.mesh.tick();
+      this.chart.closeIdle();
+    });
+  }
+
+  /** A chart that starts by itself, as a token ring does, must start everywhere for each name. */
+  private announce(section: string): void {
+    const { chart, settings } = this;
+    if (chart.snapshotOf(section) || !chart.hostOf(section)!.handles('ready')) return;
+    for (const id of settings.input.members)
+      if (id !== settings.input.id) this.send(id, { section });
+  }
+
+  private send(to: Id, packet: Packet): void {
+    const { members, hosting } = this.settings;
+    if (!hosting) packet.clock = this.clock;
+    // Leases must not wait behind a flood of requests.
+    this.mesh.send(members[to - 1], JSON.stringify(packet), packet.section === undefined);
+  }
+
+  private deliver(peer: string, packet: unknown): void {
+    if (!isPacket(packet, this.settings, this.chart)) {
+      const message = `Ignored a message from ${quote(peer)} that the algorithm does not have.`;
+      return this.report({ kind: 'malformed', peer, message });
+    }
+    const { section, message, clock = 0 } = packet;
+    this.clock = Math.max(this.clock, clock);
+    if (message) this.chart.tell(section, Object.assign(message, { from: this.numberOf(peer) }));
+    else this.chart.open(section!);
+  }
+
+  private numberOf(member: string): Id {
+    return this.settings.members.indexOf(member) + 1;
+  }
+
+  private fail(kind: Problem['kind'], cause: unknown): void {
+    const message = `The node ${quote(this.settings.id)} has stopped: ${messageOf(cause)}`;
+    this.report({ kind, message, cause });
+    this.listener.failed(new QuorateError(message, { cause }));
+  }
+}

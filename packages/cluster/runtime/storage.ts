@@ -1,0 +1,66 @@
+import { messageOf, QuorateError, type JsonObject } from '../../core/index.js';
+import { isCount } from '../wire/frame.js';
+import type { Settings } from '../settings.js';
+
+/** A place for one short text that outlives the node. Each node needs its own. */
+export interface Storage {
+  /** The text that was last saved, or nothing at the first start. */
+  load(): string | null | undefined | Promise<string | null | undefined>;
+  /** Replaces the text, whole or not at all, and finishes only once it is safe. */
+  save(text: string): unknown;
+}
+
+export async function loadStored(settings: Settings): Promise<JsonObject | undefined> {
+  const { storage, algorithm, hosting } = settings;
+  const text = await storage?.load();
+  if (text === undefined || text === null) return undefined;
+  try {
+    const stored = JSON.parse(text.trim()) as JsonObject | null;
+    const isSound = (key: string): boolean =>
+      hosting ? isCount(stored?.[key]) : stored?.[key] !== undefined;
+    const missing = algorithm.durable?.find((key) => !isSound(key));
+    if (missing) throw new Error(`"${missing}" is missing or damaged`);
+    return stored!;
+  } catch (cause) {
+    // To start afresh in silence would let terms and tokens fall.
+    throw new QuorateError(
+      `join: the text in "storage" is not what "${algorithm.name}" saves (${messageOf(cause)}). ` +
+        'Restore it, or remove it to rely on the clock.',
+      { cause },
+    );
+  }
+}
+
+/** Saves one value at a time, and skips those that a later one has overtaken. */
+export class Saver {
+  /** Present while the latest value is not yet safe. It never rejects. */
+  pending: Promise<void> | undefined;
+  /** A save has failed, so nothing that the node has decided since may come out. */
+  failed = false;
+  private next: string | undefined;
+
+  constructor(
+    private readonly storage: Storage,
+    private readonly finished: (error?: QuorateError) => void,
+  ) {}
+
+  save(value: JsonObject): void {
+    this.next = JSON.stringify(value);
+    this.pending ??= Promise.resolve().then(() => this.drain());
+  }
+
+  private async drain(): Promise<void> {
+    let error: QuorateError | undefined;
+    try {
+      for (let text = this.next; text !== undefined; text = this.next) {
+        this.next = undefined;
+        await this.storage.save(text);
+      }
+    } catch (cause) {
+      this.failed = true;
+      error = new QuorateError(`The storage could not save: ${messageOf(cause)}`, { cause });
+    }
+    this.pending = undefined;
+    this.finished(error);
+  }
+}

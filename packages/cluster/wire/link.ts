@@ -1,0 +1,104 @@
+import type { Data } from './frame.js';
+import { FRAME_LENGTH_MAX } from '../transports/transport.js';
+
+/** The most that waits for one peer. */
+const BACKLOG_MAX = { packets: 50_000, length: 16 * 1024 * 1024 };
+export const PACKET_LENGTH_MAX = FRAME_LENGTH_MAX / 4;
+
+/**
+ * The most packets that are sent and not yet acknowledged. An urgent one finds room at once, and
+ * has little work ahead of it at the receiver.
+ */
+const WINDOW = { ordinary: 64, urgent: 256 };
+const PAYLOAD_LENGTH_MAX = FRAME_LENGTH_MAX / 2;
+
+/**
+ * One incarnation of a reliable FIFO channel to a peer, in both directions. It does no I/O.
+ *
+ * Packets are numbered, and acknowledgements ride on whatever frame goes the other way. A receiver
+ * that sees a gap says so, and the sender goes back to it. An empty frame shows a gap as well as a
+ * full one does, so the periodic sign of life is the only timer that is needed.
+ */
+export class Link {
+  /** Not yet numbered. Urgent packets overtake the others, and each kind keeps its own order. */
+  private readonly waiting = { urgent: [] as string[], ordinary: [] as string[] };
+  private readonly unacknowledged: string[] = [];
+  private length = 0;
+  private acknowledged = 0;
+  /** How many of the unacknowledged packets have been sent since the last gap. */
+  private sent = 0;
+  private received = 0;
+  private lastAck = 0;
+  private gap = false;
+  /** One gap is reported many times, and is answered once until there is news or a tick. */
+  private wentBack = false;
+  private quiet = true;
+  private owesFrame = false;
+
+  /** Returns false if the backlog is full. */
+  push(packet: string, urgent: boolean): boolean {
+    const { waiting, unacknowledged } = this;
+    const packets = waiting.urgent.length + waiting.ordinary.length + unacknowledged.length;
+    if (packets >= BACKLOG_MAX.packets || this.length >= BACKLOG_MAX.length) return false;
+    (urgent ? waiting.urgent : waiting.ordinary).push(packet);
+    this.length += packet.length;
+    return true;
+  }
+
+  /** Returns the packets that are new and next in order. */
+  accept({ first, ack, gap, packets }: Data): unknown[] {
+    const confirmed = ack - this.acknowledged;
+    if (confirmed > 0 && confirmed <= this.unacknowledged.length) {
+      for (const packet of this.unacknowledged.splice(0, confirmed)) this.length -= packet.length;
+      this.acknowledged = ack;
+      this.sent = Math.max(0, this.sent - confirmed);
+      this.wentBack = false;
+    }
+    if (gap && ack === this.acknowledged && !this.wentBack) {
+      this.sent = 0;
+      this.wentBack = true;
+    }
+    if (first > this.received) {
+      this.gap = this.owesFrame = true;
+      return [];
+    }
+    const fresh = first === this.received ? packets : packets.slice(this.received - first);
+    this.received += fresh.length;
+    if (this.received - this.lastAck >= WINDOW.ordinary / 2) this.owesFrame = true;
+    return fresh;
+  }
+
+  /** Makes sure that the peer hears something in every period. */
+  tick(): void {
+    this.owesFrame ||= this.quiet;
+    this.quiet = true;
+    this.wentBack = false;
+  }
+
+  /** Makes `nextFrame` give one even if there is nothing to say. */
+  greet(): void {
+    this.owesFrame = true;
+  }
+
+  /** The link's own fields of the next data frame, as JSON, if one is due. */
+  nextFrame(): string | undefined {
+    const { unacknowledged } = this;
+    this.admit(this.waiting.urgent, WINDOW.urgent);
+    this.admit(this.waiting.ordinary, WINDOW.ordinary);
+    if (this.sent === unacknowledged.length && !this.owesFrame) return undefined;
+    const first = this.acknowledged + this.sent;
+    let packets = '';
+    while (this.sent < unacknowledged.length && packets.length < PAYLOAD_LENGTH_MAX) {
+      packets += (packets && ',') + unacknowledged[this.sent++];
+    }
+    const fields = `"first":${first},"ack":${this.received},"gap":${this.gap},"packets":[${packets}]`;
+    this.lastAck = this.received;
+    this.gap = this.owesFrame = this.quiet = false;
+    return fields;
+  }
+
+  private admit(waiting: string[], window: number): void {
+    const room = window - this.unacknowledged.length;
+    if (waiting.length > 0 && room > 0) this.unacknowledged.push(...waiting.splice(0, room));
+  }
+}

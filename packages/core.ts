@@ -1,0 +1,3 @@
+/** The entry point `quorate/core`. */
+export * from './core/index.js';
+export * from './semantics/index.js';

@@ -1,0 +1,133 @@
+import type { AnyStateMachine, AnyStateNode } from 'xstate';
+import { FAMILIES, familyOf, propertiesOf, type Algorithm } from './algorithm.js';
+import { messageOf, QuorateError, suggest } from '../errors.js';
+import { PROPERTY_KINDS } from './property.js';
+import { statesIn, transitionsFrom } from './statechart.js';
+
+/** Why a machine may have no child actors. */
+export const refusalOf = (feature: string): string =>
+  `it uses ${feature}, but one machine is one process: a child's state and emits are invisible ` +
+  `in its parent's step. Compose with parallel regions, and emit "send" to reach another process`;
+
+export const REFUSED_ACTIONS: Readonly<Record<string, string>> = {
+  'xstate.sendTo': 'sendTo',
+  'xstate.spawnChild': 'spawn',
+};
+
+/** `hosting` is for `quorate/cluster` to read. */
+// prettier-ignore
+const KEYS: Record<keyof Algorithm | 'hosting', 0> = {
+  name: 0, family: 0, machine: 0, properties: 0, options: 0, description: 0, assumptions: 0, cost: 0,
+  defaults: 0, winner: 0, waitsFor: 0, shown: 0, traits: 0, delays: 0, lesson: 0, requesters: 0,
+  arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, hosting: 0,
+};
+
+const valid = new WeakSet<object>();
+
+/** Refuses, with the reason, anything that is not an algorithm that keeps the machine contract. */
+export function assertAlgorithm(value: unknown): asserts value is Algorithm {
+  const { name, family, machine } = (value ?? {}) as Partial<Algorithm>;
+  if (typeof name !== 'string' || !family || typeof machine?.getInitialSnapshot !== 'function') {
+    throw new QuorateError(
+      'An algorithm is an object { name, family, machine }, whose machine is an XState 5 machine.',
+    );
+  }
+  const algorithm = value as Algorithm;
+  if (valid.has(algorithm)) return;
+  const problem =
+    keyProblem(algorithm) ??
+    familyProblem(algorithm) ??
+    chartProblem(machine) ??
+    propertyProblem(algorithm);
+  if (problem) throw new QuorateError(`The algorithm "${name}" ${problem}`);
+  valid.add(algorithm);
+}
+
+/** The algorithm that a file exports: its default export, or else its only algorithm. */
+export function exportedAlgorithm(exports: Record<string, unknown>, file: string): Algorithm {
+  const named = [exports, ...Object.values(exports)].filter(
+    (value) => Object(value).machine && Object(value).family,
+  );
+  const algorithm = exports.default ?? (named.length === 1 ? named[0] : undefined);
+  try {
+    if (!algorithm) throw new QuorateError('Add: export default { name, family, machine };');
+    assertAlgorithm(algorithm);
+    return algorithm;
+  } catch (error) {
+    const lacks = algorithm ? '' : 'It has no default export. ';
+    throw new QuorateError(`${file}: ${lacks}${messageOf(error)}`, { cause: error });
+  }
+}
+
+/** Under a wrong key, a property would go unjudged and the verdict would be "holds". */
+function keyProblem(algorithm: Algorithm): string | undefined {
+  const odd = Object.keys(algorithm).find((key) => !Object.hasOwn(KEYS, key));
+  return odd && `has the unknown key "${odd}". ${suggest(odd, Object.keys(KEYS))}`;
+}
+
+const isTagged = (state: AnyStateNode | undefined, tag: string): boolean =>
+  state !== undefined && (state.tags.includes(tag) || isTagged(state.parent, tag));
+
+/** A mutex that can keep a request waiting must show it, or no request would count as unserved. */
+const canWait = (machine: AnyStateMachine): boolean =>
+  statesIn(machine.root)
+    .flatMap((state) => state.transitions.get('acquire') ?? [])
+    .some(({ target = [] }) => target.some((state) => !isTagged(state, 'held')));
+
+function familyProblem(algorithm: Algorithm): string | undefined {
+  const { family, machine } = algorithm;
+  if (typeof family === 'string' && !Object.hasOwn(FAMILIES, family)) {
+    return (
+      `has the unknown family "${family}". ${suggest(family, Object.keys(FAMILIES))} ` +
+      `A family of your own is an object: { name: "${family}", request: "yourEvent" }.`
+    );
+  }
+  const { name, tags = [] } = familyOf(algorithm);
+  const present = statesIn(machine.root).flatMap((state) => state.tags);
+  const needed = family === 'mutex' && canWait(machine) ? [...tags, 'wanting'] : tags;
+  const missing = needed.find((tag) => !present.includes(tag));
+  return missing && `has no state with tags: '${missing}', which every ${name} needs.`;
+}
+
+function chartProblem(machine: AnyStateMachine): string | undefined {
+  for (const state of statesIn(machine.root)) {
+    const problem = stateProblem(state);
+    if (problem) return `cannot be run. In the state "${state.id}" ${problem}`;
+  }
+  return undefined;
+}
+
+/** XState would silently ignore an action, and fire a delay at once, that has no implementation. */
+function stateProblem(state: AnyStateNode): string | undefined {
+  const { actions, delays, guards } = state.machine.implementations;
+  if (state.invoke.length > 0) return `${refusalOf('invoke')}.`;
+  for (const { delay } of state.after) {
+    if (typeof delay === 'string' && !(delay in delays)) {
+      return `the delay "${delay}" is not defined. ${suggest(delay, Object.keys(delays))}`;
+    }
+  }
+  for (const { guard } of transitionsFrom(state)) {
+    if (typeof guard === 'string' && !(guard in guards)) {
+      return `the guard "${guard}" is not defined. ${suggest(guard, Object.keys(guards))}`;
+    }
+  }
+  const transitionActions = transitionsFrom(state).flatMap((transition) => transition.actions);
+  for (const action of [...state.entry, ...state.exit, ...transitionActions]) {
+    const reference = typeof action === 'object' ? action.type : action;
+    const name = typeof reference === 'string' ? reference : undefined;
+    if (name !== undefined && !(name in actions)) {
+      return `the action "${name}" is not defined. ${suggest(name, Object.keys(actions))}`;
+    }
+    const { type = '' } = (name === undefined ? action : actions[name]) as { type?: string };
+    if (type in REFUSED_ACTIONS) return `${refusalOf(REFUSED_ACTIONS[type])}.`;
+  }
+  return undefined;
+}
+
+function propertyProblem(algorithm: Algorithm): string | undefined {
+  const odd = propertiesOf(algorithm).find(
+    (property) => !property.name || PROPERTY_KINDS.filter((kind) => property[kind]).length !== 1,
+  );
+  const needs = `a name and exactly one of ${PROPERTY_KINDS.join(', ')}`;
+  return odd && `has a property "${odd.name ?? ''}" that needs ${needs}.`;
+}

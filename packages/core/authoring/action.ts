@@ -1,0 +1,71 @@
+import { Immer, isDraft, type Draft } from 'immer';
+import { emit, raise, type AnyEventObject, type AnyMachineSnapshot } from 'xstate';
+import type { ContextOf, OwnEventOf, ProtocolTypes } from './chart.js';
+import type { Id } from '../contract.js';
+import { QuorateError } from '../errors.js';
+import { undraft } from './sets.js';
+
+/** What an action is given. */
+export interface ActionArgs<S extends ProtocolTypes, Event = unknown> {
+  /** An immer draft: change it in place. */
+  context: Draft<ContextOf<S>>;
+  event: Event;
+  send(to: Id | readonly Id[], message: S['messages']): void;
+  /** Sends to every other member. */
+  broadcast(message: S['messages']): void;
+  /** Asks for a random integer below `below`. The answer is a `drawn` event. */
+  draw(name: string, below: number): void;
+  /** Tells the chart's other regions, within the same step. */
+  raise(event: OwnEventOf<S>): void;
+}
+
+// Frozen arrays are slow in V8. The checker catches a context that is changed in place.
+const immer = new Immer({ autoFreeze: false });
+
+/** A copy that outlives the draft from which parts of it may come. */
+function detach<T>(value: T): T {
+  if (typeof value !== 'object' || value === null) return value;
+  if (isDraft(value)) return undraft(value);
+  if (Array.isArray(value)) return value.map(detach) as T;
+  const copy = { ...value };
+  for (const key in copy) copy[key] = detach(copy[key]);
+  return copy;
+}
+
+/**
+ * Does what `enqueueActions` with an `assign` would, in half the time. It has the shape of XState's
+ * built-in actions: `resolve` gives the next snapshot, and the actions that follow from it.
+ */
+export function toXStateAction(action: (args: ActionArgs<ProtocolTypes>) => void): unknown {
+  if (action.constructor.name === 'AsyncFunction') {
+    throw new QuorateError(
+      `The action "${action.name}" is async, but a step cannot wait. Use "after".`,
+    );
+  }
+  function resolve(
+    _scope: unknown,
+    snapshot: AnyMachineSnapshot,
+    { event }: { event: AnyEventObject },
+  ): [AnyMachineSnapshot, undefined, unknown[] | undefined] {
+    const before: ContextOf<ProtocolTypes> = snapshot.context;
+    const effects: unknown[] = [];
+    const sendAll = (ids: readonly Id[], draft: ProtocolTypes['messages'], except?: Id): void => {
+      const message = detach(draft);
+      for (const to of ids) if (to !== except) effects.push(emit({ type: 'send', to, message }));
+    };
+    const context = immer.produce(before, (draft) => {
+      action({
+        context: draft,
+        event,
+        send: (to, message) => sendAll(Array.isArray(to) ? detach(to) : [to], message),
+        broadcast: (message) => sendAll(before.members, message, before.id),
+        draw: (name, below) => void effects.push(emit({ type: 'draw', name, below })),
+        raise: (raised) => void effects.push(raise(detach(raised))),
+      });
+    });
+    // V8 is slower to spread a snapshot.
+    const next = context === before ? snapshot : Object.assign({}, snapshot, { context });
+    return [next, undefined, effects.length > 0 ? effects : undefined];
+  }
+  return Object.assign(() => {}, { type: 'quorate.action', resolve });
+}

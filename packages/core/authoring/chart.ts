@@ -1,0 +1,105 @@
+import type {
+  MetaObject,
+  ParameterizedObject,
+  StateMachine,
+  StateSchema,
+  StateValue,
+} from 'xstate';
+import type {
+  Command,
+  ElectionEvent,
+  HostEvent,
+  Id,
+  MutexEvent,
+  ProcessInput,
+} from '../contract.js';
+
+/** The types of one protocol. */
+export interface ProtocolTypes {
+  /** What processes send to each other, as a union. */
+  messages: { type: string };
+  /** What a process remembers, beside its `id` and the `members`. */
+  context: object;
+  /** What the application asks of it. By default, the events of mutexes and elections. */
+  events?: { type: string };
+  /** The algorithm's options, which arrive as input. */
+  options?: object;
+}
+
+export type ContextOf<S extends ProtocolTypes> = S['context'] & {
+  readonly id: Id;
+  readonly members: readonly Id[];
+};
+export type InputOf<S extends ProtocolTypes> = ProcessInput &
+  (S extends { options: infer O } ? O : unknown);
+export type OwnEventOf<S extends ProtocolTypes> = S extends {
+  events: infer E extends { type: string };
+}
+  ? E
+  : MutexEvent | ElectionEvent;
+export type EventOf<S extends ProtocolTypes> =
+  (S['messages'] & { from: Id }) | OwnEventOf<S> | HostEvent;
+
+/** The names given so far. A guard or an action maps to the event types that it can handle. */
+export interface RuleNames {
+  guards: object;
+  actions: object;
+  delays: string;
+}
+
+type Handling<Table, Type> = {
+  [Name in keyof Table & string]: Type extends Table[Name] ? Name : never;
+}[keyof Table & string];
+
+type OneOrMany<T> = T | readonly T[];
+
+/** XState's transition, with guards and actions limited to those that can handle the event. */
+export interface Transition<Guard, Action> {
+  description?: string;
+  guard?: Guard;
+  actions?: OneOrMany<Action>;
+  target?: string | readonly string[];
+  reenter?: boolean;
+}
+
+type Transitions<N extends RuleNames, Type = string> =
+  string | OneOrMany<Transition<Handling<N['guards'], Type>, Handling<N['actions'], Type>>>;
+
+/** XState's state, with only names in it, so that a drawing of the chart shows every rule. */
+export type State<S extends ProtocolTypes, N extends RuleNames> = {
+  id?: string;
+  type?: 'parallel' | 'history' | 'final';
+  history?: 'shallow' | 'deep';
+  description?: string;
+  tags?: OneOrMany<string>;
+  initial?: string;
+  states?: Record<string, State<S, N>>;
+  entry?: OneOrMany<Handling<N['actions'], string>>;
+  exit?: OneOrMany<Handling<N['actions'], string>>;
+  on?: { [Type in EventOf<S>['type']]?: Transitions<N, Type> };
+  always?: Transitions<N>;
+  after?: { [Delay in N['delays']]?: Transitions<N> };
+};
+
+export type Chart<S extends ProtocolTypes, N extends RuleNames> = State<S, N> & {
+  id: string;
+  context: (input: InputOf<S>) => S['context'];
+};
+
+/** An ordinary XState machine. */
+export type ProcessMachine<S extends ProtocolTypes> = StateMachine<
+  ContextOf<S>,
+  EventOf<S>,
+  Record<never, never>,
+  never,
+  ParameterizedObject,
+  ParameterizedObject,
+  string,
+  StateValue,
+  string,
+  InputOf<S>,
+  unknown,
+  Command<S['messages']>,
+  MetaObject,
+  StateSchema
+>;

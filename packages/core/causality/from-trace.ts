@@ -1,0 +1,124 @@
+/** The space-time diagram of a run. */
+import type { Diagram, DiagramEvent, DiagramMessage, DiagramSpan } from './diagram.js';
+import { processName, type Id } from '../contract.js';
+import { timerName } from '../algorithm/statechart.js';
+import type { Step, Trace } from '../trace/trace.js';
+
+type Run = Pick<Trace, 'scenario' | 'initial' | 'steps'>;
+type PositionOf = (id: Id) => number;
+
+const inSection = (text: string, section?: string): string =>
+  section === undefined ? text : `${text} (${section})`;
+
+/** Faults are not events, and neither is news from the host that has no visible effect. */
+function describe(step: Step): Pick<DiagramEvent, 'name' | 'caption'> | undefined {
+  switch (step.kind) {
+    case 'application':
+      return { name: inSection(step.event.type, step.section) };
+    case 'deliver': {
+      const caption = inSection(step.message.type, step.section);
+      return { name: `${caption} from ${processName(step.from)}`, caption };
+    }
+    case 'timeout':
+      return { name: `${step.early ? 'early ' : ''}after ${timerName(step.timer)}` };
+    case 'host': {
+      const { type, id } = step.event;
+      if (!step.sent?.length && step.state === undefined && step.leader === undefined) return;
+      return { name: typeof id === 'number' ? `${type} ${processName(id)}` : type };
+    }
+    default:
+      return step.sent?.length ? { name: step.kind } : undefined;
+  }
+}
+
+function sidesOf({ nodes, oneWay }: Extract<Step, { kind: 'partition' }>): string {
+  const shown = nodes.slice(0, 6).map(processName).join(', ');
+  return `${shown}${nodes.length > 6 ? ', …' : ''} ${oneWay ? 'unheard' : 'cut off'}`;
+}
+
+function spansOf({ scenario, initial, steps }: Run, positionOf: PositionOf): DiagramSpan[] {
+  const spans: DiagramSpan[] = [];
+  const open = new Map<number | undefined, DiagramSpan[]>();
+  const initialTags = new Map(initial.map(({ node, tags }) => [node, tags]));
+  const begin = (span: DiagramSpan): void => {
+    const others = open.get(span.process) ?? [];
+    if (others.some(({ kind, label }) => kind === span.kind && label === span.label)) return;
+    spans.push(span);
+    open.set(span.process, [...others, span]);
+  };
+  const end = (at: number, process?: number, which?: (span: DiagramSpan) => boolean): void => {
+    const going: DiagramSpan[] = [];
+    for (const span of open.get(process) ?? []) {
+      if (which?.(span) ?? true) span.end = at;
+      else going.push(span);
+    }
+    open.set(process, going);
+  };
+  const retag = (start: number, process: number, tags: string[], label?: string): void => {
+    for (const kind of ['held', 'coordinator'] as const) {
+      if (tags.includes(kind)) begin({ kind, process, start, label });
+      else end(start, process, (span) => span.kind === kind && span.label === label);
+    }
+  };
+
+  for (const { node, tags } of initial) {
+    if (!scenario.down.includes(node)) retag(-1, positionOf(node), tags);
+  }
+  for (const node of scenario.down)
+    begin({ kind: 'crashed', process: positionOf(node), start: -1 });
+  steps.forEach((step, start) => {
+    if (step.kind === 'partition') begin({ kind: 'partition', start, label: sidesOf(step) });
+    if (step.kind === 'heal') end(start);
+    if (!('node' in step)) return;
+    const process = positionOf(step.node);
+    if (step.kind === 'crash' || step.kind === 'restart') {
+      end(start, process);
+      begin({ kind: 'crashed', process, start });
+    }
+    if (step.kind === 'recover' || step.kind === 'restart') {
+      end(start, process);
+      retag(start, process, step.tags ?? initialTags.get(step.node) ?? []);
+    } else if (step.kind === 'pause') begin({ kind: 'paused', process, start });
+    else if (step.kind === 'resume') end(start, process, ({ kind }) => kind === 'paused');
+    else if (step.tags && step.kind !== 'crash') {
+      retag(start, process, step.tags, 'section' in step ? step.section : undefined);
+    }
+  });
+  return spans;
+}
+
+/** One step of a process is one event, with what it receives and all that it sends. */
+export function diagramOf(run: Run): Diagram {
+  const ids = run.scenario.nodes.toSorted((a, b) => a - b);
+  const positions = new Map(ids.map((id, position) => [id, position]));
+  const positionOf: PositionOf = (id) => positions.get(id) ?? 0;
+  const counts = ids.map(() => 0);
+  const events: DiagramEvent[] = [];
+  const byId = new Map<number, DiagramMessage>();
+  run.steps.forEach((step, at) => {
+    const described = describe(step);
+    if (described && 'node' in step) {
+      const [event, process] = [events.length, positionOf(step.node)];
+      const { name, caption } = described;
+      events.push({ name, caption, process, index: ++counts[process], step: at, time: step.time });
+      const received = step.kind === 'deliver' && byId.get(step.id);
+      if (received) received.receive = event;
+      for (const { id, to, message } of step.sent ?? []) {
+        byId.set(id, { send: event, receive: undefined, to: positionOf(to), type: message.type });
+      }
+    }
+    const original = step.kind === 'duplicate' && byId.get(step.id);
+    if (original && step.copy !== undefined) byId.set(step.copy, { ...original });
+    for (const id of step.lost ?? []) {
+      const message = byId.get(id);
+      if (message) message.lostAt = at;
+    }
+  });
+  return {
+    processes: ids.map(processName),
+    events,
+    messages: [...byId.values()],
+    spans: spansOf(run, positionOf),
+    steps: run.steps.length,
+  };
+}

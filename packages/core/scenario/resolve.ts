@@ -1,0 +1,227 @@
+import { propertiesOf, type Algorithm, type Option } from '../algorithm/algorithm.js';
+import { processName, type Id, type Json } from '../contract.js';
+import { QuorateError, suggest } from '../errors.js';
+import {
+  FAULT_KINDS,
+  SCENARIO_LIMITS as LIMITS,
+  type FaultBudgets,
+  type ResolvedScenario,
+  type Scenario,
+} from './scenario.js';
+import { assertAlgorithm } from '../algorithm/validate.js';
+
+/** A mistake in a scenario. `path` leads to it, so that a reader of files can name the line. */
+export class ScenarioError extends QuorateError {
+  override readonly name = 'ScenarioError';
+  constructor(
+    readonly path: Path,
+    readonly reason: string,
+  ) {
+    super(`${path.join('.')}: ${reason}`);
+  }
+}
+
+type Path = readonly (string | number)[];
+
+const DEFAULTS = {
+  nodes: 3,
+  options: {},
+  inputs: {},
+  requests: 1,
+  start: undefined,
+  sections: [],
+  script: [],
+  down: [],
+  delay: { min: 1, max: 10 },
+  hold: 10,
+  think: 0,
+  jitter: 0,
+  serial: false,
+  drift: 0,
+  seed: 1,
+  faults: {},
+  schedule: [],
+  order: [],
+  until: {},
+  property: undefined,
+} satisfies Record<keyof Scenario, unknown> & Scenario;
+
+/** Checks a scenario against an algorithm and fills in the defaults. */
+export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): ResolvedScenario {
+  assertAlgorithm(algorithm);
+  const given: Scenario = Object.fromEntries(
+    Object.entries(scenario).filter(([, value]) => value !== undefined),
+  );
+  for (const key in given) oneOf([key], key, Object.keys(DEFAULTS), 'setting');
+  const all = { ...DEFAULTS, ...algorithm.defaults, ...given };
+  const listed = typeof given.requests === 'object' ? given.requests.length : undefined;
+  const nodes = resolveNodes(given.nodes ?? listed ?? all.nodes);
+  checkProcesses(all, nodes);
+  checkTimes(all);
+  checkOptions(algorithm, all.options);
+  const { options, inputs, script, down, hold, think, serial, drift, seed, property } = all;
+  if (property !== undefined) {
+    const names = propertiesOf(algorithm).map(({ name }) => name);
+    oneOf(['property'], property, names, 'property');
+  }
+  return {
+    nodes,
+    options,
+    inputs,
+    requests: checkTotal(resolveRequests(algorithm, given, nodes)),
+    sections: resolveSections(all),
+    script,
+    down,
+    delay: resolveDelay(all.delay),
+    hold,
+    think,
+    jitter: all.jitter,
+    serial,
+    drift,
+    seed,
+    faults: resolveFaults(all.faults),
+    schedule: all.schedule,
+    order: all.order,
+    until: all.until,
+    ...(property !== undefined && { property }),
+  };
+}
+
+function integer(path: Path, value: unknown, min: number, max: number): number {
+  if (Number.isInteger(value) && min <= Number(value) && Number(value) <= max) return Number(value);
+  const range = `${min} to ${max.toLocaleString('en')}`;
+  throw new ScenarioError(path, `expected a whole number from ${range}, not ${String(value)}.`);
+}
+
+function oneOf(path: Path, word: string, known: readonly string[], noun: string): void {
+  if (known.includes(word)) return;
+  throw new ScenarioError(path, `there is no ${noun} "${word}". ${suggest(word, known)}`);
+}
+
+function resolveNodes(nodes: number | readonly Id[]): readonly Id[] {
+  const count = integer(['nodes'], Array.isArray(nodes) ? nodes.length : nodes, 1, LIMITS.nodes);
+  if (typeof nodes === 'number') return Array.from({ length: count }, (_, index) => index + 1);
+  nodes.forEach((id, index) => {
+    integer(['nodes', index], id, 1, Number.MAX_SAFE_INTEGER);
+    if (nodes.indexOf(id) < index) {
+      throw new ScenarioError(['nodes', index], `${processName(id)} is listed twice.`);
+    }
+  });
+  return [...nodes];
+}
+
+function checkProcesses(scenario: Scenario, nodes: readonly Id[]): void {
+  const members = new Set(nodes);
+  const check = (path: Path, id: Id | undefined): void => {
+    if (id === undefined || members.has(id)) return;
+    const known = nodes.slice(0, 12).map(processName).join(', ') + (nodes.length > 12 ? ', …' : '');
+    throw new ScenarioError(path, `there is no process ${processName(id)}, only ${known}.`);
+  };
+  for (const key of ['down', 'start'] as const) {
+    const ids = scenario[key];
+    if (ids !== 'all') ids?.forEach((id, index) => check([key, index], id));
+  }
+  for (const id in scenario.inputs) check(['inputs', id], Number(id));
+  for (const key of ['script', 'schedule', 'order'] as const) {
+    scenario[key]?.forEach((item: { node?: Id; from?: Id; nodes?: Id[]; kind?: string }, index) => {
+      for (const id of [item.node, item.from, ...(item.nodes ?? [])]) check([key, index], id);
+    });
+  }
+}
+
+function checkTimes(scenario: Scenario): void {
+  const check = (path: Path, time: number | undefined): void => {
+    if (time !== undefined) integer(path, time, 0, LIMITS.time);
+  };
+  check(['hold'], scenario.hold);
+  check(['think'], scenario.think);
+  check(['jitter'], scenario.jitter);
+  check(['until', 'time'], scenario.until?.time);
+  check(['until', 'steps'], scenario.until?.steps);
+  integer(['seed'], scenario.seed, 0, 2 ** 32 - 1);
+  scenario.schedule?.forEach(({ at }, index) => integer(['schedule', index], at, 0, LIMITS.time));
+  scenario.script?.forEach(({ at, after }, index) => {
+    check(['script', index], at);
+    check(['script', index], after);
+  });
+  const { drift = 0 } = scenario;
+  if (!(drift >= 0 && drift <= 0.5)) {
+    throw new ScenarioError(['drift'], `expected a fraction from 0 to 0.5, not ${drift}.`);
+  }
+}
+
+function checkOptions({ options = {} }: Algorithm, values: Scenario['options']): void {
+  for (const [name, value] of Object.entries(values ?? {})) {
+    oneOf(['options', name], name, Object.keys(options), 'option');
+    if (value !== undefined) checkOption(['options', name], options[name], value);
+  }
+}
+
+function checkOption(path: Path, { accepts }: Option, value: Json): void {
+  if (accepts === 'integer') integer(path, value, 0, LIMITS.time);
+  else if (typeof accepts === 'object') oneOf(path, String(value), accepts, 'choice');
+  else if (accepts === 'boolean' && typeof value !== 'boolean') {
+    throw new ScenarioError(path, `expected true or false, not ${JSON.stringify(value)}.`);
+  }
+}
+
+function resolveRequests(algorithm: Algorithm, given: Scenario, nodes: readonly Id[]): number[] {
+  const { start, script } = given;
+  const usual = script?.length && !start ? 0 : (algorithm.defaults?.requests ?? DEFAULTS.requests);
+  const requests = given.requests ?? usual;
+  if (Array.isArray(requests)) {
+    if (requests.length !== nodes.length) {
+      const lengths = `${requests.length} numbers for ${nodes.length} processes`;
+      throw new ScenarioError(['requests'], `there are ${lengths}. Give one for each.`);
+    }
+    if (start) throw new ScenarioError(['start'], 'a list of requests already says who starts.');
+    return requests.map((count, index) => integer(['requests', index], count, 0, LIMITS.requests));
+  }
+  const count = integer(['requests'], requests, 0, LIMITS.requests);
+  const taking = new Set(
+    start === 'all' ? nodes : (start ?? algorithm.requesters?.(nodes) ?? nodes),
+  );
+  if (Array.isArray(start)) {
+    const absent = start.findIndex((id) => given.down?.includes(id));
+    if (absent >= 0) {
+      const name = processName(start[absent]);
+      throw new ScenarioError(['start', absent], `${name} is down, so it cannot start.`);
+    }
+  }
+  return nodes.map((id) => (taking.has(id) ? count : 0));
+}
+
+function checkTotal(requests: number[]): number[] {
+  const total = requests.reduce((sum, count) => sum + count, 0);
+  if (total <= LIMITS.requestsInAll) return requests;
+  const limit = LIMITS.requestsInAll.toLocaleString('en');
+  throw new ScenarioError(['requests'], `all processes together may make at most ${limit}.`);
+}
+
+function resolveSections({ sections = [], script = [] }: Scenario): string[] {
+  const names = [...new Set([...sections, ...script.flatMap(({ section }) => section ?? [])])];
+  integer(['sections'], names.length, 0, LIMITS.sections);
+  const unnamed = script.findIndex(({ section }) => section === undefined);
+  if (names.length > 1 && unnamed >= 0) {
+    throw new ScenarioError(['script', unnamed], `name its section: ${names.join(' or ')}.`);
+  }
+  return names;
+}
+
+function resolveDelay(delay: NonNullable<Scenario['delay']>): ResolvedScenario['delay'] {
+  const { min, max } = typeof delay === 'object' ? delay : { min: delay, max: delay };
+  return {
+    min: integer(['delay'], min, 1, LIMITS.time),
+    max: integer(['delay'], max, min, LIMITS.time),
+  };
+}
+
+function resolveFaults(faults: FaultBudgets): FaultBudgets {
+  for (const kind in faults) oneOf(['faults', kind], kind, [...FAULT_KINDS, 'reorder'], 'fault');
+  const budgets: FaultBudgets = {};
+  for (const kind of FAULT_KINDS) {
+    if (integer(['faults', kind], faults[kind] ?? 0, 0, LIMITS.faults))
+      budgets[kind] = faults[kind];
+  }
+  return faults.reorder ? { ...budgets, reorder: true } : budgets;
+}

@@ -1,0 +1,106 @@
+import { Random, type ResolvedScenario } from '../../core/index.js';
+import type { Send } from '../../semantics/index.js';
+import type { Envelope } from './pending.js';
+
+/** Small enough that a copy's rank stays between its original's and the next. */
+const COPY_RANK_STEP = 2 ** -16;
+const NO_MESSAGES: readonly Envelope[] = [];
+
+/** The mailbox router: one asynchronous FIFO channel for every ordered pair of processes. */
+export class Router {
+  /** By receiver, then by sender. A channel exists once it has been used. */
+  private readonly mailboxes: Map<number, Envelope[]>[];
+  private readonly cuts: { side: ReadonlySet<number>; oneWay: boolean }[] = [];
+  private readonly random: Random;
+  private lastId = 0;
+  private lastArrival = 0;
+
+  constructor(
+    private readonly scenario: ResolvedScenario,
+    seed: number,
+  ) {
+    this.mailboxes = scenario.nodes.map(() => new Map());
+    this.random = new Random(seed);
+  }
+
+  /** Gives a message its id and its time of arrival, and puts it on its channel. */
+  post(from: number, to: number, section: number, send: Send, now: number, rank: number): Envelope {
+    const { delay, serial, faults } = this.scenario;
+    let channel = this.mailboxes[to].get(from);
+    if (!channel) this.mailboxes[to].set(from, (channel = []));
+    const departure = serial ? Math.max(now, this.lastArrival) : now;
+    let time = departure + delay.min + this.random.below(delay.max - delay.min + 1);
+    if (channel.length > 0 && !faults.reorder) time = Math.max(time, channel.at(-1)!.time);
+    this.lastArrival = time;
+    const id = ++this.lastId;
+    const kind = 'deliver';
+    const envelope: Envelope = {
+      kind,
+      time,
+      rank,
+      closed: false,
+      node: to,
+      section,
+      id,
+      from,
+      send,
+    };
+    channel.push(envelope);
+    return envelope;
+  }
+
+  /** Takes a message off its channel, delivered or lost. */
+  remove(envelope: Envelope): void {
+    const channel = this.mailboxes[envelope.node].get(envelope.from)!;
+    if (channel[0] === envelope) channel.shift();
+    else channel.splice(channel.indexOf(envelope), 1);
+    envelope.closed = true;
+  }
+
+  /** Puts a copy behind a message and its earlier copies. */
+  duplicate(original: Envelope): Envelope {
+    const channel = this.mailboxes[original.node].get(original.from)!;
+    const last = channel.findLastIndex(
+      ({ rank }) => Math.floor(rank) === Math.floor(original.rank),
+    );
+    const copy = { ...original, id: ++this.lastId, rank: channel[last].rank + COPY_RANK_STEP };
+    channel.splice(last + 1, 0, copy);
+    return copy;
+  }
+
+  channel(from: number, to: number): readonly Envelope[] {
+    return this.mailboxes[to].get(from) ?? NO_MESSAGES;
+  }
+
+  isNext(envelope: Envelope): boolean {
+    const [head] = this.channel(envelope.from, envelope.node);
+    return head === envelope || this.scenario.faults.reorder === true;
+  }
+
+  inFlightTo(node: number): Envelope[] {
+    return [...this.mailboxes[node].values()].flat();
+  }
+
+  inFlight(): Envelope[] {
+    return this.mailboxes.flatMap((_, node) => this.inFlightTo(node));
+  }
+
+  get partitioned(): boolean {
+    return this.cuts.length > 0;
+  }
+
+  isCut(from: number, to: number): boolean {
+    for (const { side, oneWay } of this.cuts) {
+      if (side.has(from) ? !side.has(to) : !oneWay && side.has(to)) return true;
+    }
+    return false;
+  }
+
+  partition(side: readonly number[], oneWay: boolean): void {
+    this.cuts.push({ side: new Set(side), oneWay });
+  }
+
+  heal(): void {
+    this.cuts.length = 0;
+  }
+}
