@@ -10,8 +10,8 @@ export type { Chart, RuleNames, ProcessMachine, ProtocolTypes, State } from './a
 export * from './causality/clocks.js';
 export * from './contract.js';
 export { MachineError, messageOf, QuorateError, suggest } from './errors.js';
-export { highestId, lowestId } from './algorithm/families.js';
-export type { Family, Enablement, Winner } from './algorithm/families.js';
+export { highestId, lowestId, type Winner } from './families/election.js';
+export type { Family, Enablement } from './families/family.js';
 export { formatNumber } from './format-number.js';
 export { canonicalJson, NotJsonError } from './json.js';
 export * from './algorithm/property.js';

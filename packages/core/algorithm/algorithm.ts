@@ -1,6 +1,8 @@
 import type { AnyStateMachine, ContextFrom } from 'xstate';
 import type { Id, Json, JsonObject, ProcessInput } from '../contract.js';
-import { agreement, election, mutex, type Family, type Winner } from './families.js';
+import { agreement, election, type Winner } from '../families/election.js';
+import type { Family } from '../families/family.js';
+import { mutex } from '../families/mutex.js';
 import type { ProcessView, Property } from './property.js';
 import type { Scenario } from '../scenario/scenario.js';
 

@@ -1,7 +1,7 @@
 import { familyOf, propertiesOf, type Algorithm } from '../algorithm/algorithm.js';
 import type { Id, JsonObject, Message, ProcessInput } from '../contract.js';
 import { QuorateError, suggest } from '../errors.js';
-import type { Family, Enablement } from '../algorithm/families.js';
+import type { Family, Enablement } from '../families/family.js';
 import type { Property } from '../algorithm/property.js';
 import { resolveScenario, ScenarioError } from './resolve.js';
 import type { ResolvedScenario, Scenario, Task } from './scenario.js';

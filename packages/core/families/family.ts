@@ -1,0 +1,19 @@
+import type { Property } from '../algorithm/property.js';
+import type { Id, Message } from '../contract.js';
+
+/** Whether the application does its next event now, later, or not at all. */
+export type Enablement = 'go' | 'wait' | 'skip';
+
+/** A kind of protocol: what the application asks of a process, and what must hold. */
+export interface Family {
+  name: string;
+  /** The event that one request sends. Without it, the processes run by themselves. */
+  request?: string | ((process: { id: Id; members: readonly Id[] }, index: number) => Message);
+  /** The event that follows a request after `hold`, as `release` follows `acquire`. */
+  finish?: string;
+  /** By default `go`. `tags` are those of the event's section, and `all` those of every section. */
+  turn?(event: Message, tags: ReadonlySet<string>, all: readonly ReadonlySet<string>[]): Enablement;
+  /** Tags that a machine of this family must have. */
+  tags?: readonly string[];
+  properties?: readonly Property[];
+}

@@ -1,0 +1,35 @@
+import type { Family } from './family.js';
+import { isRunningWith, namesWith } from './tags.js';
+
+export const mutex: Family = {
+  name: 'mutex',
+  request: 'acquire',
+  finish: 'release',
+  tags: ['held'],
+  turn({ type }, tags, all) {
+    if (type === 'cancel') return tags.has('wanting') ? 'go' : 'skip';
+    if (type !== 'acquire' && type !== 'release') return 'go';
+    // The application is sequential: it does nothing while it waits for any section.
+    if (all.some((section) => section.has('wanting'))) return 'wait';
+    if (type === 'acquire') return tags.has('held') ? 'wait' : 'go';
+    return tags.has('held') ? 'go' : 'skip';
+  },
+  properties: [
+    {
+      name: 'mutual-exclusion',
+      description: 'At most one process is in the critical section.',
+      always: { atMost: 1, of: (process) => isRunningWith(process, 'held') },
+      explain: (world) => `${namesWith(world, 'held')} are inside together.`,
+    },
+    {
+      name: 'every-request-served',
+      description: 'Every request of a live process is served.',
+      eventually: { atMost: 0, of: (process) => process.tags.has('wanting') },
+    },
+    {
+      name: 'someone-enters',
+      description: 'Some process enters the critical section.',
+      sometimes: { atLeast: 1, of: (process) => process.tags.has('held') },
+    },
+  ],
+};
