@@ -2,7 +2,7 @@
  * Runs some work once in the next turn of the event loop, however often it is asked for.
  * Unlike a microtask it lets the network in first, and unlike a timer it does not wait.
  */
-export class Turn {
+export class NextTick {
   private cancel: (() => void) | undefined;
 
   constructor(private readonly work: () => void) {}

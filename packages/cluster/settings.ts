@@ -50,7 +50,7 @@ export interface Settings extends JoinOptions {
   hosting: Hosting | undefined;
   input: ProcessInput;
   /** What all members must agree on, as text. */
-  terms: string;
+  config: string;
 }
 
 export const ID_LENGTH_MAX = 256;
@@ -151,8 +151,8 @@ export function resolveSettings(given: JoinOptions): Settings {
     // A node cannot know that it has made no promise in an earlier life.
     restarted: hosting !== undefined || (given.restarted ?? false),
   };
-  const terms = canonicalJson({ algorithm: algorithm.name, leaseMs, members, options });
-  const settings = { ...given, members, transport, leaseMs, algorithm, hosting, input, terms };
+  const config = canonicalJson({ algorithm: algorithm.name, leaseMs, members, options });
+  const settings = { ...given, members, transport, leaseMs, algorithm, hosting, input, config };
   checkParts(settings);
   return settings;
 }

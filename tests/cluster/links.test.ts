@@ -112,7 +112,11 @@ describe('a link', () => {
     // One frame from c with a higher epoch is what an overflow at c looks like to a.
     const through = tapped((frame, from, to) => {
       if (from + to !== 'ca' || !frame.includes('REQUEST') || epochs++ > 0) return frame;
-      return JSON.stringify({ ...JSON.parse(hello), heard: JSON.parse(frame).heard, epoch: 1 });
+      return JSON.stringify({
+        ...JSON.parse(hello),
+        peerIncarnation: JSON.parse(frame).peerIncarnation,
+        epoch: 1,
+      });
     });
     const noteHello = tapped((frame, from) => (from === 'c' && (hello ||= frame), frame));
     const cluster = await Cluster.of('abc', { through: (inner) => noteHello(through(inner)) });
@@ -135,14 +139,14 @@ describe('what does not belong', () => {
 
   test('frames that are malformed or too long are reported', async () => {
     const junk = fc.sample(fc.oneof(fc.string(), fc.json()), { seed: 1, numRuns: 200 });
-    const header = '"quorate":1,"from":"b","incarnation":"1"';
-    junk.push('x'.repeat(300_000), '{"quorate":2}', `{${header},"kind":"data"}`, '['.repeat(1e5));
+    const header = '"quorate":2,"from":"b","incarnation":"1"';
+    junk.push('x'.repeat(300_000), '{"quorate":1}', `{${header},"kind":"data"}`, '['.repeat(1e5));
     const cluster = await undisturbed(async ({ network }) => {
       const sender = await network.connect('other', { receive() {}, fail() {} });
       for (const frame of [...junk, 7]) sender.send('a', frame as string);
     });
     expect(cluster.problems.map(({ message }) => message).sort()).toEqual([
-      'Ignored a frame that has a wire version other than 1.',
+      'Ignored a frame that has a wire version other than 2.',
       'Ignored a frame that is longer than 262144 characters.',
       'Ignored a frame that is not JSON.',
       'Ignored a frame that is not from Quorate.',

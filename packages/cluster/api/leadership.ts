@@ -11,17 +11,17 @@ export interface Leadership {
 
 export type LeaderTask = (leadership: Leadership) => unknown;
 
-interface Duty {
+interface LeaderTaskRun {
   readonly task: LeaderTask;
   /** Present while this node leads. */
   lease?: LeaseSignal;
 }
 
 /** Runs the application's tasks whenever this node leads. */
-export class Office {
+export class LeadershipManager {
   /** The term in which this node leads, if it does. */
   private term: number | undefined;
-  private readonly duties = new Set<Duty>();
+  private readonly runs = new Set<LeaderTaskRun>();
   private closed: QuorateError | undefined;
 
   constructor(private readonly runtime: Runtime) {}
@@ -29,12 +29,12 @@ export class Office {
   whileLeader(task: LeaderTask): () => void {
     this.checkUsable();
     if (typeof task !== 'function') throw new QuorateError('whileLeader takes a function.');
-    const duty: Duty = { task };
-    this.duties.add(duty);
-    if (this.term !== undefined) this.begin(duty, this.term);
+    const run: LeaderTaskRun = { task };
+    this.runs.add(run);
+    if (this.term !== undefined) this.begin(run, this.term);
     return () => {
-      this.duties.delete(duty);
-      duty.lease?.abort('The task was stopped.');
+      this.runs.delete(run);
+      run.lease?.abort('The task was stopped.');
     };
   }
 
@@ -44,58 +44,60 @@ export class Office {
     if (!this.canResign) {
       throw new QuorateError(`"${this.runtime.settings.algorithm.name}" has no way to resign.`);
     }
-    this.runtime.tell(undefined, { type: 'resign' });
+    this.runtime.dispatch(undefined, { type: 'resign' });
   }
 
   get canResign(): boolean {
-    return this.runtime.chart.hostOf(undefined)?.handles('resign') ?? false;
+    return this.runtime.instances.hostOf(undefined)?.handles('resign') ?? false;
   }
 
   changed(): void {
-    const { chart, settings } = this.runtime;
+    const { instances, settings } = this.runtime;
     let term: number | undefined;
-    if (!this.closed && chart.sharedSnapshot?.hasTag('coordinator')) {
-      term = settings.hosting ? Number(chart.context.term) : (this.term ?? this.runtime.stamp());
+    if (!this.closed && instances.sharedSnapshot?.hasTag('coordinator')) {
+      term = settings.hosting
+        ? Number(instances.context.term)
+        : (this.term ?? this.runtime.stamp());
     }
     if (term === this.term) return;
     this.end('This node no longer leads.');
     this.term = term;
-    if (term !== undefined) for (const duty of this.duties) this.begin(duty, term);
+    if (term !== undefined) for (const run of this.runs) this.begin(run, term);
   }
 
   close(reason: QuorateError): void {
     this.closed = reason;
     this.end(reason.message);
-    this.duties.clear();
+    this.runs.clear();
   }
 
   private checkUsable(): void {
     if (this.closed) throw this.closed;
-    if (this.runtime.chart.sharedSnapshot) return;
+    if (this.runtime.instances.sharedSnapshot) return;
     const { name } = this.runtime.settings.algorithm;
     throw new QuorateError(`"${name}" holds no election, so this node has no leader.`);
   }
 
   private end(why: string): void {
     this.term = undefined;
-    for (const { lease } of this.duties) lease?.abort(why);
+    for (const { lease } of this.runs) lease?.abort(why);
   }
 
-  private begin(duty: Duty, term: number): void {
+  private begin(run: LeaderTaskRun, term: number): void {
     const { runtime } = this;
-    const lease = (duty.lease = new LeaseSignal(runtime.catchUp));
+    const lease = (run.lease = new LeaseSignal(runtime.catchUp));
     runtime.defer(async () => {
       const { signal } = lease;
       try {
-        if (!signal.aborted) await duty.task({ term, signal });
+        if (!signal.aborted) await run.task({ term, signal });
       } catch (cause) {
-        if (!signal.aborted) this.giveWay(lease, cause);
+        if (!signal.aborted) this.resignAfterFailure(lease, cause);
       }
     });
   }
 
   /** Lets another node try, after a pause that keeps a task which fails everywhere from spinning. */
-  private giveWay(lease: LeaseSignal, cause: unknown): void {
+  private resignAfterFailure(lease: LeaseSignal, cause: unknown): void {
     const { report, timers, settings } = this.runtime;
     report({ kind: 'callback', message: `The leader's task failed: ${messageOf(cause)}`, cause });
     if (this.canResign) timers.arm(settings.leaseMs, 'wait', () => lease.aborted || this.resign());

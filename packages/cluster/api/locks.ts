@@ -112,18 +112,18 @@ export class LockManager {
       const request = this.first(name);
       if (request?.phase !== 'queued') continue;
       request.phase = 'asked';
-      this.runtime.tell(name, request.ifAvailable ? TRY : ACQUIRE);
+      this.runtime.dispatch(name, request.ifAvailable ? TRY : ACQUIRE);
     }
   }
 
   changed(name: string): void {
     const request = this.first(name);
-    const { chart, settings } = this.runtime;
-    const snapshot = chart.snapshotOf(name);
+    const { instances, settings } = this.runtime;
+    const snapshot = instances.snapshotOf(name);
     const held = snapshot?.hasTag('held');
     if (!request || request.phase === 'queued') {
       // A grant has crossed the withdrawal of its request.
-      if (held) this.runtime.tell(name, RELEASE);
+      if (held) this.runtime.dispatch(name, RELEASE);
     } else if (held) {
       if (request.phase !== 'asked') return;
       request.phase = 'granted';
@@ -150,7 +150,7 @@ export class LockManager {
 
   private checkRoom(name: string): void {
     if (this.closed) throw this.closed;
-    if (!this.runtime.chart.hostOf(name)) {
+    if (!this.runtime.instances.hostOf(name)) {
       const { algorithm } = this.runtime.settings;
       throw new QuorateError(`"${algorithm.name}" is an election, so this node has no locks.`);
     }
@@ -197,7 +197,7 @@ export class LockManager {
     const lease = (request.lease = new LeaseSignal(catchUp));
     request.phase = 'running';
     request.stopWaiting?.();
-    const { context } = runtime.chart.snapshotOf(name)!;
+    const { context } = runtime.instances.snapshotOf(name)!;
     const token: number = runtime.settings.hosting ? context.token : runtime.stamp();
     try {
       request.resolve(
@@ -223,6 +223,6 @@ export class LockManager {
     if (!queue?.delete(request)) return;
     if (queue.size === 0) this.queues.delete(name);
     else if (!this.closed) this.schedule(name);
-    if (phase !== 'queued') this.runtime.tell(name, phase === 'asked' ? CANCEL : RELEASE);
+    if (phase !== 'queued') this.runtime.dispatch(name, phase === 'asked' ? CANCEL : RELEASE);
   }
 }

@@ -1,6 +1,6 @@
 import { isMajority } from '../../../machines/election/majority/leases.js';
 import { QuorateError } from '../../core/index.js';
-import { Office, type LeaderTask } from './leadership.js';
+import { LeadershipManager, type LeaderTask } from './leadership.js';
 import { LockManager, type LockOptions, type Locks } from './locks.js';
 import { quote, reporter } from '../problems.js';
 import { Runtime } from '../runtime/runtime.js';
@@ -27,13 +27,13 @@ export interface ClusterNode extends AsyncDisposable {
   leave(): Promise<void>;
 }
 
-class Member implements ClusterNode {
+class ClusterNodeImpl implements ClusterNode {
   readonly id: string;
   readonly members: readonly string[];
   readonly locks: Locks;
   private readonly runtime: Runtime;
   private readonly manager: LockManager;
-  private readonly office: Office;
+  private readonly leadership: LeadershipManager;
   private readonly listeners = new Set<{ call: (status: Status) => void }>();
   private known = STARTING;
   private departure: Promise<void> | undefined;
@@ -52,7 +52,7 @@ class Member implements ClusterNode {
       reporter(settings.id, settings.onProblem),
     );
     this.manager = new LockManager(this.runtime);
-    this.office = new Office(this.runtime);
+    this.leadership = new LeadershipManager(this.runtime);
     type Callback = Parameters<LockManager['request']>[2];
     const request = (name: string, second: LockOptions | Callback, third?: Callback): unknown =>
       typeof second === 'function'
@@ -81,9 +81,9 @@ class Member implements ClusterNode {
     return () => void this.listeners.delete(listener);
   };
 
-  readonly whileLeader = (task: LeaderTask): (() => void) => this.office.whileLeader(task);
+  readonly whileLeader = (task: LeaderTask): (() => void) => this.leadership.whileLeader(task);
 
-  readonly resign = (): void => this.office.resign();
+  readonly resign = (): void => this.leadership.resign();
 
   readonly leave = (): Promise<void> =>
     this.depart(new QuorateError(`The node ${quote(this.id)} has left.`), true);
@@ -93,7 +93,7 @@ class Member implements ClusterNode {
   }
 
   private refresh(): void {
-    this.office.changed();
+    this.leadership.changed();
     const status = statusOf(this.runtime);
     if (this.known.state !== 'left') this.publish(status);
     else if (status.leader !== undefined && status.leader !== this.id) this.succeeded?.();
@@ -124,8 +124,8 @@ class Member implements ClusterNode {
       this.listeners.clear();
     });
     this.publish(leftStatus(reason.message));
-    this.runtime.mesh.vacate();
-    this.office.close(reason);
+    this.runtime.mesh.releaseId();
+    this.leadership.close(reason);
     this.manager.close(reason);
     return this.departure;
   }
@@ -135,9 +135,9 @@ class Member implements ClusterNode {
    * this node holds nothing, and need not wait its lease out.
    */
   private async handOver({ leader, unreachable }: Status): Promise<void> {
-    if (leader !== this.id || !this.office.canResign) return;
+    if (leader !== this.id || !this.leadership.canResign) return;
     const { runtime, members } = this;
-    runtime.tell(undefined, { type: 'resign' });
+    runtime.dispatch(undefined, { type: 'resign' });
     const staying = members.filter((id) => id !== this.id && !unreachable.includes(id));
     if (!isMajority(staying, members)) return;
     let timeout: ReturnType<typeof setTimeout> | undefined;
@@ -157,7 +157,7 @@ class Member implements ClusterNode {
  * await node.locks.request('report', async ({ token, signal }) => write(token, signal));
  */
 export async function join(options: JoinOptions): Promise<ClusterNode> {
-  const member = new Member(resolveSettings(options));
+  const member = new ClusterNodeImpl(resolveSettings(options));
   await member.start();
   return member;
 }

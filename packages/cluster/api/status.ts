@@ -2,7 +2,7 @@ import { isMajority } from '../../../machines/election/majority/leases.js';
 import { quote } from '../problems.js';
 import type { Runtime } from '../runtime/runtime.js';
 
-/** How a node stands. It stays the same object until something in it changes. */
+/** A node's view of its group. It stays the same object until something in it changes. */
 export interface Status {
   readonly state: 'starting' | 'electing' | 'no-quorum' | 'ready' | 'left';
   /** The same in a sentence, which says why callers are waiting if they are. */
@@ -27,8 +27,8 @@ export const STARTING: Status = {
   state: 'starting',
 };
 
-export function statusOf({ chart, mesh, settings: { members, hosting } }: Runtime): Status {
-  const { context, sharedSnapshot } = chart;
+export function statusOf({ instances, mesh, settings: { members, hosting } }: Runtime): Status {
+  const { context, sharedSnapshot } = instances;
   const leader = typeof context.leader === 'number' ? members[context.leader - 1] : undefined;
   const term = hosting && leader !== undefined ? Number(context.term) : undefined;
   const unreachable = mesh.unreachable();

@@ -10,12 +10,12 @@ import {
 } from '../../core/index.js';
 import { durablePart, Host, type LocalState, type Reaction } from '../../semantics/index.js';
 import type { Settings } from '../settings.js';
-import type { Alarm, Timers } from './timers.js';
+import type { Timer, Timers } from './timers.js';
 
 /** A lock's name, or `undefined` for the part of the chart that all locks share. */
 export type Section = string | undefined;
 
-interface Surroundings {
+interface RuntimePorts {
   timers: Timers;
   send(to: Id, section: Section, message: Message): void;
   store(value: JsonObject): void;
@@ -29,7 +29,7 @@ interface Instance {
   readonly section: Section;
   readonly host: Host;
   local: LocalState;
-  readonly alarms: Map<string, Alarm>;
+  readonly alarms: Map<string, Timer>;
 }
 
 /** No chart has a transition for it, so it only lets eventless transitions see the new context. */
@@ -56,7 +56,7 @@ export class Instances {
   /** How every name begins, if the chart has names. */
   private readonly fresh: { host: Host; start: Reaction; idle: string } | undefined;
   /** Names that have yet to see a change in the shared context. */
-  private readonly behind = new Set<string>();
+  private readonly staleSections = new Set<string>();
   /** What has taken a step since the last `closeIdle`. */
   private readonly moved = new Set<Instance>();
   private readonly suspected = new Set<Id>();
@@ -66,7 +66,7 @@ export class Instances {
   constructor(
     private readonly settings: Settings,
     input: ProcessInput,
-    private readonly surroundings: Surroundings,
+    private readonly ports: RuntimePorts,
   ) {
     const { algorithm, hosting } = settings;
     const { machine } = algorithm;
@@ -102,7 +102,7 @@ export class Instances {
     return (section === undefined ? this.shared : this.fresh)?.host;
   }
 
-  tell(section: Section, event: Message): void {
+  dispatch(section: Section, event: Message): void {
     if (section === undefined) return this.step(this.shared!, event);
     this.wake(section);
     this.step(this.open(section), event);
@@ -110,14 +110,14 @@ export class Instances {
 
   /** Brings a name up to date with the shared context, if it is not. */
   wake(name: string): void {
-    const instance = this.behind.delete(name) && this.sections.get(name);
+    const instance = this.staleSections.delete(name) && this.sections.get(name);
     if (instance) this.step(instance, WAKE);
   }
 
   wakeSome(): void {
     let woken = 0;
-    for (const name of this.behind) {
-      if (woken++ === WAKES_PER_TURN) return this.surroundings.requestTurn();
+    for (const name of this.staleSections) {
+      if (woken++ === WAKES_PER_TURN) return this.ports.requestTurn();
       this.wake(name);
     }
   }
@@ -132,10 +132,9 @@ export class Instances {
   }
 
   /** A chart with leases sits out the promises of its last life, which has turned out to go on. */
-  sitOutAfresh(extra: number): void {
+  restartStartupWait(extra: number): void {
     if (!this.settings.hosting) return;
-    for (const alarm of this.shared!.alarms.values())
-      this.surroundings.timers.prolong(alarm, extra);
+    for (const alarm of this.shared!.alarms.values()) this.ports.timers.extend(alarm, extra);
   }
 
   open(name: string): Instance {
@@ -176,11 +175,11 @@ export class Instances {
     const differs = (key: string): boolean => this.context[key] !== before[key];
     const { algorithm, hosting } = this.settings;
     if (algorithm.durable?.some(differs)) {
-      this.surroundings.store(durablePart(algorithm.durable, this.context)!);
+      this.ports.store(durablePart(algorithm.durable, this.context)!);
     }
     this.carryOut(instance, event, reaction);
     if (instance === this.shared && hosting?.perName?.watched.some(differs)) {
-      for (const name of this.sections.keys()) this.behind.add(name);
+      for (const name of this.sections.keys()) this.staleSections.add(name);
       this.wakeSome();
     }
   }
@@ -196,8 +195,8 @@ export class Instances {
   }
 
   private carryOut(instance: Instance, event: Message | undefined, reaction: Reaction): void {
-    const { surroundings } = this;
-    const { timers } = surroundings;
+    const { ports } = this;
+    const { timers } = ports;
     const { section, alarms } = instance;
     this.moved.add(instance);
     for (const id of reaction.cancelled) {
@@ -212,8 +211,8 @@ export class Instances {
       };
       alarms.set(id, timers.arm(delay, isDeadline ? 'deadline' : 'wait', ring));
     }
-    for (const { to, message } of reaction.sends) surroundings.send(to, section, message);
-    surroundings.stepped(section, event, reaction);
+    for (const { to, message } of reaction.sends) ports.send(to, section, message);
+    ports.stepped(section, event, reaction);
     for (const { name, below } of reaction.draws) {
       this.step(instance, { type: 'drawn', name, value: Math.floor(Math.random() * below) });
     }

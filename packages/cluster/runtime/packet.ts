@@ -24,11 +24,16 @@ function matches(message: Message, sample: object | undefined): boolean {
 }
 
 /** Whether a peer's packet may be given to the chart. */
-export function isPacket(value: unknown, { hosting }: Settings, chart: Instances): value is Packet {
+export function isPacket(
+  value: unknown,
+  { hosting }: Settings,
+  instances: Instances,
+): value is Packet {
   if (typeof value !== 'object' || value === null) return false;
   const { section, message, clock = 0 } = value as Packet;
   const isName = typeof section === 'string' && section.length <= NAME_LENGTH_MAX;
-  if (!(isName || section === undefined) || !chart.hostOf(section) || !isCount(clock)) return false;
+  if (!(isName || section === undefined) || !instances.hostOf(section) || !isCount(clock))
+    return false;
   if (message === undefined) return isName;
   // Events of the application, the host and the timers begin in lower case, and no peer sends them.
   if (typeof message?.type !== 'string' || /^\p{Ll}/u.test(message.type)) return false;

@@ -11,10 +11,10 @@ import { Mesh, TICKS_PER_LEASE } from '../wire/mesh.js';
 import { isPacket, type Packet } from './packet.js';
 import { quote, type Problem, type Report } from '../problems.js';
 import type { Settings } from '../settings.js';
-import { Saver } from './storage.js';
+import { StorageWriter } from './storage.js';
 import { Timers } from './timers.js';
 import type { Inbox } from '../transports/transport.js';
-import { Turn } from '../next-tick.js';
+import { NextTick } from '../next-tick.js';
 
 interface RuntimeListener {
   /** The instance has taken steps. For `undefined`, a peer may have come or gone instead. */
@@ -26,26 +26,26 @@ interface RuntimeListener {
 }
 
 /**
- * Runs a node's chart on real time and real links. Whatever happens goes the same way: overdue
+ * Runs a node's chart on real time and real links. Every event is handled in one order: overdue
  * timers fire, the chart takes its steps, the application hears of them, and only then, once any
  * storage has caught up, do messages leave.
  */
 export class Runtime {
   readonly mesh: Mesh;
-  readonly timers = new Timers(() => this.act(undefined, 'now'));
-  readonly turn = new Turn(() =>
-    this.act(() => {
-      this.chart.wakeSome();
+  readonly timers = new Timers(() => this.runToCompletion(undefined, 'now'));
+  readonly turn = new NextTick(() =>
+    this.runToCompletion(() => {
+      this.instances.wakeSome();
       this.listener.turn();
     }, 'now'),
   );
   /** Present once the node has started. */
-  chart!: Instances;
-  private readonly saver: Saver | undefined;
+  instances!: Instances;
+  private readonly writer: StorageWriter | undefined;
   private readonly inspection: Inspection | undefined;
   private readonly changed = new Set<Section>();
   /** Steps that came up while another was under way. */
-  private readonly agenda: (() => void)[] = [];
+  private readonly workQueue: (() => void)[] = [];
   private clock = 0;
   private state: 'new' | 'idle' | 'busy' | 'stopped' = 'new';
 
@@ -56,25 +56,26 @@ export class Runtime {
   ) {
     const detect = (type: 'suspect' | 'trust') => (peer: string) => {
       this.changed.add(undefined);
-      this.agenda.push(() => this.chart.detect(type, this.numberOf(peer)));
+      this.workQueue.push(() => this.instances.detect(type, this.numberOf(peer)));
     };
     this.mesh = new Mesh(
       settings,
       {
-        packet: (from, packet) => this.agenda.push(() => this.deliver(from, packet)),
+        packet: (from, packet) => this.workQueue.push(() => this.deliver(from, packet)),
         suspect: detect('suspect'),
         trust: detect('trust'),
-        // Its last promise may come a tick after the last that is heard of it.
-        overlapped: () => this.chart.sitOutAfresh(settings.leaseMs / TICKS_PER_LEASE),
-        displaced: () => this.fail('duplicate-id', `another node has the id ${quote(settings.id)}`),
+        // The duplicate may still vote for up to a tick after the last frame that we see from it.
+        duplicateSeenAtStartup: () =>
+          this.instances.restartStartupWait(settings.leaseMs / TICKS_PER_LEASE),
+        evicted: () => this.fail('duplicate-id', `another node has the id ${quote(settings.id)}`),
       },
       report,
     );
     this.inspection = inspection(settings, report);
-    this.saver =
+    this.writer =
       settings.storage &&
-      new Saver(settings.storage, (error) =>
-        error ? this.fail('failure', error) : this.act(undefined, 'now'),
+      new StorageWriter(settings.storage, (error) =>
+        error ? this.fail('failure', error) : this.runToCompletion(undefined, 'now'),
       );
   }
 
@@ -89,10 +90,10 @@ export class Runtime {
       timers.catchUp();
       this.clock = Date.now() * 1000;
       const input = { ...settings.input, startedAt: Date.now(), stored };
-      this.chart = new Instances(settings, input, {
+      this.instances = new Instances(settings, input, {
         timers,
         send: (to, section, message) => this.send(to, { section, message }),
-        store: (value) => this.saver?.save(value),
+        store: (value) => this.writer?.save(value),
         requestTurn: () => this.turn.request(),
         stepped: (section, event, reaction) => {
           this.changed.add(section);
@@ -105,11 +106,11 @@ export class Runtime {
     }
     this.state = 'idle';
     mesh.start(connection);
-    this.act(() => {
+    this.runToCompletion(() => {
       this.scheduleTick();
-      const host = this.chart.hostOf(undefined);
-      if (host && !settings.hosting) this.chart.tell(undefined, { type: 'elect' });
-      if (host?.handles('ready')) this.chart.tell(undefined, { type: 'ready' });
+      const host = this.instances.hostOf(undefined);
+      if (host && !settings.hosting) this.instances.dispatch(undefined, { type: 'elect' });
+      if (host?.handles('ready')) this.instances.dispatch(undefined, { type: 'ready' });
     }, 'now');
   }
 
@@ -117,12 +118,12 @@ export class Runtime {
    * Gives the chart an event of the application. Its messages leave in the next turn, so that a
    * release shares a frame with the next request. The leader's requests need no frame.
    */
-  tell(section: Section, event: Message): void {
-    const leads = this.chart.context.leader === this.settings.input.id;
-    this.act(
+  dispatch(section: Section, event: Message): void {
+    const leads = this.instances.context.leader === this.settings.input.id;
+    this.runToCompletion(
       () => {
         if (section !== undefined) this.announce(section);
-        this.chart.tell(section, event);
+        this.instances.dispatch(section, event);
       },
       leads ? 'now' : 'later',
     );
@@ -130,7 +131,7 @@ export class Runtime {
 
   /** Fires the overdue timers, so that what is read next of the node, or of this lock, is true. */
   readonly catchUp = (name?: string): void =>
-    this.act(name === undefined ? undefined : () => this.chart.wake(name), 'later');
+    this.runToCompletion(name === undefined ? undefined : () => this.instances.wake(name), 'later');
 
   /** A number above all that this node has given out or heard of. */
   stamp(): number {
@@ -139,34 +140,34 @@ export class Runtime {
 
   /** Calls back outside the node's own work, once all that it has decided is stored. */
   defer(callback: () => void): void {
-    void (this.saver?.pending ?? Promise.resolve()).then(callback);
+    void (this.writer?.pending ?? Promise.resolve()).then(callback);
   }
 
   async stop(): Promise<void> {
     this.state = 'stopped';
     this.timers.stop();
     this.turn.stop();
-    await this.saver?.pending;
+    await this.writer?.pending;
     this.flush();
     await this.mesh.close();
   }
 
-  /** The answer to a frame's first packet leaves before the rest is read: a grant waits for less. */
+  /** Answers a frame's first packet before it reads the rest, which lowers a grant's latency. */
   private receive(frame: unknown): void {
-    const { agenda } = this;
-    if (this.state === 'busy') return void agenda.push(() => this.mesh.receive(frame));
-    let rest: typeof agenda = [];
-    this.act(() => {
+    const { workQueue } = this;
+    if (this.state === 'busy') return void workQueue.push(() => this.mesh.receive(frame));
+    let rest: typeof workQueue = [];
+    this.runToCompletion(() => {
       this.mesh.receive(frame);
-      rest = agenda.splice(1);
+      rest = workQueue.splice(1);
     }, 'now');
     if (rest.length === 0) return;
-    agenda.push(...rest);
-    queueMicrotask(() => this.act(undefined, 'now'));
+    workQueue.push(...rest);
+    queueMicrotask(() => this.runToCompletion(undefined, 'now'));
   }
 
-  private act(work: (() => void) | undefined, sending: 'now' | 'later'): void {
-    if (this.state === 'busy' && work) this.agenda.push(work);
+  private runToCompletion(work: (() => void) | undefined, sending: 'now' | 'later'): void {
+    if (this.state === 'busy' && work) this.workQueue.push(work);
     if (this.state !== 'idle') return;
     this.state = 'busy';
     try {
@@ -185,10 +186,10 @@ export class Runtime {
   }
 
   private drain(): void {
-    const { agenda, changed } = this;
-    while (agenda.length > 0 || changed.size > 0) {
-      for (let next = 0; next < agenda.length; next++) agenda[next]();
-      agenda.length = 0;
+    const { workQueue, changed } = this;
+    while (workQueue.length > 0 || changed.size > 0) {
+      for (let next = 0; next < workQueue.length; next++) workQueue[next]();
+      workQueue.length = 0;
       for (const section of changed) {
         changed.delete(section);
         this.listener.changed(section);
@@ -197,7 +198,7 @@ export class Runtime {
   }
 
   private flush(): void {
-    if (!this.saver?.pending && !this.saver?.failed) this.mesh.flush();
+    if (!this.writer?.pending && !this.writer?.failed) this.mesh.flush();
   }
 
   private scheduleTick(): void {
@@ -205,14 +206,14 @@ export class Runtime {
       this.scheduleTick();
       this.changed.add(undefined);
       this.mesh.tick();
-      this.chart.closeIdle();
+      this.instances.closeIdle();
     });
   }
 
   /** A chart that starts by itself, as a token ring does, must start everywhere for each name. */
   private announce(section: string): void {
-    const { chart, settings } = this;
-    if (chart.snapshotOf(section) || !chart.hostOf(section)!.handles('ready')) return;
+    const { instances, settings } = this;
+    if (instances.snapshotOf(section) || !instances.hostOf(section)!.handles('ready')) return;
     for (const id of settings.input.members)
       if (id !== settings.input.id) this.send(id, { section });
   }
@@ -225,14 +226,15 @@ export class Runtime {
   }
 
   private deliver(peer: string, packet: unknown): void {
-    if (!isPacket(packet, this.settings, this.chart)) {
+    if (!isPacket(packet, this.settings, this.instances)) {
       const message = `Ignored a message from ${quote(peer)} that the algorithm does not have.`;
       return this.report({ kind: 'malformed', peer, message });
     }
     const { section, message, clock = 0 } = packet;
     this.clock = Math.max(this.clock, clock);
-    if (message) this.chart.tell(section, Object.assign(message, { from: this.numberOf(peer) }));
-    else this.chart.open(section!);
+    if (message)
+      this.instances.dispatch(section, Object.assign(message, { from: this.numberOf(peer) }));
+    else this.instances.open(section!);
   }
 
   private numberOf(member: string): Id {

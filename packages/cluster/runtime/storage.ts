@@ -1,6 +1,5 @@
-import { messageOf, QuorateError, type JsonObject } from '../../core/index.js';
+import { messageOf, QuorateError, type Algorithm, type JsonObject } from '../../core/index.js';
 import { isCount } from '../wire/frame.js';
-import type { Settings } from '../settings.js';
 
 /** A place for one short text that outlives the node. Each node needs its own. */
 export interface Storage {
@@ -10,7 +9,13 @@ export interface Storage {
   save(text: string): unknown;
 }
 
-export async function loadStored(settings: Settings): Promise<JsonObject | undefined> {
+interface StorageSettings {
+  storage?: Storage;
+  algorithm: Algorithm;
+  hosting: object | undefined;
+}
+
+export async function loadStored(settings: StorageSettings): Promise<JsonObject | undefined> {
   const { storage, algorithm, hosting } = settings;
   const text = await storage?.load();
   if (text === undefined || text === null) return undefined;
@@ -22,7 +27,7 @@ export async function loadStored(settings: Settings): Promise<JsonObject | undef
     if (missing) throw new Error(`"${missing}" is missing or damaged`);
     return stored!;
   } catch (cause) {
-    // To start afresh in silence would let terms and tokens fall.
+    // Silently starting without it would let terms and tokens fall.
     throw new QuorateError(
       `join: the text in "storage" is not what "${algorithm.name}" saves (${messageOf(cause)}). ` +
         'Restore it, or remove it to rely on the clock.',
@@ -31,8 +36,8 @@ export async function loadStored(settings: Settings): Promise<JsonObject | undef
   }
 }
 
-/** Saves one value at a time, and skips those that a later one has overtaken. */
-export class Saver {
+/** Saves one value at a time, and skips a value if a newer one is already waiting. */
+export class StorageWriter {
   /** Present while the latest value is not yet safe. It never rejects. */
   pending: Promise<void> | undefined;
   /** A save has failed, so nothing that the node has decided since may come out. */

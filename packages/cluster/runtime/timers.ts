@@ -1,4 +1,4 @@
-export interface Alarm {
+export interface Timer {
   readonly delay: number;
   /** On the steady clock. */
   due: number;
@@ -15,7 +15,7 @@ const WAIT_MAX = 2 ** 31 - 1;
  * before all that it does, so after a pause no lease is used before it has ended.
  */
 export class Timers {
-  private readonly alarms = new Set<Alarm>();
+  private readonly alarms = new Set<Timer>();
   /** Read before the step that arms a timer, so that a pause within it cannot stretch a lease. */
   private now = performance.now();
   private wallNow = Date.now();
@@ -29,7 +29,7 @@ export class Timers {
   constructor(private readonly wake: () => void) {}
 
   /** A deadline ends by whichever clock gets there first. A wait trusts only the steady one. */
-  arm(delay: number, kind: 'deadline' | 'wait', ring: () => void): Alarm {
+  arm(delay: number, kind: 'deadline' | 'wait', ring: () => void): Timer {
     const wallDue = kind === 'deadline' ? this.wallNow + delay : Infinity;
     const alarm = { delay, due: this.now + delay, wallDue, ring };
     this.alarms.add(alarm);
@@ -37,12 +37,12 @@ export class Timers {
     return alarm;
   }
 
-  cancel(alarm: Alarm | undefined): void {
+  cancel(alarm: Timer | undefined): void {
     if (alarm) this.alarms.delete(alarm);
   }
 
   /** Starts a wait again, and makes it longer. */
-  prolong(alarm: Alarm, extra: number): void {
+  extend(alarm: Timer, extra: number): void {
     alarm.due = this.now + alarm.delay + extra;
   }
 
@@ -51,13 +51,13 @@ export class Timers {
     const wallNow = (this.wallNow = Date.now());
     if (now < this.soonest && wallNow < this.wallSoonest) return;
     this.soonest = this.wallSoonest = Infinity;
-    const overdue: Alarm[] = [];
+    const overdue: Timer[] = [];
     for (const alarm of this.alarms) {
       if (alarm.due <= now || alarm.wallDue <= wallNow) overdue.push(alarm);
       else this.expect(alarm);
     }
     // Deadlines first: a node that has lost its lease should not send one more heartbeat.
-    const isWait = (alarm: Alarm): number => Number(alarm.wallDue === Infinity);
+    const isWait = (alarm: Timer): number => Number(alarm.wallDue === Infinity);
     overdue.sort((a, b) => isWait(a) - isWait(b) || a.due - b.due);
     for (const alarm of overdue) if (this.alarms.delete(alarm)) alarm.ring();
   }
@@ -80,7 +80,7 @@ export class Timers {
     this.timeoutDue = -Infinity;
   }
 
-  private expect({ due, wallDue }: Alarm): void {
+  private expect({ due, wallDue }: Timer): void {
     this.soonest = Math.min(this.soonest, due);
     this.wallSoonest = Math.min(this.wallSoonest, wallDue);
   }

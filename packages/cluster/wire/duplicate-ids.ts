@@ -1,41 +1,41 @@
 import type { Hello } from './frame.js';
 
-/** A twin that was last heard more ticks ago than this has gone. */
+/** A duplicate that was last heard more ticks ago than this has gone. */
 const MEMORY_TICKS = 2;
 
 /**
  * Decides which of two live nodes with one id must stop.
  *
- * The one that the peers listen to stays. If that is neither, the older one stays. If both think
- * so, the older one was paused and its peers have moved on, so the younger stays. Nobody stops
- * within its first lease, because a page that leaves and joins again overlaps with itself.
+ * The node that is connected to the peers stays. If neither is, the older node stays. If both
+ * believe they are, the older one was paused and its peers have moved on, so the younger stays.
+ * No node stops during its first lease, because a page that rejoins briefly overlaps with itself.
  */
-export class Twins {
+export class DuplicateIdDetector {
   /** The incarnation of the other node, which our own hellos echo. */
-  heard = '';
-  private outrankedFor = 0;
+  peerIncarnation = '';
+  private lostTicksLeft = 0;
 
   constructor(private readonly incarnation: string) {}
 
-  /** Returns true if the twin has heard us, which shows that this is no frame from the past. */
-  meet(hello: Hello & { incarnation: string }, established: boolean): boolean {
-    this.heard = hello.incarnation;
-    if (hello.heard !== this.incarnation) return false;
+  /** Returns true if the duplicate echoes our incarnation, which proves that it is alive. */
+  onHello(hello: Hello & { incarnation: string }, established: boolean): boolean {
+    this.peerIncarnation = hello.incarnation;
+    if (hello.peerIncarnation !== this.incarnation) return false;
     const older = hello.incarnation < this.incarnation;
-    const outranked = established ? hello.established && !older : hello.established || older;
-    if (outranked) this.outrankedFor = MEMORY_TICKS + 1;
+    const losesTieBreak = established ? hello.established && !older : hello.established || older;
+    if (losesTieBreak) this.lostTicksLeft = MEMORY_TICKS + 1;
     return true;
   }
 
-  part(incarnation: string): void {
-    if (incarnation === this.heard) this.outrankedFor = 0;
+  onBye(incarnation: string): void {
+    if (incarnation === this.peerIncarnation) this.lostTicksLeft = 0;
   }
 
   tick(): void {
-    if (this.outrankedFor > 0) this.outrankedFor--;
+    if (this.lostTicksLeft > 0) this.lostTicksLeft--;
   }
 
-  get outranked(): boolean {
-    return this.outrankedFor > 0;
+  get losesTieBreak(): boolean {
+    return this.lostTicksLeft > 0;
   }
 }

@@ -1,19 +1,19 @@
 /** What nodes say to each other: one JSON object per frame. */
 import { FRAME_LENGTH_MAX } from '../transports/transport.js';
 
-export const WIRE_VERSION = 1;
+export const WIRE_VERSION = 2;
 
 interface Header {
   quorate: typeof WIRE_VERSION;
   from: string;
-  /** Tells this run of the sender from its earlier ones. They sort by the time of their start. */
+  /** Identifies one run of the sender, from start to exit. Incarnations sort by start time. */
   incarnation: string;
 }
 
-/** Names one incarnation of a link, together with the sender's own. */
+/** With the sender's incarnation, these identify one incarnation of a link. */
 export interface LinkHeader {
   /** The receiver's incarnation as the sender knows it, or empty. */
-  heard: string;
+  peerIncarnation: string;
   epoch: number;
 }
 
@@ -31,12 +31,12 @@ export interface Data extends LinkHeader {
 export interface Hello extends LinkHeader {
   kind: 'hello';
   /** What all members must agree on. */
-  terms: string;
+  config: string;
   /** The sender has run for a whole lease, and a peer listens to it. */
   established: boolean;
 }
 
-export type Body = Data | Hello | { kind: 'refusal'; terms: string } | { kind: 'bye' };
+export type Body = Data | Hello | { kind: 'refusal'; config: string } | { kind: 'bye' };
 export type Frame = Header & Body;
 
 export const isCount = (value: unknown): value is number =>
@@ -51,7 +51,7 @@ function hasShape(frame: Frame): boolean {
   switch (frame.kind) {
     case 'data':
       return (
-        typeof frame.heard === 'string' &&
+        typeof frame.peerIncarnation === 'string' &&
         isCount(frame.epoch) &&
         isCount(frame.first) &&
         isCount(frame.ack) &&
@@ -59,10 +59,12 @@ function hasShape(frame: Frame): boolean {
       );
     case 'hello':
       return (
-        typeof frame.heard === 'string' && isCount(frame.epoch) && typeof frame.terms === 'string'
+        typeof frame.peerIncarnation === 'string' &&
+        isCount(frame.epoch) &&
+        typeof frame.config === 'string'
       );
     case 'refusal':
-      return typeof frame.terms === 'string';
+      return typeof frame.config === 'string';
     default:
       return frame.kind === 'bye';
   }

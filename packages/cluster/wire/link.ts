@@ -16,8 +16,8 @@ const PAYLOAD_LENGTH_MAX = FRAME_LENGTH_MAX / 2;
  * One incarnation of a reliable FIFO channel to a peer, in both directions. It does no I/O.
  *
  * Packets are numbered, and acknowledgements ride on whatever frame goes the other way. A receiver
- * that sees a gap says so, and the sender goes back to it. An empty frame shows a gap as well as a
- * full one does, so the periodic sign of life is the only timer that is needed.
+ * that sees a gap says so, and the sender retransmits from there (go-back-N). An empty frame also
+ * reveals a gap, so the periodic keep-alive makes a retransmission timer unnecessary.
  */
 export class Link {
   /** Not yet numbered. Urgent packets overtake the others, and each kind keeps its own order. */
@@ -30,8 +30,8 @@ export class Link {
   private received = 0;
   private lastAck = 0;
   private gap = false;
-  /** One gap is reported many times, and is answered once until there is news or a tick. */
-  private wentBack = false;
+  /** The peer reports one gap many times. We retransmit once, until a new ack or the next tick. */
+  private retransmitted = false;
   private quiet = true;
   private owesFrame = false;
 
@@ -52,11 +52,11 @@ export class Link {
       for (const packet of this.unacknowledged.splice(0, confirmed)) this.length -= packet.length;
       this.acknowledged = ack;
       this.sent = Math.max(0, this.sent - confirmed);
-      this.wentBack = false;
+      this.retransmitted = false;
     }
-    if (gap && ack === this.acknowledged && !this.wentBack) {
+    if (gap && ack === this.acknowledged && !this.retransmitted) {
       this.sent = 0;
-      this.wentBack = true;
+      this.retransmitted = true;
     }
     if (first > this.received) {
       this.gap = this.owesFrame = true;
@@ -72,11 +72,11 @@ export class Link {
   tick(): void {
     this.owesFrame ||= this.quiet;
     this.quiet = true;
-    this.wentBack = false;
+    this.retransmitted = false;
   }
 
   /** Makes `nextFrame` give one even if there is nothing to say. */
-  greet(): void {
+  requestFrame(): void {
     this.owesFrame = true;
   }
 

@@ -4,7 +4,7 @@ import { Link, PACKET_LENGTH_MAX } from './link.js';
 import { quote, type Report } from '../problems.js';
 import { ID_LENGTH_MAX, type Settings } from '../settings.js';
 import type { Connection, Inbox } from '../transports/transport.js';
-import { Twins } from './duplicate-ids.js';
+import { DuplicateIdDetector } from './duplicate-ids.js';
 
 /** The mesh ticks this often per lease, and a peer that is silent for a lease is suspected. */
 export const TICKS_PER_LEASE = 4;
@@ -21,34 +21,34 @@ interface MeshListener {
   /** The peer has been silent for a lease, has left, or may have missed packets. */
   suspect(peer: string): void;
   trust(peer: string): void;
-  /** In this node's first lease, another with its id has spoken. */
-  overlapped(): void;
+  /** A frame from another node with this id arrived during this node's first lease. */
+  duplicateSeenAtStartup(): void;
   /** Another node has this id, and this one must stop. */
-  displaced(): void;
+  evicted(): void;
 }
 
 interface Peer {
   readonly id: string;
   /** The one incarnation that is listened to, or empty. */
   incarnation: string;
-  /** Rises whenever either side gives a link up. The higher one prevails. */
+  /** Rises whenever either side gives a link up. Both sides adopt the higher one. */
   epoch: number;
   link: Link;
   /** Both sides are known to mean the same link. Only then do packets flow. */
   open: boolean;
   /** Counted in ticks, so that a node that was paused itself does not blame its peers. */
-  silence: number;
+  silentTicks: number;
   suspected: boolean;
 }
 
-/** Terms are JSON, which reads badly inside quotes. */
-const show = (terms: string): string => quote(terms).slice(1, -1).replaceAll('\\"', '"');
+/** A configuration is JSON, which reads badly inside quotes. */
+const show = (config: string): string => quote(config).slice(1, -1).replaceAll('\\"', '"');
 
-/** A node's links to all its peers: the handshake, the failure detector and the door policy. */
+/** A node's links to all its peers: handshakes, failure detection, and who is let in. */
 export class Mesh implements Inbox {
   private readonly peers = new Map<string, Peer>();
   private readonly incarnation: string;
-  private readonly twins: Twins;
+  private readonly duplicates: DuplicateIdDetector;
   /** How each frame begins. */
   private readonly header: string;
   private connection: Connection | undefined;
@@ -66,11 +66,11 @@ export class Mesh implements Inbox {
     const [nonce] = crypto.getRandomValues(new Uint32Array(1));
     const incarnation = `${(performance.timeOrigin + performance.now()).toFixed(3)}-${nonce}`;
     this.incarnation = incarnation;
-    this.twins = new Twins(incarnation);
+    this.duplicates = new DuplicateIdDetector(incarnation);
     this.header = JSON.stringify({ quorate: WIRE_VERSION, from: id, incarnation }).slice(0, -1);
-    const unmet = { incarnation: '', epoch: 0, open: false, silence: 0, suspected: false };
+    const initial = { incarnation: '', epoch: 0, open: false, silentTicks: 0, suspected: false };
     for (const peer of members) {
-      if (peer !== id) this.peers.set(peer, { ...unmet, id: peer, link: new Link() });
+      if (peer !== id) this.peers.set(peer, { ...initial, id: peer, link: new Link() });
     }
   }
 
@@ -89,8 +89,8 @@ export class Mesh implements Inbox {
 
   start(connection: Connection): void {
     this.connection = connection;
-    for (const peer of this.peers.values()) this.sayHello(peer.id, peer);
-    this.callTwin();
+    for (const peer of this.peers.values()) this.sendHello(peer.id, peer);
+    this.probeForDuplicate();
   }
 
   /** Queues a packet until the next `flush`. */
@@ -110,10 +110,10 @@ export class Mesh implements Inbox {
     for (const { id, open, link, incarnation, epoch } of this.peers.values()) {
       if (!open) continue;
       for (let fields = link.nextFrame(); fields; fields = link.nextFrame()) {
-        const heard = JSON.stringify(incarnation);
+        const peerIncarnation = JSON.stringify(incarnation);
         this.transmit(
           id,
-          `${this.header},"kind":"data","heard":${heard},"epoch":${epoch},${fields}}`,
+          `${this.header},"kind":"data","peerIncarnation":${peerIncarnation},"epoch":${epoch},${fields}}`,
         );
       }
     }
@@ -122,17 +122,17 @@ export class Mesh implements Inbox {
   tick(): void {
     this.ticks++;
     this.hasUnsent = true;
-    this.twins.tick();
-    if (this.settled && this.twins.outranked) return this.listener.displaced();
+    this.duplicates.tick();
+    if (this.settled && this.duplicates.losesTieBreak) return this.listener.evicted();
     for (const peer of this.peers.values()) {
-      if (++peer.silence > TICKS_PER_LEASE) this.suspect(peer);
-      if (this.settings.hosting && peer.silence % STALE_TICKS === 0) {
+      if (++peer.silentTicks > TICKS_PER_LEASE) this.suspect(peer);
+      if (this.settings.hosting && peer.silentTicks % STALE_TICKS === 0) {
         this.reset(peer, peer.open ? 'it has long been silent' : undefined);
       }
       if (peer.open && !peer.suspected) peer.link.tick();
-      else this.sayHello(peer.id, peer);
+      else this.sendHello(peer.id, peer);
     }
-    this.callTwin();
+    this.probeForDuplicate();
   }
 
   receive(text: unknown): void {
@@ -143,14 +143,14 @@ export class Mesh implements Inbox {
     }
     if (frame.incarnation === this.incarnation || !this.admits(frame)) return;
     const peer = this.peers.get(frame.from);
-    if (!peer) return this.meetTwin(frame);
-    if (frame.kind === 'hello') this.shakeHands(peer, frame);
+    if (!peer) return this.receiveFromDuplicate(frame);
+    if (frame.kind === 'hello') this.handshake(peer, frame);
     if (frame.incarnation !== peer.incarnation) return;
     if (frame.kind === 'bye') {
       this.reset(peer);
-      peer.silence = TICKS_PER_LEASE;
+      peer.silentTicks = TICKS_PER_LEASE;
     } else if (frame.kind === 'data' && this.confirm(peer, frame)) {
-      peer.silence = 0;
+      peer.silentTicks = 0;
       for (const packet of peer.link.accept(frame)) this.listener.packet(peer.id, packet);
     }
   }
@@ -160,13 +160,13 @@ export class Mesh implements Inbox {
   }
 
   /** From now on a new node may have this id. */
-  vacate(): void {
+  releaseId(): void {
     this.leaving = true;
-    this.say(this.settings.id, { kind: 'bye' });
+    this.sendFrame(this.settings.id, { kind: 'bye' });
   }
 
   async close(): Promise<void> {
-    for (const id of this.settings.members) this.say(id, { kind: 'bye' });
+    for (const id of this.settings.members) this.sendFrame(id, { kind: 'bye' });
     const { connection } = this;
     this.connection = undefined;
     try {
@@ -178,43 +178,43 @@ export class Mesh implements Inbox {
 
   /** Turns away strangers and nodes that are set up differently, and tells them so. */
   private admits(frame: Frame): boolean {
-    const { id, terms } = this.settings;
+    const { id, config } = this.settings;
     const { from: peer } = frame;
-    const differs = 'terms' in frame && frame.terms !== terms;
+    const differs = 'config' in frame && frame.config !== config;
     if (peer !== id && !this.peers.has(peer)) {
       this.report({ kind: 'stranger', peer, message: `Refused ${quote(peer)}, who is no member.` });
     } else if (differs) {
-      const message = `Cannot work with ${quote(peer)}. It has ${show(frame.terms)}, and this node has ${show(terms)}.`;
+      const message = `Cannot work with ${quote(peer)}. It has ${show(frame.config)}, and this node has ${show(config)}.`;
       this.report({ kind: 'mismatch', peer, message });
     } else {
       return true;
     }
     if (frame.kind === 'hello' && peer.length <= ID_LENGTH_MAX) {
-      this.say(peer, { kind: 'refusal', terms });
+      this.sendFrame(peer, { kind: 'refusal', config });
     }
     return false;
   }
 
-  private shakeHands(peer: Peer, hello: Frame & LinkHeader): void {
+  private handshake(peer: Peer, hello: Frame & LinkHeader): void {
     if (hello.incarnation !== peer.incarnation) {
-      // While one incarnation speaks, another is a twin or an echo from the past.
-      if (peer.incarnation && peer.silence < TICKS_PER_LEASE) return;
+      // While one incarnation speaks, another is a duplicate of its id, or a delayed old frame.
+      if (peer.incarnation && peer.silentTicks < TICKS_PER_LEASE) return;
       if (peer.incarnation) this.reset(peer, 'it has restarted');
       peer.incarnation = hello.incarnation;
     }
-    peer.silence = 0;
-    if (hello.heard === this.incarnation && hello.epoch > peer.epoch) {
+    peer.silentTicks = 0;
+    if (hello.peerIncarnation === this.incarnation && hello.epoch > peer.epoch) {
       // Nothing is sent on a link before it opens, so one that has not opened can be kept.
       if (peer.open) this.reset(peer, 'it gave the link up');
       peer.epoch = hello.epoch;
     }
-    if (this.confirm(peer, hello)) peer.link.greet();
-    else this.sayHello(peer.id, peer);
+    if (this.confirm(peer, hello)) peer.link.requestFrame();
+    else this.sendHello(peer.id, peer);
   }
 
   /** Opens the link if the frame shows that the peer means the same one. */
-  private confirm(peer: Peer, { heard, epoch }: LinkHeader): boolean {
-    if (heard !== this.incarnation || epoch !== peer.epoch) return false;
+  private confirm(peer: Peer, { peerIncarnation, epoch }: LinkHeader): boolean {
+    if (peerIncarnation !== this.incarnation || epoch !== peer.epoch) return false;
     const news = peer.suspected || !peer.open;
     peer.open = true;
     peer.suspected = false;
@@ -240,27 +240,28 @@ export class Mesh implements Inbox {
     this.listener.suspect(peer.id);
   }
 
-  private meetTwin(frame: Frame): void {
-    if (!this.settled) this.listener.overlapped();
-    if (frame.kind === 'bye') this.twins.part(frame.incarnation);
+  private receiveFromDuplicate(frame: Frame): void {
+    if (!this.settled) this.listener.duplicateSeenAtStartup();
+    if (frame.kind === 'bye') this.duplicates.onBye(frame.incarnation);
     if (frame.kind !== 'hello' || this.leaving) return;
-    if (!this.twins.meet(frame, this.established)) return this.callTwin();
+    if (!this.duplicates.onHello(frame, this.established)) return this.probeForDuplicate();
     const { id: peer } = this.settings;
     this.report({ kind: 'duplicate-id', peer, message: `Another node has the id ${quote(peer)}.` });
-    if (this.settled && this.twins.outranked) this.listener.displaced();
+    if (this.settled && this.duplicates.losesTieBreak) this.listener.evicted();
   }
 
-  private callTwin(): void {
-    if (!this.leaving) this.sayHello(this.settings.id, { incarnation: this.twins.heard, epoch: 0 });
+  private probeForDuplicate(): void {
+    if (!this.leaving)
+      this.sendHello(this.settings.id, { incarnation: this.duplicates.peerIncarnation, epoch: 0 });
   }
 
-  private sayHello(to: string, { incarnation, epoch }: Pick<Peer, 'incarnation' | 'epoch'>): void {
-    const { terms } = this.settings;
+  private sendHello(to: string, { incarnation, epoch }: Pick<Peer, 'incarnation' | 'epoch'>): void {
+    const { config } = this.settings;
     const { established } = this;
-    this.say(to, { kind: 'hello', heard: incarnation, epoch, terms, established });
+    this.sendFrame(to, { kind: 'hello', peerIncarnation: incarnation, epoch, config, established });
   }
 
-  private say(to: string, body: Body): void {
+  private sendFrame(to: string, body: Body): void {
     this.transmit(to, `${this.header},${JSON.stringify(body).slice(1)}`);
   }
 
