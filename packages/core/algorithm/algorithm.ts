@@ -1,5 +1,6 @@
 import type { AnyStateMachine, ContextFrom } from 'xstate';
 import type { Id, Json, JsonObject, ProcessInput } from '../contract.js';
+import type { Display } from './display.js';
 import { agreement, election, type Winner } from '../families/election.js';
 import type { Family } from '../families/family.js';
 import { mutex } from '../families/mutex.js';
@@ -46,6 +47,8 @@ interface Definition<Machine, Context> {
 
   /** Context keys whose new values a story shows beside each step. */
   shown?: readonly (keyof Context & string)[];
+  /** What the lab draws, beside what the family declares. */
+  display?: Display<Context>;
 
   /** Judged beside the family's. One with the same name replaces the family's. */
   properties?: readonly Property<Context>[];

@@ -19,7 +19,7 @@ export const REFUSED_ACTIONS: Readonly<Record<string, string>> = {
 const KEYS: Record<keyof Algorithm | 'hosting', 0> = {
   name: 0, family: 0, machine: 0, properties: 0, options: 0, description: 0, assumptions: 0, cost: 0,
   defaults: 0, winner: 0, waitsFor: 0, shown: 0, traits: 0, delays: 0, lesson: 0, requesters: 0,
-  arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, hosting: 0,
+  arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, display: 0, hosting: 0,
 };
 
 const valid = new WeakSet<object>();

@@ -7,6 +7,15 @@ export const election: Family = {
   name: 'election',
   request: 'elect',
   tags: ['coordinator'],
+  display: {
+    tags: { coordinator: 'leader', electing: 'waiting' },
+    legend: { waiting: 'electing', badge: 'the leader that it names' },
+    process({ id, context: { leader } }) {
+      if (typeof leader !== 'number') return {};
+      const name = processName(leader);
+      return { notes: [leader !== id && `leader ${name}`], badge: name };
+    },
+  },
   properties: [
     {
       name: 'one-leader',

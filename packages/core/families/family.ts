@@ -1,3 +1,4 @@
+import type { Display } from '../algorithm/display.js';
 import type { Property } from '../algorithm/property.js';
 import type { Id, Message } from '../contract.js';
 
@@ -16,4 +17,6 @@ export interface Family {
   /** Tags that a machine of this family must have. */
   tags?: readonly string[];
   properties?: readonly Property[];
+  /** What the lab draws of every algorithm of the family. */
+  display?: Display;
 }

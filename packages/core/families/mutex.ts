@@ -6,6 +6,10 @@ export const mutex: Family = {
   request: 'acquire',
   finish: 'release',
   tags: ['held'],
+  display: {
+    tags: { held: 'holding', wanting: 'waiting', coordinator: 'leader', token: 'token' },
+    legend: { holding: 'in the critical section', waiting: 'wants to enter' },
+  },
   turn({ type }, tags, all) {
     if (type === 'cancel') return tags.has('wanting') ? 'go' : 'skip';
     if (type !== 'acquire' && type !== 'release') return 'go';
