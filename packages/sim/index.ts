@@ -1,6 +1,8 @@
 export { canTake, MoveNotEnabledError, take } from './scheduling/choice.js';
 export { measure } from './analysis/metrics.js';
-export type { Entry, Metrics, Summary } from './analysis/metrics.js';
+export type { Metrics } from './analysis/metrics.js';
+export type { Summary } from '../core/families/meter.js';
+export type { Entry } from '../core/families/mutex-metrics.js';
 export type { Status } from './engine/node.js';
 export { isFault, moveName, patternOf } from './scheduling/patterns.js';
 export { replay, ReplayMismatchError } from './replay.js';

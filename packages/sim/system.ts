@@ -17,9 +17,10 @@ import {
   type Violation,
   type World,
 } from '../core/index.js';
+import { familyResult, type FamilyResult } from '../core/families/metrics.js';
 import { LiveProcess, type Observer } from '../semantics/index.js';
 import { MoveNotEnabledError, offer, possibleItems, take } from './scheduling/choice.js';
-import { Meter, type Metrics } from './analysis/metrics.js';
+import { MetricsCollector, type Metrics } from './analysis/metrics.js';
 import type { Status } from './engine/node.js';
 import { Run, type Outcome } from './scheduling/scheduler.js';
 
@@ -29,11 +30,9 @@ export interface SystemOptions {
   observers?: readonly Observer[];
 }
 
-export interface Result extends Outcome, Metrics {
+export interface Result extends Outcome, Metrics, FamilyResult {
   time: number;
   steps: number;
-  /** Whom each live process names, if the machine has a `leader`. */
-  leaders: Record<Id, Id | null>;
   /** In an endless algorithm, the time since which its liveness properties have held. */
   convergedAt: number | null;
 }
@@ -50,7 +49,7 @@ export class Simulation {
   readonly steps: Step[] = [];
   private readonly setup: Setup;
   private readonly course: Run;
-  private readonly meter = new Meter();
+  private readonly meter = new MetricsCollector();
   private readonly initial: InitialState[] = [];
   private readonly keepsTrace: boolean;
   /** The step of the move being made, ahead of the automatic ones that follow it. */
@@ -157,17 +156,13 @@ export class Simulation {
 
   result(): Result {
     const { engine, steadySince } = this.course;
-    const electors = this.world().processes.filter(({ context }) => 'leader' in context);
-    const leaders = electors.map(({ id, context }) => [id, context.leader ?? null]);
-    const metrics = this.meter.metrics();
-    const agreed = leaders.every(([, leader]) => leader !== null && leader === leaders[0][1]);
+    const world = this.world();
     return {
       ...this.outcome(),
       time: engine.now,
       steps: engine.steps,
-      ...metrics,
-      agreement: agreed ? metrics.agreement : null,
-      leaders: Object.fromEntries(leaders),
+      ...this.meter.metrics(world),
+      ...familyResult(world),
       convergedAt: steadySince ?? null,
     };
   }

@@ -1,3 +1,4 @@
+import { measure } from 'quorate';
 import { bidding, bullyAlways, bullyTextbook, changRobertsPlain } from 'quorate/machines';
 import { quorateJson } from '../cli/quorate.js';
 import { upTo } from './rings.js';
@@ -35,4 +36,11 @@ describe('each lesson’s command shows its flaw', () => {
   ])('$name', ({ lesson, shows }) => {
     expect(quorateJson(lesson!.command.replace('quorate ', ''))).toMatchObject(shows);
   });
+});
+
+test('the steps alone show whether there was agreement', async () => {
+  const [split, agreed] = [await play('late-bidder-caught'), await play('late-bidder')];
+  expect(measure(split.trace.steps).agreement).toBeNull();
+  expect(agreed.agreement).not.toBeNull();
+  expect(measure(agreed.trace.steps).agreement).toEqual(agreed.agreement);
 });

@@ -1,8 +1,9 @@
-import type { Comparison, Fate } from './compare.js';
+import type { Comparison, RunOutcome } from './compare.js';
 
 type Cell = string | number | null | undefined;
 
-const downAnd = (fate: Fate) => (row: Comparison) => row.oneDown && (row.oneDown[fate] ?? 0);
+const downAnd = (outcome: RunOutcome) => (row: Comparison) =>
+  row.oneDown && (row.oneDown[outcome] ?? 0);
 
 const COLUMNS: Record<string, (row: Comparison) => Cell> = {
   algorithm: (row) => row.algorithm,
