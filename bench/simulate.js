@@ -1,6 +1,6 @@
 /** Simulated runs and sweeps, beside the same machines as bare XState actors fed from an array. */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { transform } from 'sucrase';
+import { transformSync } from 'esbuild';
 import { createActor } from 'xstate';
 import { simulate, sweep } from 'quorate';
 import { Setup } from 'quorate/core';
@@ -16,7 +16,7 @@ async function plainMachine() {
   const source = readFileSync(new URL('models/ricart-agrawala.ts', import.meta.url), 'utf8');
   const file = new URL('../node_modules/.cache/ricart-agrawala.mjs', import.meta.url);
   mkdirSync(new URL('.', file), { recursive: true });
-  writeFileSync(file, transform(source, { transforms: ['typescript'] }).code);
+  writeFileSync(file, transformSync(source, { loader: 'ts' }).code);
   return { ...(await import(file)).default, name: 'ricart-agrawala, plain XState' };
 }
 

@@ -60,6 +60,8 @@ export function writeOutput(file: string, text: string): void {
     const name = join(dirname(place), `.quorate-${process.pid}.tmp`);
     const descriptor = fs.openSync(name, 'wx', existing?.mode);
     draft = name;
+    // The umask narrows the mode that a file is created with.
+    if (existing) fs.fchmodSync(descriptor, existing.mode);
     fs.writeFileSync(descriptor, text);
     fs.closeSync(descriptor);
     fs.renameSync(draft, place);

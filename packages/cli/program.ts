@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { messageOf, QuorateError, suggest } from '../core/errors.js';
 import { packageFile } from './files.js';
-import { EXIT, note, printable } from './output/output.js';
-import { placed } from './input/user-source.js';
+import { EXIT, note, printable, write } from './output/output.js';
+import { withSourceLocation } from '../loader/source-location.js';
 
 /** A file in `commands/`. It gives its command the arguments, the flags and the action. */
 interface CommandModule {
@@ -38,7 +38,10 @@ async function createProgram([first, second]: readonly string[]): Promise<Comman
     .description(description)
     .version(version)
     .addHelpText('after', AFTERWORD)
-    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .configureOutput({
+      writeOut: write,
+      outputError: (text, writeErr) => writeErr(printable(text)),
+    })
     .exitOverride();
   const wanted = first === 'help' ? second : first;
   if (/^[^-]/.test(wanted ?? '') && !Object.hasOwn(COMMANDS, wanted)) {
@@ -63,7 +66,7 @@ function report(error: unknown): void {
 export async function runProgram(words: readonly string[]): Promise<void> {
   // A user's `async` action fails late. Node's own status for that would read as "violated".
   process.on('unhandledRejection', (error) => {
-    report(placed(error));
+    report(withSourceLocation(error));
     process.exit();
   });
   try {
@@ -74,6 +77,6 @@ export async function runProgram(words: readonly string[]): Promise<void> {
       process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
       return;
     }
-    report(placed(error));
+    report(withSourceLocation(error));
   }
 }

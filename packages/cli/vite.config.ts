@@ -26,8 +26,9 @@ export default defineConfig({
   plugins: [markAsCommonJs],
   // Unlike yaml's build for Node this one is ESM, so the parts that write YAML drop out.
   resolve: { alias: { yaml: `${root}/../../node_modules/yaml/browser/index.js` } },
-  // The command shares the first two with the user's project. The last is one file already.
-  ssr: { noExternal: true, external: ['xstate', 'immer', 'elkjs'] },
+  // The command shares the first two with the user's project. elkjs is one file already, and
+  // esbuild finds its binary beside itself.
+  ssr: { noExternal: true, external: ['xstate', 'immer', 'elkjs', 'esbuild'] },
   build: {
     ssr: true,
     target: 'node20.19',

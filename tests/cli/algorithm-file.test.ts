@@ -34,6 +34,18 @@ test.each([
   ],
   ['meta.ts', `${GREETER}if ('import.meta'.length !== 11) throw new Error('changed');`],
   [
+    'namespace.ts',
+    `${GREETER}namespace Limits { export const most = 3; }\nif (Limits.most !== 3) throw new Error('lost');`,
+  ],
+  ['string.ts', `${GREETER}if ("import.meta.url".length !== 15) throw new Error('changed');`],
+  [
+    'require.ts',
+    `#!/usr/bin/env node\n${GREETER}import { createRequire } from 'node:module';
+    const require = createRequire(import.meta.url);
+    require('node:fs').statSync(import.meta.dirname + '/require.ts');`,
+  ],
+  ['view.tsx', `${GREETER}export const View = (): unknown => <p>{import.meta.env.MODE}</p>;`],
+  [
     'a.cjs',
     GREETER.replace(/import (.*) from (.*);/g, 'const $1 = require($2);').replace(
       'export default',
@@ -64,6 +76,41 @@ test("it gets the command's own xstate, quorate and catalogue, and can import it
   expect(result).toMatchObject({ algorithm: 'mine', messages: { total: 12 } });
 });
 
+test("tsconfig paths, a folder's index, JSON and styles are imported, each file with its own meta", () => {
+  const files = {
+    'tsconfig.json': '{ /* A comment. */ "compilerOptions": { "paths": { "@/*": ["./lib/*"] } } }',
+    'src/a.ts': `import { folder } from '@/folder'; import { greeter } from '.'; import './a.css';
+      import data from './data.json';
+      export default { ...greeter, name: data.prefix + folder };`,
+    'src/index.ts': GREETER.replace('export default', 'export const greeter ='),
+    'src/a.css': 'p { color: red }',
+    'src/data.json': '{ "prefix": "in-" }',
+    'lib/folder.ts': `export const folder = import.meta.dirname.split('/').at(-1);`,
+  };
+  expect(quorateJson('run src/a.ts', { cwd: folderWith(files) }).algorithm).toBe('in-lib');
+});
+
+test('installed packages are imported, whether they are CommonJS or ES modules', () => {
+  const files = {
+    'a.mjs': `import old, { b } from 'old'; import modern, { d } from 'modern';
+      ${GREETER.replace("name: 'greeter'", 'name: old() + b + modern + d')}`,
+    'node_modules/old/index.js': `module.exports = Object.assign(() => 'a', { b: 'b' });`,
+    'node_modules/modern/package.json': '{ "type": "module", "exports": { "import": "./m.js" } }',
+    'node_modules/modern/m.js': `export default 'c'; export const d = 'd';`,
+  };
+  expect(quorateJson('run a.mjs', { cwd: folderWith(files) }).algorithm).toBe('abcd');
+});
+
+test('--export chooses among several', () => {
+  const two = `${GREETER.replace('export default', 'export const one =')}
+    export const two = { ...one, name: 'second' };`;
+  const cwd = folderWith({ 'a.ts': two });
+  expect(quorate('run a.ts', { cwd }).stderr).toContain('with --export: one, two.');
+  expect(quorate('run a.ts --export too', { cwd }).stderr).toContain('Did you mean "two"?');
+  expect(quorateJson('sweep a.ts --export two --runs 9', { cwd }).algorithm).toBe('second');
+  expect(quorate('run bully --export two').stderr).toContain('--export: It is for a file');
+});
+
 test('its trace replays once the file is given too', () => {
   const cwd = folderWith({ 'a.ts': GREETER });
   const { stdout } = quorate('run a.ts --trace t.json', { cwd });
@@ -74,12 +121,12 @@ test('its trace replays once the file is given too', () => {
 
 // prettier-ignore
 test.each([
-  ['a syntax error', GREETER.replace("id: 'greeter',", "id: 'greeter'"), /^error: a\.ts:11: Syntax error: .*\n +context: .*\n +\^\n$/],
+  ['a syntax error', GREETER.replace("id: 'greeter',", "id: 'greeter'"), /^error: a\.ts:11: Expected .*\n +context: .*\n +\^\n$/],
   ['a name declared twice', `${GREETER}const machine = 1;`, /^error: a\.ts:16: .*already been declared/],
   ['a throw', `\n\nnull.x;\n${GREETER}`, /^error: a\.ts:3: Cannot read properties of null/],
-  ['a missing export', `import { setupp } from 'xstate';\nsetupp();`, /^error: a\.ts:1: "xstate" has no export "setupp"\. Did you mean "setup"\?/],
+  ['a missing export', `import { setupp } from 'xstate';\nsetupp();`, /^error: a\.ts:1: No matching export in "xstate" for import "setupp"\. Did you mean .*"setup"/],
   ['a misspelt package', GREETER.replace("'xstate'", "'xstat'"), /^error: a\.ts:2: .*Did you mean "xstate"\?/],
-  ['a missing neighbour', `\nimport './b.js';`, /^error: a\.ts:2: There is no file for the import "\.\/b\.js"/],
+  ['a missing neighbour', `\nimport './b.js';`, /^error: a\.ts:2: Could not resolve "\.\/b\.js"\. There is no such file/],
   ['no export', GREETER.replace('export default', 'void'), /^error: a\.ts: .*export default/],
   ['a bare machine', GREETER.replace(/export default.*/, 'export default machine;'), /^error: a\.ts: An algorithm is an object/],
   ['an action that throws', GREETER.replace('draft.heard++', 'draft.no.field'), /^error: a\.ts:7: P\d of "greeter" failed/],

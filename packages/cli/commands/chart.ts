@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { chartJson, chartMermaid, chartSvg, layoutChart } from '../../render/index.js';
-import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../output/figure.js';
+import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput } from '../files.js';
 import { addTarget, withTarget, type TargetFlags } from '../input/target.js';
 
@@ -23,7 +23,7 @@ export function define(command: Command): void {
           svg: async () => chartSvg(await layoutChart(machine, flags)),
           json: () => chartJson(machine),
         };
-        deliver(await writers[format](), format, flags);
+        writeFigure(await writers[format](), format, flags);
       }),
     );
 }

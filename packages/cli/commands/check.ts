@@ -4,8 +4,8 @@ import { DEFAULT_LIMITS } from '../../check/limits.js';
 import { parseWhole, refuse } from '../../formats/words.js';
 import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
 import { counted, formatNumber } from '../output/output.js';
-import { report, watched, type SearchFlags } from '../output/search-progress.js';
-import { settingOf } from '../output/scenario-summary.js';
+import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
+import { describeScenario } from '../output/scenario-summary.js';
 import { addTarget, withTarget, type Target } from '../input/target.js';
 
 interface Flags extends SearchFlags {
@@ -61,7 +61,7 @@ async function run(target: Target, flags: Flags): Promise<void> {
   const { algorithm, scenario } = target;
   const { safety, reduction, punctual, bound: bounds } = flags;
   const limits = { states: flags.maxStates, memoryMb: flags.maxMemory, seconds: flags.maxSeconds };
-  const result = await watched(target, flags, (signal, progress) =>
+  const result = await withProgress(target, flags, (signal, progress) =>
     check(algorithm, {
       ...scenario,
       ...{ safety, reduction, punctual, bounds, limits, signal },
@@ -72,7 +72,7 @@ async function run(target: Target, flags: Flags): Promise<void> {
   if (result.punctual) within.push('every message taking exactly the longest delay');
   const scope = within.length > 0 ? ` with ${within.join(' and ')}` : '';
   await report(target, flags, result, {
-    heading: `${algorithm.name}: ${settingOf(result.scenario, { seed: false })}`,
+    heading: `${algorithm.name}: ${describeScenario(result.scenario, { seed: false })}`,
     counterexample:
       result.trace?.violation?.cycleStart === undefined
         ? 'A shortest counterexample'

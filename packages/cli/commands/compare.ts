@@ -7,11 +7,11 @@ import { comparisonSvg } from '../../render/plot.js';
 import { comparisonCsv } from '../../sim/analysis/compare-csv.js';
 import { compare, LOADS, type Comparison, type Load } from '../../sim/analysis/compare.js';
 import { comparisonTable } from '../output/comparison-table.js';
-import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../output/figure.js';
+import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput } from '../files.js';
 import { addScenarioFlags, choiceFlag, flag, scenarioOf, wholeFlag } from '../input/flags.js';
 import type { ScenarioFlags } from '../input/flags.js';
-import { algorithmAt, blame, isAlgorithmFile } from '../input/target.js';
+import { algorithmAt, locateError, isAlgorithmFile } from '../input/target.js';
 
 const FORMATS = ['table', 'json', 'csv', 'svg'] as const;
 
@@ -91,7 +91,7 @@ async function run(names: string[], flags: Flags): Promise<void> {
   try {
     rows = compare(algorithms, workload);
   } catch (error) {
-    throw blame(error, flags);
+    throw locateError(error, flags);
   }
   const writers = {
     table: () => comparisonTable(rows, workload),
@@ -99,5 +99,5 @@ async function run(names: string[], flags: Flags): Promise<void> {
     csv: () => comparisonCsv(rows),
     svg: () => comparisonSvg(rows),
   };
-  deliver(writers[format](), format, flags);
+  writeFigure(writers[format](), format, flags);
 }

@@ -9,9 +9,9 @@ import { layoutDiagram, type Timestamps } from '../../render/diagram/layout.js';
 import { diagramMermaid } from '../../render/diagram/mermaid.js';
 import { diagramSvg } from '../../render/diagram/svg.js';
 import { Simulation } from '../../sim/index.js';
-import { addFigureFlags, deliver, formatOf, type FigureFlags } from '../output/figure.js';
+import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput, readText } from '../files.js';
-import { choiceFlag } from '../input/flags.js';
+import { choiceFlag, exportFlag } from '../input/flags.js';
 import { note } from '../output/output.js';
 import { fileOf, scenarioNames, withTarget } from '../input/target.js';
 import { timestampsJson, timestampsText, type Questions } from '../output/timestamps.js';
@@ -26,6 +26,7 @@ interface Flags extends FigureFlags, LogOptions {
   compact?: boolean;
   execution?: string;
   algorithm?: string;
+  export?: string;
 }
 
 const FORMATS_OF_FLAG: [keyof Flags, Format[]][] = [
@@ -66,11 +67,15 @@ function sourceOfLog(text: string, file: string, flags: Flags): Source {
 
 /** The diagram of the run that a scenario describes. */
 function sourceOfScenario(file: string, flags: Flags): Promise<Source> {
-  return withTarget(file, { algorithm: flags.algorithm }, ({ algorithm, scenario }) => {
-    const system = new Simulation(algorithm, scenario);
-    system.run();
-    return { diagram: diagramOf(system.trace()) };
-  });
+  return withTarget(
+    file,
+    { algorithm: flags.algorithm, export: flags.export },
+    ({ algorithm, scenario }) => {
+      const system = new Simulation(algorithm, scenario);
+      system.run();
+      return { diagram: diagramOf(system.trace()) };
+    },
+  );
 }
 
 async function sourceOf(file: string, flags: Flags): Promise<Source> {
@@ -122,7 +127,7 @@ async function draw(name: string, flags: Flags): Promise<void> {
     mermaid: () => diagramMermaid(diagram, options),
     shiviz: () => writeLog(diagram),
   };
-  deliver(writers[format](), format, flags);
+  writeFigure(writers[format](), format, flags);
 }
 
 export function define(command: Command): void {
@@ -134,6 +139,7 @@ export function define(command: Command): void {
     )
     .argument('<file>', 'a trace, a typed diagram, a ShiViz log, or a scenario to run')
     .option('--algorithm <name|file>', 'the algorithm to use with a scenario')
+    .addOption(exportFlag())
     .option('--compare <events...>', 'whether two events are ordered or concurrent')
     .option('--select <event>', 'its past, its future and what is concurrent with it')
     .addOption(choiceFlag('--timestamps <kind>', 'what a figure writes at each event', stamps))

@@ -3,14 +3,15 @@ import { catalogue } from '../../../machines/catalogue.js';
 import { QuorateError } from '../../core/errors.js';
 import { parseAddress } from '../../formats/words.js';
 import { readText } from '../files.js';
-import { addServeFlags, flag, type ServeFlags } from '../input/flags.js';
-import { serveLab, type Given } from '../servers/lab-server.js';
+import { addServeFlags, exportFlag, flag, type ServeFlags } from '../input/flags.js';
+import { serveLab, type ServedFiles } from '../servers/lab-server.js';
 import { note, print } from '../output/output.js';
 import { interrupted, openBrowser } from '../servers/serve.js';
-import { fileOf, isAlgorithmFile } from '../input/target.js';
+import { fileOf, isAlgorithmFile, refuseExport } from '../input/target.js';
 
 interface Flags extends ServeFlags {
   algorithm?: string;
+  export?: string;
   pattern?: string;
   inspectorUrl?: string;
 }
@@ -24,7 +25,9 @@ Examples:
   quorate lab service.log`;
 
 /** A file that cannot be read is refused here. What is wrong inside one, the page says. */
-function givenBy(target: string | undefined, { algorithm, pattern, inspectorUrl }: Flags): Given {
+function givenBy(target: string | undefined, flags: Flags): ServedFiles {
+  const { pattern, inspectorUrl } = flags;
+  let { algorithm } = flags;
   const link = new URLSearchParams(pattern === undefined ? {} : { pattern });
   let file: string | undefined;
   if (
@@ -47,8 +50,9 @@ function givenBy(target: string | undefined, { algorithm, pattern, inspectorUrl 
   }
   const own = algorithm !== undefined && isAlgorithmFile(algorithm) ? algorithm : undefined;
   if (algorithm !== undefined && !own) link.set('algorithm', algorithm);
+  if (!own) refuseExport(flags.export);
   for (const path of [file, own]) if (path !== undefined) readText(path);
-  return { file, algorithm: own, link: link.toString(), inspectorUrl };
+  return { file, algorithm: own, export: flags.export, link: link.toString(), inspectorUrl };
 }
 
 export function define(command: Command): void {
@@ -61,6 +65,7 @@ export function define(command: Command): void {
       'an algorithm, a scenario, a trace, a typed diagram or a log; or a name from "quorate list"',
     )
     .option('--algorithm <name|file>', 'the algorithm to use with a scenario or a trace')
+    .addOption(exportFlag())
     .option('--pattern <regex>', "a log's pattern, with the groups host, clock and event")
     .addOption(
       flag(

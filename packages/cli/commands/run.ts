@@ -19,7 +19,7 @@ import type { InspectFlags } from '../servers/inspector-server.js';
 import {
   printMetrics,
   printVerdict,
-  Storyteller,
+  Narrator,
   STORY_LENGTHS,
   type StoryLength,
 } from '../output/narration.js';
@@ -34,7 +34,7 @@ import {
   printJson,
   wrap,
 } from '../output/output.js';
-import { settingOf } from '../output/scenario-summary.js';
+import { describeScenario } from '../output/scenario-summary.js';
 import { addTarget, withTarget, type Target, type TargetFlags } from '../input/target.js';
 
 interface Flags extends TargetFlags, InspectFlags {
@@ -86,7 +86,7 @@ function checkFlags({ trace, files }: Target, flags: Flags): void {
 }
 
 function printHeading({ algorithm, scenario, title, description }: Target): void {
-  const setting = `${algorithm.name}: ${settingOf(resolveScenario(algorithm, scenario))}`;
+  const setting = `${algorithm.name}: ${describeScenario(resolveScenario(algorithm, scenario))}`;
   if (title) print(paint('bold', wrap(title)));
   if (description) print(wrap(description), '');
   print(paint('bold', wrap(setting)));
@@ -112,9 +112,8 @@ async function playAndTell(target: Target, flags: Flags): Promise<Simulation> {
   const keep = flags.trace !== undefined;
   if (flags.json) return play(target, [], keep);
   const { story } = flags;
-  const storyteller =
-    story !== 'none' &&
-    new Storyteller(target.algorithm, story, target.trace?.violation?.cycleStart);
+  const narrator =
+    story !== 'none' && new Narrator(target.algorithm, story, target.trace?.violation?.cycleStart);
   // The heading waits for the first step, so that a scenario which is refused prints nothing.
   let begun = false;
   const begin = (): void => {
@@ -122,16 +121,12 @@ async function playAndTell(target: Target, flags: Flags): Promise<Simulation> {
     begun = true;
   };
   try {
-    const system = await play(
-      target,
-      [{ stepped: begin }, ...(storyteller ? [storyteller] : [])],
-      keep,
-    );
+    const system = await play(target, [{ stepped: begin }, ...(narrator ? [narrator] : [])], keep);
     begin();
     return system;
   } finally {
     // The steps that led to a machine's failure are the best clue to it.
-    if (begun && storyteller) storyteller.finish();
+    if (begun && narrator) narrator.finish();
   }
 }
 

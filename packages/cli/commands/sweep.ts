@@ -3,8 +3,8 @@ import type { Command } from 'commander';
 import { DEFAULT_RUNS, sweep } from '../../check/index.js';
 import { addScenarioFlags, jsonFlag, wholeFlag } from '../input/flags.js';
 import { counted, formatNumber } from '../output/output.js';
-import { report, watched, type SearchFlags } from '../output/search-progress.js';
-import { settingOf } from '../output/scenario-summary.js';
+import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
+import { describeScenario } from '../output/scenario-summary.js';
 import { SweepThreads } from '../workers/sweep-threads.js';
 import { addTarget, withTarget, type Target } from '../input/target.js';
 
@@ -36,9 +36,9 @@ export function define(command: Command): void {
 }
 
 async function run(target: Target, flags: Flags): Promise<void> {
-  const { algorithm, scenario, source } = target;
-  const threads = new SweepThreads(source, (flags.threads ?? availableParallelism()) - 1);
-  const result = await watched(target, flags, (signal, progress) =>
+  const { algorithm, scenario } = target;
+  const threads = new SweepThreads(target, (flags.threads ?? availableParallelism()) - 1);
+  const result = await withProgress(target, flags, (signal, progress) =>
     sweep(algorithm, {
       ...scenario,
       runs: flags.runs,
@@ -49,7 +49,7 @@ async function run(target: Target, flags: Flags): Promise<void> {
   );
   const { runs, steps, seconds, seed } = result;
   await report(target, flags, result, {
-    heading: `${algorithm.name}: ${settingOf(result.scenario, { seed: false })}`,
+    heading: `${algorithm.name}: ${describeScenario(result.scenario, { seed: false })}`,
     counterexample: `Seed ${seed} fails. It shrinks to this run`,
     holds: 'No run broke a property. Only "quorate check" covers every schedule.',
     remarks: [

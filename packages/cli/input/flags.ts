@@ -40,6 +40,9 @@ export function wholeFlag(usage: string, description: string, min = 0, max = Inf
 
 export const jsonFlag = (): Option => new Option('--json', 'print one JSON value');
 
+export const exportFlag = (): Option =>
+  new Option('--export <name>', 'which export of your file to use, if it has several');
+
 export interface ServeFlags {
   port?: number;
   open: boolean;

@@ -10,16 +10,19 @@ import { LIMITS } from '../../formats/limits.js';
 import { isTrace } from '../../formats/trace-text.js';
 import { ReplayMismatchError } from '../../sim/replay.js';
 import { missingFile, packageFile, readEnds, readText } from '../files.js';
-import { flagAt, scenarioOf, type ScenarioFlags } from './flags.js';
+import { exportFlag, flagAt, scenarioOf, type ScenarioFlags } from './flags.js';
 
 export interface TargetFlags extends ScenarioFlags {
   algorithm?: string;
+  export?: string;
 }
 
 export interface Target {
   algorithm: Algorithm;
   /** A catalogue name or an absolute path, from which `algorithmAt` gets the algorithm again. */
   source: string;
+  /** Which export of that file was chosen. */
+  export?: string;
   /** That of the scenario file or the trace, with the flags on top. */
   scenario: Scenario;
   /** The files that were read, for `checkOutput`. */
@@ -37,7 +40,7 @@ interface Contents extends Pick<Target, 'scenario' | 'title' | 'description' | '
   error(path: Path, message: string): QuorateError;
 }
 
-export const isAlgorithmFile = (name: string): boolean => /\.[cm]?[jt]s$/i.test(name);
+export const isAlgorithmFile = (name: string): boolean => /\.[cm]?[jt]sx?$/i.test(name);
 const isInCatalogue = (name: string): boolean => Object.hasOwn(catalogue, name.toLowerCase());
 
 export const scenarioFile = (name: string): string => packageFile(`scenarios/${name}.yaml`);
@@ -49,13 +52,21 @@ export const scenarioNames = (): string[] =>
 /** Gives a command its TARGET. */
 export const addTarget = (command: Command): Command =>
   command
-    .argument('<target>', 'a name from "quorate list", an algorithm file, a scenario or a trace')
-    .option('--algorithm <name|file>', 'the algorithm to use with a scenario or a trace');
+    .argument('<target>', 'a name from "quorate list", a file of yours, a scenario or a trace')
+    .option('--algorithm <name|file>', 'the algorithm to use with a scenario or a trace')
+    .addOption(exportFlag());
+
+export function refuseExport(name: string | undefined): void {
+  if (name !== undefined) throw new QuorateError('--export: It is for a file of your own code.');
+}
 
 /** The algorithm of that name in the catalogue, or in that file. */
-export async function algorithmAt(source: string): Promise<Algorithm> {
-  if (!isAlgorithmFile(source)) return loadAlgorithm(source.toLowerCase());
-  return (await import('./algorithm-file.js')).loadAlgorithmFile(source);
+export async function algorithmAt(source: string, exportName?: string): Promise<Algorithm> {
+  if (isAlgorithmFile(source)) {
+    return (await import('./algorithm-file.js')).loadAlgorithmFile(source, exportName);
+  }
+  refuseExport(exportName);
+  return loadAlgorithm(source.toLowerCase());
 }
 
 /** The scenario or trace file that a name means. A user's own file comes before a shipped one. */
@@ -81,9 +92,9 @@ async function readContents(file: string): Promise<Contents> {
   }
   const { trace, error } = (await import('../../formats/trace.js')).readTraceDocument(text, file);
   const { algorithm, scenario } = trace;
-  const placed = (path: Path): Path =>
+  const inTrace = (path: Path): Path =>
     Object.hasOwn(trace, path[0]) ? path : ['scenario', ...path];
-  return { algorithm, scenario, trace, error: (path, message) => error(placed(path), message) };
+  return { algorithm, scenario, trace, error: (path, message) => error(inTrace(path), message) };
 }
 
 /** Data never loads code: the name in a file is only ever looked up in the catalogue. */
@@ -95,7 +106,7 @@ function namedIn({ algorithm, error }: Contents): string {
 }
 
 /** Restates a `ScenarioError` against the flag or the line that it came from. */
-export function blame(error: unknown, flags: ScenarioFlags, contents?: Contents): unknown {
+export function locateError(error: unknown, flags: ScenarioFlags, contents?: Contents): unknown {
   if (error instanceof ReplayMismatchError && contents?.trace) {
     return contents.error(['steps', error.index], error.message);
   }
@@ -119,12 +130,13 @@ export async function withTarget<Result>(
     throw new QuorateError(`--algorithm: ${name} is already an algorithm. Leave one of them out.`);
   }
   const given = contents ? (flags.algorithm ?? namedIn(contents)) : name;
-  const algorithm = await algorithmAt(given);
+  const algorithm = await algorithmAt(given, flags.export);
   const own = isAlgorithmFile(given) ? resolve(given) : undefined;
   try {
     return await work({
       algorithm,
       source: own ?? given.toLowerCase(),
+      export: flags.export,
       scenario: scenarioOf(flags, contents?.scenario),
       files: [file, own].filter((path) => path !== undefined),
       title: contents?.title,
@@ -132,6 +144,6 @@ export async function withTarget<Result>(
       trace: contents?.trace,
     });
   } catch (error) {
-    throw blame(error, flags, contents);
+    throw locateError(error, flags, contents);
   }
 }

@@ -5,7 +5,7 @@ import { QuorateError } from '../../core/errors.js';
 import { mermaidWarning } from '../../render/mermaid.js';
 import { writeOutput } from '../files.js';
 import { choiceFlag, jsonFlag } from '../input/flags.js';
-import { note } from './output.js';
+import { note, write } from './output.js';
 
 export interface FigureFlags {
   format?: string;
@@ -46,8 +46,8 @@ export function formatOf<Format extends string>(
   );
 }
 
-export function deliver(text: string, format: string, { output }: FigureFlags): void {
-  if (output === undefined) process.stdout.write(text);
+export function writeFigure(text: string, format: string, { output }: FigureFlags): void {
+  if (output === undefined) write(text);
   else writeOutput(output, text);
   const warning = format === 'mermaid' && mermaidWarning(text);
   if (warning) note(warning);

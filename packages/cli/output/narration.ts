@@ -14,7 +14,7 @@ export type StoryLength = (typeof STORY_LENGTHS)[number];
 const BRIEF = { first: 80, last: 40 };
 const TIME_WIDTH = 5;
 
-interface Scene {
+interface NarratedStep {
   index: number;
   step: Step;
   reaction: Reaction | undefined;
@@ -35,20 +35,20 @@ function movedTo(state: StateValue, before: StateValue | undefined): string {
 }
 
 /** The context keys that the algorithm shows, where the step changed them. */
-function changesOf({ reaction, before }: Scene, shown: readonly string[]): string[] {
+function changesOf({ reaction, before }: NarratedStep, shown: readonly string[]): string[] {
   const [old, context] = [before?.context, reaction?.snapshot.context];
   return shown
     .filter((key) => context && JSON.stringify(context[key]) !== JSON.stringify(old?.[key]))
     .map((key) => fieldsText({ [key]: context[key] }));
 }
 
-function sceneLines(scene: Scene, shown: readonly string[]): string[] {
-  const { step, reaction, before } = scene;
+function stepLines(narrated: NarratedStep, shown: readonly string[]): string[] {
+  const { step, reaction, before } = narrated;
   const effectWidth = Math.floor(lineWidth() * 0.27);
   const width = lineWidth() - TIME_WIDTH - effectWidth - 4;
   const told = reaction?.transitions.some(({ description }) => description) ?? true;
   const moved = step.state === undefined ? [] : [`now ${movedTo(step.state, before?.value)}`];
-  const changes = changesOf(scene, shown);
+  const changes = changesOf(narrated, shown);
   // Without descriptions, the sentence itself names the state and the sends.
   const effects = (told ? [...moved, ...changes, ...sendPhrases(step)] : changes).join('\n');
   const left = wrap(narrate(step, reaction), 2, effects ? width : width + effectWidth).split('\n');
@@ -68,9 +68,9 @@ const keyOf = (node: Id, section: string | undefined): string | Id =>
   section === undefined ? node : `${node} ${section}`;
 
 /** Tells a run as it goes. It holds back only the last few steps, however long the run. */
-export class Storyteller implements Observer {
+export class Narrator implements Observer {
   private readonly snapshots = new Map<string | Id, AnyMachineSnapshot>();
-  private readonly latest: Scene[] = [];
+  private readonly latest: NarratedStep[] = [];
   private steps = 0;
   private count = 0;
   private repeats = false;
@@ -89,20 +89,20 @@ export class Storyteller implements Observer {
 
   stepped(step: Step, reaction: Reaction | undefined): void {
     if (this.steps++ === this.cycleStart) this.repeats = true;
-    // Every process is greeted at the start, and most have nothing to say to that.
-    const greeting = step.kind === 'host' && (step.automatic || step.event.type === 'ready');
-    if (greeting && reaction?.transitions.length === 0) return;
+    // Every process gets the start-up events, and most ignore them.
+    const isStartup = step.kind === 'host' && (step.automatic || step.event.type === 'ready');
+    if (isStartup && reaction?.transitions.length === 0) return;
     if (step.kind === 'deliver' && reaction?.transitions.length === 0)
       this.ignored.add(step.message.type);
-    const scene: Scene = { index: this.count++, step, reaction, repeats: this.repeats };
+    const narrated: NarratedStep = { index: this.count++, step, reaction, repeats: this.repeats };
     this.repeats = false;
     if (reaction && 'node' in step) {
       const key = keyOf(step.node, 'section' in step ? step.section : undefined);
-      scene.before = this.snapshots.get(key);
+      narrated.before = this.snapshots.get(key);
       this.snapshots.set(key, reaction.snapshot);
     }
-    if (this.length === 'all' || scene.index < BRIEF.first) this.tell(scene);
-    else this.latest[scene.index % BRIEF.last] = scene;
+    if (this.length === 'all' || narrated.index < BRIEF.first) this.tell(narrated);
+    else this.latest[narrated.index % BRIEF.last] = narrated;
   }
 
   /** Tells what was held back. */
@@ -111,7 +111,7 @@ export class Storyteller implements Observer {
     const skipped = (rest[0]?.index ?? 0) - BRIEF.first;
     const gap = `${counted(skipped, 'step')} left out; --story all shows them`;
     if (skipped > 0) print(paint('dim', `${'…'.padStart(TIME_WIDTH)}  ${gap}`));
-    for (const scene of rest) this.tell(scene);
+    for (const narrated of rest) this.tell(narrated);
     print(...(this.count === 0 ? ['Nothing happens.', ''] : ['']));
     const known = statesIn(this.algorithm.machine.root).flatMap((state) => [
       ...state.transitions.keys(),
@@ -124,13 +124,13 @@ export class Storyteller implements Observer {
     }
   }
 
-  private tell(scene: Scene): void {
+  private tell(narrated: NarratedStep): void {
     if (!isRead()) return;
-    if (scene.index === 0) print(paint('dim', `${'time'.padStart(TIME_WIDTH)}  what happens`));
-    if (scene.repeats) {
+    if (narrated.index === 0) print(paint('dim', `${'time'.padStart(TIME_WIDTH)}  what happens`));
+    if (narrated.repeats) {
       print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));
     }
-    print(...sceneLines(scene, this.algorithm.shown ?? []));
+    print(...stepLines(narrated, this.algorithm.shown ?? []));
   }
 }
 
@@ -140,9 +140,9 @@ export function printStory(
   trace: Trace,
   length: 'brief' | 'all' = 'all',
 ): void {
-  const storyteller = new Storyteller(algorithm, length, trace.violation?.cycleStart);
-  replay(algorithm, trace, { observers: [storyteller] });
-  storyteller.finish();
+  const narrator = new Narrator(algorithm, length, trace.violation?.cycleStart);
+  replay(algorithm, trace, { observers: [narrator] });
+  narrator.finish();
 }
 
 function leadersText(leaders: Result['leaders']): string {

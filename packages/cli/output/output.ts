@@ -1,4 +1,5 @@
 /** Results go to stdout. Progress and errors go to stderr. */
+import { fstatSync, writeFileSync } from 'node:fs';
 import type { Verdict } from '../../core/index.js';
 import { formatNumber } from '../../core/format-number.js';
 
@@ -18,22 +19,35 @@ let readerLeft = false;
 /** False once the reader has left, as `head` does. */
 export const isRead = (): boolean => !readerLeft && !process.stdout.errored;
 
+function stopPrinting({ code, message }: NodeJS.ErrnoException): void {
+  if (!readerLeft && code !== 'EPIPE') {
+    note(`error: Cannot print: ${message}`);
+    process.on('exit', () => (process.exitCode = EXIT.badInput));
+  }
+  readerLeft = true;
+}
+
 /** A reader that leaves early changes neither the files written nor the exit status. */
 export function tolerateClosedPipes(): void {
   process.stderr.on('error', () => {});
-  process.stdout.on('error', ({ code, message }: NodeJS.ErrnoException) => {
-    if (!readerLeft && code !== 'EPIPE') {
-      note(`error: Cannot print: ${message}`);
-      process.on('exit', () => (process.exitCode = EXIT.badInput));
-    }
-    readerLeft = true;
-  });
+  process.stdout.on('error', stopPrinting);
 }
 
-/** Prints lines as they are. */
-export function print(...lines: string[]): void {
-  if (isRead()) process.stdout.write(`${lines.join('\n')}\n`);
+let isFile: boolean | undefined;
+
+/** Writes text to stdout as it is. */
+export function write(text: string): void {
+  if (!isRead()) return;
+  if (!(isFile ??= fstatSync(process.stdout.fd).isFile())) return void process.stdout.write(text);
+  // Node's stream for a file does not notice that a write was cut short, as on a full disk.
+  try {
+    writeFileSync(process.stdout.fd, text);
+  } catch (error) {
+    stopPrinting(error as NodeJS.ErrnoException);
+  }
 }
+
+export const print = (...lines: string[]): void => write(`${lines.join('\n')}\n`);
 
 /** Resolves when a slow reader, such as a pager, has caught up or left. */
 export const printed = (): Promise<void> =>

@@ -2,7 +2,7 @@ import { processName, type ResolvedScenario } from '../../core/index.js';
 import { counted } from './output.js';
 
 /** `5 processes, delay 1..10, seed 1`, and whatever else is not the default. */
-export function settingOf(
+export function describeScenario(
   { nodes, down, delay, faults, serial, seed }: ResolvedScenario,
   show = { seed: true },
 ): string {

@@ -3,6 +3,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { CheckResult } from '../../check/index.js';
+import type { Trace } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { checkOutput, writeOutput } from '../files.js';
 import { counted, exitWith, note, paint, print, printJson, wrap } from './output.js';
@@ -21,7 +22,7 @@ type Result = Pick<CheckResult, 'verdict' | 'violation' | 'trace'> & {
 const PROGRESS_SECONDS = { terminal: 0.5, log: 5 };
 
 /** Runs a search that reports its progress and stops at the first Ctrl-C. */
-export async function watched<Outcome>(
+export async function withProgress<Outcome>(
   { files }: Target,
   flags: SearchFlags,
   search: (
@@ -52,16 +53,19 @@ export async function watched<Outcome>(
 
 /** Prints a result, saves its counterexample, and sets the exit status. */
 export async function report(
-  { algorithm, source }: Target,
+  target: Target,
   flags: SearchFlags,
   { trace, ...result }: Result,
   text: { heading: string; counterexample: string; holds: string; remarks: string[] },
 ): Promise<void> {
+  const { algorithm } = target;
   const { verdict, violation, stopped } = result;
   exitWith(verdict);
-  const file = trace && (flags.trace ?? (flags.json ? undefined : scratchFile()));
-  if (trace && file !== undefined) writeOutput(file, writeTrace(trace));
-  if (flags.json) return printJson({ algorithm: algorithm.name, ...result });
+  if (flags.json) {
+    printJson({ algorithm: algorithm.name, ...result });
+    if (trace && flags.trace !== undefined) writeOutput(flags.trace, writeTrace(trace));
+    return;
+  }
   print(paint('bold', wrap(text.heading)), '');
   if (violation) {
     const { printStory, printVerdict } = await import('./narration.js');
@@ -75,10 +79,20 @@ export async function report(
   }
   for (const remark of [stopped?.explanation ?? [], text.remarks].flat())
     print(`  ${wrap(remark, 2)}`);
-  if (file === undefined) return;
-  const own = isAlgorithmFile(source) ? ` --algorithm ${source}` : '';
-  note(`\nThe trace is saved. To step through it: quorate lab ${file}${own}`);
+  if (trace) saveCounterexample(trace, target, flags);
 }
 
-const scratchFile = (): string =>
-  join(mkdtempSync(join(tmpdir(), 'quorate-')), 'counterexample.json');
+/** This comes after the verdict is printed, so that a failure to save cannot hide it. */
+function saveCounterexample(trace: Trace, target: Target, flags: SearchFlags): void {
+  let file = flags.trace;
+  try {
+    file ??= join(mkdtempSync(join(tmpdir(), 'quorate-')), 'counterexample.json');
+    writeOutput(file, writeTrace(trace));
+  } catch (error) {
+    if (flags.trace !== undefined) throw error;
+    return note(`\nThe trace could not be saved in ${tmpdir()}. Choose a file with --trace.`);
+  }
+  const own = isAlgorithmFile(target.source) ? ` --algorithm ${target.source}` : '';
+  const chosen = target.export === undefined ? '' : ` --export ${target.export}`;
+  note(`\nThe trace is saved. To step through it: quorate lab ${file}${own}${chosen}`);
+}

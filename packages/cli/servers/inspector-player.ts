@@ -70,7 +70,7 @@ step.onclick = () => {
 };
 restart.onclick = openInspector;
 
-// The inspector says this each time that it loads, and then knows nothing of the run.
+// The inspector sends this each time it loads. It has then lost the run, so start again.
 addEventListener('message', ({ source, origin, data }) => {
   if (source === inspector.contentWindow && data?.type === '@statelyai.connected')
     void show(origin);

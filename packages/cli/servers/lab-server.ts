@@ -1,16 +1,25 @@
 /** Serves the lab: its built files, and the files that it was given. No address becomes a path. */
-import { existsSync, readdirSync, readFileSync, unwatchFile, watchFile } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  unwatchFile,
+  watchFile,
+} from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import { basename, extname } from 'node:path';
 import { messageOf, QuorateError } from '../../core/errors.js';
 import { packageFile, readText } from '../files.js';
 import { respond, serve, type Handler, type Served } from './serve.js';
 
-export interface Given {
+export interface ServedFiles {
   /** A scenario, a trace, a typed diagram or a log. */
   file?: string;
   /** An algorithm's file. */
   algorithm?: string;
+  /** Which of that file's exports to open. */
+  export?: string;
   /** What the page opens first. */
   link: string;
   inspectorUrl?: string;
@@ -36,7 +45,7 @@ function builtFiles(): Map<string, string> {
   return new Map(names.map((name) => [`/${name.replaceAll('\\', '/')}`, `${folder}/${name}`]));
 }
 
-function pageOf(html: string, given: Given): string {
+function pageOf(html: string, given: ServedFiles): string {
   const [file, algorithm] = [given.file, given.algorithm].map((path) => path && basename(path));
   const content = encodeURIComponent(JSON.stringify({ ...given, file, algorithm }));
   return html.replace(
@@ -45,17 +54,15 @@ function pageOf(html: string, given: Given): string {
   );
 }
 
-/** The algorithm's file as a module that the page gives its imports to. The server never runs it. */
-async function moduleOf(file: string): Promise<string> {
+/** The algorithm's bundle, as a module for the page to import. The server never runs it. */
+async function moduleOf(
+  { algorithm, export: name }: ServedFiles,
+  read: Set<string>,
+): Promise<string> {
   try {
-    const { compile, importsIn } = await import('../input/algorithm-file.js');
-    const code = compile(file);
-    return (
-      `const __meta = import.meta; ` +
-      `export async function run(module, exports, require) {${code}\n}\n` +
-      `export const name = ${JSON.stringify(basename(file))};\n` +
-      `export const imports = ${JSON.stringify(importsIn(code))};\n`
-    );
+    const { bundleFile } = await import('../input/bundle.js');
+    const bundle = await bundleFile(algorithm!, 'browser', read);
+    return `export const { bundle, exportName } = ${JSON.stringify({ bundle, exportName: name })};\n`;
   } catch (error) {
     return `throw new Error(${JSON.stringify(messageOf(error))});\n`;
   }
@@ -70,18 +77,26 @@ function respondWithFile(response: ServerResponse, file: string): void {
   }
 }
 
-export async function serveLab(given: Given, port?: number): Promise<Served> {
+export async function serveLab(given: ServedFiles, port?: number): Promise<Served> {
   const files = builtFiles();
   const page = pageOf(readFileSync(files.get('/index.html')!, 'utf8'), given);
   const viewers = new Set<ServerResponse>();
   const tell = (): void => viewers.forEach((viewer) => viewer.write('event: save\ndata:\n\n'));
+  const watched = new Set<string>();
+  const watch = (path: string): void => {
+    if (!watched.has(path)) watchFile(path, { interval: POLL_MS }, tell);
+    watched.add(path);
+  };
 
   const handle: Handler = async (path, response) => {
     response.setHeader('Content-Security-Policy', "frame-ancestors 'none'");
     if (path === '/' || path === '/index.html') return respond(response, 200, page, TYPES['.html']);
     if (path === '/given/file' && given.file) return respondWithFile(response, given.file);
     if (path === '/given/algorithm.js' && given.algorithm) {
-      return respond(response, 200, await moduleOf(given.algorithm), TYPES['.js']);
+      const read = new Set<string>();
+      const module = await moduleOf(given, read);
+      read.forEach(watch);
+      return respond(response, 200, module, TYPES['.js']);
     }
     if (path === '/given/saves') {
       response.writeHead(200, { 'Content-Type': 'text/event-stream' }).flushHeaders();
@@ -96,8 +111,7 @@ export async function serveLab(given: Given, port?: number): Promise<Served> {
   };
 
   const server = await serve(handle, port);
-  const watched = [given.file, given.algorithm].filter((path) => path !== undefined);
-  for (const path of watched) watchFile(path, { interval: POLL_MS }, tell);
+  for (const path of [given.file, given.algorithm]) if (path) watch(realpathSync(path));
   return {
     url: server.url,
     close() {

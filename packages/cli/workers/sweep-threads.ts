@@ -7,6 +7,7 @@ import { packageFile } from '../files.js';
 /** What a thread is started with. It loads the algorithm itself, since machines are code. */
 export interface Assignment {
   source: string;
+  export?: string;
   scenario: Scenario;
 }
 
@@ -17,13 +18,17 @@ export class SweepThreads {
   private readonly workers: Worker[] = [];
 
   constructor(
-    private readonly source: string,
+    private readonly target: Pick<Assignment, 'source' | 'export'>,
     private readonly count: number,
   ) {}
 
   start(scenario: Scenario): Promise<Scan>[] {
     return Array.from({ length: this.count }, async () => {
-      const workerData: Assignment = { source: this.source, scenario };
+      const workerData: Assignment = {
+        source: this.target.source,
+        export: this.target.export,
+        scenario,
+      };
       const worker = new Worker(packageFile('dist/packages/cli/sweep-worker.js'), { workerData });
       this.workers.push(worker);
       await replyOf(worker);

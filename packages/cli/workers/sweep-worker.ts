@@ -2,18 +2,19 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { createScan } from '../../check/index.js';
 import { messageOf } from '../../core/index.js';
+import { withSourceLocation } from '../../loader/source-location.js';
 import type { Assignment, Reply } from './sweep-threads.js';
 import { algorithmAt } from '../input/target.js';
 
 const reply = (message: Reply): void => parentPort!.postMessage(message);
 
-async function help({ source, scenario }: Assignment): Promise<void> {
-  const scan = createScan(await algorithmAt(source), scenario);
+async function help({ source, export: name, scenario }: Assignment): Promise<void> {
+  const scan = createScan(await algorithmAt(source, name), scenario);
   parentPort!.on('message', async ([first, count]: [number, number]) => {
     try {
       reply({ findings: await scan(first, count) });
     } catch (error) {
-      reply({ error: messageOf(error) });
+      reply({ error: messageOf(withSourceLocation(error)) });
     }
   });
   reply({});

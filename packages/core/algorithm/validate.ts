@@ -1,6 +1,6 @@
 import type { AnyStateMachine, AnyStateNode } from 'xstate';
 import { FAMILIES, familyOf, propertiesOf, type Algorithm } from './algorithm.js';
-import { messageOf, QuorateError, suggest } from '../errors.js';
+import { QuorateError, suggest } from '../errors.js';
 import { PROPERTY_KINDS } from './property.js';
 import { statesIn, transitionsFrom } from './statechart.js';
 
@@ -41,22 +41,6 @@ export function assertAlgorithm(value: unknown): asserts value is Algorithm {
     propertyProblem(algorithm);
   if (problem) throw new QuorateError(`The algorithm "${name}" ${problem}`);
   valid.add(algorithm);
-}
-
-/** The algorithm that a file exports: its default export, or else its only algorithm. */
-export function exportedAlgorithm(exports: Record<string, unknown>, file: string): Algorithm {
-  const named = [exports, ...Object.values(exports)].filter(
-    (value) => Object(value).machine && Object(value).family,
-  );
-  const algorithm = exports.default ?? (named.length === 1 ? named[0] : undefined);
-  try {
-    if (!algorithm) throw new QuorateError('Add: export default { name, family, machine };');
-    assertAlgorithm(algorithm);
-    return algorithm;
-  } catch (error) {
-    const lacks = algorithm ? '' : 'It has no default export. ';
-    throw new QuorateError(`${file}: ${lacks}${messageOf(error)}`, { cause: error });
-  }
 }
 
 /** Under a wrong key, a property would go unjudged and the verdict would be "holds". */
