@@ -12,7 +12,8 @@ const MARKUP = '<img src=x onerror=alert(1)>';
 
 describe('files', () => {
   test('an algorithm file is run, checked, and reloaded when it is saved', async () => {
-    save('mine.ts', flawed);
+    save('parts.ts', flawed);
+    save('mine.ts', `import 'node:fs'; export { default } from './parts.js';`);
     const { shows, click, count } = await open(await serve('mine.ts'));
     await shows('.quorate-chart', 'theirsIsEarlier');
     await click('Find a bug');
