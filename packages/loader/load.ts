@@ -27,7 +27,7 @@ export interface Runtime {
 }
 
 /** `modules` has the provided modules by name. */
-type Script = (runtime: Runtime & { modules: Record<string, object> }) => Promise<Exports>;
+export type Script = (runtime: Runtime & { modules: Record<string, object> }) => Promise<Exports>;
 
 const BROWSER: Runtime = {
   require(specifier) {
@@ -37,7 +37,7 @@ const BROWSER: Runtime = {
   process: { env: {} },
 };
 
-function locatorOf({ map, sources }: Bundle): Locator {
+function locatorOf({ map, sources }: Omit<Bundle, 'code'>): Locator {
   let parsed: TraceMap | undefined;
   return (line, column) => {
     const origin = originalPositionFor((parsed ??= new TraceMap(map)), {
@@ -49,17 +49,25 @@ function locatorOf({ map, sources }: Bundle): Locator {
   };
 }
 
+interface LoadOptions {
+  /** The bundle's `code`, compiled. A page may not call `eval`, so each host compiles in its own way. */
+  script: Script;
+  /** What stack traces call the script. */
+  url: string;
+  export?: string;
+  runtime?: Runtime;
+}
+
 /** Runs a bundle, and returns the algorithm or the machine that it exports, as an algorithm. */
 export async function loadBundle(
-  bundle: Bundle,
-  options: { export?: string; runtime?: Runtime } = {},
+  bundle: Omit<Bundle, 'code'>,
+  options: LoadOptions,
 ): Promise<Algorithm> {
   const modules: Record<string, object> = {};
   for (const name of bundle.provided) modules[name] = await PROVIDED[name]();
+  registerBundle(options.url, locatorOf(bundle));
   try {
-    const sourceUrl = registerBundle(locatorOf(bundle));
-    const script: Script = (0, eval)(`${bundle.code}\n//# sourceURL=${sourceUrl}`);
-    const exports = await script({ ...(options.runtime ?? BROWSER), modules });
+    const exports = await options.script({ ...(options.runtime ?? BROWSER), modules });
     return exportedAlgorithm(exports, options.export);
   } catch (error) {
     throw withSourceLocation(error, bundle.name);

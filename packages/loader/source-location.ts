@@ -9,21 +9,21 @@ const locators = new Map<string, Locator>();
 /** An error whose message already begins with its file. */
 export class SourceLocatedError extends QuorateError {}
 
-/** Returns the name that a bundle must have in stack traces for its errors to be located. */
-export function registerBundle(locator: Locator): string {
-  const name = `quorate-bundle-${locators.size}`;
-  locators.set(name, locator);
-  return name;
+/** Lets errors be located in the bundle that stack traces know as `url`. */
+export function registerBundle(url: string, locator: Locator): void {
+  locators.set(url, locator);
 }
 
 function locationOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   const inner = locationOf(error.cause);
   if (inner) return inner;
-  const frames = error.stack?.matchAll(/(quorate-bundle-\d+):(\d+):(\d+)/g) ?? [];
-  for (const [, name, line, column] of frames) {
-    const location = locators.get(name)?.(Number(line), Number(column));
-    if (location) return location;
+  for (const frame of error.stack?.split('\n') ?? []) {
+    for (const [url, locator] of locators) {
+      const position = /^:(\d+):(\d+)/.exec(frame.split(url)[1] ?? '');
+      const location = position && locator(Number(position[1]), Number(position[2]));
+      if (location) return location;
+    }
   }
   return undefined;
 }

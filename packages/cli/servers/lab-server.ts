@@ -61,8 +61,9 @@ async function moduleOf(
 ): Promise<string> {
   try {
     const { bundleFile } = await import('../input/bundle.js');
-    const bundle = await bundleFile(algorithm!, 'browser', read);
-    return `export const { bundle, exportName } = ${JSON.stringify({ bundle, exportName: name })};\n`;
+    const { code, ...bundle } = await bundleFile(algorithm!, 'browser', read);
+    const rest = JSON.stringify({ bundle, exportName: name });
+    return `export const script = ${code}\nexport const { bundle, exportName } = ${rest};\n`;
   } catch (error) {
     return `throw new Error(${JSON.stringify(messageOf(error))});\n`;
   }

@@ -21,6 +21,8 @@ describe('files', () => {
     expect(await count('.process.culprit')).toBe(2);
     save('mine.ts', 'export default {{');
     await shows('.notice', /cannot be opened.*mine\.ts:1/);
+    save('mine.ts', 'type T = 1;\n\nnull.x;');
+    await shows('.notice', /mine\.ts:3: Cannot read/);
     // As many editors save.
     save('mine.tmp', sound.replaceAll('theirsIsEarlier', 'goesFirst'));
     renameSync(join(project.folder, 'mine.tmp'), join(project.folder, 'mine.ts'));
