@@ -44,9 +44,6 @@ export const leaseOption: Option = {
 export const floorOf = (stored: unknown, startedAt = 0): number =>
   Math.max(typeof stored === 'number' ? stored : 0, Math.floor(startedAt * NUMBERS_PER_TICK));
 
-export const isMajority = (ids: readonly unknown[], members: readonly unknown[]): boolean =>
-  2 * ids.length > members.length;
-
 export interface Hosting {
   /**
    * Delays whose end gives a right up. They may end early but never late, so a host counts

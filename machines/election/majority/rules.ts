@@ -1,12 +1,12 @@
 /** The messages, memory and named rules of the majority election. */
 import {
-  including,
   predecessorOf,
   protocol,
   type Id,
   type ProcessInput,
 } from '../../../packages/core/index.js';
-import { floorOf, isMajority, timingOf, type Timing } from './leases.js';
+import { hasMajority, isForThisTerm, noteBacker } from '../../voting.js';
+import { floorOf, timingOf, type Timing } from './leases.js';
 
 export type ElectionMessage =
   | { type: 'POLL' }
@@ -76,7 +76,7 @@ export const electionRules = protocol<{
     },
     guards: {
       isFirstStart: ({ context }) => !context.restarted,
-      hasMajority: ({ context }) => isMajority(context.backers, context.members),
+      hasMajority,
     },
     actions: {
       forgetTerm({ context }) {
@@ -158,15 +158,11 @@ export const electionRules = protocol<{
   })
   .upon(['VOTE', 'RESIGN'], {
     guards: {
-      isForThisTerm: ({ context, event }) => event.term === context.term,
+      isForThisTerm,
       passesToUs: ({ context, event }) =>
         event.term === context.term && predecessorOf(context) === event.from,
     },
   })
   .upon(['WILLING', 'VOTE', 'ACK'], {
-    actions: {
-      noteBacker({ context, event }) {
-        context.backers = including(context.backers, event.from);
-      },
-    },
+    actions: { noteBacker },
   });

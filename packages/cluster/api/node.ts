@@ -1,4 +1,4 @@
-import { isMajority } from '../../../machines/election/majority/leases.js';
+import { isMajority } from '../../../machines/voting.js';
 import { QuorateError } from '../../core/index.js';
 import { LeadershipManager, type LeaderTask } from './leadership.js';
 import { LockManager, type LockOptions, type Locks } from './locks.js';

@@ -1,4 +1,4 @@
-import { isMajority } from '../../../machines/election/majority/leases.js';
+import { isMajority } from '../../../machines/voting.js';
 import { quote } from '../problems.js';
 import type { Runtime } from '../runtime/runtime.js';
 
