@@ -47,3 +47,6 @@ export async function loadAlgorithm(name: string): Promise<Algorithm> {
 
 export const loadCatalogue = (): Promise<Algorithm[]> =>
   Promise.all(Object.keys(catalogue).map(loadAlgorithm));
+
+/** Charts that have changed since release 0.1.0, so that a trace from then may no longer replay. */
+export const changedCharts: readonly string[] = ['elected-lock', 'majority-election'];

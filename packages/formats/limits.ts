@@ -12,6 +12,8 @@ export const LIMITS = {
   aliases: 1_000,
   /** Processes in a diagram or a log. */
   processes: 2_000,
+  /** Steps in a trace. */
+  steps: 5_000_000,
   /** Events in a diagram or a log. */
   events: 2_000_000,
   /** Characters in a log's pattern. */

@@ -11,12 +11,12 @@ export const isTrace = (text: string): boolean => MARK.test(text);
 
 /** What could not be read back is not written. */
 function tooLong(): never {
-  const limits = `${formatNumber(LIMITS.events)} steps or ${formatNumber(LIMITS.logLength)} characters`;
+  const limits = `${formatNumber(LIMITS.steps)} steps or ${formatNumber(LIMITS.logLength)} characters`;
   throw new QuorateError(`The trace passes the limit of ${limits}. Shorten the run.`);
 }
 
 function rows(items: readonly unknown[]): string {
-  if (items.length > LIMITS.events) tooLong();
+  if (items.length > LIMITS.steps) tooLong();
   let length = 0;
   const lines = items.map((item) => {
     const line = JSON.stringify(item);

@@ -181,7 +181,7 @@ export function readTraceDocument(text: string, file: string): { trace: Trace; e
   }
   const trace = checkValue(value, traceSchema, error) as Trace;
   checkLimit(file, trace.scenario.nodes.length, SCENARIO_LIMITS.nodes, 'processes');
-  checkLimit(file, trace.steps.length, LIMITS.events, 'steps');
+  checkLimit(file, trace.steps.length, LIMITS.steps, 'steps');
   checkSteps(trace, error);
   return { trace, error };
 }

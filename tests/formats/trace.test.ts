@@ -89,11 +89,11 @@ test('deep nesting is refused before it is parsed', () => {
 });
 
 test('too many steps are neither read nor written', () => {
-  const steps = Array(LIMITS.events + 1).fill(0);
+  const steps = Array(LIMITS.steps + 1).fill(0);
   expect(() => readTrace(JSON.stringify({ ...trace, steps }), 't.json')).toThrow(
-    'limit of 2,000,000 steps',
+    'limit of 5,000,000 steps',
   );
-  expect(() => writeTrace({ ...trace, steps })).toThrow('limit of 2,000,000 steps');
+  expect(() => writeTrace({ ...trace, steps })).toThrow('limit of 5,000,000 steps');
 });
 
 describe('any damage gives a replay and a diagram, or a QuorateError', () => {

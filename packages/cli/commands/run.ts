@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { QuorateError, resolveScenario } from '../../core/index.js';
 import type { Observer } from '../../semantics/index.js';
-import { LIMITS } from '../../formats/limits.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { parseAddress } from '../../formats/words.js';
 import { Simulation, replay } from '../../sim/index.js';
@@ -27,7 +26,6 @@ import {
   exitWith,
   isRead,
   note,
-  formatNumber,
   paint,
   print,
   printed,
@@ -36,6 +34,7 @@ import {
 } from '../output/output.js';
 import { describeScenario } from '../output/scenario-summary.js';
 import { addTarget, withTarget, type Target, type TargetFlags } from '../input/target.js';
+import { isOutdated, showRecorded } from './run-recorded.js';
 
 interface Flags extends TargetFlags, InspectFlags {
   story: StoryLength;
@@ -100,10 +99,6 @@ async function play(target: Target, observers: Observer[], keep: boolean): Promi
   const system = new Simulation(algorithm, scenario, { trace: keep, observers });
   while (system.step()) {
     if (process.stdout.writableNeedDrain && isRead()) await printed();
-    if (system.steps.length > LIMITS.events) {
-      const limit = `a trace holds at most ${formatNumber(LIMITS.events)} steps`;
-      throw new QuorateError(`--trace: ${limit}. Shorten the run, or keep only its seed.`);
-    }
   }
   return system;
 }
@@ -132,6 +127,7 @@ async function playAndTell(target: Target, flags: Flags): Promise<Simulation> {
 
 async function run(target: Target, flags: Flags): Promise<void> {
   checkFlags(target, flags);
+  if (isOutdated(target)) return showRecorded(target, flags);
   const { algorithm } = target;
   const system = await playAndTell(target, flags);
   const result = system.result();

@@ -4,7 +4,8 @@ import { processName, propertiesOf, stateName, statesIn, suggest } from '../../c
 import type { Algorithm, Id, Step, Trace } from '../../core/index.js';
 import type { Observer, Reaction } from '../../semantics/index.js';
 import { fieldsText, narrate, sendPhrases } from '../../render/story.js';
-import { metricRows, replay, type Ending, type Outcome, type Result } from '../../sim/index.js';
+import { isFault, metricRows, replay } from '../../sim/index.js';
+import type { Ending, Metrics, Outcome, Result } from '../../sim/index.js';
 import { counted, isRead, lineWidth, formatNumber, paint, print, table, wrap } from './output.js';
 
 export const STORY_LENGTHS = ['brief', 'all', 'none'] as const;
@@ -46,16 +47,17 @@ function stepLines(narrated: NarratedStep, shown: readonly string[]): string[] {
   const { step, reaction, before } = narrated;
   const effectWidth = Math.floor(lineWidth() * 0.27);
   const width = lineWidth() - TIME_WIDTH - effectWidth - 4;
-  const told = reaction?.transitions.some(({ description }) => description) ?? true;
+  const told = reaction?.transitions.some(({ description }) => description) ?? isFault(step);
   const moved = step.state === undefined ? [] : [`now ${movedTo(step.state, before?.value)}`];
   const changes = changesOf(narrated, shown);
   // Without descriptions, the sentence itself names the state and the sends.
   const effects = (told ? [...moved, ...changes, ...sendPhrases(step)] : changes).join('\n');
   const left = wrap(narrate(step, reaction), 2, effects ? width : width + effectWidth).split('\n');
   const right = wrap(effects, 0, effectWidth).split('\n');
-  const emphasis = !reaction
-    ? 'yellow'
-    : step.tags?.some((tag) => /^(held|coordinator)$/.test(tag)) && 'bold';
+  const emphasis =
+    isFault(step) || step.kind === 'loss' || step.kind === 'duplicate'
+      ? 'yellow'
+      : step.tags?.some((tag) => /^(held|coordinator)$/.test(tag)) && 'bold';
   return Array.from({ length: Math.max(left.length, right.length) }, (_, row) => {
     const time = (row === 0 ? String(step.time) : '').padStart(TIME_WIDTH);
     const sentence = (left[row] ?? '').padEnd(right[row] ? width : 0);
@@ -159,7 +161,9 @@ function leadersText(leaders: Result['leaders']): string {
   return phrases.join('; ') + (followers.size > 4 ? '; …' : '');
 }
 
-export function printMetrics(algorithm: Algorithm, result: Result, n: number): void {
+type Measured = Metrics & Pick<Result, 'leaders' | 'convergedAt' | 'steps' | 'time'>;
+
+export function printMetrics(algorithm: Algorithm, result: Measured, n: number): void {
   const metrics = metricRows(algorithm, result);
   const rows = metrics.map(({ name, value, formula = '' }) => [name, value, formula]);
   const types = Object.entries(result.messages.byType);

@@ -1,0 +1,106 @@
+/**
+ * Everything under 0.1.0/ was written by that release, and must open for as long as format
+ * version 1 is read. Never write those files again.
+ */
+import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { jest } from '@jest/globals';
+import { replay, simulate } from 'quorate';
+import { readScenario, readTrace, writeTrace } from 'quorate/formats';
+import { loadAlgorithm } from 'quorate/machines';
+import { changedCharts } from '../../machines/catalogue.js';
+import { Lab } from '../../packages/lab/model/lab.js';
+import { readLink } from '../../packages/lab/model/link.js';
+import { folderWith, quorate } from '../cli/quorate.js';
+import { A_WHILE, Cluster, hold, pass, useVirtualTime } from '../cluster/harness.js';
+
+/** Files whose seed now gives another run, each with the reason. They must still open. */
+const RUNS_DIFFERENTLY: Record<string, string> = {};
+
+const pathOf = (name: string) => fileURLToPath(new URL(`0.1.0/${name}`, import.meta.url));
+const read = (name: string) => readFileSync(pathOf(name), 'utf8');
+const filesIn = (folder: string) => readdirSync(pathOf(folder)).map((name) => `${folder}/${name}`);
+const traceIn = (file: string) => readTrace(read(file), file);
+const hasChanged = (algorithm: string) => changedCharts.includes(algorithm);
+const EXIT = { holds: 0, violated: 1, incomplete: 3 };
+
+const traces = [...filesIn('traces'), ...filesIn('counterexamples')];
+const [changed, unchanged] = [true, false].map((wanted) =>
+  traces.filter((file) => hasChanged(traceIn(file).algorithm) === wanted),
+);
+
+test.each(traces)('%s is read whole', (file) => {
+  expect(writeTrace(traceIn(file))).toBe(read(file));
+});
+
+test.each(unchanged)('%s replays', async (file) => {
+  const trace = traceIn(file);
+  const system = replay(await loadAlgorithm(trace.algorithm), trace);
+  expect(system.trace().steps).toMatchObject(trace.steps);
+  expect(system.result().violation?.property).toBe(trace.violation?.property);
+});
+
+test.each(unchanged.filter((file) => file.startsWith('traces/')))(
+  'the seed of %s gives the same bytes',
+  async (file) => {
+    const { algorithm, scenario } = traceIn(file);
+    const text = writeTrace(simulate(await loadAlgorithm(algorithm), scenario).trace);
+    if (file in RUNS_DIFFERENTLY) expect(text).not.toBe(read(file));
+    else expect(text).toBe(read(file));
+  },
+);
+
+test.each(changed)('%s opens in run and diagram, whatever its chart has become', (file) => {
+  const { steps, verdict } = traceIn(file);
+  const { status, stdout } = quorate(['run', pathOf(file), '--json']);
+  expect([status, JSON.parse(stdout).steps]).toEqual([EXIT[verdict], steps.length]);
+  expect(quorate(['diagram', pathOf(file)]).status).toBe(0);
+});
+
+test('a trace that a changed chart cannot replay is told from its record, and says so', () => {
+  const text = read('traces/majority-election.json').replaceAll('CANDIDATE', 'NOMINEE');
+  const cwd = folderWith({ 'old.json': text });
+  const { stdout } = quorate('run old.json --story all --trace copy.json', { cwd });
+  expect(stdout).toContain('The chart of "majority-election" has changed');
+  expect(stdout).toMatch(/NOMINEE\(.*\) reaches P\d/);
+  expect(readFileSync(`${cwd}/copy.json`, 'utf8')).toBe(text);
+  expect(JSON.parse(quorate('run old.json --json', { cwd }).stdout).recorded).toBe(true);
+});
+
+test.each(filesIn('scenarios'))('%s gives the run that it gave', async (file) => {
+  const { algorithm, scenario } = readScenario(read(file), file);
+  const { trace } = simulate(await loadAlgorithm(algorithm), scenario);
+  const { verdict, sha256 } = JSON.parse(read('scenario-runs.json'))[/\/(.*)\./.exec(file)![1]];
+  const isSame = createHash('sha256').update(writeTrace(trace)).digest('hex') === sha256;
+  expect([trace.verdict, isSame]).toEqual([verdict, !(file in RUNS_DIFFERENTLY)]);
+});
+
+test.each<{ algorithm: string; link: string; position: number; steps: number }>(
+  JSON.parse(read('links.json')),
+)('a link to $algorithm, with moves by hand, opens', async ({ algorithm, link, ...was }) => {
+  const scenarios = async () => ({ 'lost-token': read('scenarios/lost-token.yaml') });
+  const lab = new Lab({ scenarios });
+  await lab.open(await readLink(link));
+  const { subject, notice, position } = lab.state;
+  expect(subject?.kind).toBe('run');
+  // A link holds no steps, so that of a changed chart opens on what the chart does now.
+  if (hasChanged(algorithm)) expect(notice?.tone).not.toBe('error');
+  else expect({ notice, position, steps: lab.end }).toEqual(was);
+});
+
+describe("a cluster's storage", () => {
+  useVirtualTime();
+
+  test('keeps tokens rising, even on a clock that has gone back', async () => {
+    const { texts, lastToken } = JSON.parse(read('storage.json'));
+    jest.setSystemTime(1_000_000);
+    const cluster = new Cluster(Object.keys(texts));
+    for (const id of cluster.members) {
+      await cluster.start(id, { storage: { load: () => texts[id], save() {} } });
+    }
+    const holder = hold(cluster.nodes.b);
+    await pass(A_WHILE);
+    expect(holder.lock!.token).toBeGreaterThan(lastToken);
+  });
+});
