@@ -1,7 +1,7 @@
 import type { Algorithm, Scenario, Trace } from './core/index.js';
 import type { Observer } from './semantics/index.js';
 import { inspectorObserver } from './inspect/index.js';
-import { keepBacklog, type Inspector } from './inspect/inspector.js';
+import type { Inspector } from './inspect/inspector.js';
 import { Simulation, replay as replaySteps } from './sim/index.js';
 import type { ReplayOptions, Result, SystemOptions } from './sim/index.js';
 
@@ -17,7 +17,6 @@ function observersOf(
   { down }: Scenario,
 ): readonly Observer[] {
   if (!inspect) return observers;
-  keepBacklog(inspect);
   return [...observers, inspectorObserver(inspect, { down })];
 }
 

@@ -1,47 +1,72 @@
-import type { StatelyInspectionEvent } from '@statelyai/inspect';
-import type { AnyEventObject, MachineContext } from 'xstate';
+/** Hands our wire events to an inspector of `@statelyai/inspect`. */
+import type { createInspector, StatelyInspectionEvent } from '@statelyai/inspect';
+import type { AnyActorRef } from 'xstate';
 import { QuorateError } from '../core/errors.js';
+import { liftLimits, trimBacklog } from './limits.js';
 
 export type Send = (event: StatelyInspectionEvent) => void;
 
+type LibraryInspector = Pick<
+  ReturnType<typeof createInspector>,
+  'adapter' | 'actor' | 'event' | 'snapshot'
+>;
+
 /** What any factory of `@statelyai/inspect` returns, or a function that takes its wire events. */
-export type Inspector = { adapter: { send: Send } } | Send;
+export type Inspector = LibraryInspector | Send;
 
 /** For the factories of `@statelyai/inspect`, which by default keep 200 events, 10 levels deep. */
 export const INSPECTOR_OPTIONS = { maxDeferredEvents: Infinity, serializationDepthLimit: 1_000 };
 
-/** The options that the browser and WebSocket adapters keep. */
-interface AdapterOptions {
-  maxDeferredEvents?: number;
-  filter?(event: StatelyInspectionEvent): boolean;
-  sanitizeEvent?(event: AnyEventObject): AnyEventObject;
-  sanitizeContext?(context: MachineContext): MachineContext;
+function checkInspector(inspector: LibraryInspector): void {
+  if (typeof inspector.adapter?.send === 'function') return;
+  // Without a window, `createBrowserInspector` returns a bare adapter that does nothing.
+  throw new QuorateError(
+    'send' in inspector
+      ? '`inspect` was given an adapter, which is what createBrowserInspector() returns outside ' +
+          'a browser. In Node or a worker, use createWebSocketInspector() or a function.'
+      : '`inspect` takes the inspector itself, and not its `.inspect`.',
+  );
 }
 
-const optionsOf = (inspector: Inspector): AdapterOptions =>
-  (inspector as { adapter?: { options?: AdapterOptions } }).adapter?.options ?? {};
-
-/**
- * A simulated run is over before an inspector has connected. An adapter that kept only its last
- * events would lose the processes themselves, which come first.
- */
-export function keepBacklog(inspector: Inspector): void {
-  optionsOf(inspector).maxDeferredEvents = Infinity;
-}
-
-/** Only the adapter takes events with our own senders and roots, so its options are applied here. */
-export function senderTo(inspector: Inspector): Send {
-  if (typeof inspector === 'function') return inspector;
-  if (typeof inspector.adapter?.send !== 'function') {
-    throw new QuorateError('`inspect` takes the inspector itself, and not its `.inspect`.');
+/** Calls the inspector's manual API, which applies the user's filter, sanitizers and `serialize`. */
+function submit(inspector: LibraryInspector, wire: StatelyInspectionEvent): void {
+  const { sessionId } = wire;
+  if (wire.type === '@xstate.event') {
+    inspector.event(sessionId, wire.event, { source: wire.sourceId });
+  } else if (wire.type === '@xstate.snapshot') {
+    inspector.snapshot(sessionId, wire.snapshot, { event: wire.event });
+  } else {
+    const _parent = wire.parentId && { sessionId: wire.parentId };
+    const actor = { sessionId, _parent, logic: { config: { id: wire.name } } };
+    inspector.actor(actor as unknown as AnyActorRef, { context: {}, ...wire.snapshot });
   }
-  const { filter, sanitizeEvent, sanitizeContext } = optionsOf(inspector);
+}
+
+/** Puts back what the manual API has no parameter for. A chart that the user removed stays out. */
+function complete(
+  event: StatelyInspectionEvent,
+  wire: StatelyInspectionEvent,
+): StatelyInspectionEvent {
+  const completed = { ...event, id: wire.id, rootId: wire.rootId! };
+  if (completed.type !== '@xstate.actor' || wire.type !== '@xstate.actor') return completed;
+  const untouched = completed.definition === JSON.stringify({ id: wire.name });
+  return untouched ? { ...completed, definition: wire.definition } : completed;
+}
+
+/** `backlogMax` bounds what the inspector keeps for a window that connects late. */
+export function senderTo(inspector: Inspector, backlogMax = Infinity): Send {
+  if (typeof inspector === 'function') return inspector;
+  checkInspector(inspector);
+  const { adapter } = inspector;
+  liftLimits(adapter);
   return (wire) => {
-    if (filter?.(wire) === false) return;
-    if (sanitizeEvent && 'event' in wire) wire.event = sanitizeEvent(wire.event);
-    if (sanitizeContext && 'snapshot' in wire && 'context' in wire.snapshot) {
-      wire.snapshot.context = sanitizeContext(wire.snapshot.context);
+    const { send } = adapter;
+    adapter.send = (event) => send.call(adapter, complete(event, wire));
+    try {
+      submit(inspector, wire);
+    } finally {
+      adapter.send = send;
     }
-    inspector.adapter.send(wire);
+    trimBacklog(adapter, backlogMax);
   };
 }

@@ -6,12 +6,15 @@ import type { Reaction } from '../semantics/host.js';
 import type { Observer } from '../semantics/observer.js';
 import type { Step } from '../core/trace/trace.js';
 import { senderTo, type Inspector, type Send } from './inspector.js';
+import { SESSION_PREFIX } from './limits.js';
 
 export interface InspectorNames {
   /** The name of a process. By default P1, P2, … */
   nameOf?(node: Id): string;
   /** Processes that are crashed from the beginning. They are shown as stopped. */
   down?: readonly Id[];
+  /** For a run without an end: how many events to keep for an inspector that connects late. */
+  backlogMax?: number;
 }
 
 /** The version of `@statelyai/inspect` whose wire format this is. */
@@ -40,7 +43,7 @@ interface Session {
 let systems = 0;
 
 class InspectorObserver implements Observer {
-  private readonly rootId = `quorate:${++systems}`;
+  private readonly rootId = `${SESSION_PREFIX}${++systems}`;
   private readonly sessions = new Map<Id, Map<string | undefined, Session>>();
   private sent = 0;
 
@@ -145,4 +148,4 @@ class InspectorObserver implements Observer {
 export const inspectorObserver = (
   inspector: Inspector,
   names: InspectorNames = {},
-): Required<Observer> => new InspectorObserver(senderTo(inspector), names);
+): Required<Observer> => new InspectorObserver(senderTo(inspector, names.backlogMax), names);

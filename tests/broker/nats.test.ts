@@ -1,3 +1,5 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { join, type Problem } from 'quorate/cluster';
 import { nats } from 'quorate/nats';
@@ -61,4 +63,56 @@ test('a connection that is closed under a node is reported, and the node can sti
   expect(problems).toMatchObject([
     { kind: 'transport', message: expect.stringContaining('closed') },
   ]);
+});
+
+describe('a server with a small max_payload and permissions', () => {
+  const folder = mkdtempSync(`${tmpdir()}/quorate-nats-`);
+  let strict: typeof broker;
+  let limited: NatsConnection;
+  let noEcho: NatsConnection;
+
+  beforeAll(async () => {
+    const permissions = { publish: { deny: ['denied.>'] }, subscribe: { deny: ['deaf.>'] } };
+    const users = [{ user: 'app', password: 'secret', permissions }];
+    const config = { max_payload: 2048, authorization: { users } };
+    writeFileSync(`${folder}/nats.conf`, JSON.stringify(config, null, 2));
+    strict = await startNats('--config', `${folder}/nats.conf`);
+    const options = { servers: strict.address, user: 'app', pass: 'secret' };
+    [limited, noEcho] = [await connect(options), await connect({ ...options, noEcho: true })];
+  });
+  afterAll(async () => {
+    await Promise.all([limited?.close(), noEcho?.close()]);
+    await strict?.stop();
+    rmSync(folder, { recursive: true });
+  });
+
+  describeTransport('NATS with 2 kB payloads', () => nats(limited, `test.${++subjects}`));
+  describeTransport('NATS with noEcho', () => nats(noEcho, `test.${++subjects}`));
+
+  test('grants many locks with long names in another script', async () => {
+    const [members, transport] = [['a', 'b'], nats(limited, 'long')];
+    const nodes = await Promise.all(members.map((id) => join({ id, members, transport })));
+    const names = Array.from({ length: 100 }, (_, nth) => '節'.repeat(1000) + nth);
+    const requests = nodes.flatMap(({ locks }) =>
+      names.map((name) => locks.request(name, (lock) => lock.name)),
+    );
+    expect(await Promise.all(requests)).toEqual([...names, ...names]);
+    await Promise.all(nodes.map((node) => node.leave()));
+  });
+
+  test.each([
+    ['denied', 'Permissions Violation for Publish to "denied.'],
+    ['deaf', 'Permissions Violation for Subscription to "deaf.'],
+  ])('reports what it refuses on the subject %s', async (subject, text) => {
+    const problems: Problem[] = [];
+    const onProblem = (problem: Problem) => problems.push(problem);
+    const transport = nats(limited, subject);
+    const node = await join({ id: 'a', members: ['a', 'b'], transport, onProblem });
+    await until(() => problems.length > 0);
+    await node.leave();
+    expect(problems[0]).toMatchObject({
+      kind: 'transport',
+      message: expect.stringContaining(text),
+    });
+  });
 });

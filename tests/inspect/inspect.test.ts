@@ -1,9 +1,14 @@
 import { once } from 'node:events';
-import { createInspector, createWebSocketInspector } from '@statelyai/inspect';
+import { jest } from '@jest/globals';
+import {
+  createBrowserInspector,
+  createInspector,
+  createWebSocketInspector,
+} from '@statelyai/inspect';
 import { createSystem, replay, simulate } from 'quorate';
 import { LiveProcess } from 'quorate/core';
 import { INSPECTOR_OPTIONS, inspectorObserver } from 'quorate/inspect';
-import { bully, maekawa, ricartAgrawala } from 'quorate/machines';
+import { bully, lamport, maekawa, ricartAgrawala } from 'quorate/machines';
 import { WebSocketServer } from 'ws';
 import { createActor } from 'xstate';
 
@@ -171,4 +176,84 @@ test('one live node shows its peers by name', () => {
 test("an inspector's `.inspect` is refused with the fix", () => {
   const { inspect } = createInspector({ send() {} });
   expect(() => simulate(bully, { inspect })).toThrow('the inspector itself');
+});
+
+test('a browser inspector that was made outside a browser is refused with the fix', () => {
+  const logged = jest.spyOn(console, 'error').mockImplementation(() => {});
+  const inspect = createBrowserInspector({ url: 'http://127.0.0.1:1' });
+  logged.mockRestore();
+  expect(() => simulate(bully, { inspect })).toThrow('outside a browser. In Node or a worker, use');
+});
+
+test('`serialize` redacts on a WebSocket that is already open', async () => {
+  const server = new WebSocketServer({ host: '127.0.0.1', port: 0 });
+  await once(server, 'listening');
+  const inspect = createWebSocketInspector({
+    url: `ws://127.0.0.1:${server.address().port}`,
+    serialize: (wire) => ({ ...wire, event: 'hidden', snapshot: 'hidden', definition: 'hidden' }),
+  });
+  const [[socket]] = await Promise.all([
+    once(server, 'connection'),
+    once(inspect.adapter.ws, 'open'),
+  ]);
+  const texts = [];
+  socket.on('message', (data) => texts.push(String(data)));
+  simulate(ricartAgrawala, { inspect });
+  inspect.stop();
+  await once(socket, 'close');
+  server.close();
+  expect(texts.length).toBeGreaterThan(20);
+  expect(texts.join()).not.toMatch(/stamp|deferred/);
+});
+
+test('the options of `createInspector` apply, and any falsy answer of a filter drops', () => {
+  const events = [];
+  const inspect = createInspector(
+    { send: (event) => events.push(event) },
+    {
+      filter: ({ event }) => (event?.type === 'OK' ? undefined : true),
+      sanitizeContext: ({ id }) => ({ id }),
+    },
+  );
+  simulate(ricartAgrawala, { inspect });
+  const expected = arrows(inspected(ricartAgrawala, {}).events);
+  expect(arrows(events)).toEqual(expected.filter((arrow) => !arrow.endsWith('OK')));
+  expect(JSON.stringify(events.map(({ snapshot }) => snapshot))).not.toContain('deferred');
+});
+
+describe('the real browser inspector, on default settings', () => {
+  /** What a window gets that connects after `run`. */
+  function connectingLate(run, options = {}) {
+    const events = [];
+    let listener;
+    const window = {
+      open: () => ({ postMessage: (event) => events.push(event) }),
+      addEventListener: (_, added) => (listener = added),
+    };
+    run(createBrowserInspector({ url: 'http://127.0.0.1:1', window, ...options }));
+    listener({ data: { type: '@statelyai.connected' } });
+    return events;
+  }
+
+  test('cuts no long queue', () => {
+    const events = connectingLate((inspect) => simulate(lamport, { nodes: 12, inspect }));
+    const lengths = ofType(events, 'snapshot').map(({ snapshot }) => snapshot.context.queue.length);
+    expect(Math.max(...lengths)).toBe(12);
+    expect(JSON.stringify(events)).not.toContain('[...]');
+  });
+
+  test("keeps the user's `serialize`", () => {
+    const serialize = (wire) => JSON.parse(JSON.stringify({ ...wire, snapshot: '[...]' }));
+    const events = connectingLate((inspect) => simulate(lamport, { inspect }), { serialize });
+    expect([...new Set(events.map(({ snapshot }) => snapshot))]).toEqual(['[...]']);
+  });
+
+  test('has every actor of a long run in a bounded backlog', () => {
+    const events = connectingLate((inspector) => {
+      const observers = [inspectorObserver(inspector, { backlogMax: 50 })];
+      simulate(lamport, { requests: 30, observers });
+    });
+    expect(ofType(events, 'actor').map(({ name }) => name)).toEqual(['lamport', 'P1', 'P2', 'P3']);
+    expect(events.length).toBeLessThan(120);
+  });
 });

@@ -7,11 +7,16 @@ import type { Settings } from '../settings.js';
 
 export type Inspection = (section: Section, event: Message | undefined, reaction: Reaction) => void;
 
+const BACKLOG_MAX = 2000;
+
 /** Shows a node's steps, and its messages to and from its peers, in the XState inspector. */
 export function inspection(settings: Settings, report: Report): Inspection | undefined {
   const { inspect, members, input } = settings;
   if (!inspect) return undefined;
-  const observer = inspectorObserver(inspect, { nameOf: (node) => members[node - 1] });
+  const observer = inspectorObserver(inspect, {
+    nameOf: (node) => members[node - 1],
+    backlogMax: BACKLOG_MAX,
+  });
   const show: Inspection = (section, event, reaction) => {
     const at = { node: input.id, section, time: Date.now() };
     if (!event) {

@@ -41,6 +41,8 @@ export class Runtime {
   );
   /** Present once the node has started. */
   instances!: Instances;
+  /** While true, the application may neither lead nor hold a lock, whatever the chart says. */
+  suspended = false;
   private readonly writer: StorageWriter | undefined;
   private readonly inspection: Inspection | undefined;
   private readonly changed = new Set<Section>();

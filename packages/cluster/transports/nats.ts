@@ -1,5 +1,7 @@
-import type { NatsConnection } from '@nats-io/nats-core';
+import type { ConnectionOptions, NatsConnection } from '@nats-io/nats-core';
 import { QuorateError } from '../../core/index.js';
+import { fragment, Reassembler } from './nats/fragments.js';
+import { subscribersOf } from './nats/subscribers.js';
 import type { Transport } from './transport.js';
 
 /** Tokens joined by dots, with no wildcard, space or control character. */
@@ -30,14 +32,34 @@ export function nats(connection: NatsConnection, subject: string): Transport {
     );
   }
   const subjectOf = (id: string): string => `${subject}.${tokenOf(id)}`;
+  const { noEcho } = (connection as { options?: ConnectionOptions }).options ?? {};
   return {
     connect(id, inbox) {
-      const subscription = connection.subscribe(subjectOf(id), {
-        callback: (error, message) => (error ? inbox.fail(error) : inbox.receive(message.string())),
+      const reassembler = new Reassembler();
+      const subscriber = { subject: subjectOf(id), prefix: `${subject}.`, inbox };
+      const subscription = connection.subscribe(subscriber.subject, {
+        callback(error, message) {
+          if (error) return inbox.fail(error);
+          const frame = reassembler.accept(message.data);
+          if (frame !== undefined) inbox.receive(frame);
+        },
       });
+      const subscribers = subscribersOf(connection).add(subscriber);
+      // With `noEcho`, the server sends nothing back to the connection that published it.
+      const echo = (target: string, frame: string): void => {
+        for (const each of subscribers) if (each.subject === target) each.inbox.receive(frame);
+      };
       return {
-        send: (to, frame) => connection.publish(subjectOf(to), frame),
-        close: () => subscription.unsubscribe(),
+        send(to, frame) {
+          const target = subjectOf(to);
+          const bytesMax = connection.info?.max_payload ?? Infinity;
+          for (const payload of fragment(frame, bytesMax)) connection.publish(target, payload);
+          if (noEcho) setTimeout(echo, 0, target, frame);
+        },
+        close() {
+          subscribers.delete(subscriber);
+          subscription.unsubscribe();
+        },
       };
     },
   };

@@ -23,5 +23,5 @@ export interface Connection {
   close(): void | Promise<void>;
 }
 
-/** The longest frame, in UTF-16 code units. As UTF-8 it fits the 1 MiB that NATS allows. */
+/** The longest frame, in UTF-16 code units. */
 export const FRAME_LENGTH_MAX = 256 * 1024;
