@@ -13,6 +13,7 @@ export {
   successorOf,
   without,
 } from './core/index.js';
+export { and, not, or } from './core/authoring/guards.js';
 export type {
   ActionArgs,
   Algorithm,

@@ -1,5 +1,6 @@
 // Compiled by types.test.ts. Each expected error must occur, and no other.
 import { createActor } from 'xstate';
+import { and, not, or } from '../../packages/core/authoring/guards.js';
 import { defineAlgorithm, protocol } from '../../packages/core/index.js';
 
 type Message = { type: 'ASK'; stamp: number } | { type: 'OK' };
@@ -47,6 +48,54 @@ rules.state({ on: { OK: { actions: 'answer' } } });
 rules.state({ entry: 'answer' });
 // @ts-expect-error The included rules need a context key that is missing here.
 protocol<{ messages: Message; context: { other: number } }>().include(rules);
+
+rules.state({ on: { ASK: { guard: and(['isEarly', not(or(['isLater', 'isEarly']))]) } } });
+// @ts-expect-error There is no such guard.
+rules.state({ on: { ASK: { guard: and(['isEarly', not('isLate')]) } } });
+// @ts-expect-error `isLater` reads an ASK.
+rules.state({ on: { OK: { guard: not('isLater') } } });
+
+const root = { id: 'm', context: () => ({ clock: 0 }), initial: 'idle' } as const;
+const busy = rules.state({ id: 'work', initial: 'one', states: { one: {}, two: {} } });
+const loose = { on: { OK: 'idle' } };
+rules.createMachine({
+  ...root,
+  on: { ready: '.busy.two' },
+  states: {
+    idle: { on: { OK: 'busy', ASK: [{ target: '#work.two' }, { target: ['#m.busy.one'] }] } },
+    busy,
+    loose,
+  },
+});
+// @ts-expect-error There is no such sibling.
+rules.createMachine({ ...root, states: { idle: { on: { OK: 'bussy' } }, busy } });
+// @ts-expect-error The same, in a list of transitions.
+rules.chart({ ...root, states: { idle: { after: { patience: [{ target: 'bussy' }] } }, busy } });
+// @ts-expect-error There is no such child.
+rules.createMachine({ ...root, states: { idle: { always: { target: 'busy.three' } }, busy } });
+rules.createMachine({
+  id: 'm',
+  context: ({ id }) => ({ clock: id }),
+  initial: 'idle',
+  // @ts-expect-error A context function that reads its input changes nothing.
+  states: { idle: { on: { OK: 'bussy' } }, busy },
+});
+// @ts-expect-error There is no such id.
+rules.createMachine({ ...root, states: { idle: { on: { OK: '#wrk' } }, busy } });
+// @ts-expect-error The root has no siblings, so its children need a dot.
+rules.createMachine({ ...root, on: { OK: 'idle' }, states: { idle: {} } });
+// @ts-expect-error The initial state is missing.
+rules.createMachine({ ...root, states: { busy } });
+// @ts-expect-error There is no such event.
+rules.createMachine({ ...root, states: { idle: { on: { OK: {}, OKAY: {} } } } });
+rules.createMachine({
+  ...root,
+  // @ts-expect-error A transition has no such key.
+  states: { idle: { on: { OK: { actions: 'ask', tagret: 'idle' } } } },
+});
+const lost = rules.state({ on: { OK: 'nowhere' } });
+// @ts-expect-error A shared state's targets are checked where it is placed.
+rules.createMachine({ ...root, states: { idle: lost } });
 
 const machine = rules.createMachine({ id: 'm', context: ({ fast }) => ({ clock: fast ? 1 : 0 }) });
 const actor = createActor(machine, { input: { id: 1, members: [1, 2] } });

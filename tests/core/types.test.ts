@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import ts from 'typescript';
 
-test('a wrong message, payload, event, guard, action or delay is a compile error', () => {
+test('a wrong message, payload, event, guard, action, delay or target is a compile error', () => {
   const program = ts.createProgram([fileURLToPath(new URL('types.fixture.ts', import.meta.url))], {
     strict: true,
     skipLibCheck: true,

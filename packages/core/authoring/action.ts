@@ -15,14 +15,14 @@ export interface ActionArgs<S extends ProtocolTypes, Event = unknown> {
   broadcast(message: S['messages']): void;
   /** Asks for a random integer below `below`. The answer is a `drawn` event. */
   draw(name: string, below: number): void;
-  /** Tells the chart's other regions, within the same step. */
+  /** Raises an event that the chart handles within the same step. */
   raise(event: OwnEventOf<S>): void;
 }
 
-// Frozen arrays are slow in V8. The checker catches a context that is changed in place.
+// Frozen arrays are slow in V8, and the checker itself reports a context that is mutated.
 const immer = new Immer({ autoFreeze: false });
 
-/** A copy that outlives the draft from which parts of it may come. */
+/** Copies a value that may hold parts of a draft, since immer revokes the draft after the action. */
 function detach<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
   if (isDraft(value)) return undraft(value);
@@ -33,7 +33,7 @@ function detach<T>(value: T): T {
 }
 
 /**
- * Does what `enqueueActions` with an `assign` would, in half the time. It has the shape of XState's
+ * Does what `enqueueActions` with an `assign` would, but faster. It has the shape of XState's
  * built-in actions: `resolve` gives the next snapshot, and the actions that follow from it.
  */
 export function toXStateAction(action: (args: ActionArgs<ProtocolTypes>) => void): unknown {

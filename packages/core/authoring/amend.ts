@@ -30,8 +30,8 @@ function merge(state: Node, changes: Node): Node {
 }
 
 /**
- * A variant of a chart. Name only what differs: each event that you list gets those transitions in
- * place of the ones that it had.
+ * Makes a variant of a chart. Write only what differs. The transitions that you give for an event
+ * replace all the old ones for that event.
  *
  * @example amend(chart, { id: 'deaf', states: { idle: { on: { REQUEST: null } } } })
  */

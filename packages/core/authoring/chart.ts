@@ -13,6 +13,7 @@ import type {
   MutexEvent,
   ProcessInput,
 } from '../contract.js';
+import type { Guard } from './guards.js';
 
 /** The types of one protocol. */
 export interface ProtocolTypes {
@@ -54,19 +55,19 @@ type Handling<Table, Type> = {
 type OneOrMany<T> = T | readonly T[];
 
 /** XState's transition, with guards and actions limited to those that can handle the event. */
-export interface Transition<Guard, Action> {
+export interface Transition<GuardName, Action, Target = string> {
   description?: string;
-  guard?: Guard;
+  guard?: Guard<GuardName>;
   actions?: OneOrMany<Action>;
-  target?: string | readonly string[];
+  target?: OneOrMany<Target>;
   reenter?: boolean;
 }
 
-type Transitions<N extends RuleNames, Type = string> =
-  string | OneOrMany<Transition<Handling<N['guards'], Type>, Handling<N['actions'], Type>>>;
+type Transitions<N extends RuleNames, Target, Type = string> =
+  Target | OneOrMany<Transition<Handling<N['guards'], Type>, Handling<N['actions'], Type>, Target>>;
 
 /** XState's state, with only names in it, so that a drawing of the chart shows every rule. */
-export type State<S extends ProtocolTypes, N extends RuleNames> = {
+export type State<S extends ProtocolTypes, N extends RuleNames, Target = string> = {
   id?: string;
   type?: 'parallel' | 'history' | 'final';
   history?: 'shallow' | 'deep';
@@ -76,15 +77,18 @@ export type State<S extends ProtocolTypes, N extends RuleNames> = {
   states?: Record<string, State<S, N>>;
   entry?: OneOrMany<Handling<N['actions'], string>>;
   exit?: OneOrMany<Handling<N['actions'], string>>;
-  on?: { [Type in EventOf<S>['type']]?: Transitions<N, Type> };
-  always?: Transitions<N>;
-  after?: { [Delay in N['delays']]?: Transitions<N> };
+  on?: { [Type in EventOf<S>['type']]?: Transitions<N, Target, Type> };
+  always?: Transitions<N, Target>;
+  after?: { [Delay in N['delays']]?: Transitions<N, Target> };
 };
 
-export type Chart<S extends ProtocolTypes, N extends RuleNames> = State<S, N> & {
+/** What a whole chart has that a state in it does not. */
+export type ChartRoot<S extends ProtocolTypes> = {
   id: string;
   context: (input: InputOf<S>) => S['context'];
 };
+
+export type Chart<S extends ProtocolTypes, N extends RuleNames> = State<S, N> & ChartRoot<S>;
 
 /** An ordinary XState machine. */
 export type ProcessMachine<S extends ProtocolTypes> = StateMachine<

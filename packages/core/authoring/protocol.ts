@@ -2,6 +2,7 @@ import { createMachine } from 'xstate';
 import { toXStateAction, type ActionArgs } from './action.js';
 import type {
   Chart,
+  ChartRoot,
   ContextOf,
   EventOf,
   InputOf,
@@ -10,6 +11,7 @@ import type {
   ProtocolTypes,
   State,
 } from './chart.js';
+import type { CheckedAs, CheckedState, IdTargets } from './targets.js';
 import { QuorateError } from '../errors.js';
 
 /** What a guard or a delay is given. */
@@ -28,6 +30,9 @@ type With<N extends RuleNames, Guards, Actions, Delay extends string = never> = 
   actions: N['actions'] & Actions;
   delays: N['delays'] | Delay;
 };
+
+type CheckedChart<S extends ProtocolTypes, N extends RuleNames, Written> = ChartRoot<S> &
+  CheckedAs<Written, CheckedState<S, N, Written, never, IdTargets<Written>>>;
 
 type Implementations = Record<'guards' | 'actions' | 'delays', Record<string, unknown>>;
 
@@ -50,7 +55,7 @@ export interface Protocol<S extends ProtocolTypes, N extends RuleNames> {
     rules: Rules<S, Extract<EventOf<S>, { type: Type }>, Guard, Action>,
   ): Protocol<S, With<N, Record<Guard, Type>, Record<Action, Type>>>;
 
-  /** Takes in the rules of a protocol whose messages and context are part of this one's. */
+  /** Adds the rules of another protocol. Its messages and context must be part of this one's. */
   include<Part extends ProtocolTypes, M extends RuleNames>(
     part: Protocol<Part, M> &
       ([S['context'], Part['messages']] extends [Part['context'], S['messages']]
@@ -59,13 +64,15 @@ export interface Protocol<S extends ProtocolTypes, N extends RuleNames> {
   ): Protocol<S, With<N, M['guards'], M['actions'], M['delays']>>;
 
   /** Types a state or a region that several charts share. */
-  state(state: State<S, N>): State<S, N>;
+  state<const Written>(
+    state: CheckedAs<Written, CheckedState<S, N, Written, string, `#${string}`>>,
+  ): NoInfer<unknown extends Written ? State<S, N> : Written>;
 
   /** Types a whole chart, so that variants can `amend` it. */
-  chart(chart: Chart<S, N>): Chart<S, N>;
+  chart<const Written>(chart: CheckedChart<S, N, Written>): Chart<S, N>;
 
   /** Builds the XState machine. `id` and `members` are added to its context. */
-  createMachine(chart: Chart<S, N>): ProcessMachine<S>;
+  createMachine<const Written>(chart: CheckedChart<S, N, Written>): ProcessMachine<S>;
 
   readonly implementations: Implementations;
 }
@@ -91,8 +98,8 @@ function build<S extends ProtocolTypes, N extends RuleNames>(
     define: add,
     upon: (_types, rules) => add(rules),
     include: (part) => extend(part.implementations),
-    state: (state) => state,
-    chart: (chart) => chart,
+    state: (state) => state as never,
+    chart: (chart) => chart as Chart<S, N>,
     createMachine(chart) {
       if (typeof chart.context !== 'function') {
         throw new QuorateError('"context" is a function: context: ({ id, members }) => ({ … })');
@@ -108,7 +115,7 @@ function build<S extends ProtocolTypes, N extends RuleNames>(
 }
 
 /**
- * Starts a typed machine: name its guards and actions, then draw the chart with those names.
+ * Starts a typed machine: name its guards and actions, then write the chart with those names.
  *
  * @example
  * const machine = protocol<{ messages: { type: 'PING' }; context: { pings: number } }>()

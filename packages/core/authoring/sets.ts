@@ -22,7 +22,7 @@ export const without = (ids: readonly Id[], id: Id): Id[] =>
 export const peers = (process: { id: Id; members: readonly Id[] }): Id[] =>
   without(process.members, process.id);
 
-/** The next member round the ring that is not `skipped`. If there is none, the process itself. */
+/** The next member in the ring that is not `skipped`, or the process itself if there is none. */
 export function successorOf(
   process: { id: Id; members: readonly Id[] },
   skipped: readonly Id[] = [],
@@ -36,7 +36,7 @@ export function successorOf(
   return process.id;
 }
 
-/** The same, the other way round. */
+/** The previous member in the ring that is not `skipped`, or the process itself. */
 export const predecessorOf = (
   { id, members }: { id: Id; members: readonly Id[] },
   skipped: readonly Id[] = [],

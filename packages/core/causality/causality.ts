@@ -9,7 +9,7 @@ const VECTOR_COUNTERS_MAX = 100_000_000;
 /** `p1`, `P1` and `1` are one process. Any other name stands for itself. */
 export const canonicalProcess = (name: string): string => name.replace(/^p?0*(\d+)$/i, 'P$1');
 
-/** On its own process, the event itself is the edge of both its past and its future. */
+/** The causal past and future of an event. On its own process, both bounds are the event itself. */
 export interface Cone {
   readonly event: number;
   /** By process: the last event in the past, or -1. */
@@ -18,7 +18,7 @@ export interface Cone {
   readonly future: readonly number[];
 }
 
-/** Events that receive nothing share a row with the one before, but for their own counter. */
+/** An event that receives nothing shares its predecessor's row: only its own counter differs. */
 interface VectorTable {
   rowOf: Uint32Array;
   counters: Uint32Array;
@@ -65,7 +65,7 @@ export class Causality {
       .map(({ event }) => event);
   }
 
-  /** How `a` stands to `b`. Further questions about the same `b` take constant time. */
+  /** Whether `a` is before `b`, after it or concurrent. Further questions about the same `b` take constant time. */
   compare(a: number, b: number): Order {
     if (a === b) return 'equal';
     const [{ past, future }, { process }] = [this.cone(b), this.diagram.events[a]];

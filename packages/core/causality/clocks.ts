@@ -26,7 +26,7 @@ export type SparseVector = { readonly [process: string]: number };
 /** A vector clock. In both forms, a counter that is missing is 0. */
 export type Vector = DenseVector | SparseVector;
 
-/** How one event stands to another under happened-before. */
+/** The happened-before relation between two events. */
 export type Order = 'before' | 'after' | 'equal' | 'concurrent';
 
 const isDense = (vector: Vector): vector is DenseVector => Array.isArray(vector);
@@ -83,7 +83,7 @@ const exceedsSomewhere = (a: Vector, b: Vector): boolean =>
     : Object.entries(a).some(([key, count]) => count > counter(b, key));
 
 /**
- * How the event stamped `a` stands to the event stamped `b`.
+ * Whether the event stamped `a` is before the one stamped `b`, after it, or concurrent with it.
  *
  * @example vectorCompare({ p: 2, q: 1 }, { q: 1, r: 4 }) // 'concurrent'
  */
