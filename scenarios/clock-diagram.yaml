@@ -8,8 +8,8 @@ nodes: 3
 delay: 1
 script:
   - P1 local name=a at 0
-  - P1 send to=2 name=b at 1
-  - P2 send to=3 name=d at 0
-  - P2 send to=3 name=f at 3
+  - P1 send to=2 name=b arrival=e at 1
+  - P2 send to=3 name=d arrival=h at 0
+  - P2 send to=3 name=f arrival=j at 3
   - P3 local name=g at 0
-  - P3 send to=1 name=i at 2
+  - P3 send to=1 name=i arrival=c at 2

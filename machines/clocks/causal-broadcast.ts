@@ -179,4 +179,14 @@ export const causalBroadcast = defineAlgorithm({
       held.some(({ sender, stamp }) => stamp[index] - Number(index === sender) > vector[index]);
     return { message: 'DATA', from: members.filter((_, index) => lacks(index)) };
   },
+  display: {
+    tags: { holding: 'waiting' },
+    legend: { waiting: 'holds one back', badge: 'broadcasts delivered' },
+    process: ({ context: { vector, held } }) => ({
+      notes: [`(${vector})`, ...held.map(({ stamp }) => `holds (${stamp})`)],
+      badge: vector.reduce((sum, count) => sum + count),
+    }),
+    // The field `sender` is a position, which would read as an id.
+    message: ({ stamp }) => `DATA(${stamp})`,
+  },
 });

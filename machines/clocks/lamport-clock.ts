@@ -14,11 +14,11 @@ import {
   lamportTick,
   protocol,
 } from '../../packages/core/index.js';
-import { clocks, type ClockEvent, type Timekeeper } from './timekeeper.js';
+import { clocks, type ClockEvent, type ClockContext } from './timekeeper.js';
 
 type Message = { type: 'MESSAGE'; stamp: number };
 
-const rules = protocol<{ messages: Message; context: Timekeeper<number>; events: ClockEvent }>()
+const rules = protocol<{ messages: Message; context: ClockContext<number>; events: ClockEvent }>()
   .define({
     actions: {
       tick({ context }) {
@@ -84,4 +84,9 @@ export const lamportClock = defineAlgorithm({
       },
     },
   ],
+  display: {
+    timestamps: 'lamport',
+    legend: { badge: 'clock' },
+    process: ({ context: { clock } }) => ({ state: '', notes: [`clock ${clock}`], badge: clock }),
+  },
 });

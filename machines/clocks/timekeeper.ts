@@ -1,11 +1,12 @@
 /** What Lamport clocks and vector clocks share: their events and their family. */
 import { peers, type Family, type Id } from '../../packages/core/index.js';
 
-/** What the application does. A `name` only labels the event for the reader of a run. */
-export type ClockEvent = { type: 'local'; name?: string } | { type: 'send'; to: Id; name?: string };
+/** What the application does. `name` and `arrival` only label the event and its receipt. */
+export type ClockEvent =
+  { type: 'local'; name?: string } | { type: 'send'; to: Id; name?: string; arrival?: string };
 
 /** A clock, and the timestamps of what directly happened before the latest event. */
-export interface Timekeeper<Time> {
+export interface ClockContext<Time> {
   clock: Time;
   /** The process's previous event and, for a receipt, the send. Only the properties read them. */
   causes: Time[];

@@ -17,11 +17,11 @@ import {
   vectorReceive,
   vectorTick,
 } from '../../packages/core/index.js';
-import { clocks, type ClockEvent, type Timekeeper } from './timekeeper.js';
+import { clocks, type ClockEvent, type ClockContext } from './timekeeper.js';
 
 type Message = { type: 'MESSAGE'; stamp: number[] };
 
-interface Context extends Timekeeper<number[]> {
+interface Context extends ClockContext<number[]> {
   /** The position of its own counter. */
   own: number;
 }
@@ -111,4 +111,13 @@ export const vectorClock = defineAlgorithm({
       },
     },
   ],
+  display: {
+    timestamps: 'vector',
+    legend: { badge: 'its own entry' },
+    process: ({ context: { clock, own } }) => ({
+      state: '',
+      notes: [`(${clock})`],
+      badge: clock[own],
+    }),
+  },
 });

@@ -22,6 +22,7 @@ import {
   bidder,
   bids,
   count,
+  display,
   lurking,
   outcomes,
   tallying,
@@ -179,6 +180,7 @@ export const biddingCommitReveal = defineAlgorithm({
   cost: '2n(n−1)',
   // No rule depends on which salt was drawn, so the checker tries one.
   bounds: { salt: 0 },
+  display,
   waitsFor: ({ context: { uncommitted, awaited } }) =>
     uncommitted.length > 0
       ? { message: 'COMMIT', from: uncommitted }

@@ -14,6 +14,7 @@ import {
   bidder,
   bids,
   count,
+  display,
   lurking,
   outcomes,
   tallying,
@@ -88,6 +89,7 @@ export const bidding = defineAlgorithm({
   traits: ['complete graph', 'random'],
   assumptions: ['reliable channels', 'no crashes', 'honest bidders'],
   cost: 'n(n−1)',
+  display,
   waitsFor: ({ context }) => ({ message: 'BID', from: context.awaited }),
   lesson: {
     flaw: 'Whoever bids last can pick the winner.',

@@ -4,6 +4,7 @@ import {
   undraft,
   protocol,
   without,
+  type Display,
   type Id,
   type ProcessInput,
 } from '../../packages/core/index.js';
@@ -110,3 +111,11 @@ export const outcomes = {
     entry: 'nameWinner',
   },
 } as const;
+
+export const display: Display<Bidder> = {
+  process: ({ context: { bid, cheatFor } }) => ({
+    notes: [bid > 0 && `bid ${bid}`, cheatFor !== null && 'cheats'],
+  }),
+  // A draw counts from 0, and a bid from 1.
+  drawn: (name, value) => (name === 'bid' ? value + 1 : value),
+};

@@ -31,6 +31,7 @@ export const bullyAlways: typeof bullyTextbook = {
   machine: rules.createMachine(chart),
   description: 'Bully, holding a new election for every challenge.',
   cost: '(n+3)·2^(n−2) − 2',
+  display: { costAssumes: 'P1 starts, none is down and all delays are equal' },
   lesson: {
     flaw: 'Each further process doubles the number of messages.',
     command: 'quorate run bully-always --nodes 8 --start 1 --delay 1',

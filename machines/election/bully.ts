@@ -172,4 +172,8 @@ export const bully = defineAlgorithm({
   winner: highestId,
   waitsFor: ({ context, tags }) =>
     tags.has('electing') ? { message: 'COORDINATOR', from: context.higher } : undefined,
+  display: {
+    costAssumes:
+      'Pn is down, P1 starts and all delays are equal. Unequal delays start further elections, and the cost grows exponentially',
+  },
 });

@@ -125,4 +125,5 @@ export const changRoberts = defineAlgorithm({
   winner: lowestId,
   waitsFor: ({ context, tags }) =>
     tags.has('electing') ? { message: 'ELECTED', from: [predecessorOf(context)] } : undefined,
+  display: { costAssumes: 'all who start do so at once' },
 });

@@ -205,4 +205,5 @@ export const ringElection = defineAlgorithm({
     tags.has('electing')
       ? { message: 'COORDINATOR', from: [predecessorOf(context, context.suspects)] }
       : undefined,
+  display: { costAssumes: 'one process starts, and none is down' },
 });

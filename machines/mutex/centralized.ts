@@ -8,7 +8,13 @@
  * Guarantees mutual exclusion, and entry in the order in which requests reach the coordinator
  * Costs      3 messages per entry, and a fourth if the request is denied
  */
-import { defineAlgorithm, undraft, protocol, type Id } from '../../packages/core/index.js';
+import {
+  defineAlgorithm,
+  undraft,
+  processName,
+  protocol,
+  type Id,
+} from '../../packages/core/index.js';
 
 type Message = { type: 'REQUEST' } | { type: 'GRANT' } | { type: 'DENIED' } | { type: 'RELEASE' };
 
@@ -96,7 +102,7 @@ export const arbiter = {
   initial: 'free',
   states: {
     free: {
-      description: 'Nobody holds the critical section',
+      description: 'Has no grant out',
       on: {
         REQUEST: {
           description: 'Grants at once',
@@ -106,7 +112,7 @@ export const arbiter = {
       },
     },
     taken: {
-      description: 'Somebody holds the critical section',
+      description: 'Has granted the critical section',
       on: {
         REQUEST: [
           { description: 'Queues the request', guard: 'staysSilent', actions: 'enqueue' },
@@ -162,4 +168,14 @@ export const centralized = defineAlgorithm({
   },
   waitsFor: ({ context, tags }) =>
     tags.has('wanting') ? { message: 'GRANT', from: [context.coordinator] } : undefined,
+  display: {
+    process({ id, context: { coordinator, holder, queue } }) {
+      if (id !== coordinator) return {};
+      return {
+        marks: ['leader'],
+        notes: [holder === null ? 'lock is free' : `granted to ${processName(holder)}`],
+        queue,
+      };
+    },
+  },
 });

@@ -187,6 +187,14 @@ function variant(
     traits: ['permission', 'static'],
     assumptions: ['reliable channels', 'FIFO', 'no crashes'],
     delays: { entry: '2', synchronization: '1' },
+    display: {
+      legend: { badge: 'stamp' },
+      process: ({ context: { clock, stamp, queue } }) => ({
+        notes: [stamp > 0 && `stamp ${stamp}`, `clock ${clock}`],
+        badge: stamp > 0 && stamp,
+        queue: queue.map(({ id }) => id),
+      }),
+    },
     waitsFor({ context: { id, queue, awaited } }) {
       const ahead = queue.slice(
         0,

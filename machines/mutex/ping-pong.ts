@@ -195,4 +195,9 @@ export const pingPong = defineAlgorithm({
   },
   endless: true,
   waitsFor: ({ context }) => ({ message: 'PING', from: [predecessorOf(context)] }),
+  display: {
+    tokens: ['PING'],
+    legend: { token: 'PING' },
+    process: ({ context: { last } }) => ({ notes: [last && `saw ${last.type}(${last.counter})`] }),
+  },
 });

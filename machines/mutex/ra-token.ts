@@ -142,4 +142,10 @@ export const raToken = defineAlgorithm({
   delays: { entry: '0 or 2', synchronization: '1' },
   // Anyone may have the token, so there is no sender to name.
   waitsFor: () => ({ message: 'TOKEN', from: [] }),
+  display: {
+    tokens: ['TOKEN'],
+    process: ({ context: { requested, served } }) => ({
+      notes: [`asked (${requested})`, served && `served (${served})`],
+    }),
+  },
 });

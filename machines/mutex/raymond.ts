@@ -115,4 +115,12 @@ export const raymond = defineAlgorithm({
   assumptions: ['reliable channels', 'no crashes'],
   cost: 'O(log n)',
   waitsFor: ({ context }) => ({ message: 'TOKEN', from: context.asked ? [context.holder] : [] }),
+  display: {
+    tokens: ['TOKEN'],
+    process: ({ id, context: { holder, queue } }) => ({
+      parent: holder,
+      marks: [holder === id && 'token'],
+      queue,
+    }),
+  },
 });

@@ -94,11 +94,11 @@ const machine = rules.createMachine({
       on: {
         REQUEST: [
           {
-            description: 'Asked earlier, so keeps its OK back',
+            description: 'Is ahead by stamp and id, so keeps its OK back',
             guard: 'oursIsEarlier',
             actions: ['catchUp', 'defer'],
           },
-          { description: 'Asked later, so agrees', actions: ['catchUp', 'agree'] },
+          { description: 'Is behind by stamp and id, so agrees', actions: ['catchUp', 'agree'] },
         ],
         OK: { description: 'Notes the OK', actions: 'noteOk' },
       },
@@ -129,4 +129,15 @@ export const ricartAgrawala = defineAlgorithm({
   cost: '2(n−1)',
   delays: { entry: '2', synchronization: '1' },
   waitsFor: ({ context }) => ({ message: 'OK', from: context.awaited }),
+  display: {
+    legend: { badge: 'stamp', queue: 'OKs kept back' },
+    process: ({ context: { clock, stamp, awaited, deferred } }) => ({
+      notes: [
+        stamp > 0 ? `stamp ${stamp}` : `clock ${clock}`,
+        awaited.length > 0 && `lacks ${awaited.length} OK`,
+      ],
+      badge: stamp > 0 && stamp,
+      queue: deferred,
+    }),
+  },
 });

@@ -150,4 +150,14 @@ export const chandyLamport = defineAlgorithm({
     { name: 'snapshot-taken', description: 'A snapshot is completed.', sometimes: isComplete },
   ],
   waitsFor: ({ context }) => ({ message: 'MARKER', from: context.open }),
+  display: {
+    tags: { recording: 'waiting', recorded: 'holding' },
+    legend: { waiting: 'recording', holding: 'has its share', badge: 'balance' },
+    costAssumes: 'only markers are counted',
+    process: ({ context: { balance, recorded }, state }) => ({
+      state: '',
+      notes: [`balance ${balance}`, state !== 'unrecorded' && `recorded ${recorded}`],
+      badge: balance,
+    }),
+  },
 });

@@ -173,4 +173,12 @@ export const kState = defineAlgorithm({
         `Only ${messages.length} of the ${members.length} links still carry a VALUE or its ACK.`,
     },
   ],
+  display: {
+    tags: { privileged: 'holding' },
+    legend: { holding: 'privileged', badge: 'value' },
+    process: ({ context: { value, seen } }) => ({
+      notes: [`value ${value}`, `has seen ${seen}`],
+      badge: value,
+    }),
+  },
 });

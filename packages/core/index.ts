@@ -2,6 +2,7 @@ export type { ActionArgs } from './authoring/action.js';
 export { defineAlgorithm, familyOf, propertiesOf } from './algorithm/algorithm.js';
 export type { Algorithm, Option } from './algorithm/algorithm.js';
 export type { Display, Mark, ProcessDisplay, Wait } from './algorithm/display.js';
+export { displayOf } from './algorithm/display-of.js';
 export { canonicalProcess, Causality } from './causality/causality.js';
 export { createDiagram, eventAddress } from './causality/diagram.js';
 export type { Diagram, DiagramEvent, DiagramMessage, DiagramSpan } from './causality/diagram.js';

@@ -10,4 +10,4 @@ export { diagramSvg, type DiagramSvgOptions } from './diagram/svg.js';
 export { mermaidWarning } from './mermaid.js';
 export { comparisonSvg } from './plot.js';
 export { figureCss } from './style.js';
-export { narrate } from './story.js';
+export { narrate, type StoryOptions } from './story.js';

@@ -1,17 +1,27 @@
 /** Steps in words. What a process does is said in its chart's own descriptions. */
 import { processName, type Id, type JsonObject, type Message } from '../core/contract.js';
+import type { Display } from '../core/algorithm/display.js';
 import type { Reaction } from '../semantics/host.js';
 import { stateName, timerName } from '../core/algorithm/statechart.js';
 import type { ProcessMove, Sent, Step } from '../core/trace/trace.js';
+
+export interface StoryOptions {
+  /** The algorithm's own words for its messages and draws. */
+  display?: Display;
+  /** By default `P2`. */
+  nameOf?(id: Id): string;
+}
+
+type Words = Required<StoryOptions>;
 
 const FIELDS_LENGTH_MAX = 48;
 const NAMED_MAX = 6;
 const KINDS_MAX = 3;
 
 /** `P1, P2 and 9 more`, where there are too many to name. */
-function processList(ids: readonly Id[]): string {
-  if (ids.length <= NAMED_MAX) return ids.map(processName).join(', ');
-  return `${processList(ids.slice(0, NAMED_MAX - 2))} and ${ids.length - NAMED_MAX + 2} more`;
+function processList(ids: readonly Id[], nameOf: Words['nameOf']): string {
+  if (ids.length <= NAMED_MAX) return ids.map(nameOf).join(', ');
+  return `${processList(ids.slice(0, NAMED_MAX - 2), nameOf)} and ${ids.length - NAMED_MAX + 2} more`;
 }
 
 /** `stamp 3, ids [1,2]`. What is long is cut short. */
@@ -25,13 +35,18 @@ export function fieldsText(fields: JsonObject): string {
 }
 
 /** `OK`, or `REQUEST(stamp 3)`. */
-export function messageText({ type, ...payload }: Message): string {
+export function messageText(message: Message, display?: Display): string {
+  const { type, ...payload } = message;
   const fields = fieldsText(payload);
-  return fields ? `${type}(${fields})` : type;
+  return display?.message?.(message) ?? (fields ? `${type}(${fields})` : type);
 }
 
+/** What a `drawn` event stands for. */
+export const drawnText = ({ name, value }: Message, display?: Display): string =>
+  String(display?.drawn?.(String(name), Number(value)) ?? value);
+
 /** What a step sent, one phrase for each type: `REQUEST to P2, P3`. */
-export function sendPhrases({ sent = [], lost }: Step): string[] {
+export function sendPhrases({ sent = [], lost }: Step, nameOf = processName): string[] {
   const gone = new Set(lost);
   const groups = new Map<string, Sent[]>();
   for (const one of sent) {
@@ -40,7 +55,10 @@ export function sendPhrases({ sent = [], lost }: Step): string[] {
   }
   const phrases = [...groups.values()].map((group) => {
     const [{ id, message }] = group;
-    const receivers = processList(group.map(({ to }) => to));
+    const receivers = processList(
+      group.map(({ to }) => to),
+      nameOf,
+    );
     return `${message.type} to ${receivers}${gone.has(id) ? ' (lost)' : ''}`;
   });
   return phrases.length > KINDS_MAX + 1 ? [...phrases.slice(0, KINDS_MAX), '…'] : phrases;
@@ -55,8 +73,8 @@ const describedIn = (reaction: Reaction | undefined): string[] => [
 ];
 
 /** For a chart without descriptions, or a trace without its machine. */
-function plainDeeds(step: Step, reaction: Reaction | undefined): string[] {
-  const sends = sendPhrases(step).join(' and ');
+function plainDeeds(step: Step, reaction: Reaction | undefined, { nameOf }: Words): string[] {
+  const sends = sendPhrases(step, nameOf).join(' and ');
   const deeds = [
     ...(sends ? [`sends ${sends}`] : []),
     ...(step.state === undefined ? [] : [`is now ${stateName(step.state)}`]),
@@ -66,9 +84,16 @@ function plainDeeds(step: Step, reaction: Reaction | undefined): string[] {
 }
 
 /** What happened to the process, and the words that lead on to what it did. */
-function occasionOf(move: ProcessMove, name: string): [occasion: string, link: string] {
+function occasionOf(
+  move: ProcessMove,
+  { display, nameOf }: Words,
+): [occasion: string, link: string] {
+  const name = nameOf(move.node);
   if (move.kind === 'deliver') {
-    return [`${processName(move.from)}'s ${messageText(move.message)} reaches ${name}`, ', which'];
+    return [
+      `${nameOf(move.from)}'s ${messageText(move.message, display)} reaches ${name}`,
+      ', which',
+    ];
   }
   if (move.kind === 'timeout') {
     return [
@@ -76,36 +101,43 @@ function occasionOf(move: ProcessMove, name: string): [occasion: string, link: s
       ': it',
     ];
   }
-  const { type, id, value, name: drawn } = move.event;
+  const { type, id, name: drawn } = move.event;
   if (move.kind === 'application') return [`${name} is told to ${messageText(move.event)}`, ': it'];
-  if (type === 'suspect') return [`${name} now suspects ${processName(Number(id))}`, ', and'];
-  if (type === 'trust') return [`${name} trusts ${processName(Number(id))} again`, ', and'];
-  return [type === 'drawn' ? `${name} draws ${value} for ${drawn}` : `${name} is ready`, ': it'];
+  if (type === 'suspect') return [`${name} now suspects ${nameOf(Number(id))}`, ', and'];
+  if (type === 'trust') return [`${name} trusts ${nameOf(Number(id))} again`, ', and'];
+  if (type !== 'drawn') return [`${name} is ready`, ': it'];
+  return [`${name} draws ${drawnText(move.event, display)} for ${drawn}`, ': it'];
 }
 
-function processSentence(step: Step & ProcessMove, reaction: Reaction | undefined): string {
-  const name = processName(step.node);
+function processSentence(
+  step: Step & ProcessMove,
+  reaction: Reaction | undefined,
+  words: Words,
+): string {
+  const name = words.nameOf(step.node);
   const described = describedIn(reaction);
-  const deeds = (described.length > 0 ? described : plainDeeds(step, reaction)).join(', then ');
+  const deeds = (described.length > 0 ? described : plainDeeds(step, reaction, words)).join(
+    ', then ',
+  );
   // The description of a plain request already says what was asked.
   const asked = step.kind === 'application' && Object.keys(step.event).length === 1;
   if (asked && described.length > 0) return `${name} ${deeds}`;
-  const [occasion, link] = occasionOf(step, name);
+  const [occasion, link] = occasionOf(step, words);
   return deeds ? `${occasion}${link} ${deeds}` : occasion;
 }
 
-function faultSentence(step: Exclude<Step, ProcessMove>): string {
+function faultSentence(step: Exclude<Step, ProcessMove>, { display, nameOf }: Words): string {
   if ('message' in step) {
-    const route = `from ${processName(step.from)} to ${processName(step.to)}`;
+    const route = `from ${nameOf(step.from)} to ${nameOf(step.to)}`;
     const verb = step.kind === 'loss' ? 'loses' : 'duplicates';
-    return `The network ${verb} ${messageText(step.message)} ${route}`;
+    return `The network ${verb} ${messageText(step.message, display)} ${route}`;
   }
   if (step.kind === 'heal') return 'The partition heals';
   const count = step.lost?.length ?? 0;
   const losses =
     count === 0 ? '' : `; ${count === 1 ? '1 message is' : `${count} messages are`} lost`;
   if (step.kind === 'partition') {
-    const side = processList(step.nodes);
+    const side = processList(step.nodes, nameOf);
     const cut = step.oneWay ? `stops all messages from ${side} to` : `cuts ${side} off from`;
     return `A partition ${cut} the rest${losses}`;
   }
@@ -116,7 +148,7 @@ function faultSentence(step: Exclude<Step, ProcessMove>): string {
     pause: 'is paused',
     resume: 'resumes',
   }[step.kind];
-  return `${processName(step.node)} ${happening}${losses}`;
+  return `${nameOf(step.node)} ${happening}${losses}`;
 }
 
 const isAtProcess = (step: Step): step is Step & ProcessMove =>
@@ -127,9 +159,17 @@ const isAtProcess = (step: Step): step is Step & ProcessMove =>
  * sentence says only what the trace holds.
  *
  * @example
- * narrate(step, reaction); // "P1's REQUEST(stamp 1) reaches P2, which asked later, so agrees."
+ * narrate(step, reaction); // "P1's REQUEST(stamp 1) reaches P2, which has no request, so agrees."
  */
-export function narrate(step: Step, reaction?: Reaction): string {
+export function narrate(
+  step: Step,
+  reaction?: Reaction,
+  { display = {}, nameOf = processName }: StoryOptions = {},
+): string {
+  const words = { display, nameOf };
   const place = 'section' in step && step.section !== undefined ? `In ${step.section}: ` : '';
-  return `${place}${isAtProcess(step) ? processSentence(step, reaction) : faultSentence(step)}.`;
+  const sentence = isAtProcess(step)
+    ? processSentence(step, reaction, words)
+    : faultSentence(step, words);
+  return `${place}${sentence}.`;
 }

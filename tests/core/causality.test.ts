@@ -81,9 +81,9 @@ describe('the diagram of a run', () => {
     const diagram = run({ nodes: 3 });
     expect(diagram.messages.filter(({ receive }) => receive !== undefined)).toHaveLength(12);
     expect(diagram.spans.map(({ kind, process }) => `${kind} ${process}`)).toEqual([
-      'held 0',
-      'held 1',
-      'held 2',
+      'holding 0',
+      'holding 1',
+      'holding 2',
     ]);
     const atStep = (step) => diagram.events.findIndex((event) => event.step === step);
     const [first, second] = diagram.spans;
@@ -107,7 +107,7 @@ describe('the diagram of a run', () => {
       { at: 6, kind: 'recover', node: 1 },
     ];
     const { spans, events } = run({ requests: [1, 0], hold: 50, schedule });
-    expect(spans.map(({ kind }) => kind)).toEqual(['held', 'crashed', 'partition']);
+    expect(spans.map(({ kind }) => kind)).toEqual(['holding', 'crashed', 'partition']);
     expect(spans[0].end).toBe(spans[1].start);
     expect(spans[2]).toMatchObject({ label: 'P2 cut off', end: spans[1].end - 1 });
     expect(events.map(({ name }) => name)).not.toContain('crash');

@@ -12,8 +12,8 @@ test("a run is told in the chart's own descriptions", () => {
   expect(storyOf(ricartAgrawala, { nodes: 2, delay: 1 }).story.slice(0, 6)).toEqual([
     'P1 stamps a request and asks everyone.',
     'P2 stamps a request and asks everyone.',
-    "P1's REQUEST(stamp 1) reaches P2, which asked later, so agrees.",
-    "P2's REQUEST(stamp 1) reaches P1, which asked earlier, so keeps its OK back.",
+    "P1's REQUEST(stamp 1) reaches P2, which is behind by stamp and id, so agrees.",
+    "P2's REQUEST(stamp 1) reaches P1, which is ahead by stamp and id, so keeps its OK back.",
     "P2's OK reaches P1, which notes the OK, then has every OK, so enters.",
     'P1 leaves and sends the OKs that it kept back.',
   ]);

@@ -9,7 +9,7 @@
  * Costs      3(K−1) messages per entry, for quorums of K ≈ √n
  */
 import { defineAlgorithm, undraft, protocol, type Id } from '../../../packages/core/index.js';
-import { enter, facts, held, noVotes, voting } from './votes.js';
+import { enter, facts, held, noVotes, voting, votingDisplay } from './votes.js';
 import type { Options, VoteMessage, Votes } from './votes.js';
 
 type Message = { type: 'REQUEST' } | VoteMessage;
@@ -124,6 +124,7 @@ export const maekawaBasic = defineAlgorithm({
   machine,
   description: 'Collect the votes of a quorum; each process has one vote.',
   cost: '3(K−1)',
+  display: votingDisplay<Context>(({ holder, queue }) => ({ vote: holder, queue })),
   lesson: {
     flaw: 'Deadlocks when requesters each hold a vote that the next one needs.',
     command: 'quorate check maekawa-basic --requests 1,0,0,0,0,1,1',

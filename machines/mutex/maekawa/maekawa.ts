@@ -22,7 +22,16 @@ import {
   type ProcessMachine,
 } from '../../../packages/core/index.js';
 import { arbiter, arbitrating, type Arbiter, type ArbiterMessage } from './arbiter.js';
-import { enter, facts, held, noVotes, voting, type Options, type Votes } from './votes.js';
+import {
+  enter,
+  facts,
+  held,
+  noVotes,
+  voting,
+  votingDisplay,
+  type Options,
+  type Votes,
+} from './votes.js';
 
 interface Context extends Votes, Arbiter {
   /** Arbiters that sent FAILED or were given their vote back, and have not granted since. */
@@ -140,12 +149,18 @@ const chart = (id: string, form: 'published' | 'repaired'): ProcessMachine<Spec>
     states: { requester, arbiter: arbiter(form) },
   });
 
+const display = votingDisplay<Context>(({ holder, queue }) => ({
+  vote: holder?.id ?? null,
+  queue: queue.map(({ id }) => id),
+}));
+
 export const maekawa = defineAlgorithm({
   ...facts,
   name: 'maekawa',
   machine: chart('maekawa', 'repaired'),
   description: 'Quorum voting, where a later request gives its votes back.',
   cost: '3(K−1) and up',
+  display,
 });
 
 export const maekawaPublished = defineAlgorithm({
@@ -154,6 +169,7 @@ export const maekawaPublished = defineAlgorithm({
   machine: chart('maekawa-published', 'published'),
   description: 'Quorum voting with INQUIRE, FAILED and RELINQUISH, as first published.',
   cost: '3(K−1) and up',
+  display,
   lesson: {
     flaw: 'Still deadlocks: a request that is displaced in a queue is never told that it is losing.',
     command: 'quorate check maekawa-published --quorums grid --requests 0,1,1,1',

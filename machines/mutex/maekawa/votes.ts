@@ -1,8 +1,10 @@
 /** What all forms of Maekawa's algorithm share: collecting a quorum's votes and giving them back. */
 import {
   undraft,
+  processName,
   protocol,
   without,
+  type Display,
   type Id,
   type ProcessInput,
 } from '../../../packages/core/index.js';
@@ -87,3 +89,35 @@ export const facts = {
   },
   waitsFor: ({ context }: { context: Votes }) => ({ message: 'GRANT', from: context.awaited }),
 } as const;
+
+/** Who has an arbiter's vote, and who waits for it. The forms keep these in different shapes. */
+type ArbiterView<Context> = (context: Context) => { vote: Id | null; queue: readonly Id[] };
+
+export const votingDisplay = <Context extends Votes>(
+  arbiterOf: ArbiterView<Context>,
+): Display<Context> => ({
+  legend: { badge: 'who has its vote' },
+  process({ context, tags }) {
+    const { quorum, awaited } = context;
+    const { vote, queue } = arbiterOf(context);
+    const holder = vote !== null && processName(vote);
+    const count = `has ${quorum.length - awaited.length} of ${quorum.length}`;
+    return {
+      state: ['held', 'wanting'].find((tag) => tags.has(tag)) ?? 'idle',
+      notes: [holder && `votes ${holder}`, tags.has('wanting') && count],
+      badge: holder,
+      vote,
+      quorum,
+      queue,
+    };
+  },
+  // A requester asks the arbiter, but it is the holder of the vote that must act first.
+  waits: ({ id, context }, { processes }) =>
+    context.awaited.map((arbiter) => {
+      const voter = processes.find((process) => process.id === arbiter);
+      const holder = voter && arbiterOf(voter.context).vote;
+      const text = arbiter === id ? 'its own vote' : `${processName(arbiter)}'s vote`;
+      if (!holder || holder === id) return { on: arbiter, text };
+      return { on: holder, text: `${text}, which ${processName(holder)} holds` };
+    }),
+});

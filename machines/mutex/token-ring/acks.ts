@@ -9,7 +9,13 @@
  *            premature timeout makes a second token
  * Costs      2 messages per hop, and 1 message and a timeout for each crash that is found
  */
-import { amend, defineAlgorithm, protocol, successorOf } from '../../../packages/core/index.js';
+import {
+  amend,
+  defineAlgorithm,
+  processName,
+  protocol,
+  successorOf,
+} from '../../../packages/core/index.js';
 import { passOn, placeInRing, visiting, visits, type Place } from './visits.js';
 
 type Message = { type: 'TOKEN' } | { type: 'ACK' };
@@ -127,4 +133,8 @@ export const tokenRingAcks = defineAlgorithm({
   endless: true,
   // Others may have dropped members from the ring, so there is no sender to name.
   waitsFor: () => ({ message: 'TOKEN', from: [] }),
+  display: {
+    tokens: ['TOKEN'],
+    process: ({ context: { successor } }) => ({ notes: [`next ${processName(successor)}`] }),
+  },
 });

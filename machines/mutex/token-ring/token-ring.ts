@@ -24,4 +24,5 @@ export const tokenRing = defineAlgorithm({
   delays: { entry: '0 to n−1', synchronization: '1 to n−1' },
   endless: true,
   waitsFor: ({ context }) => ({ message: 'TOKEN', from: [predecessorOf(context)] }),
+  display: { tokens: ['TOKEN'] },
 });

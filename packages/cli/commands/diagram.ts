@@ -73,7 +73,7 @@ function sourceOfScenario(file: string, flags: Flags): Promise<Source> {
     ({ algorithm, scenario }) => {
       const system = new Simulation(algorithm, scenario);
       system.run();
-      return { diagram: diagramOf(system.trace()) };
+      return { diagram: diagramOf(system.trace(), algorithm) };
     },
   );
 }

@@ -1,7 +1,14 @@
 /** A run on the terminal: its story, its metrics and its verdict. */
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
-import { processName, propertiesOf, stateName, statesIn, suggest } from '../../core/index.js';
-import type { Algorithm, Id, Step, Trace } from '../../core/index.js';
+import {
+  displayOf,
+  processName,
+  propertiesOf,
+  stateName,
+  statesIn,
+  suggest,
+} from '../../core/index.js';
+import type { Algorithm, Display, Id, Step, Trace } from '../../core/index.js';
 import type { Observer, Reaction } from '../../semantics/index.js';
 import { fieldsText, narrate, sendPhrases } from '../../render/story.js';
 import { isFault, metricRows, replay } from '../../sim/index.js';
@@ -43,7 +50,7 @@ function changesOf({ reaction, before }: NarratedStep, shown: readonly string[])
     .map((key) => fieldsText({ [key]: context[key] }));
 }
 
-function stepLines(narrated: NarratedStep, shown: readonly string[]): string[] {
+function stepLines(narrated: NarratedStep, shown: readonly string[], display: Display): string[] {
   const { step, reaction, before } = narrated;
   const effectWidth = Math.floor(lineWidth() * 0.27);
   const width = lineWidth() - TIME_WIDTH - effectWidth - 4;
@@ -52,12 +59,16 @@ function stepLines(narrated: NarratedStep, shown: readonly string[]): string[] {
   const changes = changesOf(narrated, shown);
   // Without descriptions, the sentence itself names the state and the sends.
   const effects = (told ? [...moved, ...changes, ...sendPhrases(step)] : changes).join('\n');
-  const left = wrap(narrate(step, reaction), 2, effects ? width : width + effectWidth).split('\n');
+  const left = wrap(
+    narrate(step, reaction, { display }),
+    2,
+    effects ? width : width + effectWidth,
+  ).split('\n');
   const right = wrap(effects, 0, effectWidth).split('\n');
   const emphasis =
     isFault(step) || step.kind === 'loss' || step.kind === 'duplicate'
       ? 'yellow'
-      : step.tags?.some((tag) => /^(held|coordinator)$/.test(tag)) && 'bold';
+      : step.tags?.some((tag) => /holding|leader/.test(display.tags?.[tag] ?? '')) && 'bold';
   return Array.from({ length: Math.max(left.length, right.length) }, (_, row) => {
     const time = (row === 0 ? String(step.time) : '').padStart(TIME_WIDTH);
     const sentence = (left[row] ?? '').padEnd(right[row] ? width : 0);
@@ -132,7 +143,7 @@ export class Narrator implements Observer {
     if (narrated.repeats) {
       print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));
     }
-    print(...stepLines(narrated, this.algorithm.shown ?? []));
+    print(...stepLines(narrated, this.algorithm.shown ?? [], displayOf(this.algorithm)));
   }
 }
 

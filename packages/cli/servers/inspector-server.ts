@@ -32,7 +32,7 @@ function* framesOf({ algorithm, scenario, trace }: Target, outcome: Outcome): Ge
   let count = 0;
   const framer: Observer = {
     stepped(step, reaction) {
-      const caption = `Step ${++count}, time ${step.time}. ${narrate(step, reaction)}`;
+      const caption = `Step ${++count}, time ${step.time}. ${narrate(step, reaction, { display: algorithm.display })}`;
       frames.push({ caption, events: events.splice(0) });
     },
   };

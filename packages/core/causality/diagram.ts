@@ -32,7 +32,7 @@ export interface DiagramMessage {
 
 /** A stretch of a trace between two steps. One without an `end` lasts to the end of the trace. */
 export interface DiagramSpan {
-  kind: 'held' | 'coordinator' | 'crashed' | 'paused' | 'partition';
+  kind: 'holding' | 'leader' | 'crashed' | 'paused' | 'partition';
   /** A position in `processes`. A partition has none. */
   process?: number;
   /** The position of a step, or -1 for the beginning. */
@@ -48,6 +48,8 @@ export interface Diagram {
   events: DiagramEvent[];
   messages: DiagramMessage[];
   spans: DiagramSpan[];
+  /** What the algorithm's family calls the spans `holding` and `leader`. */
+  legend?: { holding?: string; leader?: string };
   /** From a trace: how many steps it has. */
   steps?: number;
 }

@@ -1,21 +1,34 @@
 /** The space-time diagram of a run. */
 import type { Diagram, DiagramEvent, DiagramMessage, DiagramSpan } from './diagram.js';
 import { processName, type Id } from '../contract.js';
+import type { Algorithm } from '../algorithm/algorithm.js';
+import { displayOf } from '../algorithm/display-of.js';
+import type { Display } from '../algorithm/display.js';
 import { timerName } from '../algorithm/statechart.js';
 import type { Step, Trace } from '../trace/trace.js';
 
-type Run = Pick<Trace, 'scenario' | 'initial' | 'steps'>;
+type Run = Pick<Trace, 'scenario' | 'initial' | 'steps'> & Partial<Pick<Trace, 'family'>>;
 type PositionOf = (id: Id) => number;
 
 const inSection = (text: string, section?: string): string =>
   section === undefined ? text : `${text} (${section})`;
 
-/** Faults are not events, and neither is news from the host that has no visible effect. */
-function describe(step: Step): Pick<DiagramEvent, 'name' | 'caption'> | undefined {
+const textOr = (value: unknown, otherwise: string): string =>
+  typeof value === 'string' ? value : otherwise;
+
+/**
+ * Faults are not events, and neither is news from the host that has no visible effect. A script can
+ * label an event with `name`, and the receipt of what it sends with `arrival`.
+ */
+function describe(
+  step: Step,
+  arrival?: unknown,
+): Pick<DiagramEvent, 'name' | 'caption'> | undefined {
   switch (step.kind) {
     case 'application':
-      return { name: inSection(step.event.type, step.section) };
+      return { name: inSection(textOr(step.event.name, step.event.type), step.section) };
     case 'deliver': {
+      if (typeof arrival === 'string') return { name: arrival };
       const caption = inSection(step.message.type, step.section);
       return { name: `${caption} from ${processName(step.from)}`, caption };
     }
@@ -36,7 +49,11 @@ function sidesOf({ nodes, oneWay }: Extract<Step, { kind: 'partition' }>): strin
   return `${shown}${nodes.length > 6 ? ', …' : ''} ${oneWay ? 'unheard' : 'cut off'}`;
 }
 
-function spansOf({ scenario, initial, steps }: Run, positionOf: PositionOf): DiagramSpan[] {
+function spansOf(
+  { scenario, initial, steps }: Run,
+  positionOf: PositionOf,
+  { tags: marks = {} }: Display,
+): DiagramSpan[] {
   const spans: DiagramSpan[] = [];
   const open = new Map<number | undefined, DiagramSpan[]>();
   const initialTags = new Map(initial.map(({ node, tags }) => [node, tags]));
@@ -55,8 +72,8 @@ function spansOf({ scenario, initial, steps }: Run, positionOf: PositionOf): Dia
     open.set(process, going);
   };
   const retag = (start: number, process: number, tags: string[], label?: string): void => {
-    for (const kind of ['held', 'coordinator'] as const) {
-      if (tags.includes(kind)) begin({ kind, process, start, label });
+    for (const kind of ['holding', 'leader'] as const) {
+      if (tags.some((tag) => marks[tag] === kind)) begin({ kind, process, start, label });
       else end(start, process, (span) => span.kind === kind && span.label === label);
     }
   };
@@ -87,8 +104,12 @@ function spansOf({ scenario, initial, steps }: Run, positionOf: PositionOf): Dia
   return spans;
 }
 
-/** One step of a process is one event, with what it receives and all that it sends. */
-export function diagramOf(run: Run): Diagram {
+/**
+ * One step of a process is one event, with what it receives and all that it sends. With the
+ * algorithm, the diagram marks the states that its `display` names, and otherwise its family's.
+ */
+export function diagramOf(run: Run, algorithm?: Algorithm): Diagram {
+  const display = displayOf(algorithm ?? run);
   const ids = run.scenario.nodes.toSorted((a, b) => a - b);
   const positions = new Map(ids.map((id, position) => [id, position]));
   const positionOf: PositionOf = (id) => positions.get(id) ?? 0;
@@ -96,12 +117,13 @@ export function diagramOf(run: Run): Diagram {
   const events: DiagramEvent[] = [];
   const byId = new Map<number, DiagramMessage>();
   run.steps.forEach((step, at) => {
-    const described = describe(step);
+    const received = step.kind === 'deliver' ? byId.get(step.id) : undefined;
+    const origin = received && run.steps[events[received.send].step!];
+    const described = describe(step, origin?.kind === 'application' && origin.event.arrival);
     if (described && 'node' in step) {
       const [event, process] = [events.length, positionOf(step.node)];
       const { name, caption } = described;
       events.push({ name, caption, process, index: ++counts[process], step: at, time: step.time });
-      const received = step.kind === 'deliver' && byId.get(step.id);
       if (received) received.receive = event;
       for (const { id, to, message } of step.sent ?? []) {
         byId.set(id, { send: event, receive: undefined, to: positionOf(to), type: message.type });
@@ -118,7 +140,8 @@ export function diagramOf(run: Run): Diagram {
     processes: ids.map(processName),
     events,
     messages: [...byId.values()],
-    spans: spansOf(run, positionOf),
+    spans: spansOf(run, positionOf, display),
+    legend: { holding: display.legend?.holding, leader: display.legend?.leader },
     steps: run.steps.length,
   };
 }

@@ -9,7 +9,7 @@ export const election: Family = {
   tags: ['coordinator'],
   display: {
     tags: { coordinator: 'leader', electing: 'waiting' },
-    legend: { waiting: 'electing', badge: 'the leader that it names' },
+    legend: { waiting: 'electing', leader: 'coordinator', badge: 'its leader' },
     process({ id, context: { leader } }) {
       if (typeof leader !== 'number') return {};
       const name = processName(leader);

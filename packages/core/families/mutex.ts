@@ -8,7 +8,7 @@ export const mutex: Family = {
   tags: ['held'],
   display: {
     tags: { held: 'holding', wanting: 'waiting', coordinator: 'leader', token: 'token' },
-    legend: { holding: 'in the critical section', waiting: 'wants to enter' },
+    legend: { holding: 'critical section', waiting: 'wants to enter', leader: 'coordinator' },
   },
   turn({ type }, tags, all) {
     if (type === 'cancel') return tags.has('wanting') ? 'go' : 'skip';

@@ -27,15 +27,15 @@ export function spanMark(
     width: Math.max(right - left, 2),
     height: 2 * half,
   });
-  if (kind !== 'crashed') return rect(kind, bar(6.5), kind === 'coordinator' ? 6.5 : 0);
+  if (kind !== 'crashed') return rect(kind, bar(6.5), kind === 'leader' ? 6.5 : 0);
   return rect('paper', bar(1.5)) + path('crashed', `M${at({ x: left, y })}H${round(right)}`);
 }
 
 export type LegendEntry = DiagramSpan['kind'] | 'lost' | Order;
 
 const LEGEND: [LegendEntry, string][] = [
-  ['held', 'critical section'],
-  ['coordinator', 'coordinator'],
+  ['holding', 'holding'],
+  ['leader', 'leader'],
   ['crashed', 'crashed'],
   ['paused', 'paused'],
   ['partition', 'partition'],
@@ -66,6 +66,7 @@ export function legend(
   used: Set<LegendEntry>,
   types: string[],
   { x, y }: Point,
+  words: Partial<Record<LegendEntry, string>> = {},
 ): { svg: string; right: number } {
   let svg = '';
   const add = (mark: string, text: string): void => {
@@ -76,6 +77,7 @@ export function legend(
     const arrow = path('wire', `M${x} ${y}h20`) + arrowhead({ x, y }, { x: x + 24, y });
     if (type) add(`<g class="${typeClass(position)}">${arrow}</g>`, type);
   });
-  for (const [entry, text] of LEGEND) if (used.has(entry)) add(sample(entry, x, y), text);
+  for (const [entry, text] of LEGEND)
+    if (used.has(entry)) add(sample(entry, x, y), words[entry] ?? text);
   return { svg, right: x };
 }

@@ -5,8 +5,8 @@ import { stampOf, type DiagramLayoutOptions } from './layout.js';
 import { escapeMermaid } from '../mermaid.js';
 
 const SPAN_WORDS: Record<DiagramSpan['kind'], [start: string, end?: string]> = {
-  held: ['enters', 'leaves'],
-  coordinator: ['coordinator'],
+  holding: ['enters', 'leaves'],
+  leader: ['leader'],
   crashed: ['crashed', 'recovers'],
   paused: ['paused', 'resumes'],
   partition: ['partition', 'healed'],
@@ -50,8 +50,9 @@ export function diagramMermaid(
   }
   for (const { kind, process, start, end, label = '' } of spans) {
     const [begins, ends] = SPAN_WORDS[kind];
-    note(start, process, `${begins} ${label}`);
-    if (ends && end !== undefined) note(end, process, kind === 'held' ? `${ends} ${label}` : ends);
+    note(start, process, `${(kind === 'leader' && diagram.legend?.leader) || begins} ${label}`);
+    if (ends && end !== undefined)
+      note(end, process, kind === 'holding' ? `${ends} ${label}` : ends);
   }
   const participants = processes.map((name, n) => `participant p${n} as ${escapeMermaid(name)}`);
   const body = lines.sort((a, b) => a.step - b.step).map(({ text }) => text);

@@ -65,7 +65,9 @@ function drawSpan(view: View, span: DiagramSpan): string {
     mark = spanMark(span.kind, from, to, y);
     if (span.kind === 'crashed') mark += cross({ x: from, y });
   }
-  const name = span.label === undefined ? span.kind : `${span.kind}: ${span.label}`;
+  const words: Partial<Record<string, string>> = { ...layout.causality.diagram.legend };
+  const kind = words[span.kind] ?? span.kind;
+  const name = span.label === undefined ? kind : `${kind}: ${span.label}`;
   return `<g class="span${later(view, span.start)}">${tooltip(name)}${mark}</g>`;
 }
 
@@ -236,7 +238,12 @@ export function diagramSvg(layout: DiagramLayout, options: DiagramSvgOptions = {
   const { window, selected, position } = options;
   const { diagram } = layout.causality;
   const types = layout.compact ? layout.types : [];
-  const key = legend(legendEntries(layout, selected), types, { x: 10, y: layout.height + 8 });
+  const key = legend(
+    legendEntries(layout, selected),
+    types,
+    { x: 10, y: layout.height + 8 },
+    diagram.legend,
+  );
   const { left, width } = window ?? { left: 0, width: Math.max(layout.width, key.right) };
   // A vector's label grows with the number of processes.
   const reach =

@@ -24,7 +24,7 @@ describe('the three views', () => {
     expect(await texts('.process.waiting .name')).toEqual(['P1']);
     expect(await texts('.flight text')).toEqual(['REQUEST(1)', 'REQUEST(1)']);
     expect(await count('.drawing [data-event]')).toBe(18);
-    expect(await count('.diagram .span .held')).toBe(3);
+    expect(await count('.diagram .span .holding')).toBe(3);
   });
 
   test('the chart follows whoever moves, until a process is pinned', async () => {
