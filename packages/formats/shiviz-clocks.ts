@@ -20,10 +20,14 @@ interface Stamped extends DiagramEvent {
 
 const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
+/** TLA+ writes a clock inside a string, so that each of its quotes is escaped. */
+const jsonOf = (clock: string): string =>
+  /^\s*\{\s*\\"/.test(clock) ? clock.replaceAll('\\"', '"') : clock;
+
 function parseClock({ clock, line }: LogRecord, file: string): Record<string, unknown> {
   let counters: unknown;
   try {
-    counters = JSON.parse(clock);
+    counters = JSON.parse(jsonOf(clock));
   } catch {
     // The message below covers it.
   }
@@ -37,7 +41,7 @@ function parseClock({ clock, line }: LogRecord, file: string): Record<string, un
 function hostsOf(records: LogRecord[], file: string): Map<string, number> {
   const first = parseClock(records[0], file);
   // An object would put hosts that are numbers first, so the order is taken from the text.
-  const keys = Object.values(first).includes(0) ? records[0].clock.match(JSON_STRING) : [];
+  const keys = Object.values(first).includes(0) ? jsonOf(records[0].clock).match(JSON_STRING) : [];
   const hosts = new Set(keys?.map((key): string => JSON.parse(key)));
   for (const { host } of records) hosts.add(host);
   checkLimit(file, hosts.size, LIMITS.processes, 'processes');

@@ -26,7 +26,8 @@ export interface Log {
 /** ShiViz's default, and the order in which GoVector writes. */
 const EVENT_FIRST = String.raw`^(?<event>.*)\n(?<host>\S*) (?<clock>{.*})`;
 const CLOCK_FIRST = String.raw`(?<host>\S*) (?<clock>{.*})\n(?<event>.*)`;
-const CLOCK_LINE = /^\s*\S+ \{.*\}\s*$/;
+const CLOCK_LINE = /^\s*\S+ "?\{.*\}"?\s*$/;
+const QUOTED_CLOCK_LINE = /^\s*\S+ "\{.*\}"\s*$/;
 const GROUPS = ['host', 'clock', 'event'];
 
 /** Some of a file's lines, with their numbers. */
@@ -42,9 +43,11 @@ interface Reading {
 
 const isNoise = (line: string): boolean => /^\s*(#|$)/.test(line);
 
+/** `line` is where it stands in the file. As in ShiViz, one from there must span whole lines. */
 function compile(source: string, what: string, file: string, line?: number): Pattern {
   try {
-    return new Pattern(source.trim());
+    const pattern = new Pattern(source.trim());
+    return line === undefined ? pattern : new Pattern(`^(?:${source.trim()})$`);
   } catch (error) {
     throw errorAt(file, line, `The ${what} ${messageOf(error)}`);
   }
@@ -134,7 +137,7 @@ function headerOf(lines: string[]): LogOptions & { patternLine?: number; length:
   const header = { pattern: lines[at], patternLine: at + 1, length: at + 1 };
   const next = lines.findIndex((line, position) => position > at && !isNoise(line));
   // People leave the empty line out. An event has a clock in its first or its second line.
-  const startsLog = lines.slice(next, next + 2).some((line) => /\{\s*"/.test(line));
+  const startsLog = lines.slice(next, next + 2).some((line) => /\{\s*\\?"/.test(line));
   const isDelimiter = lines[next]?.includes('(?<trace>') || (next === at + 1 && !startsLog);
   return isDelimiter ? { ...header, delimiter: lines[next], length: next + 1 } : header;
 }
@@ -143,7 +146,9 @@ function headerOf(lines: string[]): LogOptions & { patternLine?: number; length:
 function defaultPattern(lines: string[]): string {
   const isText = (line: string): boolean => !isNoise(line);
   const [first = '', last = ''] = [lines.find(isText), lines.findLast(isText)];
-  return CLOCK_LINE.test(first) && !CLOCK_LINE.test(last) ? CLOCK_FIRST : EVENT_FIRST;
+  const pattern = CLOCK_LINE.test(first) && !CLOCK_LINE.test(last) ? CLOCK_FIRST : EVENT_FIRST;
+  const isQuoted = [first, last].some((line) => QUOTED_CLOCK_LINE.test(line));
+  return isQuoted ? pattern.replace('(?<clock>{.*})', '"$&"') : pattern;
 }
 
 /**
@@ -166,7 +171,10 @@ export function readLog(text: string, file: string, options: LogOptions = {}): L
     scan(some, file, pattern, delimiter),
   );
   if (executions.length === 0) {
-    const fix = 'Give a pattern that fits, with --pattern or in the first line of the file.';
+    const fix =
+      header.pattern && !options.pattern
+        ? 'A pattern in the first line must span whole lines.'
+        : 'Give a pattern that fits, with --pattern or in the first line of the file.';
     throw errorAt(file, unmatched[0], `No event matches the pattern ${source.trim()} ${fix}`);
   }
   return {

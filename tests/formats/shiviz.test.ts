@@ -14,6 +14,7 @@ const log = `${records.flat().join('\n')}\n`;
 const DEFAULT = String.raw`(?<event>.*)\n(?<host>\S*) (?<clock>{.*})`;
 const ONE_LINE = String.raw`^\[\d+\] (?<host>\w+) (?<clock>\{.*?\}) (?<event>.*)`;
 const oneLine = records.map(([event, clock], n) => `[${n}] ${clock} ${event}`).join('\n');
+const quoted = log.replace(/{.*}/g, (clock) => JSON.stringify(clock));
 
 const read = (text, options?) => readLog(text, 'x.log', options);
 function stamps(diagram) {
@@ -36,12 +37,21 @@ test.each([
   ['hosts one after the other', [3, 0, 2, 1].flatMap((n) => records[n]).join('\n')],
   ['a pattern in the first line', `${ONE_LINE}\n\n${oneLine}`],
   ['a header without its empty line', `${DEFAULT}\n${log}`],
+  ['a pattern in the first line that ends lazily', `${ONE_LINE.slice(0, -1)}?)\n\n${oneLine}`],
+  ['clocks in quotes, as TLA+ writes them', quoted],
+  ['such clocks, with a pattern', quoted, String.raw`(?<event>.*)\n(?<host>\S*) "(?<clock>.*)"`],
   ['a pattern given', oneLine, ONE_LINE],
   ['a pattern given over that in the file', `${DEFAULT}\n\n${oneLine}`, ONE_LINE],
 ])('reads %s', (_, text, pattern = undefined) => {
   const { executions, unmatched } = read(text, { pattern });
   expect(executions.map(({ diagram }) => stamps(diagram))).toEqual([expected]);
   expect(unmatched).toEqual([]);
+});
+
+test('a pattern in the first line must span whole lines', () => {
+  const text = `${ONE_LINE.slice(1)}\n\n${oneLine}\nlate: [9] c {"c":1} x`;
+  expect(read(text).unmatched).toEqual([7]);
+  expect(() => read(text.replace(/^\[/gm, '> ['))).toThrow('must span whole lines');
 });
 
 test('lines that match nothing are counted, and do not take the place of an event', () => {
