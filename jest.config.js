@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 const { exports } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'));
 
 // Tests import the package by its public names, and get the source behind each entry point.
-const entryPoints = Object.entries(exports).map(([subpath, file]) => [
+const entryPoints = Object.entries(exports).map(([subpath, entry]) => [
   `^quorate${subpath.slice(1)}$`,
-  file.replace(/^\.\/(dist\/)?/, '<rootDir>/').replace(/\.js$/, '.ts'),
+  (entry.default ?? entry).replace(/^\.\/(dist\/)?/, '<rootDir>/').replace(/\.js$/, '.ts'),
 ]);
 
 const project = (displayName, testRegex, testPathIgnorePatterns = []) => ({

@@ -1,3 +1,4 @@
+/// <reference lib="esnext.disposable" preserve="true" />
 export { QuorateError } from '../core/index.js';
 export { broadcastChannel } from './transports/broadcast-channel.js';
 export type { LeaderTask, Leadership } from './api/leadership.js';

@@ -1,5 +1,8 @@
 /** Hands our wire events to an inspector of `@statelyai/inspect`. */
-import type { createInspector, StatelyInspectionEvent } from '@statelyai/inspect';
+// The attribute lets the CommonJS declarations import an ES module.
+import type { createInspector, StatelyInspectionEvent } from '@statelyai/inspect' with {
+  'resolution-mode': 'import',
+};
 import type { AnyActorRef } from 'xstate';
 import { QuorateError } from '../core/errors.js';
 import { liftLimits, trimBacklog } from './limits.js';

@@ -27,7 +27,7 @@ export interface Project {
 /**
  * An empty ESM project outside the repository, with the package installed as a user would.
  * `from` is what npm is given: by default a tarball of the present build.
- * `tools` are further packages, at the versions that this repository uses.
+ * `tools` are further packages, at the versions that this repository uses, if it does.
  */
 export function installedProject({ from = '', tools = [] as string[] } = {}): Project {
   const folder = mkdtempSync(join(tmpdir(), 'quorate-project-'));
@@ -39,7 +39,9 @@ export function installedProject({ from = '', tools = [] as string[] } = {}): Pr
       .trim()
       .split('\n')
       .at(-1)}`;
-  const versions = tools.map((name) => `${name}@${devDependencies[name] ?? 'latest'}`);
+  const versions = tools.map((name) =>
+    name in devDependencies ? `${name}@${devDependencies[name]}` : name,
+  );
   sh(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source, ...versions);
   return {
     folder,
