@@ -28,6 +28,7 @@ export const catalogue: Readonly<Record<string, () => Promise<Algorithm>>> = {
   'chang-roberts-plain': async () => (await import('./election/chang-roberts-plain.js')).changRobertsPlain,
   'chang-roberts-flag-on-initiate': async () => (await import('./election/chang-roberts-flag-on-initiate.js')).changRobertsFlagOnInitiate,
   'chang-roberts': async () => (await import('./election/chang-roberts.js')).changRoberts,
+  'hirschberg-sinclair': async () => (await import('./election/hirschberg-sinclair.js')).hirschbergSinclair,
   'bully-always': async () => (await import('./election/bully-always.js')).bullyAlways,
   'bully-textbook': async () => (await import('./election/bully-textbook.js')).bullyTextbook,
   'bully': async () => (await import('./election/bully.js')).bully,

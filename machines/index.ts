@@ -26,6 +26,7 @@ export { ringElection } from './election/ring-election.js';
 export { changRobertsPlain } from './election/chang-roberts-plain.js';
 export { changRobertsFlagOnInitiate } from './election/chang-roberts-flag-on-initiate.js';
 export { changRoberts } from './election/chang-roberts.js';
+export { hirschbergSinclair } from './election/hirschberg-sinclair.js';
 export { bullyAlways } from './election/bully-always.js';
 export { bullyTextbook } from './election/bully-textbook.js';
 export { bully } from './election/bully.js';
