@@ -14,7 +14,7 @@ import {
   lamportTick,
   protocol,
 } from '../../packages/core/index.js';
-import { clocks, type ClockEvent, type ClockContext } from './timekeeper.js';
+import { clocks, type ClockEvent, type ClockContext } from './clock-family.js';
 
 type Message = { type: 'MESSAGE'; stamp: number };
 

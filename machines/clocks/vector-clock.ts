@@ -17,7 +17,7 @@ import {
   vectorReceive,
   vectorTick,
 } from '../../packages/core/index.js';
-import { clocks, type ClockEvent, type ClockContext } from './timekeeper.js';
+import { clocks, type ClockEvent, type ClockContext } from './clock-family.js';
 
 type Message = { type: 'MESSAGE'; stamp: number[] };
 

@@ -82,8 +82,8 @@ test.each<{ algorithm: string; link: string; position: number; steps: number }>(
   const scenarios = async () => ({ 'lost-token': read('scenarios/lost-token.yaml') });
   const lab = new Lab({ scenarios });
   await lab.open(await readLink(link));
-  const { subject, notice, position } = lab.state;
-  expect(subject?.kind).toBe('run');
+  const { doc, notice, position } = lab.state;
+  expect(doc?.kind).toBe('run');
   // A link holds no steps, so that of a changed chart opens on what the chart does now.
   if (hasChanged(algorithm)) expect(notice?.tone).not.toBe('error');
   else expect({ notice, position, steps: lab.end }).toEqual(was);

@@ -4,7 +4,7 @@ import { QuorateError } from 'quorate';
 import { Lab } from '../../packages/lab/model/lab.js';
 import { readLink, writeLink } from '../../packages/lab/model/link.js';
 import { Probe } from '../../packages/lab/model/probe.js';
-import { openSource } from '../../packages/lab/model/subject.js';
+import { openSource } from '../../packages/lab/model/document.js';
 
 const library = { scenarios: async () => ({ small: 'algorithm: bully\nnodes: 2' }) };
 const seeded = (numRuns) => ({ seed: 5, numRuns });
@@ -45,13 +45,13 @@ test('a link restores any run that was steered by hand', () => {
     await lab.open({ source: { algorithm, flags: { seed: String(seed) } } });
     for (const [position, pick] of acts) {
       lab.seek(position);
-      const moves = new Probe(lab.state.subject.branch).movesAt(lab.state.position);
+      const moves = new Probe(lab.state.doc.branch).movesAt(lab.state.position);
       lab.act([...moves, { kind: 'restart', node: 2 }][pick % (moves.length + 1)]);
       expect(lab.state.notice).toBeUndefined();
     }
     await other.open(await readLink(await writeLink(lab.link())));
     expect([other.state.notice, other.state.position]).toEqual([undefined, lab.state.position]);
-    expect(other.state.subject.branch.trace).toEqual(lab.state.subject.branch.trace);
+    expect(other.state.doc.branch.trace).toEqual(lab.state.doc.branch.trace);
   };
   return fc.assert(fc.asyncProperty(names, fc.nat(99), acts, restores), seeded(60));
 });

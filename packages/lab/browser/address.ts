@@ -2,7 +2,7 @@
 import type { Lab } from '../model/lab.js';
 import { readLink, writeLink, type Link } from '../model/link.js';
 import { FIRST_SOURCE, type Source } from '../model/source.js';
-import { given, loadGivenAlgorithm, onSave, readGivenFile } from './given.js';
+import { given, loadGivenAlgorithm, onSave, readGivenFile } from './served-files.js';
 
 const SETTLE_MS = 250;
 
@@ -33,19 +33,19 @@ async function follow(lab: Lab): Promise<boolean> {
 }
 
 async function record(lab: Lab): Promise<void> {
-  const [link, { subject, opening }] = [lab.link(), lab.state];
+  const [link, { doc, opening }] = [lab.link(), lab.state];
   if (!link || opening) return;
   // What is too large for a link has no address.
   const address = await writeLink({ ...link, given: link.source.file?.given }).catch(() => '');
-  if (lab.state.subject !== subject || lab.state.opening) return;
-  const method = subject!.source === addressed ? 'replaceState' : 'pushState';
-  addressed = subject!.source;
+  if (lab.state.doc !== doc || lab.state.opening) return;
+  const method = doc!.source === addressed ? 'replaceState' : 'pushState';
+  addressed = doc!.source;
   history[method](null, '', `#${address}`);
 }
 
 /** Shows the saved files, as near to the same moment as they allow. */
 async function reload(lab: Lab): Promise<void> {
-  const before = { link: lab.link(), subject: lab.state.subject, own: lab.library.own };
+  const before = { link: lab.link(), doc: lab.state.doc, own: lab.library.own };
   lab.library = { ...lab.library, own: await loadGivenAlgorithm() };
   if (!before.link) return void (await follow(lab));
   const { position } = before.link;
@@ -61,8 +61,8 @@ async function reload(lab: Lab): Promise<void> {
     );
   if (await reopen({})) return lab.notify({ tone: 'info', title: 'Reloaded' });
   // A mended algorithm no longer allows its counterexample, or the moves made by hand.
-  if (before.subject?.kind !== 'run' || !before.own) return;
-  const seed = String(before.subject.branch.trace.scenario.seed);
+  if (before.doc?.kind !== 'run' || !before.own) return;
+  const seed = String(before.doc.branch.trace.scenario.seed);
   if (await reopen({ choices: [], flags: { seed, ...source.flags } }, 0)) {
     const text = 'The earlier steps no longer fit the algorithm, so this is a new run.';
     lab.notify({ tone: 'info', title: 'Reloaded', text });

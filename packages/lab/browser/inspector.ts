@@ -2,7 +2,7 @@ import { createBrowserInspector } from '@statelyai/inspect';
 import { QuorateError } from '../../core/index.js';
 import { INSPECTOR_OPTIONS, inspectorObserver } from '../../inspect/index.js';
 import { systemAt, type Branch } from '../model/branch.js';
-import { given } from './given.js';
+import { given } from './served-files.js';
 
 let stopLast: (() => void) | undefined;
 

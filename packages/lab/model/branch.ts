@@ -1,4 +1,4 @@
-/** One history of a system, recorded to its end. ActionArgs in its past gives another. */
+/** One history of a system, recorded to its end. Acting in its past gives another. */
 import {
   MachineError,
   QuorateError,

@@ -4,7 +4,7 @@ import { fork, type Branch } from './branch.js';
 import { LIMITS } from './limits.js';
 import { fingerprintOf, type Link } from './link.js';
 import type { Source } from './source.js';
-import { openSource, type Library, type Subject } from './subject.js';
+import { openSource, type Library, type OpenDocument } from './document.js';
 
 export interface Notice {
   tone: 'error' | 'info';
@@ -15,7 +15,7 @@ export interface Notice {
 }
 
 export interface LabState {
-  subject?: Subject;
+  doc?: OpenDocument;
   /** In a run, how many steps are done. In a log, which execution is shown. */
   position: number;
   playing: boolean;
@@ -37,9 +37,9 @@ export class Lab {
 
   /** The last position. */
   get end(): number {
-    const { subject } = this.state;
-    if (subject?.kind === 'run') return subject.branch.trace.steps.length;
-    return subject?.kind === 'diagram' ? subject.executions.length - 1 : 0;
+    const { doc } = this.state;
+    if (doc?.kind === 'run') return doc.branch.trace.steps.length;
+    return doc?.kind === 'diagram' ? doc.executions.length - 1 : 0;
   }
 
   /** Shows something else. If that fails, the page stays as it was and says why. */
@@ -50,15 +50,13 @@ export class Lab {
     const opening = ++this.openings;
     this.update({ opening: true, playing: false });
     try {
-      const subject = await openSource(source, this.library);
+      const doc = await openSource(source, this.library);
       if (opening !== this.openings) return true;
       const differs =
-        fingerprint &&
-        subject.kind === 'run' &&
-        fingerprint !== fingerprintOf(subject.branch.trace);
+        fingerprint && doc.kind === 'run' && fingerprint !== fingerprintOf(doc.branch.trace);
       this.state = {
         ...this.state,
-        subject,
+        doc,
         opening: false,
         notice: differs ? DIFFERS : undefined,
       };
@@ -72,10 +70,10 @@ export class Lab {
 
   /** What is shown, for a link. */
   link(): Link | undefined {
-    const { subject, position } = this.state;
-    if (subject?.kind !== 'run') return subject && { source: subject.source, position };
-    const { choices, trace } = subject.branch;
-    const source: Source = { ...subject.source, choices };
+    const { doc, position } = this.state;
+    if (doc?.kind !== 'run') return doc && { source: doc.source, position };
+    const { choices, trace } = doc.branch;
+    const source: Source = { ...doc.source, choices };
     return { source, position, fingerprint: fingerprintOf(trace) };
   }
 
@@ -102,16 +100,16 @@ export class Lab {
 
   /** Makes a move here. What was to come stays behind as a branch of its own. */
   act(move: Move): void {
-    const { subject, position } = this.state;
-    if (subject?.kind !== 'run') return;
+    const { doc, position } = this.state;
+    if (doc?.kind !== 'run') return;
     try {
-      const branch = fork(subject.branch, { position, move });
-      const [first, ...others] = subject.branches;
+      const branch = fork(doc.branch, { position, move });
+      const [first, ...others] = doc.branches;
       // Choosing move after move is one line of thought, so it makes one branch.
-      const continues = subject.branch.choices.at(-1)?.position === position - 1;
-      const kept = others.filter((other) => !(continues && other === subject.branch));
+      const continues = doc.branch.choices.at(-1)?.position === position - 1;
+      const kept = others.filter((other) => !(continues && other === doc.branch));
       const branches = [first, ...[...kept, branch].slice(1 - LIMITS.branches)];
-      this.state = { ...this.state, subject: { ...subject, branch, branches }, notice: undefined };
+      this.state = { ...this.state, doc: { ...doc, branch, branches }, notice: undefined };
       this.seek(branch.choices.at(-1)!.position + 1);
     } catch (error) {
       this.fail('That move cannot be made', error);
@@ -119,9 +117,9 @@ export class Lab {
   }
 
   switchTo(branch: Branch): void {
-    const { subject, position } = this.state;
-    if (subject?.kind !== 'run') return;
-    this.state = { ...this.state, subject: { ...subject, branch } };
+    const { doc, position } = this.state;
+    if (doc?.kind !== 'run') return;
+    this.state = { ...this.state, doc: { ...doc, branch } };
     this.seek(position);
   }
 

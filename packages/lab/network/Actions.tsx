@@ -5,7 +5,7 @@ import { processName, type Id, type Move } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
 import { fatesOf, faultsOf, requestsOf, type Offer } from '../model/offers.js';
 import type { Flight, Moment } from '../model/timeline.js';
-import { IconButton } from '../views/controls.js';
+import { IconButton } from '../ui/controls.js';
 import { flightName } from './FlightMark.js';
 
 interface Props {

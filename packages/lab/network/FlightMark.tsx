@@ -3,7 +3,7 @@ import { processName } from '../../core/index.js';
 import { messageText } from '../../render/story.js';
 import type { Point } from '../../render/svg.js';
 import type { Flight } from '../model/timeline.js';
-import { pressable } from '../views/controls.js';
+import { pressable } from '../ui/controls.js';
 import { isToken } from './appearance.js';
 import type { PlacedFlight } from './traffic.js';
 

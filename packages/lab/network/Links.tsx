@@ -3,11 +3,11 @@ import { memo, type ReactNode } from 'react';
 import type { Id } from '../../core/index.js';
 import { at, toward } from '../../render/svg.js';
 import { isCut, type Partition } from '../model/timeline.js';
-import { channelOf, type Ring } from './geometry.js';
+import { channelOf, type NetworkLayout } from './geometry.js';
 
 export type Pair = readonly [from: Id, to: Id];
 
-const pathOf = (ring: Ring, pairs: readonly Pair[]): string =>
+const pathOf = (ring: NetworkLayout, pairs: readonly Pair[]): string =>
   pairs
     .map(
       (pair) =>
@@ -22,7 +22,7 @@ export const Lines = ({
   pairs,
   className,
 }: {
-  ring: Ring;
+  ring: NetworkLayout;
   pairs: readonly Pair[];
   className: string;
 }): ReactNode => pairs.length > 0 && <path className={className} d={pathOf(ring, pairs)} />;
@@ -32,7 +32,7 @@ export const Channels = memo(function Channels({
   pairs,
   partitions,
 }: {
-  ring: Ring;
+  ring: NetworkLayout;
   pairs: readonly Pair[];
   partitions: readonly Partition[];
 }): ReactNode {
@@ -52,7 +52,7 @@ export function Arrow({
   aside = 0,
   colour,
 }: {
-  ring: Ring;
+  ring: NetworkLayout;
   pair: Pair;
   className: string;
   aside?: number;
@@ -69,11 +69,17 @@ export function Arrow({
 }
 
 /** A band round those who are cut off, which joins neighbours on the ring. */
-export function Island({ ring, nodes }: { ring: Ring; nodes: readonly Id[] }): ReactNode {
-  const seats = [...ring.seats];
-  const pieces = seats.map(([id, seat], index) => {
+export function PartitionOutline({
+  ring,
+  nodes,
+}: {
+  ring: NetworkLayout;
+  nodes: readonly Id[];
+}): ReactNode {
+  const positions = [...ring.positions];
+  const pieces = positions.map(([id, seat], index) => {
     if (!nodes.includes(id)) return '';
-    const [nextId, next] = seats[(index + 1) % seats.length];
+    const [nextId, next] = positions[(index + 1) % positions.length];
     return `M${at(seat)}L${at(nodes.includes(nextId) ? next : seat)}`;
   });
   const width = 2 * ring.radius + 16;

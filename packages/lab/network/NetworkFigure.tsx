@@ -2,11 +2,11 @@ import { useMemo, type ReactNode } from 'react';
 import { nodeOf, propertiesOf, type Id } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
 import type { Flight, Moment } from '../model/timeline.js';
-import type { Size } from '../views/hooks.js';
+import type { Size } from '../ui/hooks.js';
 import { isTree, parentsOf, viewOf, type Appearance } from './appearance.js';
 import { FlightMark } from './FlightMark.js';
-import { ringOf, type Ring } from './geometry.js';
-import { Arrow, Channels, Island, Lines, type Pair } from './Links.js';
+import { ringOf, type NetworkLayout } from './geometry.js';
+import { Arrow, Channels, PartitionOutline, Lines, type Pair } from './Links.js';
 import { ProcessMark } from './ProcessMark.js';
 import { ASIDE, GLIDING_MAX, placeFlights, type PlacedFlight } from './traffic.js';
 import { treeOf } from './tree.js';
@@ -59,7 +59,7 @@ function zoomOf({ width, height }: Size, count: number): number {
   return Math.max(spare, Math.min(1, width / Math.min(40 * count, 480)));
 }
 
-function seatingOf(branch: Branch, { width, height }: Size): Ring {
+function seatingOf(branch: Branch, { width, height }: Size): NetworkLayout {
   const tree = isTree(branch) && treeOf(parentsOf(branch.timeline.at(0), 0), width, height);
   return tree || ringOf(branch.trace.scenario.nodes, width, height);
 }
@@ -84,7 +84,7 @@ export function NetworkFigure(props: Props): ReactNode {
   const placed = placeFlights(ring, flights, moment.position, [...palette.keys()], delivered).sort(
     (a, b) => rank(a) - rank(b),
   );
-  const isMember = ([from, to]: Pair): boolean => from !== to && ring.seats.has(to);
+  const isMember = ([from, to]: Pair): boolean => from !== to && ring.positions.has(to);
   const { quorum } = appearances[ids.indexOf(focus)];
   const spokes = quorum.map((id): Pair => [focus, id]);
   const tree = isTree(branch) ? [...parentsOf(moment, props.section)] : [];
@@ -104,7 +104,7 @@ export function NetworkFigure(props: Props): ReactNode {
       aria-label="The processes and their messages"
     >
       {moment.partitions.map(({ nodes }, index) => (
-        <Island key={index} ring={ring} nodes={nodes} />
+        <PartitionOutline key={index} ring={ring} nodes={nodes} />
       ))}
       <Channels ring={ring} pairs={channels} partitions={moment.partitions} />
       <Lines
@@ -131,7 +131,7 @@ export function NetworkFigure(props: Props): ReactNode {
         <ProcessMark
           key={id}
           id={id}
-          seat={ring.seats.get(id)!}
+          seat={ring.positions.get(id)!}
           radius={ring.radius}
           room={ring.lines}
           appearance={appearances[index]}
@@ -145,8 +145,8 @@ export function NetworkFigure(props: Props): ReactNode {
         <FlightMark
           key={each.flight.id}
           placed={each}
-          sender={ring.seats.get(each.flight.from)!}
-          receiver={ring.seats.get(each.flight.to)!}
+          sender={ring.positions.get(each.flight.from)!}
+          receiver={ring.positions.get(each.flight.to)!}
           colour={palette.get(each.flight.message.type)!}
           fate={
             each.flight === delivered

@@ -1,13 +1,13 @@
 import { memo, type ReactNode } from 'react';
 import { processName, type Id } from '../../core/index.js';
 import { truncate } from '../../render/text.js';
-import { pressable } from '../views/controls.js';
+import { pressable } from '../ui/controls.js';
 import type { Appearance } from './appearance.js';
-import type { Seat } from './geometry.js';
+import type { NodePosition } from './geometry.js';
 
 interface Props {
   id: Id;
-  seat: Seat;
+  seat: NodePosition;
   radius: number;
   /** How many lines of text fit beside it. */
   room: number;

@@ -2,7 +2,7 @@
 import type { Id } from '../../core/index.js';
 import { toward, type Point } from '../../render/svg.js';
 
-export interface Seat extends Point {
+export interface NodePosition extends Point {
   /** Where its label goes. */
   side: 'above' | 'below' | 'left' | 'right';
   /** How far a label at the side leans away from the centre: -1 is up, and 1 is down. */
@@ -11,8 +11,8 @@ export interface Seat extends Point {
   reach: number;
 }
 
-export interface Ring {
-  seats: Map<Id, Seat>;
+export interface NetworkLayout {
+  positions: Map<Id, NodePosition>;
   radius: number;
   /** How many lines of text there is room for beside each process. */
   lines: number;
@@ -25,7 +25,7 @@ const FEW = 6;
 /** In a narrower panel, labels at the sides would leave too little for the channels of so few. */
 const NARROW = { width: 460, processes: 4 };
 
-function sideAt(angle: number, n: number, width: number): Seat['side'] {
+function sideAt(angle: number, n: number, width: number): NodePosition['side'] {
   if (n <= NARROW.processes && width < NARROW.width)
     return Math.sin(angle) < 0.1 ? 'above' : 'below';
   if (Math.cos(angle) < -0.3) return 'left';
@@ -34,7 +34,7 @@ function sideAt(angle: number, n: number, width: number): Seat['side'] {
 }
 
 /** Clockwise in ring order, on an ellipse that leaves room for the labels outside it. */
-export function ringOf(ids: readonly Id[], width: number, height: number): Ring {
+export function ringOf(ids: readonly Id[], width: number, height: number): NetworkLayout {
   const n = ids.length;
   const room = Math.min(width, height);
   const lines = room / n > 38 ? 2 : room / n > 17 ? 1 : 0;
@@ -52,7 +52,7 @@ export function ringOf(ids: readonly Id[], width: number, height: number): Ring 
   const wide = Math.max(40, width / 2 - beside) / Math.max(0.1, ...angles.map(Math.cos));
   const [rx, ry] = [Math.min(wide, 1.7 * tall), Math.min(tall, 1.4 * wide)];
   const middle = (height + above - below) / 2;
-  const seats = angles.map((angle, index): [Id, Seat] => {
+  const positions = angles.map((angle, index): [Id, NodePosition] => {
     const [x, sin] = [width / 2 + rx * Math.cos(angle), Math.sin(angle)];
     const y = middle + ry * (sin - (top + bottom) / 2);
     const [side, edge] = [sides[index], Math.min(x, width - x)];
@@ -61,12 +61,17 @@ export function ringOf(ids: readonly Id[], width: number, height: number): Ring 
     const reach = side === 'left' || side === 'right' ? edge - radius - 14 : centred;
     return [ids[index], { x, y, side, reach, lean: n > FEW ? sin : 0.4 * sin }];
   });
-  return { seats: new Map(seats), radius, lines };
+  return { positions: new Map(positions), radius, lines };
 }
 
 /** From rim to rim, `aside` pixels to the right so that the two directions do not meet. */
-export function channelOf({ seats, radius }: Ring, from: Id, to: Id, aside = 0): [Point, Point] {
-  const [a, b] = [seats.get(from)!, seats.get(to)!];
+export function channelOf(
+  { positions, radius }: NetworkLayout,
+  from: Id,
+  to: Id,
+  aside = 0,
+): [Point, Point] {
+  const [a, b] = [positions.get(from)!, positions.get(to)!];
   const share = aside / (Math.hypot(b.x - a.x, b.y - a.y) || 1);
   const shift = ({ x, y }: Point): Point => ({
     x: x - (b.y - a.y) * share,

@@ -3,7 +3,7 @@ import type { Message } from '../../core/index.js';
 import type { Box } from '../../render/svg.js';
 import { truncate } from '../../render/text.js';
 import type { Flight } from '../model/timeline.js';
-import { channelOf, type Ring } from './geometry.js';
+import { channelOf, type NetworkLayout } from './geometry.js';
 
 /** `x` and `y` are its centre. */
 export interface PlacedFlight extends Box {
@@ -68,14 +68,14 @@ function convoysOf(flights: readonly Flight[], position: number): Flight[][] {
  * The one that has just been delivered stands at its receiver's door.
  */
 export function placeFlights(
-  ring: Ring,
+  ring: NetworkLayout,
   flights: readonly Flight[],
   position: number,
   types: readonly string[],
   delivered?: Flight,
 ): PlacedFlight[] {
   const size = 2 * ring.radius - 4;
-  const taken: Box[] = [...ring.seats.values()].map(({ x, y }) => ({
+  const taken: Box[] = [...ring.positions.values()].map(({ x, y }) => ({
     x,
     y,
     width: size,

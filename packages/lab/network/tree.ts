@@ -1,6 +1,6 @@
 /** A tree of processes stands in rows under its root, and not on a ring. */
 import type { Id } from '../../core/index.js';
-import type { Ring, Seat } from './geometry.js';
+import type { NetworkLayout, NodePosition } from './geometry.js';
 
 const MARGIN = { top: 16, bottom: 48 };
 const LEAF_WIDTH_MIN = 46;
@@ -11,7 +11,7 @@ export function treeOf(
   parents: ReadonlyMap<Id, Id>,
   width: number,
   height: number,
-): Ring | undefined {
+): NetworkLayout | undefined {
   const ids = [...parents.keys()];
   const places = new Map<Id, { column: number; row: number; isLeaf: boolean }>();
   let leaves = 0;
@@ -29,7 +29,7 @@ export function treeOf(
   if (places.size < ids.length || width / leaves < LEAF_WIDTH_MIN || rowHeight < ROW_HEIGHT_MIN) {
     return undefined;
   }
-  const seats = ids.map((id): [Id, Seat] => {
+  const positions = ids.map((id): [Id, NodePosition] => {
     const { column, row, isLeaf } = places.get(id)!;
     const [x, y] = [((column + 0.5) * width) / leaves, MARGIN.top + radius + row * rowHeight];
     const reach = isLeaf ? width / leaves : Math.min(x, width - x) - radius - 14;
@@ -38,5 +38,5 @@ export function treeOf(
       { x, y, reach, side: isLeaf ? 'below' : x < width / 2 ? 'left' : 'right', lean: 0 },
     ];
   });
-  return { seats: new Map(seats), radius, lines: 1 };
+  return { positions: new Map(positions), radius, lines: 1 };
 }

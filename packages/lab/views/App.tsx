@@ -13,12 +13,12 @@ import { fileKind } from '../../formats/file-kind.js';
 import type { Job } from '../checker/search.js';
 import type { Lab, LabState, Notice } from '../model/lab.js';
 import type { Source } from '../model/source.js';
-import type { RunSubject } from '../model/subject.js';
-import { IconButton } from './controls.js';
-import { ExerciseView } from './ExerciseView.js';
+import type { RunDocument } from '../model/document.js';
+import { IconButton } from '../ui/controls.js';
+import { ExerciseView } from '../study/ExerciseView.js';
 import { Header, titleOf } from './Header.js';
-import { LabContext, useLab } from './hooks.js';
-import { LogView, PatternForm } from './LogView.js';
+import { LabContext, useLab } from '../ui/hooks.js';
+import { LogView, PatternForm } from '../study/LogView.js';
 import { RunView } from './RunView.js';
 import { jobFor, Search } from './Search.js';
 
@@ -73,32 +73,32 @@ class Boundary extends Component<{ children: ReactNode }, { problem?: string }> 
   }
 }
 
-function Stage({ subject, position, playing, opening }: LabState): ReactNode {
-  if (!subject)
+function Stage({ doc, position, playing, opening }: LabState): ReactNode {
+  if (!doc)
     return (
       <p className="empty">{opening ? 'Opening…' : 'Choose an algorithm above, or open a file.'}</p>
     );
-  if (subject.kind === 'run') return <RunView {...{ subject, position, playing }} />;
-  if (subject.kind === 'exercise') return <ExerciseView subject={subject} />;
-  return <LogView key={position} {...{ subject, position }} />;
+  if (doc.kind === 'run') return <RunView {...{ doc, position, playing }} />;
+  if (doc.kind === 'exercise') return <ExerciseView doc={doc} />;
+  return <LogView key={position} {...{ doc, position }} />;
 }
 
 let openings = 0;
 
 export function App({ lab }: { lab: Lab }): ReactNode {
   const state = useSyncExternalStore(lab.subscribe, () => lab.state);
-  const { subject, notice, opening } = state;
+  const { doc, notice, opening } = state;
   const [job, setJob] = useState<Job>();
-  const search = useCallback((run: RunSubject) => setJob(jobFor(lab, run)), [lab]);
+  const search = useCallback((run: RunDocument) => setJob(jobFor(lab, run)), [lab]);
   // Another seed or size of one algorithm keeps the views as the user has set them.
-  const identity = subject?.kind === 'run' ? subject.branch.trace.algorithm : subject;
+  const identity = doc?.kind === 'run' ? doc.branch.trace.algorithm : doc;
   const key = useMemo(() => ++openings, [identity]);
-  useEffect(() => setJob(undefined), [subject?.source]);
+  useEffect(() => setJob(undefined), [doc?.source]);
   return (
     <LabContext value={lab}>
-      <title>{subject ? `${titleOf(subject)} · Quorate lab` : 'Quorate lab'}</title>
+      <title>{doc ? `${titleOf(doc)} · Quorate lab` : 'Quorate lab'}</title>
       <div className="app" aria-busy={opening}>
-        <Header subject={subject} onSearch={search} />
+        <Header doc={doc} onSearch={search} />
         {notice && <Banner notice={notice} />}
         {job && <Search job={job} onJob={setJob} />}
         <Boundary key={key}>

@@ -24,12 +24,12 @@ import type { Lab } from '../model/lab.js';
 import { LIMITS } from '../model/limits.js';
 import { writeLink } from '../model/link.js';
 import { resized, withFlags } from '../model/source.js';
-import type { RunSubject, Subject } from '../model/subject.js';
-import { IconButton, Menu, ToolButton } from './controls.js';
-import { Gallery } from './Gallery.js';
-import { Help } from './Help.js';
-import { useKeys, useLab } from './hooks.js';
-import { Settings } from './Settings.js';
+import type { RunDocument, OpenDocument } from '../model/document.js';
+import { IconButton, Menu, ToolButton } from '../ui/controls.js';
+import { Gallery } from '../dialogs/Gallery.js';
+import { Help } from '../dialogs/Help.js';
+import { useKeys, useLab } from '../ui/hooks.js';
+import { Settings } from '../dialogs/Settings.js';
 
 /** A number that is applied on Enter, or when the field is left. */
 function NumberField({
@@ -56,7 +56,7 @@ function NumberField({
   );
 }
 
-function Size({ subject: { source, branch } }: { subject: RunSubject }): ReactNode {
+function Size({ doc: { source, branch } }: { doc: RunDocument }): ReactNode {
   const lab = useLab();
   const count = branch.trace.scenario.nodes.length;
   const resize = (nodes: number | string): unknown =>
@@ -81,7 +81,7 @@ function Size({ subject: { source, branch } }: { subject: RunSubject }): ReactNo
   );
 }
 
-function Seed({ subject: { source }, seed }: { subject: Subject; seed: number }): ReactNode {
+function Seed({ doc: { source }, seed }: { doc: OpenDocument; seed: number }): ReactNode {
   const lab = useLab();
   const reseed = (text: number | string): unknown =>
     lab.open({ source: withFlags(source, { seed: String(text) }) });
@@ -94,8 +94,8 @@ function Seed({ subject: { source }, seed }: { subject: Subject; seed: number })
   );
 }
 
-function sharesOf(lab: Lab, subject: Subject): Record<string, (() => unknown) | undefined> {
-  const branch = subject.kind === 'run' ? subject.branch : undefined;
+function sharesOf(lab: Lab, doc: OpenDocument): Record<string, (() => unknown) | undefined> {
+  const branch = doc.kind === 'run' ? doc.branch : undefined;
   return {
     'Copy a link': async () => {
       const address = new URL(`#${await writeLink(lab.link()!)}`, location.href).href;
@@ -114,29 +114,29 @@ function sharesOf(lab: Lab, subject: Subject): Record<string, (() => unknown) | 
   };
 }
 
-const inspect = (lab: Lab, { branch }: RunSubject): Promise<void> =>
+const inspect = (lab: Lab, { branch }: RunDocument): Promise<void> =>
   import('../browser/inspector.js')
     .then(({ sendToInspector }) => sendToInspector(branch))
     .catch((error) => lab.fail('The run cannot be sent to the inspector', error));
 
-export function titleOf(subject: Subject | undefined): string {
-  if (subject?.kind === 'run') return subject.branch.trace.algorithm;
-  return subject?.source.file?.name ?? (subject ? 'Timestamps' : 'Choose an algorithm');
+export function titleOf(doc: OpenDocument | undefined): string {
+  if (doc?.kind === 'run') return doc.branch.trace.algorithm;
+  return doc?.source.file?.name ?? (doc ? 'Timestamps' : 'Choose an algorithm');
 }
 
 export const Header = memo(function Header({
-  subject,
+  doc,
   onSearch,
 }: {
-  subject?: Subject;
-  onSearch(subject: RunSubject): void;
+  doc?: OpenDocument;
+  onSearch(doc: RunDocument): void;
 }): ReactNode {
   const lab = useLab();
   const picker = useRef<HTMLInputElement>(null);
   const [dialog, setDialog] = useState<'algorithms' | 'scenarios' | 'settings' | 'help'>();
   const close = (): void => setDialog(undefined);
-  const run = subject?.kind === 'run' && subject.branch.algorithm ? subject : undefined;
-  const seed = subject?.kind === 'exercise' ? subject.seed : run?.branch.trace.scenario.seed;
+  const run = doc?.kind === 'run' && doc.branch.algorithm ? doc : undefined;
+  const seed = doc?.kind === 'exercise' ? doc.seed : run?.branch.trace.scenario.seed;
   useKeys({ '?': () => setDialog('help') });
   return (
     <header className="masthead">
@@ -152,11 +152,11 @@ export const Header = memo(function Header({
         title="Choose an algorithm"
         onClick={() => setDialog('algorithms')}
       >
-        <span>{titleOf(subject)}</span> <ChevronDown />
+        <span>{titleOf(doc)}</span> <ChevronDown />
       </button>
       <div className="setup">
-        {run && <Size subject={run} />}
-        {seed !== undefined && <Seed subject={subject!} seed={seed} />}
+        {run && <Size doc={run} />}
+        {seed !== undefined && <Seed doc={doc!} seed={seed} />}
         {run && (
           <IconButton
             icon={SlidersHorizontal}
@@ -186,7 +186,7 @@ export const Header = memo(function Header({
             onClick={() => inspect(lab, run)}
           />
         )}
-        {subject && <Menu icon={Share2} label="Share" labelled items={sharesOf(lab, subject)} />}
+        {doc && <Menu icon={Share2} label="Share" labelled items={sharesOf(lab, doc)} />}
         <IconButton
           icon={Keyboard}
           label="Keys and symbols"
@@ -218,7 +218,7 @@ export const Header = memo(function Header({
         <Gallery first={dialog} onClose={close} />
       )}
       {dialog === 'settings' && run && (
-        <Settings subject={run} algorithm={run.branch.algorithm!} onClose={close} />
+        <Settings doc={run} algorithm={run.branch.algorithm!} onClose={close} />
       )}
       {dialog === 'help' && <Help onClose={close} />}
     </header>

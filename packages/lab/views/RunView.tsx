@@ -3,17 +3,17 @@ import { useCallback, useMemo, useState, type ReactNode } from 'react';
 import { diagramOf } from '../../core/causality/from-trace.js';
 import { nodeOf, type Id } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
-import type { RunSubject } from '../model/subject.js';
+import type { RunDocument } from '../model/document.js';
 import { NetworkPanel } from '../network/NetworkPanel.js';
-import { ChartPanel } from './ChartPanel.js';
-import { DiagramPanel } from './DiagramPanel.js';
-import { useLab, useNextMoves, useStepped } from './hooks.js';
-import { SidePanel } from './SidePanel.js';
+import { ChartPanel } from '../chart/ChartPanel.js';
+import { DiagramPanel } from '../diagram/DiagramPanel.js';
+import { useLab, useNextMoves, useStepped } from '../ui/hooks.js';
+import { SidePanel } from '../side/SidePanel.js';
 import { Summary } from './Summary.js';
-import { Transport } from './Transport.js';
+import { PlaybackBar } from './PlaybackBar.js';
 
 interface Props {
-  subject: RunSubject;
+  doc: RunDocument;
   position: number;
   playing: boolean;
 }
@@ -23,8 +23,8 @@ const CLOCKS: Partial<Record<string, 'lamport' | 'vector'>> = {
   'vector-clock': 'vector',
 };
 
-export function RunView({ subject, position, playing }: Props): ReactNode {
-  const { branch } = subject;
+export function RunView({ doc, position, playing }: Props): ReactNode {
+  const { branch } = doc;
   const { algorithm, trace, timeline } = branch;
   const lab = useLab();
   const moment = useMemo(() => timeline.at(position), [timeline, position]);
@@ -58,7 +58,7 @@ export function RunView({ subject, position, playing }: Props): ReactNode {
   const broken = trace.violation && position === trace.steps.length;
   return (
     <>
-      <Summary subject={subject} position={position} />
+      <Summary doc={doc} position={position} />
       <main className={`run ${algorithm ? '' : 'chartless'} ${broken ? 'broken' : ''}`}>
         <NetworkPanel {...shown} {...{ next, animated }} onFocus={point} />
         <SidePanel {...{ branch, position, next }} />
@@ -79,7 +79,7 @@ export function RunView({ subject, position, playing }: Props): ReactNode {
           onSelect={select}
         />
       </main>
-      <Transport {...{ subject, position, playing }} />
+      <PlaybackBar {...{ doc, position, playing }} />
     </>
   );
 }

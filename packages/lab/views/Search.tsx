@@ -6,9 +6,9 @@ import { writeTrace } from '../../formats/trace-text.js';
 import { startSearch, type Job, type Report } from '../checker/search.js';
 import type { Lab } from '../model/lab.js';
 import { faultsText, scenarioWith } from '../model/source.js';
-import type { RunSubject } from '../model/subject.js';
-import { IconButton } from './controls.js';
-import { useLab } from './hooks.js';
+import type { RunDocument } from '../model/document.js';
+import { IconButton } from '../ui/controls.js';
+import { useLab } from '../ui/hooks.js';
 
 const TRIALS = [
   ['a lost message', { loss: 1 }],
@@ -19,7 +19,7 @@ const TRIALS = [
   ['a partition', { partition: 1 }],
 ] as const;
 
-export function jobFor({ library: { own } }: Lab, { source, base, branch }: RunSubject): Job {
+export function jobFor({ library: { own } }: Lab, { source, base, branch }: RunDocument): Job {
   const url = branch.algorithm === own?.algorithm ? own?.url : undefined;
   const scenario = scenarioWith(source.flags, base);
   return { method: 'check', name: branch.trace.algorithm, url, scenario };

@@ -5,8 +5,8 @@ import { propertiesOf } from '../../core/index.js';
 import { formatNumber } from '../../core/format-number.js';
 import type { Branch } from '../model/branch.js';
 import { faultsText } from '../model/source.js';
-import type { RunSubject } from '../model/subject.js';
-import { useLab } from './hooks.js';
+import type { RunDocument } from '../model/document.js';
+import { useLab } from '../ui/hooks.js';
 
 function Outcome({ branch: { algorithm, trace } }: { branch: Branch }): ReactNode {
   if (trace.verdict === 'incomplete') {
@@ -56,14 +56,8 @@ function Violated({
   );
 }
 
-export function Summary({
-  subject,
-  position,
-}: {
-  subject: RunSubject;
-  position: number;
-}): ReactNode {
-  const { branch, title, description } = subject;
+export function Summary({ doc, position }: { doc: RunDocument; position: number }): ReactNode {
+  const { branch, title, description } = doc;
   const { algorithm, trace, cutShort } = branch;
   const faults = faultsText(trace.scenario.faults);
   const assumed = algorithm?.assumptions?.join(', ');

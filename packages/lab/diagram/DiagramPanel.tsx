@@ -6,10 +6,10 @@ import { formatNumber } from '../../core/format-number.js';
 import { diagramMermaid, diagramSvg, layoutDiagram, mermaidWarning } from '../../render/index.js';
 import type { Timestamps } from '../../render/index.js';
 import { download } from '../browser/download.js';
-import { Menu, Segments } from './controls.js';
+import { Menu, Segments } from '../ui/controls.js';
 import { DiagramFigure } from './DiagramFigure.js';
-import { useKeys, useLab } from './hooks.js';
-import { Panel } from './Panel.js';
+import { useKeys, useLab } from '../ui/hooks.js';
+import { Panel } from '../ui/Panel.js';
 
 interface Props {
   /** For exported files. */

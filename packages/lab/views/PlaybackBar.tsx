@@ -13,12 +13,12 @@ import { formatNumber } from '../../core/format-number.js';
 import { narrate } from '../../render/story.js';
 import { moveName } from '../../sim/index.js';
 import type { Branch } from '../model/branch.js';
-import type { RunSubject } from '../model/subject.js';
-import { IconButton } from './controls.js';
-import { useKeys, useLab } from './hooks.js';
+import type { RunDocument } from '../model/document.js';
+import { IconButton } from '../ui/controls.js';
+import { useKeys, useLab } from '../ui/hooks.js';
 
 interface Props {
-  subject: RunSubject;
+  doc: RunDocument;
   position: number;
   playing: boolean;
 }
@@ -31,7 +31,7 @@ function branchName({ choices }: Branch): string {
   return last ? `${moveName(last.move)} at step ${last.position + 1}` : 'The first run';
 }
 
-function Branches({ subject: { branches, branch } }: Props): ReactNode {
+function Branches({ doc: { branches, branch } }: Props): ReactNode {
   const lab = useLab();
   return (
     <label className="branches">
@@ -51,7 +51,7 @@ function Branches({ subject: { branches, branch } }: Props): ReactNode {
   );
 }
 
-function Scrubber({ subject: { branch }, position }: Props): ReactNode {
+function Scrubber({ doc: { branch }, position }: Props): ReactNode {
   const lab = useLab();
   const { steps, violation } = branch.trace;
   const place = (step: number): CSSProperties =>
@@ -80,9 +80,9 @@ function Scrubber({ subject: { branch }, position }: Props): ReactNode {
   );
 }
 
-export function Transport(props: Props): ReactNode {
-  const { subject, position, playing } = props;
-  const { trace, reactions } = subject.branch;
+export function PlaybackBar(props: Props): ReactNode {
+  const { doc, position, playing } = props;
+  const { trace, reactions } = doc.branch;
   const lab = useLab();
   const [speed, setSpeed] = useState(1);
   const [step, end] = [trace.steps[position - 1], trace.steps.length];
@@ -104,7 +104,7 @@ export function Transport(props: Props): ReactNode {
       ? 'Press play, step with the arrow keys, or choose a move.'
       : 'Click a process to make a request.';
   return (
-    <footer className="transport">
+    <footer className="playback">
       <p className="sentence" role="status" aria-live={playing ? 'off' : 'polite'}>
         {step ? (
           narrate(step, reactions[position - 1])
@@ -162,7 +162,7 @@ export function Transport(props: Props): ReactNode {
             </option>
           ))}
         </select>
-        {subject.branches.length > 1 && <Branches {...props} />}
+        {doc.branches.length > 1 && <Branches {...props} />}
       </div>
     </footer>
   );

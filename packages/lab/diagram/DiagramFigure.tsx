@@ -11,7 +11,7 @@ import {
 import { diagramSvg, positionX, type DiagramLayout } from '../../render/index.js';
 import { eventNear, eventTitle } from '../../render/diagram/layout.js';
 import { eventSvg } from '../../render/diagram/svg.js';
-import { useSize, type Size } from './hooks.js';
+import { useSize, type Size } from '../ui/hooks.js';
 
 interface Props {
   layout: DiagramLayout;

@@ -4,11 +4,11 @@ import { useMemo, useState, type ReactNode } from 'react';
 import { layoutDiagram } from '../../render/index.js';
 import { mark, type Marking } from '../model/exercise.js';
 import type { Clock } from '../model/source.js';
-import type { ExerciseSubject } from '../model/subject.js';
-import { Segments } from './controls.js';
-import { DiagramFigure } from './DiagramFigure.js';
-import { useLab } from './hooks.js';
-import { Panel } from './Panel.js';
+import type { ExerciseDocument } from '../model/document.js';
+import { Segments } from '../ui/controls.js';
+import { DiagramFigure } from '../diagram/DiagramFigure.js';
+import { useLab } from '../ui/hooks.js';
+import { Panel } from '../ui/Panel.js';
 
 type Stage = 'answering' | 'marked' | 'solved';
 
@@ -47,7 +47,7 @@ function Question({
   );
 }
 
-function Task({ subject: { source, clock, diagram } }: { subject: ExerciseSubject }): ReactNode {
+function Task({ doc: { source, clock, diagram } }: { doc: ExerciseDocument }): ReactNode {
   const lab = useLab();
   return (
     <div className="summary">
@@ -70,8 +70,8 @@ function Task({ subject: { source, clock, diagram } }: { subject: ExerciseSubjec
   );
 }
 
-export function ExerciseView({ subject }: { subject: ExerciseSubject }): ReactNode {
-  const { clock, diagram } = subject;
+export function ExerciseView({ doc }: { doc: ExerciseDocument }): ReactNode {
+  const { clock, diagram } = doc;
   const { events, processes } = diagram;
   const layout = useMemo(() => layoutDiagram(diagram, { timestamps: clock }), [diagram, clock]);
   const [answers, setAnswers] = useState(() => events.map(() => ''));
@@ -106,7 +106,7 @@ export function ExerciseView({ subject }: { subject: ExerciseSubject }): ReactNo
   };
   return (
     <>
-      <Task subject={subject} />
+      <Task doc={doc} />
       <main className="study">
         <Panel name="diagram" title="Space-time">
           <DiagramFigure {...{ layout, stamps, selected }} whole onSelect={setSelected} />

@@ -11,8 +11,8 @@ import { formatNumber } from '../../core/format-number.js';
 import { messageText, narrate } from '../../render/story.js';
 import { measure, metricRows, moveName } from '../../sim/index.js';
 import type { Branch } from '../model/branch.js';
-import { Segments } from './controls.js';
-import { useKeys, useLab } from './hooks.js';
+import { Segments } from '../ui/controls.js';
+import { useKeys, useLab } from '../ui/hooks.js';
 
 interface Props {
   branch: Branch;

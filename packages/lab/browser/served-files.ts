@@ -1,9 +1,9 @@
 /** The files that `quorate lab` was given. A page on any other web host has none. */
 import { QuorateError } from '../../core/index.js';
 import type { TextFile } from '../model/source.js';
-import type { Library } from '../model/subject.js';
+import type { Library } from '../model/document.js';
 
-interface Given {
+interface ServedFiles {
   file?: string;
   /** The name of an algorithm's file. */
   algorithm?: string;
@@ -13,7 +13,7 @@ interface Given {
 }
 
 const meta = document.querySelector<HTMLMetaElement>('meta[name=quorate-given]');
-export const given: Given | undefined = meta?.content
+export const given: ServedFiles | undefined = meta?.content
   ? JSON.parse(decodeURIComponent(meta.content))
   : undefined;
 

@@ -8,9 +8,9 @@ import {
 } from '../../core/index.js';
 import { SCENARIO_FLAGS } from '../../formats/flags.js';
 import { faultsText, scenarioWith, withFlags } from '../model/source.js';
-import type { RunSubject } from '../model/subject.js';
-import { Dialog } from './controls.js';
-import { useLab } from './hooks.js';
+import type { RunDocument } from '../model/document.js';
+import { Dialog } from '../ui/controls.js';
+import { useLab } from '../ui/hooks.js';
 
 const FIELDS = [
   'nodes',
@@ -45,18 +45,18 @@ function currentOf(scenario: ResolvedScenario): Partial<Record<string, string>> 
 }
 
 export function Settings({
-  subject,
+  doc,
   algorithm,
   onClose,
 }: {
-  subject: RunSubject;
+  doc: RunDocument;
   algorithm: Algorithm;
   onClose(): void;
 }): ReactNode {
   const lab = useLab();
-  const [flags, setFlags] = useState(subject.source.flags ?? {});
+  const [flags, setFlags] = useState(doc.source.flags ?? {});
   const [problem, setProblem] = useState<string>();
-  const current = currentOf(subject.branch.trace.scenario);
+  const current = currentOf(doc.branch.trace.scenario);
   const fields = [
     ...FIELDS.map((name) => [name, SCENARIO_FLAGS[name][1]]),
     ...Object.entries(algorithm.options ?? {}).map(([name, { description }]) => [
@@ -66,9 +66,9 @@ export function Settings({
   ];
   const apply = (event: { preventDefault(): void }): void => {
     event.preventDefault();
-    const source = withFlags(subject.source, flags);
+    const source = withFlags(doc.source, flags);
     try {
-      resolveScenario(algorithm, scenarioWith(source.flags, subject.base));
+      resolveScenario(algorithm, scenarioWith(source.flags, doc.base));
     } catch (error) {
       return setProblem(messageOf(error));
     }

@@ -17,7 +17,7 @@ export interface Library {
   scenarios(): Promise<Readonly<Record<string, string>>>;
 }
 
-export interface RunSubject {
+export interface RunDocument {
   kind: 'run';
   source: Source;
   /** The file's scenario, which the flags amend. */
@@ -28,12 +28,12 @@ export interface RunSubject {
   branch: Branch;
 }
 
-export interface DiagramSubject extends DiagramFile {
+export interface DiagramDocument extends DiagramFile {
   kind: 'diagram';
   source: Source;
 }
 
-export interface ExerciseSubject {
+export interface ExerciseDocument {
   kind: 'exercise';
   source: Source;
   clock: Clock;
@@ -42,7 +42,7 @@ export interface ExerciseSubject {
   seed?: number;
 }
 
-export type Subject = RunSubject | DiagramSubject | ExerciseSubject;
+export type OpenDocument = RunDocument | DiagramDocument | ExerciseDocument;
 
 async function algorithmNamed(name: string, { own }: Library): Promise<Algorithm | undefined> {
   if (own?.algorithm.name === name) return own.algorithm;
@@ -56,7 +56,7 @@ async function classic(name: string, library: Library): Promise<TextFile> {
   throw new QuorateError(`There is no scenario "${name}". ${suggest(name, Object.keys(texts))}`);
 }
 
-async function openRun(source: Source, library: Library, file?: RunFile): Promise<RunSubject> {
+async function openRun(source: Source, library: Library, file?: RunFile): Promise<RunDocument> {
   const { flags = {}, choices = [] } = source;
   const name = source.algorithm ?? file?.algorithm ?? '';
   const algorithm = await algorithmNamed(name, library);
@@ -79,7 +79,7 @@ async function openRun(source: Source, library: Library, file?: RunFile): Promis
   }
 }
 
-export async function openSource(source: Source, library: Library): Promise<Subject> {
+export async function openSource(source: Source, library: Library): Promise<OpenDocument> {
   const { scenario, pattern, exercise: clock } = source;
   const file = scenario === undefined ? source.file : await classic(scenario, library);
   const contents = file && (await import('./read-file.js')).readFile(file, pattern);

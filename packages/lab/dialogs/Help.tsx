@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Appearance } from '../network/appearance.js';
 import { ProcessMark } from '../network/ProcessMark.js';
-import { Dialog } from './controls.js';
+import { Dialog } from '../ui/controls.js';
 
 const KEYS = [
   ['Space', 'Play or pause'],
@@ -60,8 +60,8 @@ export const Help = ({ onClose }: { onClose(): void }): ReactNode => (
       </div>
       <p>
         Click a process to make a request or a fault there, a message to deliver or drop it, and an
-        event of the space-time diagram to shade its past and its future. ActionArgs in the past
-        starts a branch. Drop a file on the page to open it.
+        event of the space-time diagram to shade its past and its future. Acting in the past starts
+        a branch. Drop a file on the page to open it.
       </p>
     </div>
   </Dialog>

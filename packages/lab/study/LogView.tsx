@@ -6,9 +6,9 @@ import { messageOf } from '../../core/index.js';
 import { formatNumber } from '../../core/format-number.js';
 import { LIMITS } from '../model/limits.js';
 import type { Source } from '../model/source.js';
-import type { DiagramSubject } from '../model/subject.js';
-import { DiagramPanel } from './DiagramPanel.js';
-import { useKeys, useLab } from './hooks.js';
+import type { DiagramDocument } from '../model/document.js';
+import { DiagramPanel } from '../diagram/DiagramPanel.js';
+import { useKeys, useLab } from '../ui/hooks.js';
 
 const VECTOR_SHOWN_MAX = 100;
 const RELATIONS = {
@@ -89,9 +89,9 @@ export function PatternForm({ source }: { source: Source }): ReactNode {
   );
 }
 
-function Facts({ subject, position }: { subject: DiagramSubject; position: number }): ReactNode {
+function Facts({ doc, position }: { doc: DiagramDocument; position: number }): ReactNode {
   const lab = useLab();
-  const { executions, warning, source } = subject;
+  const { executions, warning, source } = doc;
   const { processes, events, messages } = executions[position].diagram;
   return (
     <div className="summary">
@@ -126,14 +126,8 @@ function Facts({ subject, position }: { subject: DiagramSubject; position: numbe
   );
 }
 
-export function LogView({
-  subject,
-  position,
-}: {
-  subject: DiagramSubject;
-  position: number;
-}): ReactNode {
-  const { executions, isLog, source } = subject;
+export function LogView({ doc, position }: { doc: DiagramDocument; position: number }): ReactNode {
+  const { executions, isLog, source } = doc;
   const { diagram } = executions[position];
   const causality = useMemo(() => new Causality(diagram), [diagram]);
   const [texts, setTexts] = useState(['', '']);
@@ -152,7 +146,7 @@ export function LogView({
     typeof a === 'number' && typeof b === 'number' && RELATIONS[causality.compare(a, b)];
   return (
     <>
-      <Facts subject={subject} position={position} />
+      <Facts doc={doc} position={position} />
       <main className="study">
         <DiagramPanel
           name={source.file!.name.replace(/\.\w+$/, '')}

@@ -3,7 +3,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState, type ReactNode }
 import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
 import { messageOf, statesIn } from '../../core/index.js';
 import { chartSvg, layoutChart, type ChartLayout } from '../../render/index.js';
-import { useSize, type Size } from './hooks.js';
+import { useSize, type Size } from '../ui/hooks.js';
 
 interface Props {
   machine: AnyStateMachine;

@@ -14,8 +14,8 @@ import type { Moment } from '../model/timeline.js';
 import { leavesOf, toneOf } from '../network/appearance.js';
 import { activeStates, ChartFigure } from './ChartFigure.js';
 import { ContextList } from './ContextList.js';
-import { IconButton, Menu } from './controls.js';
-import { Panel } from './Panel.js';
+import { IconButton, Menu } from '../ui/controls.js';
+import { Panel } from '../ui/Panel.js';
 
 interface Props {
   branch: Branch;

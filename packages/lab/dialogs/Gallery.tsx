@@ -3,9 +3,9 @@ import { useEffect, useState, type ReactNode } from 'react';
 import { loadCatalogue } from '../../../machines/catalogue.js';
 import { familyOf, type Algorithm } from '../../core/index.js';
 import type { Source } from '../model/source.js';
-import type { Library } from '../model/subject.js';
-import { Dialog, Segments } from './controls.js';
-import { useLab } from './hooks.js';
+import type { Library } from '../model/document.js';
+import { Dialog, Segments } from '../ui/controls.js';
+import { useLab } from '../ui/hooks.js';
 
 interface Card {
   shelf: 'algorithms' | 'scenarios';
