@@ -6,7 +6,9 @@ export interface Problem {
     | 'mismatch'
     | 'duplicate-id'
     | 'link-reset'
+    | 'slow-link'
     | 'transport'
+    | 'storage'
     | 'callback'
     | 'failure';
   /** What happened, in a sentence or two. */

@@ -16,6 +16,7 @@ import { memory } from './transports/memory.js';
 import { quote, type Report } from './problems.js';
 import type { Storage } from './runtime/storage.js';
 import type { Transport } from './transports/transport.js';
+import { WIRE_VERSION } from './wire/frame.js';
 
 export interface JoinOptions {
   /** This node's name: any text. */
@@ -151,7 +152,13 @@ export function resolveSettings(given: JoinOptions): Settings {
     // A node cannot know that it has made no promise in an earlier life.
     restarted: hosting !== undefined || (given.restarted ?? false),
   };
-  const config = canonicalJson({ algorithm: algorithm.name, leaseMs, members, options });
+  const config = canonicalJson({
+    algorithm: algorithm.name,
+    leaseMs,
+    members,
+    options,
+    wire: WIRE_VERSION,
+  });
   const settings = { ...given, members, transport, leaseMs, algorithm, hosting, input, config };
   checkParts(settings);
   return settings;

@@ -45,9 +45,9 @@ export class Cluster {
 
   async start(id: string, more: Partial<JoinOptions> = {}) {
     const { through = (inner) => inner, ...options } = this.options;
-    const connect: Transport['connect'] = async (_, inbox) => {
-      const plug: Cluster['plugs'][string] = await through(this.network).connect(id, inbox);
-      this.plugs[id] = plug;
+    const connect: Transport['connect'] = async (address, inbox) => {
+      const plug: Cluster['plugs'][string] = await through(this.network).connect(address, inbox);
+      if (address === id) this.plugs[id] = plug;
       return {
         send: (to, frame) => plug.pulled ?? plug.send(to, frame),
         close: () => plug.close(),

@@ -118,7 +118,9 @@ describe('a link', () => {
         epoch: 1,
       });
     });
-    const noteHello = tapped((frame, from) => (from === 'c' && (hello ||= frame), frame));
+    const noteHello = tapped(
+      (frame, from) => (frame.includes('established') && from === 'c' && (hello ||= frame), frame),
+    );
     const cluster = await Cluster.of('abc', { through: (inner) => noteHello(through(inner)) });
     const waiter = hold(cluster.nodes.c);
     await pass(A_WHILE);
@@ -146,7 +148,6 @@ describe('what does not belong', () => {
       for (const frame of [...junk, 7]) sender.send('a', frame as string);
     });
     expect(cluster.problems.map(({ message }) => message).sort()).toEqual([
-      'Ignored a frame that has a wire version other than 2.',
       'Ignored a frame that is longer than 262144 characters.',
       'Ignored a frame that is not JSON.',
       'Ignored a frame that is not from Quorate.',

@@ -4,7 +4,7 @@ import type { Runtime } from '../runtime/runtime.js';
 
 /** A node's view of its group. It stays the same object until something in it changes. */
 export interface Status {
-  readonly state: 'starting' | 'electing' | 'no-quorum' | 'ready' | 'left';
+  readonly state: 'starting' | 'electing' | 'no-quorum' | 'blocked' | 'ready' | 'left';
   /** The same in a sentence, which says why callers are waiting if they are. */
   readonly reason: string;
   readonly leader: string | undefined;
@@ -27,9 +27,12 @@ export const STARTING: Status = {
   state: 'starting',
 };
 
-export function statusOf({ instances, mesh, settings: { members, hosting } }: Runtime): Status {
+export function statusOf(runtime: Runtime): Status {
+  const { instances, mesh, suspended } = runtime;
+  const { members, hosting } = runtime.settings;
   const { context, sharedSnapshot } = instances;
-  const leader = typeof context.leader === 'number' ? members[context.leader - 1] : undefined;
+  const named = typeof context.leader === 'number' ? members[context.leader - 1] : undefined;
+  const leader = suspended ? undefined : named;
   const term = hosting && leader !== undefined ? Number(context.term) : undefined;
   const unreachable = mesh.unreachable();
   const status = (state: Status['state'], reason: string): Status => ({
@@ -39,16 +42,17 @@ export function statusOf({ instances, mesh, settings: { members, hosting } }: Ru
     term,
     unreachable,
   });
-  if (leader !== undefined) return status('ready', `The leader is ${quote(leader)}.`);
-  if (!sharedSnapshot && unreachable.length === 0) return status('ready', 'Every member is there.');
-  if (!mesh.settled) return status('starting', STARTING.reason);
   const present = members.filter((member) => !unreachable.includes(member));
-  if (hosting ? isMajority(present, members) : sharedSnapshot) {
-    return status('electing', 'The members are electing a leader.');
+  const hasQuorum = hosting ? isMajority(present, members) : sharedSnapshot || !unreachable.length;
+  const obstacle = runtime.obstacle(leader);
+  if (!hasQuorum && leader === undefined && mesh.settled) {
+    const needed = hosting ? 'A majority of the members is needed' : 'Every member may be needed';
+    const reason = `${needed}, and there is no word from ${unreachable.map(quote).join(', ')}.`;
+    return status('no-quorum', obstacle ? `${reason} ${obstacle}` : reason);
   }
-  const needed = hosting ? 'A majority of the members is needed' : 'Every member may be needed';
-  return status(
-    'no-quorum',
-    `${needed}, and there is no word from ${unreachable.map(quote).join(', ')}.`,
-  );
+  if (obstacle) return status('blocked', obstacle);
+  if (leader !== undefined) return status('ready', `The leader is ${quote(leader)}.`);
+  if (!sharedSnapshot && hasQuorum && !suspended) return status('ready', 'Every member is there.');
+  if (!mesh.settled || suspended) return status('starting', STARTING.reason);
+  return status('electing', 'The members are electing a leader.');
 }

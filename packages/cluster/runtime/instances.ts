@@ -97,6 +97,11 @@ export class Instances {
     return this.sections.get(name)?.local.snapshot;
   }
 
+  /** The names that are in use, or were until lately. */
+  names(): Iterable<string> {
+    return this.sections.keys();
+  }
+
   /** The host of the shared part or of the names, if the chart has that part. */
   hostOf(section: Section): Host | undefined {
     return (section === undefined ? this.shared : this.fresh)?.host;

@@ -1,4 +1,4 @@
-import type { Message } from '../../core/index.js';
+import type { Json, Message } from '../../core/index.js';
 import { isCount } from '../wire/frame.js';
 import type { Instances, Section } from './instances.js';
 import type { Settings } from '../settings.js';
@@ -12,13 +12,20 @@ export interface Packet {
   message?: Message;
   /** The sender's Lamport clock, from which a chart without terms or tokens gets them. */
   clock?: number;
+  /** In place of all else: something for the API of the receiver, and not for its chart. */
+  post?: Json;
+}
+
+/** A number stands for a count, and a list for a list of counts. */
+function isLike(value: unknown, sample: unknown): boolean {
+  if (Array.isArray(sample)) return Array.isArray(value) && value.every(isCount);
+  return typeof sample === 'number' ? isCount(value) : typeof value === typeof sample;
 }
 
 function matches(message: Message, sample: object | undefined): boolean {
   if (!sample) return false;
   for (const key in sample) {
-    const kind = typeof sample[key as keyof object];
-    if (kind === 'number' ? !isCount(message[key]) : typeof message[key] !== kind) return false;
+    if (!isLike(message[key], sample[key as keyof object])) return false;
   }
   return true;
 }
@@ -30,7 +37,8 @@ export function isPacket(
   instances: Instances,
 ): value is Packet {
   if (typeof value !== 'object' || value === null) return false;
-  const { section, message, clock = 0 } = value as Packet;
+  const { section, message, clock = 0, post } = value as Packet;
+  if (post !== undefined) return true;
   const isName = typeof section === 'string' && section.length <= NAME_LENGTH_MAX;
   if (!(isName || section === undefined) || !instances.hostOf(section) || !isCount(clock))
     return false;

@@ -2,25 +2,43 @@ import {
   messageOf,
   QuorateError,
   type Id,
+  type Json,
   type JsonObject,
   type Message,
 } from '../../core/index.js';
 import { inspection, type Inspection } from './inspection.js';
 import { Instances, type Section } from './instances.js';
-import { Mesh, TICKS_PER_LEASE } from '../wire/mesh.js';
+import { Mesh } from '../wire/mesh.js';
+import { TICKS_PER_LEASE } from '../wire/ticks.js';
+import { within } from '../deadline.js';
+import { BadLinks } from './obstacles.js';
+import { groupTime, hasEnoughAnswers, listeningTimeMs, needsEveryAnswer } from './startup.js';
 import { isPacket, type Packet } from './packet.js';
 import { quote, type Problem, type Report } from '../problems.js';
 import type { Settings } from '../settings.js';
 import { StorageWriter } from './storage.js';
 import { Timers } from './timers.js';
-import type { Inbox } from '../transports/transport.js';
 import { NextTick } from '../next-tick.js';
+
+const PATIENCE_MS_MIN = 500;
+const STORAGE_STALLED = 'The storage has not finished a save, and this node waits until it has.';
+
+const ignore = (): void => {};
+const inertPorts = (): ConstructorParameters<typeof Instances>[2] => ({
+  timers: new Timers(ignore),
+  send: ignore,
+  store: ignore,
+  requestTurn: ignore,
+  stepped: ignore,
+});
 
 interface RuntimeListener {
   /** The instance has taken steps. For `undefined`, a peer may have come or gone instead. */
   changed(section: Section): void;
   /** The turn that was asked for has come. */
   turn(): void;
+  /** Another node, or this one, has called `post`. */
+  posted?(from: string, value: Json): void;
   /** The node cannot go on. */
   failed(error: QuorateError): void;
 }
@@ -39,16 +57,24 @@ export class Runtime {
       this.listener.turn();
     }, 'now'),
   );
-  /** Present once the node has started. */
+  /** Until the chart starts, these stand still in their initial state. */
   instances!: Instances;
   /** While true, the application may neither lead nor hold a lock, whatever the chart says. */
-  suspended = false;
+  suspended = true;
+  /** While true, frames are ignored, as a process that is paused ignores them. */
+  frozen = false;
   private readonly writer: StorageWriter | undefined;
   private readonly inspection: Inspection | undefined;
+  private readonly badLinks: BadLinks;
   private readonly changed = new Set<Section>();
   /** Steps that came up while another was under way. */
   private readonly workQueue: (() => void)[] = [];
+  /** Present until the chart has started. `events` are those of the application meanwhile. */
+  private startup:
+    | { stored?: JsonObject; needsAll: boolean; listened: boolean; events: (() => void)[] }
+    | undefined;
   private clock = 0;
+  private clockFloor: number | undefined;
   private state: 'new' | 'idle' | 'busy' | 'stopped' = 'new';
 
   constructor(
@@ -56,9 +82,10 @@ export class Runtime {
     private readonly listener: RuntimeListener,
     readonly report: Report,
   ) {
-    const detect = (type: 'suspect' | 'trust') => (peer: string) => {
+    const { id, leaseMs, storage } = settings;
+    const detect = (type: 'suspect' | 'trust' | 'stopped') => (peer: string) => {
       this.changed.add(undefined);
-      this.workQueue.push(() => this.instances.detect(type, this.numberOf(peer)));
+      if (!this.startup) this.workQueue.push(() => this.detect(type, peer));
     };
     this.mesh = new Mesh(
       settings,
@@ -66,54 +93,57 @@ export class Runtime {
         packet: (from, packet) => this.workQueue.push(() => this.deliver(from, packet)),
         suspect: detect('suspect'),
         trust: detect('trust'),
+        stopped: detect('stopped'),
+        updated: (peer) => {
+          if (peer) this.badLinks.update(peer);
+          this.review();
+        },
+        firstEcho: (delayMs) =>
+          this.timers.arm(listeningTimeMs(delayMs), 'wait', () => this.stopListening()),
         // The duplicate may still vote for up to a tick after the last frame that we see from it.
         duplicateSeenAtStartup: () =>
-          this.instances.restartStartupWait(settings.leaseMs / TICKS_PER_LEASE),
-        evicted: () => this.fail('duplicate-id', `another node has the id ${quote(settings.id)}`),
+          this.startup ?? this.instances.restartStartupWait(leaseMs / TICKS_PER_LEASE),
+        evicted: () => this.fail('duplicate-id', `another node has the id ${quote(id)}`),
       },
       report,
     );
+    this.badLinks = new BadLinks(settings, this.mesh, report);
     this.inspection = inspection(settings, report);
-    this.writer =
-      settings.storage &&
-      new StorageWriter(settings.storage, (error) =>
-        error ? this.fail('failure', error) : this.runToCompletion(undefined, 'now'),
-      );
+    const refresh = (): void => this.runToCompletion(() => this.changed.add(undefined), 'now');
+    const onStall = (): void => {
+      report({ kind: 'storage', message: STORAGE_STALLED });
+      refresh();
+    };
+    const onSaved = (error?: Error): void => (error ? this.fail('failure', error) : refresh());
+    this.writer = storage && new StorageWriter(storage, this.patienceMs, onStall, onSaved);
+  }
+
+  get started(): boolean {
+    return !this.startup;
+  }
+
+  /** How long a save or a disconnection may take before it counts as stuck. */
+  private get patienceMs(): number {
+    return Math.max(PATIENCE_MS_MIN, this.mesh.roundTripMaxMs);
   }
 
   async start(stored: JsonObject | undefined): Promise<void> {
-    const { settings, mesh, timers } = this;
-    const inbox: Inbox = {
-      receive: (frame) => this.receive(frame),
-      fail: (error) => mesh.fail(error),
-    };
-    const connection = await settings.transport.connect(settings.id, inbox);
-    try {
-      timers.catchUp();
-      this.clock = Date.now() * 1000;
-      const input = { ...settings.input, startedAt: Date.now(), stored };
-      this.instances = new Instances(settings, input, {
-        timers,
-        send: (to, section, message) => this.send(to, { section, message }),
-        store: (value) => this.writer?.save(value),
-        requestTurn: () => this.turn.request(),
-        stepped: (section, event, reaction) => {
-          this.changed.add(section);
-          this.inspection?.(section, event, reaction);
-        },
-      });
-    } catch (error) {
-      await connection.close();
-      throw error;
-    }
+    const { settings, mesh } = this;
+    const input = { ...settings.input, stored };
+    this.instances = new Instances(settings, input, inertPorts());
+    this.startup = { stored, needsAll: needsEveryAnswer(settings), listened: false, events: [] };
+    await mesh.endpoint.open(settings.transport, (frame, to) => this.receive(frame, to));
     this.state = 'idle';
-    mesh.start(connection);
     this.runToCompletion(() => {
+      mesh.start();
       this.scheduleTick();
-      const host = this.instances.hostOf(undefined);
-      if (host && !settings.hosting) this.instances.dispatch(undefined, { type: 'elect' });
-      if (host?.handles('ready')) this.instances.dispatch(undefined, { type: 'ready' });
     }, 'now');
+  }
+
+  /** Why this node cannot be served though its peers are there, if it cannot. */
+  obstacle(leader: string | undefined): string | undefined {
+    if (this.writer?.stalled) return STORAGE_STALLED;
+    return this.mesh.otherGroups.conflict ?? this.badLinks.obstacle(leader);
   }
 
   /**
@@ -121,14 +151,24 @@ export class Runtime {
    * release shares a frame with the next request. The leader's requests need no frame.
    */
   dispatch(section: Section, event: Message): void {
+    if (this.startup) return void this.startup.events.push(() => this.dispatch(section, event));
     const leads = this.instances.context.leader === this.settings.input.id;
     this.runToCompletion(
       () => {
         if (section !== undefined) this.announce(section);
         this.instances.dispatch(section, event);
       },
-      leads ? 'now' : 'later',
+      leads || this.frozen ? 'now' : 'later',
     );
+  }
+
+  /** Sends a value to the `posted` of a member, in order with the messages of the locks. */
+  post(to: string, post: Json): void {
+    const packet = JSON.stringify({ post });
+    this.runToCompletion(() => {
+      if (to !== this.settings.id) this.mesh.send(to, packet, false);
+      else this.workQueue.push(() => this.deliver(to, JSON.parse(packet)));
+    }, 'later');
   }
 
   /** Fires the overdue timers, so that what is read next of the node, or of this lock, is true. */
@@ -137,7 +177,8 @@ export class Runtime {
 
   /** A number above all that this node has given out or heard of. */
   stamp(): number {
-    return ++this.clock;
+    this.clockFloor ??= groupTime(this.mesh) * 1000;
+    return (this.clock = Math.max(this.clock, this.clockFloor) + 1);
   }
 
   /** Calls back outside the node's own work, once all that it has decided is stored. */
@@ -145,22 +186,29 @@ export class Runtime {
     void (this.writer?.pending ?? Promise.resolve()).then(callback);
   }
 
-  async stop(): Promise<void> {
+  /**
+   * `released` tells the peers that no callback of this node still runs. Unless a save is under
+   * way, the last frames are sent before this returns, which a page that is closing relies on.
+   */
+  async stop({ released = false } = {}): Promise<void> {
     this.state = 'stopped';
     this.timers.stop();
     this.turn.stop();
-    await this.writer?.pending;
+    if (this.writer?.pending) await this.writer.settle();
     this.flush();
-    await this.mesh.close();
+    await within(this.patienceMs, this.mesh.close(released), () =>
+      this.report({ kind: 'transport', message: 'The transport has not finished closing.' }),
+    );
   }
 
   /** Answers a frame's first packet before it reads the rest, which lowers a grant's latency. */
-  private receive(frame: unknown): void {
+  private receive(frame: unknown, to: string): void {
     const { workQueue } = this;
-    if (this.state === 'busy') return void workQueue.push(() => this.mesh.receive(frame));
+    if (this.frozen) return;
+    if (this.state === 'busy') return void workQueue.push(() => this.mesh.receive(frame, to));
     let rest: typeof workQueue = [];
     this.runToCompletion(() => {
-      this.mesh.receive(frame);
+      this.mesh.receive(frame, to);
       rest = workQueue.splice(1);
     }, 'now');
     if (rest.length === 0) return;
@@ -206,10 +254,61 @@ export class Runtime {
   private scheduleTick(): void {
     this.timers.arm(this.settings.leaseMs / TICKS_PER_LEASE, 'wait', () => {
       this.scheduleTick();
-      this.changed.add(undefined);
       this.mesh.tick();
+      for (const peer of this.mesh.peers.values()) this.badLinks.update(peer);
       this.instances.closeIdle();
+      // A transport that echoes nothing must not hold a group of one up for ever.
+      if (this.mesh.settled) this.stopListening();
+      this.review();
     });
+  }
+
+  private stopListening(): void {
+    if (this.startup) this.startup.listened = true;
+    this.review();
+  }
+
+  /** Acts on what the mesh has learnt. */
+  private review(): void {
+    const { mesh, startup } = this;
+    const conflict = mesh.otherGroups.conflict !== undefined;
+    const isAlone = !conflict && !mesh.duplicates.present;
+    if (startup?.listened && isAlone && hasEnoughAnswers(mesh, startup.needsAll)) this.startChart();
+    this.suspended = conflict || !this.started;
+    this.changed.add(undefined);
+  }
+
+  private startChart(): void {
+    const { settings, mesh, timers } = this;
+    const { stored, events } = this.startup!;
+    const restarted = settings.input.restarted || mesh.restarted;
+    const input = { ...settings.input, restarted, startedAt: groupTime(mesh), stored };
+    this.startup = undefined;
+    this.instances = new Instances(settings, input, {
+      timers,
+      send: (to, section, message) => this.send(to, { section, message }),
+      store: (value) => this.writer?.save(value),
+      requestTurn: () => this.turn.request(),
+      stepped: (section, event, reaction) => {
+        this.changed.add(section);
+        this.inspection?.(section, event, reaction);
+      },
+    });
+    mesh.accept();
+    const host = this.instances.hostOf(undefined);
+    if (host && !settings.hosting) this.instances.dispatch(undefined, { type: 'elect' });
+    if (host?.handles('ready')) this.instances.dispatch(undefined, { type: 'ready' });
+    for (const { id, suspected } of mesh.peers.values()) if (suspected) this.detect('suspect', id);
+    for (const dispatch of events) dispatch();
+  }
+
+  private detect(type: 'suspect' | 'trust' | 'stopped', peer: string): void {
+    const { instances } = this;
+    const id = this.numberOf(peer);
+    if (type !== 'stopped') return instances.detect(type, id);
+    for (const section of [undefined, ...instances.names()]) {
+      if (instances.hostOf(section)?.handles(type)) instances.dispatch(section, { type, id });
+    }
   }
 
   /** A chart that starts by itself, as a token ring does, must start everywhere for each name. */
@@ -232,7 +331,8 @@ export class Runtime {
       const message = `Ignored a message from ${quote(peer)} that the algorithm does not have.`;
       return this.report({ kind: 'malformed', peer, message });
     }
-    const { section, message, clock = 0 } = packet;
+    const { section, message, clock = 0, post } = packet;
+    if (post !== undefined) return this.listener.posted?.(peer, post);
     this.clock = Math.max(this.clock, clock);
     if (message)
       this.instances.dispatch(section, Object.assign(message, { from: this.numberOf(peer) }));

@@ -1,4 +1,5 @@
 import { messageOf, QuorateError, type Algorithm, type JsonObject } from '../../core/index.js';
+import { within } from '../deadline.js';
 import { isCount } from '../wire/frame.js';
 
 /** A place for one short text that outlives the node. Each node needs its own. */
@@ -9,6 +10,8 @@ export interface Storage {
   save(text: string): unknown;
 }
 
+const LOAD_MS_MAX = 30_000;
+
 interface StorageSettings {
   storage?: Storage;
   algorithm: Algorithm;
@@ -17,7 +20,9 @@ interface StorageSettings {
 
 export async function loadStored(settings: StorageSettings): Promise<JsonObject | undefined> {
   const { storage, algorithm, hosting } = settings;
-  const text = await storage?.load();
+  const text = await within(LOAD_MS_MAX, storage?.load(), () => {
+    throw new QuorateError(`The storage has not loaded within ${LOAD_MS_MAX} ms.`);
+  });
   if (text === undefined || text === null) return undefined;
   try {
     const stored = JSON.parse(text.trim()) as JsonObject | null;
@@ -42,10 +47,14 @@ export class StorageWriter {
   pending: Promise<void> | undefined;
   /** A save has failed, so nothing that the node has decided since may come out. */
   failed = false;
+  /** The save that is under way has taken too long, and the node is silent until it ends. */
+  stalled = false;
   private next: string | undefined;
 
   constructor(
     private readonly storage: Storage,
+    private readonly patienceMs: number,
+    private readonly onStall: () => void,
     private readonly finished: (error?: QuorateError) => void,
   ) {}
 
@@ -54,18 +63,31 @@ export class StorageWriter {
     this.pending ??= Promise.resolve().then(() => this.drain());
   }
 
+  /** Resolves once the latest value is safe, or its save has stalled. */
+  async settle(): Promise<void> {
+    if (!this.stalled) await within(this.patienceMs, this.pending, () => {});
+  }
+
   private async drain(): Promise<void> {
     let error: QuorateError | undefined;
     try {
       for (let text = this.next; text !== undefined; text = this.next) {
         this.next = undefined;
-        await this.storage.save(text);
+        const saving = this.storage.save(text);
+        await within(this.patienceMs, saving, () => this.stall(saving));
       }
     } catch (cause) {
       this.failed = true;
       error = new QuorateError(`The storage could not save: ${messageOf(cause)}`, { cause });
     }
     this.pending = undefined;
+    this.stalled = false;
     this.finished(error);
+  }
+
+  private stall(saving: unknown): unknown {
+    this.stalled = true;
+    this.onStall();
+    return saving;
   }
 }

@@ -2,7 +2,7 @@ import { QuorateError } from '../../core/index.js';
 import type { Transport } from './transport.js';
 
 /** A hidden tab's timers fire only once a second, and a lease must outlast that with room to spare. */
-const BROWSER_LEASE_MS = 3000;
+const BROWSER_LEASE_MS = 8000;
 
 /** Joins the worker threads of one process, or the tabs and workers of one origin. */
 export function broadcastChannel(name: string): Transport {

@@ -1,7 +1,8 @@
 import type { Hello } from './frame.js';
+import { EXPIRY_TICKS } from './ticks.js';
 
-/** A duplicate that was last heard more ticks ago than this has gone. */
-const MEMORY_TICKS = 2;
+/** A tie-break is lost only to a duplicate that was heard within this many ticks. */
+const RECENT_TICKS = 2;
 
 /**
  * Decides which of two live nodes with one id must stop.
@@ -13,7 +14,8 @@ const MEMORY_TICKS = 2;
 export class DuplicateIdDetector {
   /** The incarnation of the other node, which our own hellos echo. */
   peerIncarnation = '';
-  private lostTicksLeft = 0;
+  private silentTicks = Infinity;
+  private outranked = false;
 
   constructor(private readonly incarnation: string) {}
 
@@ -22,20 +24,26 @@ export class DuplicateIdDetector {
     this.peerIncarnation = hello.incarnation;
     if (hello.peerIncarnation !== this.incarnation) return false;
     const older = hello.incarnation < this.incarnation;
-    const losesTieBreak = established ? hello.established && !older : hello.established || older;
-    if (losesTieBreak) this.lostTicksLeft = MEMORY_TICKS + 1;
+    this.silentTicks = 0;
+    this.outranked =
+      !hello.leaving && (established ? hello.established && !older : hello.established || older);
     return true;
   }
 
   onBye(incarnation: string): void {
-    if (incarnation === this.peerIncarnation) this.lostTicksLeft = 0;
+    if (incarnation === this.peerIncarnation) this.silentTicks = Infinity;
   }
 
   tick(): void {
-    if (this.lostTicksLeft > 0) this.lostTicksLeft--;
+    this.silentTicks++;
+  }
+
+  /** Another node with this id may still hold something. */
+  get present(): boolean {
+    return this.silentTicks < EXPIRY_TICKS;
   }
 
   get losesTieBreak(): boolean {
-    return this.lostTicksLeft > 0;
+    return this.outranked && this.silentTicks <= RECENT_TICKS;
   }
 }

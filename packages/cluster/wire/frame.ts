@@ -4,7 +4,6 @@ import { FRAME_LENGTH_MAX } from '../transports/transport.js';
 export const WIRE_VERSION = 2;
 
 interface Header {
-  quorate: typeof WIRE_VERSION;
   from: string;
   /** Identifies one run of the sender, from start to exit. Incarnations sort by start time. */
   incarnation: string;
@@ -28,45 +27,107 @@ export interface Data extends LinkHeader {
   packets: unknown[];
 }
 
+/** Opens a link. It also counts as a ping. */
 export interface Hello extends LinkHeader {
   kind: 'hello';
   /** What all members must agree on. */
   config: string;
   /** The sender has run for a whole lease, and a peer listens to it. */
   established: boolean;
+  /** The sender is leaving, so a new node may take its id. */
+  leaving: boolean;
+  sentAt: number;
 }
 
-export type Body = Data | Hello | { kind: 'refusal'; config: string } | { kind: 'bye' };
-export type Frame = Header & Body;
+export interface Ping {
+  kind: 'ping';
+  /** On the sender's steady clock. */
+  sentAt: number;
+}
+
+export interface Pong {
+  kind: 'pong';
+  peerIncarnation: string;
+  /** Copied from the ping. */
+  sentAt: number;
+  wallClock: number;
+  /** The receiver may have taken part under an earlier incarnation. */
+  restarted: boolean;
+}
+
+export interface Bye {
+  kind: 'bye';
+  /** None of the sender's callbacks is still running. */
+  released: boolean;
+}
+
+/** Tells whoever shares the channel how the sender is set up. */
+export interface Announcement {
+  kind: 'announcement';
+  config: string;
+  /** The sender's group could elect a leader or grant a lock. */
+  hasQuorum: boolean;
+  /** For how long that may stay true if no more is heard. Zero when the sender stops. */
+  leaseMs: number | undefined;
+}
+
+export type Body = Data | Hello | Ping | Pong | Bye;
+export type Frame = Header & (Body | Announcement);
 
 export const isCount = (value: unknown): value is number =>
   Number.isSafeInteger(value) && (value as number) >= 0;
 
 const INCARNATION_LENGTH_MAX = 64;
 
-function hasShape(frame: Frame): boolean {
-  const { from, incarnation } = frame;
-  if (typeof from !== 'string' || typeof incarnation !== 'string') return false;
-  if (incarnation === '' || incarnation.length > INCARNATION_LENGTH_MAX) return false;
-  switch (frame.kind) {
+/** An announcement is written as a hello of wire version 1, which every version understands. */
+export const writeAnnouncement = (
+  sender: Header,
+  { config, hasQuorum, leaseMs }: Omit<Announcement, 'kind'>,
+): string =>
+  JSON.stringify({
+    quorate: 1,
+    ...sender,
+    kind: 'hello',
+    heard: '',
+    epoch: 0,
+    terms: config,
+    hasQuorum,
+    leaseMs,
+  });
+
+/** Any frame of another version shows that its sender is there, and may have a quorum. */
+function asAnnouncement(frame: Header & Record<string, unknown>): Frame {
+  const { from, incarnation, terms, hasQuorum, leaseMs } = frame;
+  return {
+    kind: 'announcement',
+    from,
+    incarnation,
+    config: typeof terms === 'string' ? terms : `the wire version ${String(frame.quorate)}`,
+    hasQuorum: hasQuorum !== false,
+    leaseMs: isCount(leaseMs) ? leaseMs : undefined,
+  };
+}
+
+const hasLinkHeader = ({ peerIncarnation, epoch }: LinkHeader): boolean =>
+  typeof peerIncarnation === 'string' && isCount(epoch);
+
+function hasBody(body: Body): boolean {
+  switch (body.kind) {
     case 'data':
       return (
-        typeof frame.peerIncarnation === 'string' &&
-        isCount(frame.epoch) &&
-        isCount(frame.first) &&
-        isCount(frame.ack) &&
-        Array.isArray(frame.packets)
+        hasLinkHeader(body) &&
+        isCount(body.first) &&
+        isCount(body.ack) &&
+        Array.isArray(body.packets)
       );
     case 'hello':
-      return (
-        typeof frame.peerIncarnation === 'string' &&
-        isCount(frame.epoch) &&
-        typeof frame.config === 'string'
-      );
-    case 'refusal':
-      return typeof frame.config === 'string';
+      return hasLinkHeader(body) && typeof body.config === 'string' && isCount(body.sentAt);
+    case 'ping':
+      return isCount(body.sentAt);
+    case 'pong':
+      return isCount(body.sentAt) && isCount(body.wallClock);
     default:
-      return frame.kind === 'bye';
+      return body.kind === 'bye';
   }
 }
 
@@ -74,13 +135,16 @@ function hasShape(frame: Frame): boolean {
 export function readFrame(text: unknown): Frame | string {
   if (typeof text !== 'string') return 'is not text';
   if (text.length > FRAME_LENGTH_MAX) return `is longer than ${FRAME_LENGTH_MAX} characters`;
-  let frame: Frame | null;
+  let frame: (Header & Body & Record<string, unknown>) | null;
   try {
-    frame = JSON.parse(text) as Frame | null;
+    frame = JSON.parse(text);
   } catch {
     return 'is not JSON';
   }
   if (typeof frame?.quorate !== 'number') return 'is not from Quorate';
-  if (frame.quorate !== WIRE_VERSION) return `has a wire version other than ${WIRE_VERSION}`;
-  return hasShape(frame) ? frame : 'lacks a field';
+  const { from, incarnation } = frame;
+  if (typeof from !== 'string' || typeof incarnation !== 'string') return 'lacks a field';
+  if (incarnation === '' || incarnation.length > INCARNATION_LENGTH_MAX) return 'lacks a field';
+  if (frame.quorate !== WIRE_VERSION) return asAnnouncement(frame);
+  return hasBody(frame) ? frame : 'lacks a field';
 }

@@ -59,7 +59,7 @@ export class Link {
       this.retransmitted = true;
     }
     if (first > this.received) {
-      this.gap = this.owesFrame = true;
+      this.reportGap();
       return [];
     }
     const fresh = first === this.received ? packets : packets.slice(this.received - first);
@@ -73,6 +73,11 @@ export class Link {
     this.owesFrame ||= this.quiet;
     this.quiet = true;
     this.retransmitted = false;
+  }
+
+  /** Asks the peer for everything that has not been accepted. */
+  reportGap(): void {
+    this.gap = this.owesFrame = true;
   }
 
   /** Makes `nextFrame` give one even if there is nothing to say. */

@@ -1,77 +1,62 @@
-import { messageOf, QuorateError } from '../../core/index.js';
-import { readFrame, WIRE_VERSION, type Body, type Frame, type LinkHeader } from './frame.js';
-import { Link, PACKET_LENGTH_MAX } from './link.js';
+import { isMajority } from '../../../machines/voting.js';
+import { QuorateError } from '../../core/index.js';
 import { quote, type Report } from '../problems.js';
 import { ID_LENGTH_MAX, type Settings } from '../settings.js';
-import type { Connection, Inbox } from '../transports/transport.js';
 import { DuplicateIdDetector } from './duplicate-ids.js';
+import { Endpoint, EVERYONE } from './endpoint.js';
+import { readFrame, writeAnnouncement, type Frame, type LinkHeader, type Pong } from './frame.js';
+import { steadyNow } from './link-quality.js';
+import { PACKET_LENGTH_MAX } from './link.js';
+import { OtherGroups } from './other-groups.js';
+import { Peer, type LocalNode, type PeerListener } from './peer.js';
+import { TICKS_PER_LEASE } from './ticks.js';
 
-/** The mesh ticks this often per lease, and a peer that is silent for a lease is suspected. */
-export const TICKS_PER_LEASE = 4;
+/** Three nodes with one id would otherwise answer each other without end. */
+const PROBE_ANSWERS_PER_TICK = 8;
 
-/**
- * A chart with leases has no use for old messages, and a peer that returns would have to work
- * through every heartbeat that it missed. So its link is given up after so long a silence.
- */
-const STALE_TICKS = 8 * TICKS_PER_LEASE;
-
-interface MeshListener {
-  /** The packets of one incarnation of a link come in order and once. */
-  packet(from: string, packet: unknown): void;
-  /** The peer has been silent for a lease, has left, or may have missed packets. */
-  suspect(peer: string): void;
-  trust(peer: string): void;
+export interface MeshListener extends PeerListener {
+  /** A frame other than data has arrived, which may change what the mesh's getters say. */
+  updated(peer: Peer | undefined): void;
+  /** The first sign that the transport works has come, this long after the start. */
+  firstEcho(delayMs: number): void;
   /** A frame from another node with this id arrived during this node's first lease. */
   duplicateSeenAtStartup(): void;
   /** Another node has this id, and this one must stop. */
   evicted(): void;
 }
 
-interface Peer {
-  readonly id: string;
-  /** The one incarnation that is listened to, or empty. */
-  incarnation: string;
-  /** Rises whenever either side gives a link up. Both sides adopt the higher one. */
-  epoch: number;
-  link: Link;
-  /** Both sides are known to mean the same link. Only then do packets flow. */
-  open: boolean;
-  /** Counted in ticks, so that a node that was paused itself does not blame its peers. */
-  silentTicks: number;
-  suspected: boolean;
-}
-
-/** A configuration is JSON, which reads badly inside quotes. */
-const show = (config: string): string => quote(config).slice(1, -1).replaceAll('\\"', '"');
-
-/** A node's links to all its peers: handshakes, failure detection, and who is let in. */
-export class Mesh implements Inbox {
-  private readonly peers = new Map<string, Peer>();
-  private readonly incarnation: string;
-  private readonly duplicates: DuplicateIdDetector;
-  /** How each frame begins. */
-  private readonly header: string;
-  private connection: Connection | undefined;
-  private ticks = 0;
-  private leaving = false;
+/** A node's links to all its peers, and its view of who else is on the channel. */
+export class Mesh implements LocalNode {
+  readonly endpoint: Endpoint;
+  readonly peers = new Map<string, Peer>();
+  readonly duplicates: DuplicateIdDetector;
+  readonly otherGroups: OtherGroups;
+  readonly roundTripMaxMs: number;
+  readonly hasLeases: boolean;
+  accepting = false;
+  ticks = 0;
+  /** A peer has said that this node may have taken part under an earlier incarnation. */
+  restarted = false;
   /** Something has been queued since the last `flush`. */
   hasUnsent = false;
+  /** Until the first echo. */
+  private startedAt: number | undefined;
+  private announcedQuorum = false;
+  private leaving = false;
+  private probeAnswers = 0;
 
   constructor(
     private readonly settings: Settings,
-    private readonly listener: MeshListener,
-    private readonly report: Report,
+    readonly listener: MeshListener,
+    readonly report: Report,
   ) {
-    const { id, members } = settings;
-    const [nonce] = crypto.getRandomValues(new Uint32Array(1));
-    const incarnation = `${(performance.timeOrigin + performance.now()).toFixed(3)}-${nonce}`;
-    this.incarnation = incarnation;
-    this.duplicates = new DuplicateIdDetector(incarnation);
-    this.header = JSON.stringify({ quorate: WIRE_VERSION, from: id, incarnation }).slice(0, -1);
-    const initial = { incarnation: '', epoch: 0, open: false, silentTicks: 0, suspected: false };
-    for (const peer of members) {
-      if (peer !== id) this.peers.set(peer, { ...initial, id: peer, link: new Link() });
-    }
+    const { id, members, input, hosting } = settings;
+    this.roundTripMaxMs = 2 * input.maxDelay! + 1;
+    this.hasLeases = hosting !== undefined;
+    this.endpoint = new Endpoint(id, report);
+    this.duplicates = new DuplicateIdDetector(this.endpoint.incarnation);
+    this.otherGroups = new OtherGroups(settings, report);
+    for (const peer of members) if (peer !== id) this.peers.set(peer, new Peer(peer, this));
   }
 
   /** The node has run for a lease, which is long enough to have met everyone who is there. */
@@ -83,14 +68,28 @@ export class Mesh implements Inbox {
     return this.settled && this.unreachable().length < this.peers.size;
   }
 
-  unreachable(): string[] {
-    return [...this.peers.values()].filter((p) => !p.open || p.suspected).map(({ id }) => id);
+  /** An algorithm without leases may act on its own. */
+  private get hasQuorum(): boolean {
+    const { members } = this.settings;
+    const present = members.filter((id) => this.peers.get(id)?.reachable ?? true);
+    return !this.hasLeases || isMajority(present, members);
   }
 
-  start(connection: Connection): void {
-    this.connection = connection;
-    for (const peer of this.peers.values()) this.sendHello(peer.id, peer);
+  unreachable(): string[] {
+    return [...this.peers.values()].filter(({ reachable }) => !reachable).map(({ id }) => id);
+  }
+
+  start(): void {
+    this.startedAt = steadyNow();
+    this.announce();
+    for (const peer of this.peers.values()) peer.sendHello();
     this.probeForDuplicate();
+  }
+
+  /** From now on, packets are delivered. Those that came earlier are asked for again. */
+  accept(): void {
+    this.accepting = this.hasUnsent = true;
+    for (const peer of this.peers.values()) peer.requestRetransmission();
   }
 
   /** Queues a packet until the next `flush`. */
@@ -98,178 +97,137 @@ export class Mesh implements Inbox {
     if (packet.length > PACKET_LENGTH_MAX) {
       throw new QuorateError(`A message is longer than ${PACKET_LENGTH_MAX} characters.`);
     }
-    const peer = this.peers.get(to)!;
     this.hasUnsent = true;
-    if (peer.link.push(packet, urgent)) return;
-    this.reset(peer, 'too many messages were waiting for it');
-    peer.link.push(packet, urgent);
+    this.peers.get(to)!.send(packet, urgent);
   }
 
   flush(): void {
     this.hasUnsent = false;
-    for (const { id, open, link, incarnation, epoch } of this.peers.values()) {
-      if (!open) continue;
-      for (let fields = link.nextFrame(); fields; fields = link.nextFrame()) {
-        const peerIncarnation = JSON.stringify(incarnation);
-        this.transmit(
-          id,
-          `${this.header},"kind":"data","peerIncarnation":${peerIncarnation},"epoch":${epoch},${fields}}`,
-        );
-      }
-    }
+    for (const peer of this.peers.values()) peer.flush();
   }
 
   tick(): void {
     this.ticks++;
+    this.probeAnswers = 0;
     this.hasUnsent = true;
     this.duplicates.tick();
-    if (this.settled && this.duplicates.losesTieBreak) return this.listener.evicted();
-    for (const peer of this.peers.values()) {
-      if (++peer.silentTicks > TICKS_PER_LEASE) this.suspect(peer);
-      if (this.settings.hosting && peer.silentTicks % STALE_TICKS === 0) {
-        this.reset(peer, peer.open ? 'it has long been silent' : undefined);
-      }
-      if (peer.open && !peer.suspected) peer.link.tick();
-      else this.sendHello(peer.id, peer);
-    }
+    this.otherGroups.tick();
+    if (this.mustStop) return this.listener.evicted();
+    for (const peer of this.peers.values()) peer.tick();
+    this.announce();
     this.probeForDuplicate();
   }
 
-  receive(text: unknown): void {
-    if (!this.connection) return;
+  receive(text: unknown, to: string): void {
     const frame = readFrame(text);
     if (typeof frame === 'string') {
       return this.report({ kind: 'malformed', message: `Ignored a frame that ${frame}.` });
     }
-    if (frame.incarnation === this.incarnation || !this.admits(frame)) return;
-    const peer = this.peers.get(frame.from);
-    if (!peer) return this.receiveFromDuplicate(frame);
-    if (frame.kind === 'hello') this.handshake(peer, frame);
-    if (frame.incarnation !== peer.incarnation) return;
-    if (frame.kind === 'bye') {
-      this.reset(peer);
-      peer.silentTicks = TICKS_PER_LEASE;
-    } else if (frame.kind === 'data' && this.confirm(peer, frame)) {
-      peer.silentTicks = 0;
-      for (const packet of peer.link.accept(frame)) this.listener.packet(peer.id, packet);
-    }
+    if (frame.kind === 'announcement') this.onAnnouncement(frame);
+    else if (to === this.settings.id) this.route(frame);
+    if (frame.kind !== 'data') this.listener.updated(this.peers.get(frame.from));
   }
 
-  fail(cause: unknown): void {
-    this.report({ kind: 'transport', message: `The transport failed: ${messageOf(cause)}`, cause });
-  }
-
-  /** From now on a new node may have this id. */
+  /** From now on a new node may have this id. It waits until this one has closed. */
   releaseId(): void {
     this.leaving = true;
-    this.sendFrame(this.settings.id, { kind: 'bye' });
+    this.probeForDuplicate();
   }
 
-  async close(): Promise<void> {
-    for (const id of this.settings.members) this.sendFrame(id, { kind: 'bye' });
-    const { connection } = this;
-    this.connection = undefined;
-    try {
-      await connection?.close();
-    } catch (error) {
-      this.fail(error);
-    }
+  /** Sends its goodbyes at once. `released` says that no callback of the application still runs. */
+  close(released: boolean): Promise<void> {
+    for (const id of this.settings.members) this.endpoint.send(id, { kind: 'bye', released });
+    if (released) this.announceTo(EVERYONE, 0);
+    return this.endpoint.close();
+  }
+
+  sendHello(to: string, link: LinkHeader): void {
+    const { established, leaving, settings } = this;
+    const state = { config: settings.config, established, leaving, sentAt: steadyNow() };
+    this.endpoint.send(to, { kind: 'hello', ...link, ...state });
+  }
+
+  /**
+   * A restart matters only once messages have been exchanged. A node that has restarted itself
+   * cannot know whom it had met, so it says yes to everyone.
+   */
+  mayHaveRestarted({ hasRestarted }: Peer): boolean {
+    return (
+      this.restarted || (hasRestarted && [...this.peers.values()].some((p) => p.hasSentPackets))
+    );
+  }
+
+  onPong({ restarted }: Pong): void {
+    this.restarted ||= restarted === true;
+    this.noteEcho();
+  }
+
+  private get mustStop(): boolean {
+    return this.settled && !this.leaving && this.duplicates.losesTieBreak;
+  }
+
+  private route(frame: Exclude<Frame, { kind: 'announcement' }>): void {
+    if (frame.incarnation === this.endpoint.incarnation || !this.admits(frame)) return;
+    const peer = this.peers.get(frame.from);
+    if (!peer) return this.receiveFromDuplicate(frame);
+    const { reachable } = peer;
+    peer.receive(frame);
+    if (peer.reachable !== reachable && !this.announcedQuorum && this.hasQuorum) this.announce();
   }
 
   /** Turns away strangers and nodes that are set up differently, and tells them so. */
   private admits(frame: Frame): boolean {
-    const { id, config } = this.settings;
     const { from: peer } = frame;
-    const differs = 'config' in frame && frame.config !== config;
-    if (peer !== id && !this.peers.has(peer)) {
+    const isMember = peer === this.settings.id || this.peers.has(peer);
+    if (isMember && (frame.kind !== 'hello' || frame.config === this.settings.config)) return true;
+    if (!isMember) {
       this.report({ kind: 'stranger', peer, message: `Refused ${quote(peer)}, who is no member.` });
-    } else if (differs) {
-      const message = `Cannot work with ${quote(peer)}. It has ${show(frame.config)}, and this node has ${show(config)}.`;
-      this.report({ kind: 'mismatch', peer, message });
-    } else {
-      return true;
     }
-    if (frame.kind === 'hello' && peer.length <= ID_LENGTH_MAX) {
-      this.sendFrame(peer, { kind: 'refusal', config });
-    }
+    if (frame.kind === 'hello' && peer.length <= ID_LENGTH_MAX) this.announceTo(peer);
     return false;
   }
 
-  private handshake(peer: Peer, hello: Frame & LinkHeader): void {
-    if (hello.incarnation !== peer.incarnation) {
-      // While one incarnation speaks, another is a duplicate of its id, or a delayed old frame.
-      if (peer.incarnation && peer.silentTicks < TICKS_PER_LEASE) return;
-      if (peer.incarnation) this.reset(peer, 'it has restarted');
-      peer.incarnation = hello.incarnation;
-    }
-    peer.silentTicks = 0;
-    if (hello.peerIncarnation === this.incarnation && hello.epoch > peer.epoch) {
-      // Nothing is sent on a link before it opens, so one that has not opened can be kept.
-      if (peer.open) this.reset(peer, 'it gave the link up');
-      peer.epoch = hello.epoch;
-    }
-    if (this.confirm(peer, hello)) peer.link.requestFrame();
-    else this.sendHello(peer.id, peer);
+  private onAnnouncement(frame: Frame & { kind: 'announcement' }): void {
+    if (frame.incarnation === this.endpoint.incarnation) return this.noteEcho();
+    if (frame.config === this.settings.config) return;
+    if (this.otherGroups.onAnnouncement(frame)) this.announceTo(EVERYONE);
   }
 
-  /** Opens the link if the frame shows that the peer means the same one. */
-  private confirm(peer: Peer, { peerIncarnation, epoch }: LinkHeader): boolean {
-    if (peerIncarnation !== this.incarnation || epoch !== peer.epoch) return false;
-    const news = peer.suspected || !peer.open;
-    peer.open = true;
-    peer.suspected = false;
-    if (news) this.listener.trust(peer.id);
-    return true;
+  /** A member of an older version does not listen to `EVERYONE`, but it answers on its own id. */
+  private announce(): void {
+    this.announcedQuorum = this.hasQuorum;
+    for (const to of [EVERYONE, this.settings.id, ...this.unreachable()]) this.announceTo(to);
   }
 
-  /** Ends the incarnation of a link. Without a reason, there is nothing to report. */
-  private reset(peer: Peer, reason?: string): void {
-    if (reason && (peer.open || !peer.incarnation)) {
-      const message = `Messages to and from ${quote(peer.id)} may be lost: ${reason}.`;
-      this.report({ kind: 'link-reset', peer: peer.id, message });
-    }
-    peer.epoch++;
-    peer.link = new Link();
-    peer.open = false;
-    this.suspect(peer);
+  private announceTo(to: string, leaseMs = this.settings.leaseMs): void {
+    const { id: from, incarnation } = this.endpoint;
+    const announcement = { config: this.settings.config, hasQuorum: this.hasQuorum, leaseMs };
+    this.endpoint.sendText(to, writeAnnouncement({ from, incarnation }, announcement));
   }
 
-  private suspect(peer: Peer): void {
-    if (peer.suspected) return;
-    peer.suspected = true;
-    this.listener.suspect(peer.id);
+  private noteEcho(): void {
+    if (this.startedAt !== undefined) this.listener.firstEcho(steadyNow() - this.startedAt);
+    this.startedAt = undefined;
   }
 
   private receiveFromDuplicate(frame: Frame): void {
+    const { duplicates } = this;
     if (!this.settled) this.listener.duplicateSeenAtStartup();
-    if (frame.kind === 'bye') this.duplicates.onBye(frame.incarnation);
-    if (frame.kind !== 'hello' || this.leaving) return;
-    if (!this.duplicates.onHello(frame, this.established)) return this.probeForDuplicate();
+    if (frame.kind === 'bye') duplicates.onBye(frame.incarnation);
+    if (frame.kind !== 'hello') return;
+    const isNew = frame.incarnation !== duplicates.peerIncarnation;
+    const isAlive = duplicates.onHello(frame, this.established);
+    if (isNew && this.probeAnswers++ < PROBE_ANSWERS_PER_TICK) this.probeForDuplicate();
+    if (!isAlive || frame.leaving || this.leaving) return;
     const { id: peer } = this.settings;
     this.report({ kind: 'duplicate-id', peer, message: `Another node has the id ${quote(peer)}.` });
-    if (this.settled && this.duplicates.losesTieBreak) this.listener.evicted();
+    if (this.mustStop) this.listener.evicted();
   }
 
   private probeForDuplicate(): void {
-    if (!this.leaving)
-      this.sendHello(this.settings.id, { incarnation: this.duplicates.peerIncarnation, epoch: 0 });
-  }
-
-  private sendHello(to: string, { incarnation, epoch }: Pick<Peer, 'incarnation' | 'epoch'>): void {
-    const { config } = this.settings;
-    const { established } = this;
-    this.sendFrame(to, { kind: 'hello', peerIncarnation: incarnation, epoch, config, established });
-  }
-
-  private sendFrame(to: string, body: Body): void {
-    this.transmit(to, `${this.header},${JSON.stringify(body).slice(1)}`);
-  }
-
-  private transmit(to: string, frame: string): void {
-    try {
-      this.connection?.send(to, frame);
-    } catch (error) {
-      this.fail(error);
-    }
+    this.sendHello(this.settings.id, {
+      peerIncarnation: this.duplicates.peerIncarnation,
+      epoch: 0,
+    });
   }
 }
