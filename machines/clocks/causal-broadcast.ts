@@ -34,7 +34,7 @@ interface Context {
 
 const numberOf = ({ sender, stamp }: Broadcast): number => stamp[sender];
 
-/** It is its sender's next, and we have delivered all else that its sender had. */
+/** The broadcast is the next from its sender, and everything that it depends on is delivered. */
 const isNext = ({ sender, stamp }: Broadcast, vector: readonly number[]): boolean =>
   stamp[sender] === vector[sender] + 1 &&
   stamp.every((count, index) => index === sender || count <= vector[index]);

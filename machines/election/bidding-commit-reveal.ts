@@ -35,7 +35,7 @@ type Message = { type: 'COMMIT'; hash: string } | { type: 'REVEAL'; bid: number;
 interface Context extends Bidder {
   salt: number;
   uncommitted: Id[];
-  /** The commitments that have yet to be opened, by position in `members`. */
+  /** The commitments whose bids are not revealed yet, by position in `members`. */
   hashes: (string | null)[];
 }
 

@@ -17,7 +17,7 @@ export interface Context {
   higher: Id[];
   lower: Id[];
   roundTrip: number;
-  /** Has come back from a crash, and has yet to call its election. */
+  /** The process has restarted, and has not started its election yet. */
   recovering: boolean;
 }
 

@@ -28,7 +28,7 @@ interface Context {
   suspects: Id[];
   /** The next process round the ring that is not suspected. */
   successor: Id;
-  /** Has come back from a crash, and has yet to call its election. */
+  /** The process has restarted, and has not started its election yet. */
   recovering: boolean;
 }
 
@@ -57,7 +57,7 @@ const rules = protocol<{ messages: Message; context: Context }>()
     actions: {
       joinList: ({ context, event, send }) =>
         send(context.successor, { type: 'ELECTION', members: [...event.members, context.id] }),
-      // It tells itself first, and so treats the result as everyone else will.
+      // It sends the announcement to itself first, so one rule handles it at every process.
       announce: ({ context, event, send }) =>
         send(context.id, { type: 'COORDINATOR', leader: Math.max(...event.members), informed: [] }),
     },

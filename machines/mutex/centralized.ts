@@ -28,7 +28,7 @@ interface Context extends Line<Id> {
   silent: boolean;
 }
 
-/** The coordinator's queue, whatever it keeps of each request. */
+/** The holder and the waiting requests. `Entry` is what the coordinator keeps of a request. */
 export const lineRules = protocol<{ messages: never; context: Line<unknown> }>().define({
   actions: {
     admitNext({ context }) {
@@ -96,7 +96,7 @@ export const client = {
   },
 } as const;
 
-/** The side that hands it out. Only the coordinator's is ever asked. */
+/** The side that grants it. Every process has this region, but only the coordinator gets requests. */
 export const arbiter = {
   description: "The coordinator's side",
   initial: 'free',

@@ -36,7 +36,7 @@ interface Context {
   stamp: number;
   /** Every open request that this process knows of, the earliest first. */
   queue: Stamped[];
-  /** Those who have sent nothing later than the open request. */
+  /** The processes from which no message later than the open request has come. */
   awaited: Id[];
 }
 
@@ -92,7 +92,7 @@ const answer = {
 const REPLY = { description: 'Has no use for the reply', actions: 'hear' } as const;
 const RELEASE = { description: 'Dequeues the request', actions: ['hear', 'dequeue'] } as const;
 
-/** How a process with an open request meets a rival's: by default, with a REPLY. */
+/** How a process with an open request answers a rival's request. By default it sends a REPLY. */
 interface Omitting {
   /** Its own request is the later one, and stands in for the REPLY. */
   later?: boolean;

@@ -3,7 +3,7 @@
  *
  * Two tokens go round the ring and watch over each other; only PING grants entry. They carry a
  * counter, which advances when they meet. So a process that sees the same token with the same
- * counter twice running knows that the other is lost, and makes it anew. No timer is needed.
+ * counter twice in a row knows that the other is lost, and recreates it. No timer is needed.
  *
  * Assumes    FIFO channels, no crashes, and that one token at most is lost at a time
  * Guarantees mutual exclusion and entry within one lap, in spite of a lost token
@@ -15,11 +15,11 @@ import {
   protocol,
   QuorateError,
 } from '../../packages/core/index.js';
-import { inRing, placeInRing, starting, type Place } from './token-ring/visits.js';
+import { inRing, ringPositionOf, starting, type RingPosition } from './token-ring/visits.js';
 
 type Token = { type: 'PING'; counter: number } | { type: 'PONG'; counter: number };
 
-interface Context extends Place {
+interface Context extends RingPosition {
   modulus: number;
   /** The last token to arrive, as it arrived. */
   last: Token | null;
@@ -40,7 +40,7 @@ const rules = protocol<{ messages: Token; context: Context; options: { modulus?:
       forgetCounter({ context }) {
         context.counter = 0;
       },
-      // The rules let either token leave first. With a coin, runs and checks cover both orders.
+      // The rules let either token leave first. A draw makes runs and checks cover both orders.
       tossCoin: ({ draw }) => draw('overtake', 2),
     },
   })
@@ -131,7 +131,7 @@ const machine = rules.createMachine({
   id: 'ping-pong',
   context(input) {
     const { modulus = input.members.length + 1 } = input;
-    const place = placeInRing(input);
+    const place = ringPositionOf(input);
     return { ...place, modulus, last: null, counter: place.startsWithToken ? 1 : 0 };
   },
   initial: 'starting',

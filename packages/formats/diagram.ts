@@ -11,7 +11,7 @@ const ARROW = /-{1,2}>|→|⟶/;
 
 const tidy = (name: string): string => name.replace(/\s+/g, ' ').trim().normalize();
 
-/** `a, b, c` without its brackets is text to YAML, and so is nothing at all. */
+/** YAML reads `a, b, c` without brackets as text, and an empty value too. Both mean a list here. */
 const listOf = (value: unknown): unknown =>
   typeof value === 'string' ? value.split(',').filter((item) => item.trim()) : value;
 

@@ -35,7 +35,7 @@ export function checkLimit(file: string, count: number, limit: number, what: str
 export const plainText = (text: string): string =>
   text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 
-/** A file's content, which still knows where each part of it stood. */
+/** A file's content, with the line of each part of it. */
 export interface Document<T> {
   value: T;
   /** The line of the key or item at `path`, or else of the nearest thing around it. */

@@ -26,11 +26,11 @@ export class BacktrackingError extends Error {
 type Matcher = (at: number) => boolean;
 type CharacterTest = (code: number) => boolean;
 
-/** Each character passed pays for this many steps, so the time stays linear in the text. */
+/** The budget grows by this many steps for each character passed, so the time stays linear. */
 const STEPS_PER_CHARACTER = 100;
 const CHARACTER_NODES = ['Character', 'CharacterClass', 'CharacterSet'];
 
-/** What one character matches is left to `RegExp`, and remembered. */
+/** `RegExp` tests a single character against a class, and the answer is cached. */
 function characterTest(node: AST.Node): CharacterTest {
   const source =
     node.type === 'Character' ? `\\u${node.value.toString(16).padStart(4, '0')}` : node.raw;

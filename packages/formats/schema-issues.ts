@@ -24,7 +24,7 @@ function show(value: unknown): string {
   return typeof value === 'string' ? JSON.stringify(value.slice(0, 60)) : String(value);
 }
 
-/** Stands for the part that a sentence is about, whose whole path is known only later. */
+/** A placeholder for the name of the faulty part, whose whole path is known only later. */
 const SUBJECT = '\0';
 
 function subjectOf(path: Path): string {
@@ -86,7 +86,7 @@ function mostTelling(issues: readonly Issue[], above: Path): { path: Path; issue
   return { path, issue };
 }
 
-/** The checked value, or else the place of the most telling fault and what to say about it. */
+/** The checked value, or else the path and the message of the most useful error. */
 export function validate<Schema extends z.ZodType>(
   data: unknown,
   schema: Schema,

@@ -92,7 +92,7 @@ function numberProcesses(part: unknown): void {
 }
 
 /** Follows the messages, to find what no run of any algorithm could have done. */
-class Post {
+class MessageLedger {
   private readonly inFlight = new Map<number, Sent & { from: Id }>();
   private readonly members: ReadonlySet<unknown>;
   private lastId = 0;
@@ -102,7 +102,7 @@ class Post {
     this.members = new Set(members);
   }
 
-  stranger(ids: readonly (Id | undefined)[]): string | undefined {
+  nonMember(ids: readonly (Id | undefined)[]): string | undefined {
     const unknown = ids.find((id) => id !== undefined && !this.members.has(id));
     return unknown === undefined
       ? undefined
@@ -114,12 +114,12 @@ class Post {
     this.now = step.time;
     const node = 'node' in step ? step.node : undefined;
     const problem =
-      this.stranger(step.kind === 'partition' ? step.nodes : [node]) ??
+      this.nonMember(step.kind === 'partition' ? step.nodes : [node]) ??
       ('message' in step ? this.receive(step) : undefined);
     if (problem) return problem;
     for (const sent of step.sent ?? []) {
       if (node === undefined) return `A ${step.kind} cannot send.`;
-      const refused = this.stranger([sent.to]) ?? this.send({ ...sent, from: node });
+      const refused = this.nonMember([sent.to]) ?? this.send({ ...sent, from: node });
       if (refused) return refused;
     }
     const phantom = step.lost?.find((id) => !this.inFlight.delete(id));
@@ -148,9 +148,9 @@ class Post {
 }
 
 function checkSteps({ scenario, initial, steps, violation }: Trace, error: Refusal): void {
-  const post = new Post(scenario.nodes);
-  const stranger = post.stranger(initial.map(({ node }) => node));
-  if (stranger) throw error(['initial'], stranger);
+  const ledger = new MessageLedger(scenario.nodes);
+  const nonMember = ledger.nonMember(initial.map(({ node }) => node));
+  if (nonMember) throw error(['initial'], nonMember);
   steps.forEach((step, index) => {
     numberProcesses(step);
     if (!stepSchema.safeParse(step).success) {
@@ -158,7 +158,7 @@ function checkSteps({ scenario, initial, steps, violation }: Trace, error: Refus
         error(['steps', index, ...path], `Step ${index + 1}: ${message.replace('The file', 'It')}`);
       checkValue(step, stepSchema, refuse);
     }
-    const problem = post.problemOf(step);
+    const problem = ledger.problemOf(step);
     if (problem) throw error(['steps', index], `Step ${index + 1}: ${problem}`);
   });
   if ((violation?.cycleStart ?? 0) > steps.length) {

@@ -5,7 +5,7 @@
  * A requester needs the votes of its quorum, and any two quorums share an arbiter. Timestamps
  * break deadlocks: an arbiter that has voted for a later request asks for its vote back (INQUIRE),
  * and a requester that knows it is losing (FAILED) gives it up (RELINQUISH). The published rules
- * leave one loser untold, and so can still deadlock.
+ * send no FAILED to a request that is displaced from the head of a queue, and so can still deadlock.
  *
  * Assumes    reliable FIFO channels, and no crashes
  * Guarantees mutual exclusion, and that every request is served

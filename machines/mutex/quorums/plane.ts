@@ -37,7 +37,7 @@ function finiteField(order: number): Field {
 const coversAll = (offsets: readonly number[], n: number): boolean =>
   new Set(offsets.flatMap((a) => offsets.map((b) => (a - b + n) % n))).size === n;
 
-/** A line of the plane: where a third-order recurrence over the field of full period is zero. */
+/** One line of the plane: the positions of the zeros of a third-order recurrence of full period. */
 function singerLine(order: number, n: number): number[] {
   const { add, multiply } = finiteField(order);
   for (let code = 0; ; code++) {

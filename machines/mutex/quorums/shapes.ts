@@ -1,4 +1,4 @@
-/** Ways to give each of n places a set of places, itself included, so that any two sets meet. */
+/** Ways to give each of n positions a set of positions, itself included, so that any two sets meet. */
 import { planeOffsets, primeOf, range } from './plane.js';
 
 type Places = number[][];
@@ -6,10 +6,10 @@ type Places = number[][];
 const shifts = (offsets: readonly number[], n: number): Places =>
   range(n).map((place) => offsets.map((offset) => (place + offset) % n));
 
-/** Beyond this many places, the search for offsets takes too long. */
+/** Beyond this many positions, the search for offsets takes too long. */
 const SEARCHED_MAX = 50;
 
-/** The first `size` offsets, in dictionary order, between which lies every distance round n. */
+/** The first set of `size` offsets, in dictionary order, whose differences cover every residue mod n. */
 function searchOffsets(n: number, size: number): number[] | undefined {
   const pairsAt = new Array<number>(Math.floor(n / 2) + 1).fill(0);
   const offsets = [0];

@@ -16,12 +16,12 @@ import {
   protocol,
   successorOf,
 } from '../../../packages/core/index.js';
-import { passOn, placeInRing, visiting, visits, type Place } from './visits.js';
+import { passOn, ringPositionOf, visiting, visits, type RingPosition } from './visits.js';
 
 type Message = { type: 'TOKEN' } | { type: 'ACK' };
 
-interface Context extends Place {
-  /** The token is to be sent as soon as the link is clear. */
+interface Context extends RingPosition {
+  /** The token must be sent as soon as the previous one has been acknowledged. */
   outgoing: boolean;
   timeout: number;
 }
@@ -100,7 +100,7 @@ const link = rules.state({
 const chart = rules.chart({
   id: 'token-ring-acks',
   context: ({ maxDelay = 100, timeout = 2 * maxDelay + 1, ...input }) => ({
-    ...placeInRing(input),
+    ...ringPositionOf(input),
     outgoing: false,
     timeout,
   }),
@@ -108,7 +108,7 @@ const chart = rules.chart({
   states: { requester: visits, link },
 });
 
-// This ring can shrink to one, and then the token must come to rest.
+// This ring can shrink to one process, which must then keep the token.
 const keep = { description: 'Is alone, so keeps it', guard: 'isAlone', target: 'keeping' } as const;
 
 const machine = rules.createMachine(

@@ -9,9 +9,9 @@
  * Costs      1 message per entry under full load; an idle token moves on without bound
  */
 import { defineAlgorithm, predecessorOf } from '../../../packages/core/index.js';
-import { placeInRing, visiting, visits } from './visits.js';
+import { ringPositionOf, visiting, visits } from './visits.js';
 
-const machine = visiting.createMachine({ ...visits, id: 'token-ring', context: placeInRing });
+const machine = visiting.createMachine({ ...visits, id: 'token-ring', context: ringPositionOf });
 
 export const tokenRing = defineAlgorithm({
   name: 'token-ring',

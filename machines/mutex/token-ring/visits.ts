@@ -2,17 +2,17 @@
 import { protocol, successorOf, type Id, type ProcessInput } from '../../../packages/core/index.js';
 import { startsWithToken } from '../token.js';
 
-export interface Place {
+export interface RingPosition {
   successor: Id;
   startsWithToken: boolean;
 }
 
-export const placeInRing = (input: ProcessInput): Place => ({
+export const ringPositionOf = (input: ProcessInput): RingPosition => ({
   successor: successorOf(input),
   startsWithToken: startsWithToken(input),
 });
 
-export const inRing = protocol<{ messages: never; context: Place }>().define({
+export const inRing = protocol<{ messages: never; context: RingPosition }>().define({
   guards: {
     startsWithToken: ({ context }) => context.startsWithToken,
     isAlone: ({ context }) => context.successor === context.id,
@@ -28,7 +28,7 @@ export const starting = inRing.state({
   ],
 });
 
-export const visiting = protocol<{ messages: { type: 'TOKEN' }; context: Place }>()
+export const visiting = protocol<{ messages: { type: 'TOKEN' }; context: RingPosition }>()
   .include(inRing)
   .define({
     actions: { passToken: ({ context, send }) => send(context.successor, { type: 'TOKEN' }) },
