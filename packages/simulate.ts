@@ -25,9 +25,9 @@ function observersOf(
  * pace, or list the `moves()` and `take()` one.
  */
 export function createSystem(algorithm: Algorithm, options: SimulateOptions = {}): Simulation {
-  const { trace, observers, inspect, ...scenario } = options;
+  const { trace, observers, inspect, logger, stopAtViolation, ...scenario } = options;
   const all = observersOf({ observers, inspect }, scenario);
-  return new Simulation(algorithm, scenario, { trace, observers: all });
+  return new Simulation(algorithm, scenario, { trace, logger, stopAtViolation, observers: all });
 }
 
 /**

@@ -1,4 +1,4 @@
-import { Setup } from '../core/index.js';
+import { budgetsOf, processName, QuorateError, Setup, suggest } from '../core/index.js';
 import type {
   Algorithm,
   FaultBudgets,
@@ -7,8 +7,11 @@ import type {
   Verdict,
 } from '../core/index.js';
 import { unreached, type Unreached } from './report/diagnosis.js';
-import { Inquiry, type Findings } from './search/driver.js';
-import { Allowance, type Limits } from './limits.js';
+import { Host, scheduledFaultsOf, type FaultAllowance } from '../semantics/index.js';
+import { TimerArmed } from './model/context.js';
+import { progressWeights } from './reduction/sweep-line.js';
+import { CheckDriver, type SearchOutcome } from './search/driver.js';
+import { ResourceBudget, type Limits } from './limits.js';
 import { Model } from './model/model.js';
 
 export interface CheckOptions extends Scenario {
@@ -26,7 +29,7 @@ export interface CheckOptions extends Scenario {
   onProgress?(progress: { states: number; seconds: number }): void;
 }
 
-export interface CheckResult extends Findings {
+export interface CheckResult extends SearchOutcome {
   verdict: Verdict;
   /** Distinct global states visited. A violation or a limit cuts the count short. */
   states: number;
@@ -64,41 +67,82 @@ export async function check(
     onProgress,
     ...scenario
   } = options;
-  const allowance = new Allowance(limits, signal);
+  const budget = new ResourceBudget(limits, signal);
+  const { setup, allowances } = everySchedule(algorithm, scenario);
   const allBounds = { ...algorithm.bounds, ...bounds } as Record<string, number>;
-  const model = new Model(everySchedule(algorithm, scenario), allowance, {
-    bounds: allBounds,
-    punctual: punctual ?? algorithm.punctual ?? false,
-    staged: reduction,
-  });
-  const inquiry = new Inquiry(model, { cycles: !safety, reduction }, (states) =>
-    onProgress?.({ states, seconds: allowance.seconds }),
-  );
-  const findings = await inquiry.conduct();
-  return {
-    verdict: findings.violation ? 'violated' : findings.stopped ? 'incomplete' : 'holds',
-    states: inquiry.states,
-    transitions: inquiry.search?.transitions ?? 0,
-    seconds: allowance.seconds,
-    scenario: model.setup.scenario,
-    properties: model.setup.properties.map(({ name }) => name),
-    bounds: Object.fromEntries([...model.exceeded].map((key) => [key, allBounds[key]])),
-    punctual: model.punctual,
-    unreached: inquiry.search?.finished ? unreached(model) : { states: [], transitions: [] },
-    ...findings,
+  assertBoundsExist(setup, allBounds);
+  const weights = progressWeights(setup, allowances, reduction);
+  const isPunctual = punctual ?? algorithm.punctual ?? false;
+  const checkWith = async (timed: boolean): Promise<CheckResult> => {
+    const model = new Model(setup, budget, {
+      allowances,
+      bounds: allBounds,
+      timed,
+      punctual: isPunctual,
+      weights,
+    });
+    const driver = new CheckDriver(model, { cycles: !safety, reduction }, (states) =>
+      onProgress?.({ states, seconds: budget.seconds }),
+    );
+    const outcome = await driver.run();
+    return {
+      verdict: outcome.violation ? 'violated' : outcome.stopped ? 'incomplete' : 'holds',
+      states: driver.states,
+      transitions: driver.search?.transitions ?? 0,
+      seconds: budget.seconds,
+      scenario: setup.scenario,
+      properties: setup.properties.map(({ name }) => name),
+      bounds: Object.fromEntries(
+        [...model.exceeded, ...model.capped].map((key) => [key, allBounds[key]]),
+      ),
+      punctual: isPunctual,
+      unreached: driver.search?.finished ? unreached(model) : { states: [], transitions: [] },
+      ...outcome,
+    };
   };
+  // Clocks cost much, and most algorithms need none.
+  return checkWith(isPunctual).catch((error) => {
+    if (!(error instanceof TimerArmed)) throw error;
+    budget.releaseAll();
+    return checkWith(true);
+  });
 }
 
-/** Drops all that a scenario says about when. Its scheduled faults may strike at any time. */
-function everySchedule(algorithm: Algorithm, scenario: Scenario): Setup {
+/** Drops all that a scenario says about when. Its scheduled faults may strike their targets at any time. */
+function everySchedule(
+  algorithm: Algorithm,
+  scenario: Scenario,
+): { setup: Setup; allowances: FaultAllowance[] } {
   const given = new Setup(algorithm, { ...scenario, delay: scenario.delay ?? 1 }).scenario;
+  const scheduled = scheduledFaultsOf(given);
   const faults: FaultBudgets = { ...given.faults };
-  for (const { kind } of [...given.schedule, ...given.order]) {
-    if (kind === 'application' || kind === 'deliver' || kind === 'host' || kind === 'resume')
-      continue;
-    if (kind !== 'timeout') faults[kind] = (faults[kind] ?? 0) + 1;
+  for (const { kind, targets } of scheduled) {
+    const key = targets?.length === 1 ? (`${kind}:${processName(targets[0])}` as const) : kind;
+    faults[key] = (faults[key] ?? 0) + 1;
   }
-  const early = given.schedule.filter(({ kind }) => kind === 'timeout').length;
-  faults.early = (faults.early ?? 0) + early;
-  return new Setup(algorithm, { ...given, faults, schedule: [], order: [], until: {}, drift: 0 });
+  const setup = new Setup(algorithm, {
+    ...given,
+    faults,
+    schedule: [],
+    order: [],
+    until: {},
+    drift: 0,
+  });
+  return { setup, allowances: [...budgetsOf(given), ...scheduled] };
+}
+
+/** Under a misspelt key, a bound would do nothing. */
+function assertBoundsExist(setup: Setup, bounds: Record<string, number>): void {
+  const added = Object.keys(bounds).filter((key) => !(key in (setup.algorithm.bounds ?? {})));
+  if (added.length === 0) return;
+  const keys = setup.members.flatMap((_, index) => {
+    const drawn = Object.fromEntries(setup.openInputs(index).map(([name]) => [name, 0]));
+    const host = new Host(setup.machineOf(index), { ...setup.inputOf(index), ...drawn });
+    return Object.keys(host.start().snapshot.context ?? {});
+  });
+  const unknown = added.find((key) => !keys.includes(key));
+  if (unknown === undefined) return;
+  throw new QuorateError(
+    `There is no context key "${unknown}" to bound. ${suggest(unknown, [...new Set(keys)])}`,
+  );
 }

@@ -26,30 +26,36 @@ export class LimitReached extends Error {
 
 const MB = 2 ** 20;
 /** Objects, unlike typed arrays, count against the engine's heap, and exhausting that is fatal. */
-const OBJECT_BYTES_MAX = 1024 * MB;
+const HEAP_BYTES_MAX = 1024 * MB;
 const HEAP_SHARE_MAX = 0.4;
 
 /** The engine's heap limit, where it can be known. */
-export function objectBytesMax(): number {
+export function heapBytesMax(): number {
   const v8 = globalThis.process?.getBuiltinModule?.('node:v8');
   const heap = v8?.getHeapStatistics().heap_size_limit ?? Infinity;
   // The limit includes 48 MB for young objects, which cannot hold what we keep.
-  return Math.min(OBJECT_BYTES_MAX, (heap - 48 * MB) * HEAP_SHARE_MAX);
+  return Math.min(HEAP_BYTES_MAX, (heap - 48 * MB) * HEAP_SHARE_MAX);
 }
 
-const NONE: readonly never[] = [];
+export interface ArrayBudget {
+  chargeArrays(bytes: number): void;
+}
 
-/** A list to keep. One that was built by `push` has room for 17 items at least. */
-export const exact = <T>(list: readonly T[]): readonly T[] =>
-  list.length > 0 ? list.slice() : NONE;
-
-/** Keeps a search within its limits. Whoever allocates says so first. */
-export class Allowance {
+/** Keeps a search within its limits. Memory is charged to it before it is allocated. */
+export class ResourceBudget {
   readonly limits: Required<Limits>;
-  private readonly objectBytesMax = objectBytesMax();
+  private readonly heapBytesMax = heapBytesMax();
   private readonly startedAt = performance.now();
-  private objectBytes = 0;
+  private heapBytes = 0;
+  private tableBytes = 0;
   private arrayBytes = 0;
+  /** For the model's tables, which outlive each search. */
+  readonly tables: ArrayBudget = {
+    chargeArrays: (bytes) => {
+      this.tableBytes += bytes;
+      this.chargeArrays(0);
+    },
+  };
 
   constructor(
     limits: Limits = {},
@@ -72,27 +78,32 @@ export class Allowance {
   }
 
   /** `bytes` is an estimate, on the high side. */
-  keepObjects(bytes: number): void {
-    this.objectBytes += bytes;
-    if (this.objectBytes > this.objectBytesMax) {
-      const limit = Math.round(this.objectBytesMax / MB);
+  chargeHeap(bytes: number): void {
+    this.heapBytes += bytes;
+    if (this.heapBytes > this.heapBytesMax) {
+      const limit = Math.round(this.heapBytesMax / MB);
       throw new LimitReached('memory', `the limit of ${limit} MB for local states and channels`);
     }
-    this.keepArrays(0);
+    this.chargeArrays(0);
   }
 
   /** A negative number gives memory back. */
-  keepArrays(bytes: number): void {
+  chargeArrays(bytes: number): void {
     const { memoryMb } = this.limits;
-    if (bytes >= 0 && this.objectBytes + this.arrayBytes + bytes > memoryMb * MB) {
+    if (bytes >= 0 && this.heapBytes + this.tableBytes + this.arrayBytes + bytes > memoryMb * MB) {
       throw new LimitReached('memory', `the limit of ${memoryMb} MB`);
     }
     this.arrayBytes += bytes;
   }
 
   /** A search is over, and its arrays are garbage. */
-  dropArrays(): void {
+  releaseArrays(): void {
     this.arrayBytes = 0;
+  }
+
+  /** The model is garbage too. */
+  releaseAll(): void {
+    this.heapBytes = this.tableBytes = this.arrayBytes = 0;
   }
 
   assertTimeLeft(): void {

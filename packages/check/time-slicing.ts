@@ -1,22 +1,30 @@
-import type { Task } from './search/paths.js';
-import { watchingAmbient } from './cache/purity.js';
+import { withImpurityProbe } from './cache/purity.js';
+
+/** Work that yields now and then, so that its caller can report progress or stop it. */
+export type Coroutine<Result> = Generator<void, Result>;
+
+/** States between two yields. */
+export const SLICE = 512;
 
 const BURST_MS = 100;
 
 /** Lets timers, signals and messages through. */
-export const breathe = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
+export const yieldToEventLoop = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
 
-/** Runs a task in bursts, and calls `between` after each. That may throw, to stop it. */
-export async function inBursts<Result>(task: Task<Result>, between: () => void): Promise<Result> {
+/** Runs a coroutine in bursts, and calls `between` after each. That may throw, to stop it. */
+export async function runTimeSliced<Result>(
+  work: Coroutine<Result>,
+  between: () => void,
+): Promise<Result> {
   for (;;) {
     const until = performance.now() + BURST_MS;
-    const last = watchingAmbient(() => {
-      let step = task.next();
-      while (!step.done && performance.now() < until) step = task.next();
+    const last = withImpurityProbe(() => {
+      let step = work.next();
+      while (!step.done && performance.now() < until) step = work.next();
       return step;
     });
     if (last.done) return last.value;
-    await breathe();
+    await yieldToEventLoop();
     between();
   }
 }

@@ -1,4 +1,5 @@
-import { DELAYS_PER_LEASE, type Hosting } from '../../machines/election/majority/leases.js';
+import type { AnyStateMachine } from 'xstate';
+import { DELAYS_PER_LEASE } from '../../machines/election/majority/leases.js';
 import { electedLock } from '../../machines/mutex/elected-lock/elected-lock.js';
 import {
   assertAlgorithm,
@@ -47,8 +48,10 @@ export interface Settings extends JoinOptions {
   transport: Transport;
   leaseMs: number;
   algorithm: Algorithm;
-  /** Present if the algorithm has leases of its own. */
-  hosting: Hosting | undefined;
+  /** What this node runs. */
+  machine: AnyStateMachine;
+  /** The algorithm declares `deadlines`, so it has leases, terms and tokens of its own. */
+  leased: boolean;
   input: ProcessInput;
   /** What all members must agree on, as text. */
   config: string;
@@ -111,7 +114,7 @@ function sortMembers({ id, members }: JoinOptions): string[] {
   return members.toSorted();
 }
 
-function checkParts({ transport, storage, leaseMs, algorithm, hosting, options }: Settings): void {
+function checkParts({ transport, storage, leaseMs, algorithm, leased, options }: Settings): void {
   if (typeof transport.connect !== 'function') {
     throw new QuorateError(`join: "transport" must be one such as broadcastChannel('jobs').`);
   }
@@ -123,14 +126,14 @@ function checkParts({ transport, storage, leaseMs, algorithm, hosting, options }
   if (family !== 'mutex' && family !== 'election') {
     throw new QuorateError(`join: "${algorithm.name}" is neither a mutex nor an election.`);
   }
-  if (hosting && Object.keys(options ?? {}).length > 0) {
+  if (leased && Object.keys(options ?? {}).length > 0) {
     throw new QuorateError(`join: "${algorithm.name}" takes no "options" here. Set "leaseMs".`);
   }
   if (!storage) return;
   if (typeof storage.load !== 'function' || typeof storage.save !== 'function') {
     throw new QuorateError('join: "storage" must have the methods load() and save(text).');
   }
-  if (!algorithm.durable || (family === 'mutex' && !hosting)) {
+  if (!algorithm.durable || (family === 'mutex' && !leased)) {
     throw new QuorateError(`join: "${algorithm.name}" has no use for "storage".`);
   }
 }
@@ -142,15 +145,15 @@ export function resolveSettings(given: JoinOptions): Settings {
   const leaseMs = given.leaseMs ?? transport.leaseMs ?? LEASE_MS.usual;
   const { algorithm = electedLock, options = {} } = given;
   assertAlgorithm(algorithm);
-  const { hosting } = algorithm as { hosting?: Hosting };
+  const leased = algorithm.deadlines !== undefined;
   const setup = new Setup(algorithm, { nodes: members.length, requests: 0, options });
   const input = {
     ...setup.inputOf(members.indexOf(given.id)),
     // A link loses nothing without saying so, so the chart need not repeat itself.
-    ...(hosting && { lease: leaseMs, repeatEvery: 0 }),
+    ...(leased && { lease: leaseMs, repeatEvery: 0 }),
     maxDelay: Math.floor(leaseMs / DELAYS_PER_LEASE),
     // A node cannot know that it has made no promise in an earlier life.
-    restarted: hosting !== undefined || (given.restarted ?? false),
+    restarted: leased || (given.restarted ?? false),
   };
   const config = canonicalJson({
     algorithm: algorithm.name,
@@ -159,7 +162,17 @@ export function resolveSettings(given: JoinOptions): Settings {
     options,
     wire: WIRE_VERSION,
   });
-  const settings = { ...given, members, transport, leaseMs, algorithm, hosting, input, config };
+  const settings = {
+    ...given,
+    members,
+    transport,
+    leaseMs,
+    algorithm,
+    machine: setup.machineOf(members.indexOf(given.id)),
+    leased,
+    input,
+    config,
+  };
   checkParts(settings);
   return settings;
 }

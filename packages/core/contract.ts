@@ -9,11 +9,21 @@ export type Id = number;
 /** An event or a message: a type and a JSON payload. Messages are upper case, events lower case. */
 export type Message = { readonly type: string } & JsonObject;
 
-/** What every machine gets as input, beside the algorithm's options. */
-export interface ProcessInput {
+/** The ids of the processes of each role. */
+export type RoleMembers = Readonly<Record<string, readonly Id[]>>;
+
+/** Who a process is, and who the others are. */
+export interface Identity {
   id: Id;
   /** Everyone, this process included, in ring order. */
   members: readonly Id[];
+  /** These two are present if the algorithm has `roles`. */
+  role?: string;
+  roles?: RoleMembers;
+}
+
+/** What every machine gets as input, beside the algorithm's options. */
+export interface ProcessInput extends Identity {
   /** The process has lost its state. It must not mint a second token. */
   restarted?: boolean;
   /** The longest that a message takes. Timeouts follow from it. */

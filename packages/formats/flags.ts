@@ -6,7 +6,7 @@ import * as words from './words.js';
 /** The values of the scenario flags, already parsed. */
 export type ScenarioFlags = Omit<
   Scenario,
-  'options' | 'inputs' | 'script' | 'schedule' | 'order'
+  'roles' | 'options' | 'inputs' | 'script' | 'schedule' | 'order'
 > & {
   option?: JsonObject;
   quorums?: JsonObject[string];

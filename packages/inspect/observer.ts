@@ -2,7 +2,7 @@
 import type { StatelyInspectionEvent } from '@statelyai/inspect';
 import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
 import { processName, type Id, type Message } from '../core/contract.js';
-import type { Reaction } from '../semantics/host.js';
+import type { Reaction } from '../semantics/index.js';
 import type { Observer } from '../semantics/observer.js';
 import type { Step } from '../core/trace/trace.js';
 import { senderTo, type Inspector, type Send } from './inspector.js';

@@ -1,7 +1,7 @@
 /** Steps in words. What a process does is said in its chart's own descriptions. */
 import { processName, type Id, type JsonObject, type Message } from '../core/contract.js';
 import type { Display } from '../core/algorithm/display.js';
-import type { Reaction } from '../semantics/host.js';
+import type { Reaction } from '../semantics/index.js';
 import { stateName, timerName } from '../core/algorithm/statechart.js';
 import type { ProcessMove, Sent, Step } from '../core/trace/trace.js';
 

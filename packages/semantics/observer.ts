@@ -1,12 +1,16 @@
 import type { AnyMachineSnapshot } from 'xstate';
-import type { Id } from '../core/contract.js';
-import type { Reaction } from './host.js';
-import type { Step } from '../core/trace/trace.js';
+import type { Id, Step } from '../core/index.js';
+import type { Reaction, Timer } from './host/reaction.js';
 
-/** Follows a run or a replay. Stories, inspectors and the lab are observers. */
+/** Follows a run or a replay. `timers` are those that the section has running afterwards. */
 export interface Observer {
   /** A process, or one section of it, starts: at the beginning, and after each recovery. */
-  started?(node: Id, section: string | undefined, snapshot: AnyMachineSnapshot): void;
+  started?(
+    node: Id,
+    section: string | undefined,
+    snapshot: AnyMachineSnapshot,
+    timers?: readonly Timer[],
+  ): void;
   /** A step was taken. There is a reaction if a machine was given an event. */
-  stepped?(step: Step, reaction: Reaction | undefined): void;
+  stepped?(step: Step, reaction: Reaction | undefined, timers?: readonly Timer[]): void;
 }

@@ -5,16 +5,15 @@ import {
   type Algorithm,
   type Step,
   type Trace,
+  type Violation,
 } from '../core/index.js';
-import type { Observer } from '../semantics/index.js';
 import { MoveNotEnabledError } from './scheduling/choice.js';
 import { moveName } from './scheduling/patterns.js';
-import { Simulation } from './system.js';
+import { Simulation, type SystemOptions } from './system.js';
 
-export interface ReplayOptions {
+export interface ReplayOptions extends Omit<SystemOptions, 'trace'> {
   /** Stop after so many steps, and the automatic ones that belong to the last. */
   steps?: number;
-  observers?: readonly Observer[];
 }
 
 /** A step of a trace does not do what it says. `index` leads a reader of files to its line. */
@@ -38,31 +37,40 @@ export function replay(
   trace: Pick<Trace, 'scenario' | 'steps' | 'violation'>,
   options: ReplayOptions = {},
 ): Simulation {
-  const { steps: count = trace.steps.length, observers } = options;
-  const system = new Simulation(algorithm, trace.scenario, { observers });
-  const misfit = (index: number, reason: string): ReplayMismatchError =>
+  const { steps: count = trace.steps.length, observers, logger, stopAtViolation } = options;
+  const system = new Simulation(algorithm, trace.scenario, { observers, logger, stopAtViolation });
+  const mismatch = (index: number, reason: string): ReplayMismatchError =>
     new ReplayMismatchError(algorithm.name, index, reason);
+  const { cycleStart = Infinity } = trace.violation ?? {};
+  let unmet: Violation | undefined;
   for (let index = 0; index < count || index < system.steps.length; index++) {
     const recorded = trace.steps[index];
+    if (index === system.steps.length && index >= cycleStart) unmet ??= system.unmet();
     try {
       if (index === system.steps.length) system.take(recorded, recorded.time);
     } catch (error) {
-      throw error instanceof MoveNotEnabledError ? misfit(index, error.message) : error;
+      throw error instanceof MoveNotEnabledError ? mismatch(index, error.message) : error;
     }
     const actual = system.steps[index];
-    if (!recorded) throw misfit(index, `the trace ends before "${moveName(actual)}".`);
+    if (!recorded) throw mismatch(index, `the trace ends before "${moveName(actual)}".`);
     if (!isSame(recorded, actual)) {
-      throw misfit(index, `it has ${effects(recorded)}, but the machine gives ${effects(actual)}.`);
+      throw mismatch(
+        index,
+        `it has ${effects(recorded)}, but the machine gives ${effects(actual)}.`,
+      );
     }
   }
-  if (system.steps.length === trace.steps.length && trace.violation?.cycleStart !== undefined) {
-    system.closeCycle(trace.violation);
+  if (system.steps.length === trace.steps.length && unmet) {
+    system.closeCycle({ ...unmet, cycleStart });
   }
   return system;
 }
 
-const isSame = (a: Step, b: Step): boolean =>
-  JSON.stringify(a) === JSON.stringify(b) || canonicalJson(a) === canonicalJson(b);
+/** Recording `outputs` is optional in a trace. */
+const isSame = (recorded: Step, actual: Step): boolean =>
+  JSON.stringify(recorded) === JSON.stringify(actual) ||
+  canonicalJson(recorded) ===
+    canonicalJson({ ...actual, outputs: recorded.outputs && actual.outputs });
 
 function effects(step: Step): string {
   const state = step.state === undefined ? 'no change of state' : `state ${stateName(step.state)}`;

@@ -18,16 +18,19 @@ import {
   type World,
 } from '../core/index.js';
 import { familyResult, type FamilyResult } from '../core/families/metrics.js';
-import { LiveProcess, type Observer } from '../semantics/index.js';
+import { Host, LiveActor, type Observer, type Status } from '../semantics/index.js';
 import { MoveNotEnabledError, offer, possibleItems, take } from './scheduling/choice.js';
 import { MetricsCollector, type Metrics } from './analysis/metrics.js';
-import type { Status } from './engine/node.js';
-import { Run, type Outcome } from './scheduling/scheduler.js';
+import { Scheduler, type Outcome } from './scheduling/scheduler.js';
 
 export interface SystemOptions {
   /** Keep the steps. True by default; without them, a long run needs little memory. */
   trace?: boolean;
   observers?: readonly Observer[];
+  /** Gets the arguments of each `log` action. By default, `console.log`. */
+  logger?(...words: unknown[]): void;
+  /** If false, the run goes on after a safety property has broken. */
+  stopAtViolation?: boolean;
 }
 
 export interface Result extends Outcome, Metrics, FamilyResult {
@@ -48,7 +51,7 @@ export class Simulation {
   /** The steps so far, if the trace is kept. */
   readonly steps: Step[] = [];
   private readonly setup: Setup;
-  private readonly course: Run;
+  private readonly scheduler: Scheduler;
   private readonly meter = new MetricsCollector();
   private readonly initial: InitialState[] = [];
   private readonly keepsTrace: boolean;
@@ -60,26 +63,28 @@ export class Simulation {
   constructor(
     readonly algorithm: Algorithm,
     scenario: Scenario = {},
-    { trace = true, observers = [] }: SystemOptions = {},
+    { trace = true, observers = [], logger = console.log, stopAtViolation }: SystemOptions = {},
   ) {
     this.setup = new Setup(algorithm, scenario);
     this.scenario = this.setup.scenario;
     this.keepsTrace = trace;
-    this.course = new Run(this.setup, {
+    this.scheduler = new Scheduler(this.setup, {
       seed: this.scenario.seed,
-      spawn: (input) => new LiveProcess(algorithm.machine, input),
+      stopAtViolation,
+      interpret: (machine, input) =>
+        new LiveActor(new Host(machine, input, this.setup.family), logger),
       observers: [this.recorder(), ...observers],
     });
   }
 
   get now(): number {
-    return this.course.engine.now;
+    return this.scheduler.engine.now;
   }
 
   /** Makes the next move of the scenario's `order`, or else the seed's. Nothing, if the run is over. */
   step(): Step | undefined {
     const position = this.movesMade;
-    if (position < this.scenario.order.length && !this.course.ending) {
+    if (position < this.scenario.order.length && !this.scheduler.ending) {
       try {
         return this.take(this.scenario.order[position]);
       } catch (error) {
@@ -88,7 +93,7 @@ export class Simulation {
       }
     }
     this.chosen = undefined;
-    if (this.course.advance()) this.movesMade++;
+    if (this.scheduler.advance()) this.movesMade++;
     return this.chosen;
   }
 
@@ -109,7 +114,7 @@ export class Simulation {
 
   /** What can happen next, faults aside. The first is what the seed would choose. */
   moves(): ProcessMove[] {
-    return possibleItems(this.course.engine).map((item) => offer(this.course, item));
+    return possibleItems(this.scheduler.engine).map((item) => offer(this.scheduler, item));
   }
 
   /**
@@ -118,35 +123,61 @@ export class Simulation {
    */
   take(move: Move | MovePattern, time?: number): Step {
     this.chosen = undefined;
-    take(this.course, move, time);
+    take(this.scheduler, move, time);
     this.movesMade++;
     return this.chosen!;
   }
 
   /** The live actor of a process. Subscribe to it, or read its snapshot. */
-  actor(id: Id, section?: string): LiveProcess['actor'] | undefined {
-    const { instances } = this.course.engine.node(id) ?? {};
-    return (instances?.[this.sectionIndex(section)] as LiveProcess | undefined)?.actor;
+  actor(id: Id, section?: string): LiveActor['actor'] | undefined {
+    const { interpreters } = this.scheduler.engine.node(id) ?? {};
+    const index = section === undefined ? 0 : this.setup.sections.indexOf(section);
+    return (interpreters?.[index] as LiveActor | undefined)?.actor;
   }
 
   status(id: Id): Status {
-    return this.course.engine.node(id).status;
+    return this.scheduler.engine.node(id).process.status;
   }
 
   world(section?: string): World {
-    return this.course.engine.world(this.sectionIndex(section));
+    const { sections, worlds } = this.setup;
+    const world = this.scheduler.engine.properties.world(
+      section === undefined ? worlds[0] : sections.indexOf(section),
+    );
+    const { members, processes, monitors } = world;
+    return {
+      members,
+      processes,
+      monitors,
+      get messages() {
+        return world.messages;
+      },
+    };
+  }
+
+  /** The safety properties that are false at present, and why. */
+  violations(): Violation[] {
+    return this.scheduler.engine.properties.broken().map((claim) => this.scheduler.explain(claim));
   }
 
   inFlight(): InFlight[] {
-    const { engine } = this.course;
+    const { engine } = this.scheduler;
     const envelopes = engine.router.inFlight().sort((a, b) => a.id - b.id);
     return envelopes.map((item) => ({ ...engine.moveOf(item), arrivesAt: item.time }) as InFlight);
   }
 
+  /** The messages on their way to one process, channel by channel in the order of arrival. */
+  inFlightTo(id: Id): Extract<ProcessMove, { kind: 'deliver' }>[] {
+    const { engine } = this.scheduler;
+    return engine.router
+      .inFlightTo(engine.node(id).index)
+      .map((item) => engine.moveOf(item) as InFlight);
+  }
+
   /** The liveness property that is false at present, and why. */
   unmet(): Violation | undefined {
-    const breach = this.course.engine.judge.unmet();
-    return breach && this.course.explain(breach);
+    const claim = this.scheduler.engine.properties.unmet();
+    return claim && this.scheduler.explain(claim);
   }
 
   /** Records that the steps from `violation.cycleStart` on can repeat for ever. */
@@ -155,7 +186,7 @@ export class Simulation {
   }
 
   result(): Result {
-    const { engine, steadySince } = this.course;
+    const { engine, steadySince } = this.scheduler;
     const world = this.world();
     return {
       ...this.outcome(),
@@ -184,18 +215,18 @@ export class Simulation {
   }
 
   private outcome(): Outcome {
-    return this.cycle ? { verdict: 'violated', violation: this.cycle } : this.course.outcome();
-  }
-
-  private sectionIndex(section: string | undefined): number {
-    return section === undefined ? 0 : this.setup.sections.indexOf(section);
+    return this.cycle ? { verdict: 'violated', violation: this.cycle } : this.scheduler.outcome();
   }
 
   private recorder(): Observer {
     return {
-      started: (node, section, { value: state, tags }) => {
-        if (this.course || section !== this.setup.sections[0]) return;
-        this.initial.push({ node, state, tags: [...tags].sort() });
+      started: (node, section, { value, tags }) => {
+        const { sections, worlds } = this.setup;
+        if (this.scheduler || sections.indexOf(section) > worlds[0]) return;
+        // A split chart starts in two parts, and is recorded whole.
+        const shared = section === sections[0] ? undefined : this.initial.pop()!;
+        const state = shared ? { ...(shared.state as object), ...value } : value;
+        this.initial.push({ node, state, tags: [...(shared?.tags ?? []), ...tags].sort() });
       },
       stepped: (step) => {
         this.chosen ??= step;

@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import fc from 'fast-check';
 import { assign, emit, enqueueActions } from 'xstate';
 import { check, moveName, replay, type Algorithm, type Property } from 'quorate';
@@ -24,7 +25,7 @@ const hit = emit(({ context }) => ({
 /** With an invariant that looks at whole worlds, a search must visit every one. */
 const watched = (algorithm: Algorithm): Algorithm => ({
   ...algorithm,
-  properties: [{ name: 'watched', always: () => true }],
+  properties: [{ name: 'watched', always: ({ processes }) => processes.length >= 0 }],
 });
 
 /** Two processes hit a ball back and forth, and do something to `n` at each hit. */
@@ -286,13 +287,15 @@ describe('never a false "holds"', () => {
     );
   });
 
-  test('two contexts are one state exactly if their JSON is the same', async () => {
+  test('two contexts are one state exactly if no guard could tell them apart', async () => {
     const { value } = fc.letrec((tie) => ({
       value: fc.oneof(
         { maxDepth: 2 },
         fc.constantFrom(0, -0, 0.5, 2 ** 32, '0', '', null, 'null', false),
         fc.array(tie('value'), { maxLength: 2 }),
-        fc.dictionary(fc.constantFrom('a', 'b', '0'), fc.option(tie('value'), { nil: undefined })),
+        fc.dictionary(fc.constantFrom('a', 'b', '0'), fc.option(tie('value'), { nil: undefined }), {
+          noNullPrototype: true,
+        }),
       ),
     }));
     const countsEachOnce = async (values: unknown[]) => {
@@ -303,7 +306,7 @@ describe('never a false "holds"', () => {
         },
       });
       const { states } = await check(machine, { nodes: 1, reduction: false });
-      expect(states).toBe(2 + new Set(values.map((one) => JSON.stringify(one))).size);
+      expect(states).toBe(2 + new Set(values.map((one) => inspect(one, { depth: 9 }))).size);
     };
     // The last two collide in common string hashes.
     await countsEachOnce([{ a: 1, b: 1 }, { b: 1, a: 1 }, [1], { 0: 1 }, 'Aa', 'BB']);

@@ -6,7 +6,7 @@ import {
   createWebSocketInspector,
 } from '@statelyai/inspect';
 import { createSystem, replay, simulate } from 'quorate';
-import { LiveProcess } from 'quorate/core';
+import { Host } from 'quorate/core';
 import { INSPECTOR_OPTIONS, inspectorObserver } from 'quorate/inspect';
 import { bully, lamport, maekawa, ricartAgrawala } from 'quorate/machines';
 import { WebSocketServer } from 'ws';
@@ -165,11 +165,12 @@ test('a system that is stepped shows each step at once', () => {
 test('one live node shows its peers by name', () => {
   const events = [];
   const observer = inspectorObserver((event) => events.push(event), { nameOf: (id) => ' ab'[id] });
-  const node = new LiveProcess(ricartAgrawala.machine, { id: 1, members: [1, 2] });
-  observer.started(1, undefined, node.latest.snapshot);
+  const node = new Host(ricartAgrawala.machine, { id: 1, members: [1, 2] });
+  const start = node.start();
+  observer.started(1, undefined, start.snapshot);
   const message = { type: 'REQUEST', stamp: 1 };
   const step = { kind: 'deliver', node: 1, from: 2, id: 1, message, time: 0 };
-  observer.stepped(step, node.react({ ...message, from: 2 }));
+  observer.stepped(step, node.react(start, { ...message, from: 2 }));
   expect(arrows(events)).toEqual(['b → a REQUEST']);
 });
 

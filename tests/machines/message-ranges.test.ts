@@ -23,7 +23,7 @@ interface State {
 /** With `atOnce`, everyone's first request comes before any delivery. */
 function messageRange(algorithm: Algorithm, scenario: Scenario, atOnce = false) {
   const setup = new Setup(algorithm, scenario);
-  const { members, jobs, indexOf } = setup;
+  const { members, operations: jobs, indexOf } = setup;
   const hosts = members.map((_, p) => new Host(algorithm.machine, setup.inputOf(p)));
   const places = new Map<string, Place>();
   function placeOf(local: Reaction) {

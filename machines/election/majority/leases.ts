@@ -1,4 +1,4 @@
-/** The arithmetic of leases, and what a host on real clocks must know about a chart that has them. */
+/** The arithmetic of leases. */
 import { QuorateError, type Option } from '../../../packages/core/index.js';
 
 /** Leases never overlap while every clock runs within this fraction of true time. */
@@ -43,20 +43,3 @@ export const leaseOption: Option = {
 /** Where a counter starts, so that it stays above whatever it reached before a restart. */
 export const floorOf = (stored: unknown, startedAt = 0): number =>
   Math.max(typeof stored === 'number' ? stored : 0, Math.floor(startedAt * NUMBERS_PER_TICK));
-
-export interface Hosting {
-  /**
-   * Delays whose end gives a right up. They may end early but never late, so a host counts
-   * against them even time that its steady clock has missed. Any other delay may end late.
-   */
-  deadlines: readonly string[];
-  /** One message of each type. Whatever has another shape is not let in. */
-  messages: readonly { type: string }[];
-  /** What exists once per lock name. The other regions and context keys are shared by all names. */
-  perName?: {
-    regions: readonly string[];
-    keys: readonly string[];
-    /** The shared keys on whose change those regions may move by themselves. */
-    watched: readonly string[];
-  };
-}

@@ -11,13 +11,8 @@
  * Guarantees at most one coordinator at a time and per term, and terms that only rise
  * Costs      4(n−1) messages per election, then 2(n−1) per heartbeat
  */
-import {
-  defineAlgorithm,
-  type Algorithm,
-  type ProcessView,
-  type Property,
-} from '../../../packages/core/index.js';
-import { leaseOption, type Hosting } from './leases.js';
+import { defineAlgorithm, type ProcessView, type Property } from '../../../packages/core/index.js';
+import { leaseOption } from './leases.js';
 import {
   electionContext,
   electionMessages,
@@ -193,22 +188,21 @@ const machine = rules.createMachine({
   ...election,
 });
 
-export const majorityElection: Algorithm<typeof machine> & { hosting: Hosting } = {
-  ...defineAlgorithm({
-    name: 'majority-election',
-    family: 'election',
-    machine,
-    description: 'Terms, majority votes and a lease: one leader even when the network splits.',
-    traits: ['majority', 'lease'],
-    assumptions: ['a majority is up', 'clocks drift by at most 5%'],
-    cost: '4(n−1)',
-    options: { lease: leaseOption },
-    defaults: { requests: 0 },
-    durable: ['highest'],
-    properties: [termsRise],
-    // Longer than a promise, so that a run goes on until a leader that is cut off has been replaced.
-    endless: { settle: 16 },
-    bounds: { highest: 3, round: 10 },
-  }),
-  hosting: { deadlines: ['lease', 'roundTrip'], messages: electionMessages },
-};
+export const majorityElection = defineAlgorithm({
+  name: 'majority-election',
+  family: 'election',
+  machine,
+  description: 'Terms, majority votes and a lease: one leader even when the network splits.',
+  traits: ['majority', 'lease'],
+  assumptions: ['a majority is up', 'clocks drift by at most 5%'],
+  cost: '4(n−1)',
+  options: { lease: leaseOption },
+  defaults: { requests: 0 },
+  durable: ['highest'],
+  properties: [termsRise],
+  // Longer than a promise, so that a run goes on until a leader that is cut off has been replaced.
+  endless: { settle: 16 },
+  bounds: { highest: 3, round: 10 },
+  deadlines: ['lease', 'roundTrip'],
+  messages: electionMessages,
+});

@@ -11,8 +11,8 @@
  *            reach the coordinator, through crashes, pauses, partitions and lost messages
  * Costs      3 messages per entry, beside 4(n−1) per heartbeat
  */
-import { defineAlgorithm, type Algorithm } from '../../../packages/core/index.js';
-import { leaseOption, type Hosting } from '../../election/majority/leases.js';
+import { defineAlgorithm } from '../../../packages/core/index.js';
+import { leaseOption } from '../../election/majority/leases.js';
 import { electionMessages } from '../../election/majority/rules.js';
 import { election, termsRise } from '../../election/majority/majority-election.js';
 import * as central from '../centralized.js';
@@ -139,49 +139,45 @@ const machine = rules.createMachine({
   states: { election, session, registry, client, arbiter },
 });
 
-export const electedLock: Algorithm<typeof machine> & { hosting: Hosting } = {
-  ...defineAlgorithm({
-    name: 'elected-lock',
-    family: 'mutex',
-    machine,
-    description: 'A central queue at an elected coordinator, with leases and fencing tokens.',
-    traits: ['permission', 'dynamic', 'lease'],
-    assumptions: ['a majority is up', 'clocks drift by at most 5%'],
-    cost: '3',
-    delays: { entry: '2', synchronization: '2' },
-    options: {
-      lease: leaseOption,
-      repeatEvery: {
-        description: `Heartbeats between repeats of a request or a grant: ${ROUNDS_PER_REPEAT}, or 0 for no repeats.`,
-        accepts: 'integer',
-      },
-    },
-    durable: ['highest', 'session'],
-    properties: [
-      termsRise,
-      {
-        name: 'tokens-rise',
-        description: "Each holder's token is above every earlier holder's.",
-        rising: ({ context, tags }) => (tags.has('held') ? context.token : undefined),
-      },
-    ],
-    waitsFor({ context: { leader, members }, tags }) {
-      if (!tags.has('wanting')) return undefined;
-      return leader === null
-        ? { message: 'VOTE', from: members }
-        : { message: 'GRANT', from: [leader] };
-    },
-    endless: true,
-    punctual: true,
-    bounds: { highest: 300, round: 10 },
-  }),
-  hosting: {
-    deadlines: ['lease', 'roundTrip'],
-    messages: [...electionMessages, ...sessionMessages, ...lockMessages],
-    perName: {
-      regions: ['client', 'arbiter'],
-      keys: ['claim', 'ifAvailable', 'token', 'holder', 'granted', 'queue'],
-      watched: ['openSession', 'sessions', 'granting', 'secured'],
+export const electedLock = defineAlgorithm({
+  name: 'elected-lock',
+  family: 'mutex',
+  machine,
+  description: 'A central queue at an elected coordinator, with leases and fencing tokens.',
+  traits: ['permission', 'dynamic', 'lease'],
+  assumptions: ['a majority is up', 'clocks drift by at most 5%'],
+  cost: '3',
+  delays: { entry: '2', synchronization: '2' },
+  options: {
+    lease: leaseOption,
+    repeatEvery: {
+      description: `Heartbeats between repeats of a request or a grant: ${ROUNDS_PER_REPEAT}, or 0 for no repeats.`,
+      accepts: 'integer',
     },
   },
-};
+  durable: ['highest', 'session'],
+  properties: [
+    termsRise,
+    {
+      name: 'tokens-rise',
+      description: "Each holder's token is above every earlier holder's.",
+      rising: ({ context, tags }) => (tags.has('held') ? context.token : undefined),
+    },
+  ],
+  waitsFor({ context: { leader, members }, tags }) {
+    if (!tags.has('wanting')) return undefined;
+    return leader === null
+      ? { message: 'VOTE', from: members }
+      : { message: 'GRANT', from: [leader] };
+  },
+  endless: true,
+  punctual: true,
+  bounds: { highest: 300, round: 10 },
+  deadlines: ['lease', 'roundTrip'],
+  messages: [...electionMessages, ...sessionMessages, ...lockMessages],
+  perSection: {
+    regions: ['client', 'arbiter'],
+    keys: ['claim', 'ifAvailable', 'token', 'holder', 'granted', 'queue'],
+    wakeOn: ['openSession', 'sessions', 'granting', 'secured'],
+  },
+});

@@ -1,197 +1,218 @@
-import type { AnyStateMachine, AnyTransitionDefinition } from 'xstate';
-import {
-  MachineError,
-  processName,
-  stateName,
-  type Id,
-  type Message,
-  type ProcessInput,
-} from '../../core/index.js';
-import { Host, type LocalState, type Reaction, type Send } from '../../semantics/index.js';
-import { exact } from '../limits.js';
-import { ambient, notJson } from './purity.js';
+import type { AnyTransitionDefinition } from 'xstate';
+import { MachineError, processName, stateName, type Id, type Message } from '../../core/index.js';
+import type { Host, LocalState, Reaction, Send } from '../../semantics/index.js';
+import { compactCopy } from '../collections/compact-copy.js';
+import { exactJson, hasText, NotComparable } from './exact-json.js';
+import { impurityProbe } from './purity.js';
 
 /** A local state that has been seen. Equal local states are the same object. */
-export interface Known extends LocalState {
+export interface InternedLocal extends LocalState {
   readonly id: number;
   /** The context as JSON. */
   readonly text: string;
-  readonly answers: Map<Message, Answer>;
+  readonly reactions: Map<Message, CachedReaction>;
 }
 
 /** A remembered reaction. The events in it are interned. */
-export interface Answer extends Reaction {
-  readonly known: Known;
+export interface CachedReaction extends Reaction {
+  readonly interned: InternedLocal;
 }
 
-/** A question is asked twice the first few times that a transition is taken, and then now and again. */
+/** A reaction is computed twice the first few times that a transition is taken, and then now and again. */
 const AUDITS_PER_TRANSITION = 4;
 const AUDIT_INTERVAL = 32;
 
 /** Estimated sizes in bytes, beside the text. */
-const BYTES = { known: 800, answer: 350, send: 120, event: 500, character: 6 } as const;
+const BYTES = { local: 800, reaction: 350, send: 120, event: 500, character: 6 } as const;
+
+class Impure extends Error {}
 
 /**
- * Asks XState once for each local state and event, and remembers the answer. That is sound only
+ * Asks XState once for each local state and event, and remembers the reaction. That is sound only
  * for a pure machine whose context is JSON, so it checks both.
  */
-export class Memo {
+export class TransitionCache {
   /** By process, then by state. */
-  readonly locals = new Map<Id, Map<string, Known>>();
+  readonly locals = new Map<Id, Map<string, InternedLocal>>();
   /** How often each transition of the chart was seen to be taken. */
   readonly taken = new Map<AnyTransitionDefinition, number>();
   private readonly events = new Map<string, Message>();
   private readonly sends = new Map<Message, Map<Id, Send>>();
-  /** A snapshot for each control state, whose other parts all with that control state share. */
-  private readonly controls = new Map<string, LocalState['snapshot']>();
+  /** One snapshot for each machine and state value, whose parts all the others share. */
+  private readonly controls = new Map<unknown, Map<string, LocalState['snapshot']>>();
   private readonly aliases = new WeakMap<Message, Message>();
-  private questions = 0;
+  private computed = 0;
 
-  constructor(
-    private readonly machine: AnyStateMachine,
-    private readonly keep: (bytes: number) => void,
-  ) {}
+  constructor(private readonly charge: (bytes: number) => void) {}
 
-  start(input: ProcessInput): Answer {
-    const host = new Host(this.machine, input);
-    return this.learn(host, undefined, { type: 'its start' });
+  start(host: Host): CachedReaction {
+    return this.compute(host, undefined, { type: 'its start' });
   }
 
-  react(host: Host, from: Known, event: Message): Answer {
-    let answer = this.recall(from, event);
-    if (!answer) {
-      const interned = this.intern(event);
-      from.answers.set(interned, (answer = this.learn(host, from, interned)));
+  react(host: Host, from: InternedLocal, event: Message): CachedReaction {
+    let reaction = this.lookup(from, event);
+    if (!reaction) {
+      const interned = this.internEvent(event);
+      reaction = from.reactions.get(interned) ?? this.compute(host, from, interned);
+      from.reactions.set(interned, reaction);
     }
-    return answer;
+    return reaction;
   }
 
-  recall(from: Known, event: Message): Answer | undefined {
-    return from.answers.get(event) ?? from.answers.get(this.aliases.get(event) ?? event);
+  lookup(from: InternedLocal, event: Message): CachedReaction | undefined {
+    return from.reactions.get(event) ?? from.reactions.get(this.aliases.get(event) ?? event);
   }
 
   /** The one object that stands for all events equal to this one. */
-  intern(event: Message): Message {
+  internEvent(event: Message): Message {
     let interned = this.aliases.get(event);
-    if (!interned) this.aliases.set(event, (interned = this.internFresh(event)));
+    if (!interned) this.aliases.set(event, (interned = this.internNewEvent(event)));
     return interned;
   }
 
+  /** The one object that stands for all equal local states of a process. */
+  internLocal(process: Id, local: LocalState): InternedLocal {
+    if ('reactions' in local) return local as InternedLocal;
+    return (local as Partial<CachedReaction>).interned ?? this.internNewLocal(process, local);
+  }
+
   private internSend({ to, message, event }: Send): Send {
-    const interned = this.internFresh(event);
+    const interned = this.internNewEvent(event);
     let sends = this.sends.get(interned);
     if (!sends) this.sends.set(interned, (sends = new Map()));
     if (!sends.has(to)) {
-      this.keep(BYTES.send);
+      this.charge(BYTES.send);
       sends.set(to, { to, message, event: interned });
     }
     return sends.get(to)!;
   }
 
-  private internFresh(event: Message): Message {
-    const text = JSON.stringify(event);
+  private internNewEvent(event: Message): Message {
+    const text = textOf(event.type, event);
     const interned = this.events.get(text);
     if (interned) return interned;
-    this.keep(BYTES.event + BYTES.character * text.length);
+    this.charge(BYTES.event + BYTES.character * text.length);
     this.events.set(text, event);
     this.aliases.set(event, event);
     return event;
   }
 
-  private learn(host: Host, from: Known | undefined, event: Message): Answer {
-    ambient.used = undefined;
+  private compute(host: Host, from: InternedLocal | undefined, event: Message): CachedReaction {
+    impurityProbe.used = undefined;
     const reaction = from ? host.react(from, event) : host.start();
-    const flaw = this.flawOf(reaction, from) ?? this.audit(host, from, event, reaction);
-    if (flaw) {
+    try {
+      if (impurityProbe.used)
+        throw new Impure(`it uses ${impurityProbe.used}. Use "after" or "draw" instead`);
+      const cached = this.toCached(host.input.id, from, reaction);
+      if (from && !hasText(from.snapshot.context, from.text)) {
+        throw new Impure('it changes its context in place. Use assign');
+      }
+      if (
+        this.isAuditDue(reaction) &&
+        summary(reaction) !== summary(from ? host.react(from, event) : host.start())
+      ) {
+        throw new Impure('asked twice, it answered differently. Keep all state in the context');
+      }
+      return cached;
+    } catch (error) {
+      if (!(error instanceof Impure || error instanceof NotComparable)) throw error;
+      const flaw =
+        error instanceof Impure
+          ? `it is impure: ${error.message}`
+          : `${error.message}, which is not JSON`;
       const state = from ? ` in state "${stateName(from.snapshot.value)}"` : '';
-      const where = `${processName(host.input.id)} of "${this.machine.id}"${state} on ${event.type}`;
+      const where = `${processName(host.input.id)} of "${host.machine.id}"${state} on ${event.type}`;
       throw new MachineError(`${where} cannot be checked: ${flaw}.`);
     }
-    const unchanged =
-      from?.snapshot === reaction.snapshot && from.releaseOnGrant === reaction.releaseOnGrant;
-    const known = unchanged ? from : this.identify(host.input.id, reaction);
-    this.keep(BYTES.answer + 8 * reaction.sends.length);
+  }
+
+  private toCached(
+    process: Id,
+    from: InternedLocal | undefined,
+    reaction: Reaction,
+  ): CachedReaction {
+    const unchanged = from?.snapshot === reaction.snapshot && from.request === reaction.request;
+    const interned = unchanged ? from : this.internNewLocal(process, reaction);
+    this.charge(BYTES.reaction + 8 * reaction.sends.length);
+    for (const timer of reaction.timers) if ('event' in timer) this.internEvent(timer.event);
+    for (const output of reaction.outputs) this.internEvent(output);
     return {
-      known,
-      snapshot: known.snapshot,
-      releaseOnGrant: known.releaseOnGrant,
-      sends: exact(reaction.sends.map((send) => this.internSend(send))),
-      draws: exact(reaction.draws),
-      cancelled: exact(reaction.cancelled),
-      armed: exact(reaction.armed),
-      transitions: exact(reaction.transitions),
+      interned,
+      snapshot: interned.snapshot,
+      request: interned.request,
+      sends: compactCopy(reaction.sends.map((send) => this.internSend(send))),
+      draws: reaction.draws,
+      timers: reaction.timers,
+      outputs: reaction.outputs,
+      logs: reaction.logs,
+      transitions: compactCopy(reaction.transitions),
       state: reaction.state,
       tags: reaction.tags,
     };
   }
 
-  private flawOf({ snapshot, sends }: Reaction, from: Known | undefined): string | undefined {
-    if (ambient.used) return `it is impure: it uses ${ambient.used}. Use "after" or "draw" instead`;
-    const inContext = notJson(snapshot.context);
-    if (inContext) return `context${inContext}, which is not JSON`;
-    for (const { message } of sends) {
-      const inMessage = notJson(message);
-      if (inMessage) return `${message.type}${inMessage}, which is not JSON`;
-    }
-    const mutated = from && JSON.stringify(from.snapshot.context) !== from.text;
-    return mutated ? 'it is impure: it changes its context in place. Use assign' : undefined;
-  }
-
-  private audit(
-    host: Host,
-    from: Known | undefined,
-    event: Message,
-    first: Reaction,
-  ): string | undefined {
-    let due = this.questions++ % AUDIT_INTERVAL === 0;
-    for (const transition of first.transitions) {
+  private isAuditDue({ transitions }: Reaction): boolean {
+    let due = this.computed++ % AUDIT_INTERVAL === 0;
+    for (const transition of transitions) {
       const times = this.taken.get(transition) ?? 0;
       if (times >= AUDITS_PER_TRANSITION) continue;
       this.taken.set(transition, times + 1);
       due = true;
     }
-    if (!due) return undefined;
-    const before = summary(first);
-    if (before === summary(from ? host.react(from, event) : host.start())) return undefined;
-    return 'it is impure: asked twice, it answered differently. Keep all state in the context';
+    return due;
   }
 
-  private identify(process: Id, { snapshot, releaseOnGrant }: LocalState): Known {
+  private internNewLocal(process: Id, local: LocalState): InternedLocal {
+    const { snapshot, request } = local;
     let table = this.locals.get(process);
     if (!table) this.locals.set(process, (table = new Map()));
-    const text = JSON.stringify(snapshot.context);
-    const control = controlOf({ snapshot, releaseOnGrant });
-    const key = control + text;
-    let known = table.get(key);
-    if (!known) {
-      this.keep(BYTES.known + BYTES.character * key.length);
-      if (!this.controls.has(control)) this.controls.set(control, snapshot);
-      // These are most of a snapshot's memory.
-      const { value, tags, _nodes, historyValue } = this.controls.get(control)!;
-      Object.assign(snapshot, { value, tags, _nodes, historyValue });
-      known = {
+    const control = controlOf(local);
+    const key = control + textOf('context', snapshot.context);
+    let interned = table.get(key);
+    if (!interned) {
+      this.charge(BYTES.local + BYTES.character * key.length);
+      this.shareControl(snapshot, control);
+      interned = {
         id: table.size,
         snapshot,
-        releaseOnGrant,
+        request,
         text: key.slice(control.length),
-        answers: new Map(),
+        reactions: new Map(),
       };
-      table.set(key, known);
+      table.set(key, interned);
     }
-    return known;
+    return interned;
+  }
+
+  /** These four are most of a snapshot's memory. */
+  private shareControl(snapshot: LocalState['snapshot'], control: string): void {
+    let known = this.controls.get(snapshot.machine);
+    if (!known) this.controls.set(snapshot.machine, (known = new Map()));
+    if (!known.has(control)) known.set(control, snapshot);
+    const { value, tags, _nodes, historyValue } = known.get(control)!;
+    Object.assign(snapshot, { value, tags, _nodes, historyValue });
+  }
+}
+
+function textOf(name: string, value: unknown): string {
+  try {
+    return exactJson(value);
+  } catch (error) {
+    throw error instanceof NotComparable ? new NotComparable(name + error.message) : error;
   }
 }
 
 /** All of a local state but its context. */
-function controlOf({ snapshot: { value, historyValue }, releaseOnGrant }: LocalState): string {
+function controlOf({ snapshot: { value, historyValue }, request }: LocalState): string {
   let text = typeof value === 'string' ? `${value.length} ${value}` : JSON.stringify(value);
-  if (releaseOnGrant) text += '!';
+  if (request) text += request;
   for (const history in historyValue) {
     text += JSON.stringify([history, historyValue[history]?.map(({ id }: { id: string }) => id)]);
   }
   return text;
 }
 
-const summary = (reaction: Reaction): string =>
-  controlOf(reaction) +
-  JSON.stringify([reaction.snapshot.context, reaction.sends, reaction.draws, reaction.armed]);
+const summary = (reaction: Reaction): string => {
+  const { snapshot, sends, draws, timers, outputs } = reaction;
+  return controlOf(reaction) + JSON.stringify([snapshot.context, sends, draws, timers, outputs]);
+};

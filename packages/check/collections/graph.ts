@@ -1,8 +1,8 @@
 import { IntList } from './int-list.js';
-import type { Allowance } from '../limits.js';
+import type { ResourceBudget } from '../limits.js';
 
-/** The edges among the states of one stage, recorded state by state. */
-export class StageGraph {
+/** The edges among the states of one layer, recorded state by state. */
+export class LayerGraph {
   /** Where each state's edges end in `targets`, after a leading 0. */
   private readonly ends: IntList;
   private readonly targets: IntList;
@@ -10,9 +10,9 @@ export class StageGraph {
   private goesBack = false;
   private scratch = new Int32Array(0);
 
-  constructor(private readonly allowance: Allowance) {
-    this.ends = new IntList(allowance);
-    this.targets = new IntList(allowance);
+  constructor(private readonly budget: ResourceBudget) {
+    this.ends = new IntList(budget);
+    this.targets = new IntList(budget);
     this.clear();
   }
 
@@ -36,7 +36,7 @@ export class StageGraph {
     if (!this.goesBack) return;
     const count = this.ends.length - 1;
     if (this.scratch.length < 5 * count) {
-      this.allowance.keepArrays(4 * (5 * count - this.scratch.length));
+      this.budget.chargeArrays(4 * (5 * count - this.scratch.length));
       this.scratch = new Int32Array(5 * count);
     }
     const tarjan = new Tarjan(this.ends.values, this.targets.values, this.scratch, count);

@@ -1,13 +1,13 @@
-import type { Allowance } from '../limits.js';
+import type { ArrayBudget } from '../limits.js';
 
 const LENGTH_MIN = 1024;
 
-/** A growing list of integers, counted against the allowance. */
+/** A growing list of integers, counted against the budget. */
 export class IntList {
   values = new Int32Array(LENGTH_MIN);
   length = 0;
 
-  constructor(private readonly allowance: Allowance) {}
+  constructor(private readonly budget: ArrayBudget) {}
 
   push(value: number): void {
     if (this.length === this.values.length) this.grow();
@@ -25,14 +25,14 @@ export class IntList {
   /** Empties the list. It keeps its memory, unless that far exceeds its last use. */
   clear(): void {
     if (this.values.length > LENGTH_MIN + 16 * this.length) {
-      this.allowance.keepArrays(4 * LENGTH_MIN - this.values.byteLength);
+      this.budget.chargeArrays(4 * LENGTH_MIN - this.values.byteLength);
       this.values = new Int32Array(LENGTH_MIN);
     }
     this.length = 0;
   }
 
   private grow(): void {
-    this.allowance.keepArrays(this.values.byteLength);
+    this.budget.chargeArrays(this.values.byteLength);
     this.values = doubled(this.values);
   }
 }

@@ -1,4 +1,5 @@
-import type { Allowance } from '../limits.js';
+import { imul } from './math.js';
+import type { ResourceBudget } from '../limits.js';
 
 const STRIDE = 3;
 
@@ -9,7 +10,7 @@ export class PairMap {
   private shift = 24;
   private size = 0;
 
-  constructor(private readonly allowance: Allowance) {}
+  constructor(private readonly budget: ResourceBudget) {}
 
   /** The value, or -1. */
   get(a: number, b: number): number {
@@ -29,7 +30,7 @@ export class PairMap {
   }
 
   private home(a: number, b: number): number {
-    return ((Math.imul(a, 0x9e3779b1) + Math.imul(b, 0x7feb352d)) >>> this.shift) * STRIDE;
+    return ((imul(a, 0x9e3779b1) + imul(b, 0x7feb352d)) >>> this.shift) * STRIDE;
   }
 
   private place(a: number, b: number, value: number): void {
@@ -43,7 +44,7 @@ export class PairMap {
 
   private grow(): void {
     const old = this.slots;
-    this.allowance.keepArrays(old.byteLength);
+    this.budget.tables.chargeArrays(old.byteLength);
     this.slots = new Int32Array(old.length * 2);
     this.shift--;
     for (let at = 0; at < old.length; at += STRIDE) {

@@ -1,4 +1,5 @@
-import type { Allowance } from '../limits.js';
+import { imul } from './math.js';
+import type { ResourceBudget } from '../limits.js';
 
 const CHUNK_BITS = 10;
 const CHUNK_STATES = 1 << CHUNK_BITS;
@@ -20,9 +21,9 @@ export class StateSet {
 
   constructor(
     private readonly width: number,
-    private readonly allowance: Allowance,
+    private readonly budget: ResourceBudget,
   ) {
-    allowance.keepArrays(this.slots.byteLength);
+    budget.chargeArrays(this.slots.byteLength);
   }
 
   /** The number of the state at an offset in `states`. A new state gets the number `size`. */
@@ -50,11 +51,11 @@ export class StateSet {
     return into;
   }
 
-  /** Empties the set for another stage. It keeps its memory, unless that far exceeds its last use. */
+  /** Empties the set for another layer. It keeps its memory, unless that far exceeds its last use. */
   clear(): void {
     if (this.slots.length > SLOTS_MIN + 16 * this.size) {
       this.resize(SLOTS_MIN);
-      for (const chunk of this.chunks.splice(1)) this.allowance.keepArrays(-chunk.byteLength);
+      for (const chunk of this.chunks.splice(1)) this.budget.chargeArrays(-chunk.byteLength);
     } else {
       this.slots.fill(0);
     }
@@ -87,13 +88,13 @@ export class StateSet {
   }
 
   private newChunk(): Int32Array {
-    this.allowance.keepArrays(4 * CHUNK_STATES * this.width);
+    this.budget.chargeArrays(4 * CHUNK_STATES * this.width);
     return new Int32Array(CHUNK_STATES * this.width);
   }
 
   private resize(length: number): void {
-    this.allowance.keepArrays(4 * length);
-    this.allowance.keepArrays(-this.slots.byteLength);
+    this.budget.chargeArrays(4 * length);
+    this.budget.chargeArrays(-this.slots.byteLength);
     this.slots = new Int32Array(length);
     this.mask = length - 1;
     this.sizeMax = Math.floor(length * LOAD_MAX);
@@ -116,7 +117,7 @@ export class StateSet {
 function hashOf(states: Int32Array, at: number, width: number): number {
   let hash = 0;
   for (let word = 0; word < width; word++) {
-    hash = Math.imul(hash ^ states[at + word], 0x9e3779b1);
+    hash = imul(hash ^ states[at + word], 0x9e3779b1);
     hash ^= hash >>> 15;
   }
   return hash;

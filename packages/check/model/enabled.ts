@@ -1,159 +1,99 @@
-import { BITS, CELL_WORDS, MOVES, type Cells } from './slots.js';
-import { BIT, NEXT, SILENT, type Edge, type Edges } from './transitions.js';
 import { IntList } from '../collections/int-list.js';
-import { CannotLeap } from '../reduction/macro-steps.js';
-import type { Allowance } from '../limits.js';
-import type { Site } from './process-model.js';
-import { NEVER_ASLEEP } from '../reduction/sleep-sets.js';
+import { DELIVERY_WORDS } from './inboxes.js';
+import { BITS, MOVES, SLOT_WORDS } from './slots.js';
+import type { StateTables } from './tables.js';
+import { NEXT, type LocalTransition } from './transitions.js';
 
-/** A listing is its number of moves, and then for each its sleep bits, its edge and the next cell. */
+/** A list is its number of moves, and then for each its bits, its transition and the next slot. */
 export const MOVE_WORDS = 3;
 
-/** Beside a cell's sleep bits: it has a move, and no silent deliveries end that. */
-export const RESTLESS = NEVER_ASLEEP << 1;
-
 const UNLISTED = 0;
-/** In place of an edge: no move, but a cell without moves to which silent deliveries lead. It has no bits. */
-const REST = -1;
-/** Past these, one cell's leaps would hold the search up, or fill the stack. */
-const LEAP_LIMITS = { moves: 1_000, depth: 200, cells: 200_000 } as const;
 
-/** The moves of each cell, worked out once: single edges, or else leaps. */
-export class Listings {
+/** Writes the list of a slot's moves. A reduction has its own, and gives the bits their meaning. */
+export type Lister = (process: number, slot: number) => void;
+
+/** The moves of each slot of an untimed model, worked out once. */
+export class EnabledTransitions {
   readonly moves: IntList;
-  private leaping = false;
-  /** Pairs of an edge and the next cell, for the cells that are being listed. */
-  private readonly steps: IntList;
-  private cellsLeft = 0;
+  /** A stack of pairs: a transition, and the slot to which it leads. */
+  readonly steps: IntList;
+  private lister: Lister | undefined;
 
-  constructor(
-    private readonly sites: readonly Site[],
-    private readonly edges: Edges,
-    private readonly cells: Cells,
-    allowance: Allowance,
-  ) {
-    this.moves = new IntList(allowance);
-    this.steps = new IntList(allowance);
+  constructor(private readonly tables: StateTables) {
+    this.moves = new IntList(tables.budget.tables);
+    this.steps = new IntList(tables.budget.tables);
     this.moves.push(UNLISTED);
   }
 
-  setLeaping(leaping: boolean): void {
-    if (leaping === this.leaping) return;
-    this.leaping = leaping;
+  /** Forgets the lists that another lister has written. */
+  use(lister: Lister): void {
+    if (lister === this.lister) return;
+    this.lister = lister;
     this.moves.length = 1;
-    const { values, length } = this.cells.records;
-    for (let at = MOVES; at < length; at += CELL_WORDS) values[at] = UNLISTED;
+    const { values, length } = this.tables.slots.records;
+    for (let at = MOVES; at < length; at += SLOT_WORDS) values[at] = UNLISTED;
   }
 
-  /** Lists a cell's moves if need be, and returns `bits`. */
-  prepare(site: number, cell: number): number {
-    if (this.movesAt(cell) === UNLISTED) {
+  /** Lists a slot's moves if need be, and returns `bits`. */
+  prepare(process: number, slot: number): number {
+    if (!this.isListed(slot)) {
       this.steps.length = 0;
-      this.cellsLeft = LEAP_LIMITS.cells;
-      this.list(site, cell, 0);
+      this.lister!(process, slot);
     }
-    return this.bits(cell);
+    return this.bits(slot);
   }
 
-  /** The sleep bits of all its moves, and `RESTLESS`. */
-  bits(cell: number): number {
-    return this.cells.records.values[cell * CELL_WORDS + BITS];
+  isListed(slot: number): boolean {
+    return this.listAt(slot) !== UNLISTED;
   }
 
-  movesAt(cell: number): number {
-    return this.cells.records.values[cell * CELL_WORDS + MOVES];
+  /** What the lister has noted of the whole list. */
+  bits(slot: number): number {
+    return this.tables.slots.records.values[slot * SLOT_WORDS + BITS];
   }
 
-  /** The cells with no move to which silent deliveries lead from a listed one. */
-  restsAfter(cell: number): number[] {
-    const { values } = this.moves;
-    const first = this.movesAt(cell) + 1;
-    const rests: number[] = [];
-    for (let move = first; move < first + values[first - 1] * MOVE_WORDS; move += MOVE_WORDS) {
-      if (values[move + 1] === REST) rests.push(values[move + 2]);
-    }
-    return rests;
+  listAt(slot: number): number {
+    return this.tables.slots.records.values[slot * SLOT_WORDS + MOVES];
   }
 
-  private isSilent(edge: Edge): boolean {
-    return this.leaping && this.edges.get(edge, SILENT) === 1;
-  }
-
-  private pushSteps(index: number, cell: number): void {
-    const site = this.sites[index];
-    const phase = site.phases[this.cells.phase(cell)];
-    const inbox = this.cells.inbox(cell);
-    const own = site.ownMoves(phase);
-    for (let nth = 0; nth < own.length; nth++) this.pushStep(index, own[nth], inbox);
-    if (!phase.listens) return;
-    const next = site.inboxes.nextOf(inbox);
-    for (let nth = 0; nth < next.length; nth += 2) {
-      this.pushStep(index, site.receive(phase, next[nth]), next[nth + 1]);
+  /** Pushes on `steps` all that a process can do in a slot. */
+  pushSteps(process: number, slot: number): void {
+    const { slots, processes } = this.tables;
+    const model = processes[process];
+    const state = model.states[slots.state(slot)];
+    const inbox = slots.inbox(slot);
+    const own = model.ownMoves(state);
+    for (let nth = 0; nth < own.length; nth++) this.pushStep(process, own[nth], inbox);
+    if (!state.canReceive) return;
+    const deliveries = model.inboxes.deliveriesOf(inbox);
+    for (let at = 0; at < deliveries.length; at += DELIVERY_WORDS) {
+      this.pushStep(process, model.deliver(state, deliveries[at + 1]), deliveries[at + 2]);
     }
   }
 
-  private pushStep(site: number, edge: Edge, inbox: number): void {
-    this.steps.push(edge);
-    this.steps.push(this.cells.of(site, this.edges.get(edge, NEXT), inbox));
+  /** Starts a list, and returns its offset. */
+  open(): number {
+    return this.moves.extend(1);
   }
 
-  private list(site: number, cell: number, depth: number): void {
-    if (depth > LEAP_LIMITS.depth || this.cellsLeft-- === 0) throw new CannotLeap();
-    const { steps, moves } = this;
-    const first = steps.length;
-    this.pushSteps(site, cell);
-    const end = steps.length;
-    let bits = end > first ? RESTLESS : 0;
-    for (let step = first; step < end; step += 2) {
-      if (!this.isSilent(steps.values[step])) continue;
-      const next = steps.values[step + 1];
-      if (this.movesAt(next) === UNLISTED) this.list(site, next, depth + 1);
-      bits &= this.bits(next);
-    }
-    const at = moves.extend(1);
-    if (end === first) this.addMove(0, REST, cell);
-    for (let step = first; step < end; step += 2) {
-      const edge = steps.values[step];
-      const bit = this.edges.get(edge, BIT) || NEVER_ASLEEP;
-      bits |= this.isSilent(edge)
-        ? this.addLeaps(at, bit, steps.values[step + 1])
-        : this.addMove(bit, edge, steps.values[step + 1]);
-    }
-    moves.values[at] = (moves.length - at - 1) / MOVE_WORDS;
-    steps.length = first;
-    this.cells.records.values[cell * CELL_WORDS + MOVES] = at;
-    this.cells.records.values[cell * CELL_WORDS + BITS] = bits;
-  }
-
-  /** Adds to the listing at `at` the leaps that begin with a silent delivery into `cell`. */
-  private addLeaps(at: number, bit: number, cell: number): number {
-    const { moves } = this;
-    const first = this.movesAt(cell) + 1;
-    const end = first + moves.values[first - 1] * MOVE_WORDS;
-    const known = moves.length;
-    if (known - at > LEAP_LIMITS.moves * MOVE_WORDS) throw new CannotLeap();
-    let added = 0;
-    for (let leap = first; leap < end; leap += MOVE_WORDS) {
-      const { values } = moves;
-      const edge = values[leap + 1];
-      const next = values[leap + 2];
-      let twin = at + 1;
-      while (twin < known && (values[twin + 1] !== edge || values[twin + 2] !== next)) {
-        twin += MOVE_WORDS;
-      }
-      // A bit stands for the first message of a channel, so it cannot vouch for the second.
-      const bits = values[leap] | (values[leap] & bit ? NEVER_ASLEEP : bit);
-      if (twin === known) added |= this.addMove(edge === REST ? 0 : bits, edge, next);
-    }
-    return added;
-  }
-
-  private addMove(bits: number, edge: Edge, next: number): number {
+  add(bits: number, transition: LocalTransition, next: number): void {
     const at = this.moves.extend(MOVE_WORDS);
     const { values } = this.moves;
     values[at] = bits;
-    values[at + 1] = edge;
+    values[at + 1] = transition;
     values[at + 2] = next;
-    return bits;
+  }
+
+  close(slot: number, list: number, bits: number): void {
+    const { values } = this.tables.slots.records;
+    this.moves.values[list] = (this.moves.length - list - 1) / MOVE_WORDS;
+    values[slot * SLOT_WORDS + MOVES] = list;
+    values[slot * SLOT_WORDS + BITS] = bits;
+  }
+
+  private pushStep(process: number, transition: LocalTransition, inbox: number): void {
+    const { slots, transitions } = this.tables;
+    this.steps.push(transition);
+    this.steps.push(slots.of(process, transitions.get(transition, NEXT), inbox));
   }
 }

@@ -1,91 +1,149 @@
-import { FAULT_KINDS, QuorateError, type FaultKind, type Setup } from '../../core/index.js';
-
-export interface Partition {
-  /** The indexes of those who are cut off. */
-  readonly side: readonly number[];
-  readonly oneWay: boolean;
-}
+import { QuorateError, type MonitorStates, type Setup } from '../../core/index.js';
+import {
+  interruptsStep,
+  mayStrike,
+  specificationOf,
+  type FaultAllowance,
+  type Partition,
+} from '../../semantics/index.js';
+import { exactJson, hasText, NotComparable } from '../cache/exact-json.js';
+import { PairMap } from '../collections/pair-map.js';
+import type { ResourceBudget } from '../limits.js';
+import { partitionsFor } from './partitions.js';
+import type { Observation } from './step-recorder.js';
 
 /** The part of a global state that belongs to no process. */
-export interface Weather {
-  /** What is left of each fault's budget. */
-  readonly budgets: Readonly<Record<FaultKind, number>>;
-  /** The partitions in force, by index, sorted. */
-  readonly partitions: readonly number[];
-  /** The highest value so far of each `rising` property, in each section. */
-  readonly marks: readonly (number | null)[];
-  /** The `rising` property that has just been broken, by its place in `marks`, or -1. */
-  readonly fallen: number;
+export interface EnvironmentState {
+  /** What is left of each allowance. */
+  readonly left: readonly number[];
+  /** The partitions in force, by their indexes, sorted. */
+  readonly partitionIds: readonly number[];
+  /** The number of the monitors' states. */
+  readonly history: number;
 }
 
-const PARTITIONED_NODES_MAX = 12;
+interface Entry extends EnvironmentState {
+  readonly partitions: readonly Partition[];
+  /** The indexes of the allowances that have some left. */
+  readonly open: readonly number[];
+  /** By process: a crash can still lose the messages of its last step. */
+  readonly interruptible: readonly boolean[];
+  /** Where each fault leads. Filled in on first use. */
+  readonly successors: Map<number, number>;
+}
 
-/** Numbers the weathers of a model. */
-export class Weathers {
-  readonly all: Weather[] = [];
-  /** Every way to split the processes: two-way and small ones first. */
+const BYTES = { entry: 600, history: 200, character: 6 } as const;
+
+/** Numbers the environment states of a model. */
+export class EnvironmentTable {
+  readonly all: Entry[] = [];
+  /** The monitors' states in each section, by their number. */
+  readonly histories: (readonly MonitorStates[])[] = [];
+  /** Every partition that some allowance can make, and for each allowance the indexes of its own. */
   readonly partitions: Partition[];
+  readonly partitionsOf: readonly (readonly number[])[];
   private readonly ids = new Map<string, number>();
-  /** For each weather, where a fault or the partition with some index leads. */
-  private readonly sequels: Partial<Record<FaultKind | number, number>>[] = [];
+  private readonly historyIds = new Map<string, number>();
+  private readonly historyTexts: string[] = [];
+  private readonly observations: (readonly Observation[])[] = [[]];
+  private readonly observationIds = new Map<string, number>();
+  private readonly observed: PairMap;
 
-  constructor({ scenario: { faults }, members }: Setup) {
-    this.partitions = faults.partition ? allPartitions(members.length) : [];
-    const budgets = Object.fromEntries(FAULT_KINDS.map((kind) => [kind, faults[kind] ?? 0]));
-    this.intern({ budgets: budgets as Weather['budgets'], partitions: [], marks: [], fallen: -1 });
+  constructor(
+    private readonly setup: Setup,
+    readonly allowances: readonly FaultAllowance[],
+    private readonly budget: ResourceBudget,
+  ) {
+    this.observed = new PairMap(budget);
+    ({ all: this.partitions, byAllowance: this.partitionsOf } = partitionsFor(setup, allowances));
+    const { initial } = specificationOf(setup).monitors;
+    const history = this.internHistory(setup.sections.map(() => initial));
+    this.intern({ left: allowances.map(({ count }) => count), partitionIds: [], history });
   }
 
-  /** The weather after one more fault of this kind. */
-  spend(id: number, kind: FaultKind): number {
-    const { budgets } = this.all[id];
-    return (this.sequels[id][kind] ??= this.change(id, {
-      budgets: { ...budgets, [kind]: budgets[kind] - 1 },
-    }));
-  }
-
-  partition(id: number, added: number): number {
-    return (this.sequels[id][added] ??= this.change(id, {
-      partitions: [...this.all[id].partitions, added].sort((a, b) => a - b),
-    }));
-  }
-
-  change(id: number, changes: Partial<Weather>): number {
-    return this.intern({ ...this.all[id], ...changes });
-  }
-
-  isCut(id: number, from: number, to: number): boolean {
-    for (const index of this.all[id].partitions) {
-      const { side, oneWay } = this.partitions[index];
-      if (side.includes(from) ? !side.includes(to) : !oneWay && side.includes(to)) return true;
+  /** The state after a fault of this allowance. A partition is added, and a `heal` ends them all. */
+  spend(id: number, allowance: number, partition = 0): number {
+    const entry = this.all[id];
+    const key = partition * this.allowances.length + allowance;
+    if (!entry.successors.has(key)) {
+      const { kind } = this.allowances[allowance];
+      const before = kind === 'heal' ? [] : entry.partitionIds;
+      const partitionIds =
+        kind === 'partition' ? [...new Set([...before, partition])].sort((a, b) => a - b) : before;
+      const left = entry.left.with(allowance, entry.left[allowance] - 1);
+      entry.successors.set(key, this.intern({ left, partitionIds, history: entry.history }));
     }
-    return false;
+    return entry.successors.get(key)!;
   }
 
-  private intern(weather: Weather): number {
-    const key = JSON.stringify(weather);
+  /** The number of a list of observations. The empty list is 0. */
+  observationId(observations: readonly Observation[]): number {
+    if (observations.length === 0) return 0;
+    const key = exactJson(observations);
+    if (!this.observationIds.has(key)) {
+      this.observationIds.set(key, this.observations.push([...observations]) - 1);
+    }
+    return this.observationIds.get(key)!;
+  }
+
+  /** The state after the monitors have heard a list of observations. */
+  observe(id: number, observationId: number): number {
+    let next = this.observed.get(id, observationId);
+    if (next < 0) {
+      const { monitors } = specificationOf(this.setup);
+      const { left, partitionIds, history } = this.all[id];
+      const states = [...this.histories[history]];
+      for (const [section, event] of this.observations[observationId]) {
+        states[section] = monitors.observe(states[section], event);
+      }
+      if (!hasText(this.histories[history], this.historyTexts[history])) {
+        throw new QuorateError('A monitor changes its state in place. Return a new state instead.');
+      }
+      next = this.intern({ left, partitionIds, history: this.internHistory(states) });
+      this.observed.set(id, observationId, next);
+    }
+    return next;
+  }
+
+  private internHistory(states: readonly MonitorStates[]): number {
+    let key: string;
+    try {
+      key = exactJson(states);
+    } catch (error) {
+      if (!(error instanceof NotComparable)) throw error;
+      throw new QuorateError(
+        `monitors${error.message.replace(/^\[\d+\]/, '')}, which is not JSON.`,
+      );
+    }
+    if (!this.historyIds.has(key)) {
+      this.budget.chargeHeap(BYTES.history + BYTES.character * key.length);
+      this.historyIds.set(key, this.histories.push(states) - 1);
+      this.historyTexts.push(key);
+    }
+    return this.historyIds.get(key)!;
+  }
+
+  private intern({ left, partitionIds, history }: EnvironmentState): number {
+    const key = `${left};${partitionIds};${history}`;
     if (!this.ids.has(key)) {
-      this.ids.set(key, this.all.push(weather) - 1);
-      this.sequels.push({});
+      this.budget.chargeHeap(BYTES.entry);
+      const open = [...left.keys()].filter((allowance) => left[allowance] > 0);
+      const crashes = open
+        .map((allowance) => this.allowances[allowance])
+        .filter(({ kind, scheduled }) => interruptsStep(kind, scheduled));
+      this.ids.set(key, this.all.length);
+      this.all.push({
+        left,
+        partitionIds,
+        history,
+        partitions: partitionIds.map((index) => this.partitions[index]),
+        open,
+        interruptible: this.setup.members.map((id) =>
+          crashes.some((crash) => mayStrike(crash, id)),
+        ),
+        successors: new Map(),
+      });
     }
     return this.ids.get(key)!;
   }
-}
-
-function allPartitions(count: number): Partition[] {
-  if (count > PARTITIONED_NODES_MAX) {
-    throw new QuorateError(
-      `The checker tries every partition, so it takes at most ${PARTITIONED_NODES_MAX} processes ` +
-        'with that fault. Use sweep for more.',
-    );
-  }
-  const indexes = Array.from({ length: count }, (_, index) => index);
-  const sides = Array.from({ length: 2 ** count - 2 }, (_, bits) =>
-    indexes.filter((index) => (bits + 1) & (1 << index)),
-  ).sort((a, b) => a.length - b.length);
-  // A two-way partition and its complement are the same.
-  const smaller = sides.filter((side) => 2 * side.length < count + Number(side.includes(0)));
-  return [
-    ...smaller.map((side) => ({ side, oneWay: false })),
-    ...sides.map((side) => ({ side, oneWay: true })),
-  ];
 }

@@ -1,10 +1,12 @@
-import type { Message, ResolvedScenario } from '../../core/index.js';
+import { imul } from '../collections/math.js';
+import type { Message } from '../../core/index.js';
 import type { Send } from '../../semantics/index.js';
-import { exact, type Allowance } from '../limits.js';
+import { compactCopy } from '../collections/compact-copy.js';
 import { PairMap } from '../collections/pair-map.js';
+import type { ResourceBudget } from '../limits.js';
 
 /** A message as one receiver may get it. */
-export interface Letter {
+export interface Envelope {
   readonly id: number;
   /** The sender's index. */
   readonly from: number;
@@ -12,156 +14,124 @@ export interface Letter {
   readonly message: Message;
   /** The message with `from`. */
   readonly event: Message;
-  /** Its delivery's bit in a sleep set. */
-  readonly bit: number;
+  /** Its place in the order of an inbox: the sender or, without FIFO, one number per kind of message. */
+  readonly channel: number;
 }
 
-export interface Waiting {
-  readonly letter: Letter;
-  /** Ticks since it was sent. */
-  readonly age: number;
-}
-
-/** Everything in flight to one process. Equal inboxes are the same object. */
-export interface Inbox {
-  /** By sender, then in the order of sending. Without FIFO, in any fixed order. */
-  readonly waiting: readonly Waiting[];
-  /** Pairs: a letter that may come next, and the inbox without it. Filled in on first use. */
-  next: readonly number[] | undefined;
-  /** The inbox one tick later. Filled in on first use. */
-  aged: number;
-  /** A message has been on its way for as long as it may. */
-  readonly urgent: boolean;
-}
+/** A message in flight is an integer: the id of its envelope times 4, plus these flags. */
+export type InFlightMessage = number;
+/** Its sender has taken no step since, and may yet crash. */
+export const RECENT = 1;
+/** It has reached a paused process, which takes it as soon as it resumes. */
+export const ARRIVED = 2;
+export const inFlight = (envelope: number): InFlightMessage => envelope << 2;
 
 export const EMPTY = 0;
 /** The inbox of a crashed process, which loses whatever is sent to it. */
 export const CLOSED = 1;
 
-const BYTES = { inbox: 250, waiting: 8, aged: 40, letter: 150 } as const;
+/** In a list of deliveries: the message's position, its envelope, and the inbox without it. */
+export const DELIVERY_WORDS = 3;
 
-/** Numbers the inboxes of one process, and remembers how each changes. */
+const BYTES = { inbox: 200, message: 8, envelope: 150 } as const;
+
+/** Numbers the inboxes of one process. An inbox is everything in flight to it. */
 export class Inboxes {
-  readonly all: Inbox[] = [];
-  readonly letters: Letter[] = [];
+  /** Each is sorted by channel, and then in the order of sending. */
+  readonly all: (readonly InFlightMessage[])[] = [];
+  readonly envelopes: Envelope[] = [];
+  private readonly deliveries: (readonly number[] | undefined)[] = [];
   /** By hash, and by how many with that hash came before. */
   private readonly ids: PairMap;
-  /** Each letter as it is when just sent. */
-  private readonly fresh: Waiting[] = [];
-  private readonly letterIds = new Map<Message, Letter[]>();
   private readonly additions: PairMap;
+  private readonly envelopesByEvent = new Map<Message, Envelope[]>();
+  private readonly channels = new Map<string, number>();
 
+  /** Without FIFO, `kindOf` names the messages that keep their order among themselves. */
   constructor(
-    private readonly scenario: ResolvedScenario,
-    private readonly punctual: boolean,
-    private readonly allowance: Allowance,
-    private readonly sleepBit: (action: string) => number,
+    private readonly budget: ResourceBudget,
+    private readonly kindOf: ((event: Message) => string) | undefined,
   ) {
-    this.ids = new PairMap(allowance);
-    this.additions = new PairMap(allowance);
+    this.ids = new PairMap(budget);
+    this.additions = new PairMap(budget);
     this.intern([]);
-    this.all[CLOSED] = { ...this.all[EMPTY] };
+    this.all[CLOSED] = [];
+    this.deliveries[CLOSED] = [];
   }
 
-  /** The id of a letter. Its event is interned, and names the sender. */
-  letter(from: number, section: number, { message, event }: Send): number {
-    let bySection = this.letterIds.get(event);
-    if (!bySection) this.letterIds.set(event, (bySection = []));
+  envelopeOf(message: InFlightMessage): Envelope {
+    return this.envelopes[message >> 2];
+  }
+
+  /** The id of an envelope. The event must be interned. */
+  envelope(
+    from: number,
+    section: number,
+    { message, event }: Pick<Send, 'message' | 'event'>,
+  ): number {
+    let bySection = this.envelopesByEvent.get(event);
+    if (!bySection) this.envelopesByEvent.set(event, (bySection = []));
     if (!bySection[section]) {
-      this.allowance.keepObjects(BYTES.letter);
-      const id = this.letters.length;
-      // With FIFO, a channel has one delivery at a time, whatever its letter.
-      const bit = this.sleepBit(this.scenario.faults.reorder ? `letter ${id}` : `from ${from}`);
-      this.letters.push((bySection[section] = { id, from, section, message, event, bit }));
-      this.fresh.push({ letter: bySection[section], age: 0 });
+      this.budget.chargeHeap(BYTES.envelope);
+      const channel = this.kindOf ? this.channelOf(`${section} ${this.kindOf(event)}`) : from;
+      const id = this.envelopes.length;
+      this.envelopes.push((bySection[section] = { id, from, section, message, event, channel }));
     }
     return bySection[section].id;
   }
 
-  /** The inbox with a letter that has just been sent. */
-  add(inbox: number, letter: number): number {
-    const known = this.additions.get(inbox, letter);
-    return known >= 0 ? known : this.learnAddition(inbox, letter);
+  /** Where a message goes that has just been sent. */
+  positionFor(inbox: number, message: InFlightMessage): number {
+    const { channel } = this.envelopeOf(message);
+    return this.all[inbox].findLastIndex((other) => this.envelopeOf(other).channel <= channel) + 1;
   }
 
-  nextOf(inbox: number): readonly number[] {
-    return this.all[inbox].next ?? this.learnNext(this.all[inbox]);
-  }
-
-  /** For each letter that may come next, in the order of `nextOf`, the inbox with a copy behind it. */
-  duplicates(inbox: number): number[] {
-    const { waiting } = this.all[inbox];
-    return this.heads(waiting).map((at) => this.intern(waiting.toSpliced(at, 0, waiting[at])));
-  }
-
-  aged(inbox: number): number {
-    const entry = this.all[inbox];
-    if (entry.waiting.length === 0) return inbox;
-    if (entry.aged < 0) {
-      const { max } = this.scenario.delay;
-      const older = entry.waiting.map(({ letter, age }) => ({
-        letter,
-        age: Math.min(age + 1, max),
-      }));
-      this.allowance.keepObjects(BYTES.aged * older.length);
-      entry.aged = this.intern(older);
+  add(inbox: number, message: InFlightMessage): number {
+    if (inbox === CLOSED) return CLOSED;
+    let result = this.additions.get(inbox, message);
+    if (result < 0) {
+      result = this.intern(this.all[inbox].toSpliced(this.positionFor(inbox, message), 0, message));
+      this.additions.set(inbox, message, result);
     }
-    return entry.aged;
-  }
-
-  withoutSenders(inbox: number, isCut: (from: number) => boolean): number {
-    const { waiting } = this.all[inbox];
-    const kept = waiting.filter(({ letter }) => !isCut(letter.from));
-    return kept.length === waiting.length ? inbox : this.intern(kept);
-  }
-
-  private learnAddition(inbox: number, id: number): number {
-    const letter = this.letters[id];
-    const { waiting } = this.all[inbox];
-    const order = this.scenario.faults.reorder ? 'id' : 'from';
-    const after = waiting.findLastIndex((other) => other.letter[order] <= letter[order]);
-    const result =
-      inbox === CLOSED ? CLOSED : this.intern(waiting.toSpliced(after + 1, 0, this.fresh[id]));
-    this.additions.set(inbox, id, result);
     return result;
   }
 
-  private learnNext(inbox: Inbox): readonly number[] {
-    const { waiting } = inbox;
-    const next: number[] = [];
-    for (const at of this.heads(waiting)) {
-      next.push(waiting[at].letter.id, this.intern(waiting.toSpliced(at, 1)));
-    }
-    return (inbox.next = exact(next));
+  /** The messages that can be delivered next, as `DELIVERY_WORDS` describes. */
+  deliveriesOf(inbox: number): readonly number[] {
+    return (this.deliveries[inbox] ??= this.listDeliveries(this.all[inbox]));
   }
 
-  /** The head of each channel or, without FIFO, the oldest of each kind of letter. */
-  private heads(waiting: readonly Waiting[]): number[] {
-    const group = this.scenario.faults.reorder ? 'id' : 'from';
-    const heads: number[] = [];
-    for (let at = 0; at < waiting.length; at++) {
-      if (at === 0 || waiting[at].letter[group] !== waiting[at - 1].letter[group]) heads.push(at);
-    }
-    return this.punctual
-      ? heads.filter((at) => waiting[at].age === this.scenario.delay.max)
-      : heads;
-  }
-
-  private intern(waiting: readonly Waiting[]): number {
+  intern(messages: readonly InFlightMessage[]): number {
     let hash = 0;
-    for (const { letter, age } of waiting) hash = Math.imul(hash + letter.id + 1, 0x9e3779b1) + age;
+    for (const message of messages) hash = imul(hash + message + 1, 0x9e3779b1);
     hash >>>= 2;
     let clashes = 0;
     for (let id; (id = this.ids.get(hash, clashes)) >= 0; clashes++) {
-      if (alike(this.all[id].waiting, waiting)) return id;
+      const other = this.all[id];
+      if (other.length === messages.length && other.every((each, at) => each === messages[at]))
+        return id;
     }
-    this.allowance.keepObjects(BYTES.inbox + BYTES.waiting * waiting.length);
-    const urgent = waiting.some(({ age }) => age >= this.scenario.delay.max);
+    this.budget.chargeHeap(BYTES.inbox + BYTES.message * messages.length);
     this.ids.set(hash, clashes, this.all.length);
-    return this.all.push({ waiting, next: undefined, aged: -1, urgent }) - 1;
+    this.deliveries.push(undefined);
+    return this.all.push(messages) - 1;
+  }
+
+  private channelOf(kind: string): number {
+    if (!this.channels.has(kind)) this.channels.set(kind, this.channels.size);
+    return this.channels.get(kind)!;
+  }
+
+  /** The head of each channel or, without FIFO, the oldest of each set of equal messages. */
+  private listDeliveries(messages: readonly InFlightMessage[]): readonly number[] {
+    const deliveries: number[] = [];
+    for (let at = 0; at < messages.length; at++) {
+      const { id, channel } = this.envelopeOf(messages[at]);
+      const isNext = this.kindOf
+        ? messages.findIndex((other) => other >> 2 === id) === at
+        : at === 0 || this.envelopeOf(messages[at - 1]).channel !== channel;
+      if (isNext) deliveries.push(at, id, this.intern(messages.toSpliced(at, 1)));
+    }
+    return compactCopy(deliveries);
   }
 }
-
-const alike = (a: readonly Waiting[], b: readonly Waiting[]): boolean =>
-  a.length === b.length &&
-  a.every(({ letter, age }, at) => letter === b[at].letter && age === b[at].age);

@@ -1,199 +1,187 @@
-import { FAULT_KINDS, type FaultKind, type JsonObject, type Setup } from '../../core/index.js';
-import { Cells } from './slots.js';
-import { ADVANCE, DETAIL, Edges, END, KIND_OF, NEXT, SENDS, type Edge } from './transitions.js';
-import { addDetections, addFaults, addTick, markReturns } from './environment.js';
-import { CLOSED, EMPTY, type Inbox } from './inboxes.js';
-import type { Allowance } from '../limits.js';
-import { Listings, MOVE_WORDS, RESTLESS } from './enabled.js';
-import { Memo } from '../cache/transition-cache.js';
-import { BEYOND, KIND, Successors } from './successors.js';
-import type { Phase } from './phase.js';
+import type { JsonObject, Setup } from '../../core/index.js';
+import { isCut } from '../../semantics/index.js';
 import { product } from '../collections/product.js';
-import { Site, type Commons } from './process-model.js';
-import { NEVER_ASLEEP, SleepBits } from '../reduction/sleep-sets.js';
-import { Verdicts } from './properties.js';
-import { Weathers } from './environment-table.js';
+import type { ResourceBudget } from '../limits.js';
+import type { Timing } from '../time/clocks.js';
+import { EnabledTransitions, MOVE_WORDS, type Lister } from './enabled.js';
+import { FaultMoves } from './fault-moves.js';
+import { CLOSED, EMPTY } from './inboxes.js';
+import { MoveBuilder } from './move-builder.js';
+import { addDetections, addProcessMoves } from './process-moves.js';
+import { PropertyEvaluator } from './properties.js';
+import { KIND, type Successors } from './successors.js';
+import { StateTables, type ModelOptions } from './tables.js';
+import {
+  DETAIL,
+  END,
+  KIND_OF,
+  OBSERVED,
+  PROGRESS,
+  SENDS,
+  type LocalTransition,
+} from './transitions.js';
 
-export interface ModelOptions {
-  bounds: Readonly<Record<string, number>>;
-  punctual: boolean;
-  /** Give states their stages. Otherwise every state is in stage 0. */
-  staged: boolean;
-}
-
-export interface Beginning {
+export interface InitialState {
   state: Int32Array;
-  stage: number;
+  progress: number;
   /** The `arbitrary` inputs of each process. */
   inputs: JsonObject[];
+  timing: Timing | undefined;
 }
 
-/** Jobs and faults count towards the stage for as long as it stays a small integer. */
-const STAGES_MAX = 2 ** 30;
+/** A graph of states. A model is one, and a reduction is a smaller one with the same verdicts. */
+export interface StateSpace {
+  /** The moves from a state, but for those in its sleep set. The next call overwrites them. */
+  expand(state: Int32Array, asleep: number): Successors;
+  /** Whether the state that was just expanded is, or stands for, a terminal one that passes a test. */
+  hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean;
+}
 
-/**
- * A system of processes as a graph over vectors of small integers: the cell of each process in
- * turn, and last the weather.
- *
- * A state's stage is a weighted count of the jobs done and the faults spent. No move lowers it, so
- * a search can forget each stage that it has finished, and every cycle lies within one stage.
- */
-export class Model implements Commons {
-  readonly width: number;
-  readonly memo: Memo;
-  readonly edges: Edges;
-  readonly sites: Site[] = [];
-  readonly cells: Cells;
-  readonly listings: Listings;
-  readonly sleepBits: SleepBits;
-  readonly weathers: Weathers;
-  readonly verdicts: Verdicts;
+/** A system of processes as a graph, with every move that the semantics allows. */
+export class Model extends StateTables implements StateSpace {
+  readonly properties: PropertyEvaluator;
+  readonly enabled: EnabledTransitions;
   readonly successors: Successors;
-  readonly bounds: Commons['bounds'];
-  readonly exceeded = new Set<string>();
-  readonly faultWeights = {} as Record<FaultKind, number>;
-  readonly punctual: boolean;
+  readonly builder: MoveBuilder;
   readonly faulty: boolean;
-  timed: boolean;
-  private readonly silences: boolean;
+  private readonly faults: FaultMoves;
+  /** A process's move does more than change its slot and post its messages. */
+  private readonly sideEffects: boolean;
 
-  constructor(
-    readonly setup: Setup,
-    readonly allowance: Allowance,
-    { bounds, punctual, staged }: ModelOptions,
-  ) {
-    const { faults } = setup.scenario;
-    this.width = setup.members.length + 1;
-    this.timed = this.punctual = punctual;
-    this.bounds = Object.entries(bounds);
-    this.memo = new Memo(setup.algorithm.machine, (bytes) => allowance.keepObjects(bytes));
-    this.sleepBits = new SleepBits();
-    this.edges = new Edges(allowance);
-    let stages = 1;
-    const nextWeight = (values: number): number => {
-      if (!staged || stages * values > STAGES_MAX) return 0;
-      stages *= values;
-      return stages / values;
-    };
-    for (const [index, jobs] of setup.jobs.entries()) {
-      this.sites.push(new Site(this, index, nextWeight(jobs.length + 1)));
-    }
-    for (const kind of FAULT_KINDS) this.faultWeights[kind] = nextWeight((faults[kind] ?? 0) + 1);
-    this.cells = new Cells(this.sites, allowance);
-    this.listings = new Listings(this.sites, this.edges, this.cells, allowance);
-    this.weathers = new Weathers(setup);
-    this.verdicts = new Verdicts(this);
-    this.successors = new Successors(this.width);
-    this.faulty = FAULT_KINDS.some((kind) => faults[kind]);
-    this.silences = this.faulty && setup.hearsDetector;
+  constructor(setup: Setup, budget: ResourceBudget, options: ModelOptions) {
+    super(setup, budget, options);
+    this.properties = new PropertyEvaluator(this);
+    this.enabled = new EnabledTransitions(this);
+    this.builder = new MoveBuilder(this);
+    this.successors = this.builder.successors;
+    this.faults = new FaultMoves(this, this.builder);
+    this.faulty = options.allowances.length > 0;
+    const pauses = options.allowances.some(({ kind }) => kind === 'pause');
+    this.sideEffects =
+      this.environments.all[0].interruptible.includes(true) || (pauses && setup.hearsDetector);
   }
 
-  /** Fills `successors` with the moves from a state, but for those in a sleep set. */
-  expand(state: Int32Array, asleep = 0): Successors {
-    const { successors } = this;
-    successors.count = 0;
-    this.addProcessMoves(state, asleep);
-    if (this.silences) addDetections(this, state);
-    if (this.timed) addTick(this, state);
-    if (this.faulty) addFaults(this, state);
-    if (this.silences) markReturns(this);
-    if (this.verdicts.tracksRises) this.verdicts.markRises(state, successors);
-    return successors;
+  expand(state: Int32Array): Successors {
+    this.builder.load(state);
+    if (this.timed) addProcessMoves(this, this.builder, state);
+    else this.addListedMoves(state);
+    return this.addEnvironmentMoves(state);
   }
 
-  /** Makes a process of the state at an offset follow an edge. */
-  follow(states: Int32Array, at: number, index: number, edge: Edge): void {
-    states[at + index] = this.cells.withPhase(
-      index,
-      states[at + index],
-      this.edges.get(edge, NEXT),
-    );
-    this.post(states, at, index, edge);
-  }
-
-  phaseOf(state: Int32Array, index: number): Phase {
-    return this.sites[index].phases[this.cells.phase(state[index])];
-  }
-
-  inboxOf(state: Int32Array, index: number): Inbox {
-    return this.sites[index].inboxes.all[this.cells.inbox(state[index])];
+  hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
+    return this.successors.isTerminal && passes(state);
   }
 
   /** The initial states: one for each combination of the `arbitrary` inputs. */
-  *beginnings(): Generator<Beginning> {
-    const { setup, sites, width } = this;
-    const down = setup.scenario.down.map((id) => setup.indexOf.get(id)!).sort((a, b) => a - b);
-    const choices = sites.map(({ index }) =>
-      down.includes(index) ? [{}] : [...inputsOf(setup.openInputs(index))],
+  *initialStates(): Generator<InitialState> {
+    const { setup, processes, builder, successors } = this;
+    const down = setup.members.filter((id) => setup.scenario.down.includes(id));
+    const choices = processes.map(({ id, index }) =>
+      down.includes(id) ? [{}] : [...inputsOf(setup.openInputs(index))],
     );
-    const nothing = new Int32Array(width);
-    for (const { index } of sites) {
-      nothing[index] = this.cells.of(index, 0, down.includes(index) ? CLOSED : EMPTY);
-    }
+    const nothing = new Int32Array(this.width);
+    for (const { id, index } of processes)
+      nothing[index] = this.slots.of(index, 0, down.includes(id) ? CLOSED : EMPTY);
     for (const inputs of product(choices)) {
-      const state = nothing.slice();
-      let stage = 0;
-      for (const site of sites) {
-        if (down.includes(site.index)) continue;
-        const edge = site.start(site.phases[0], down, inputs[site.index]);
-        const advance = this.edges.get(edge, ADVANCE);
-        this.follow(state, 0, site.index, edge);
-        if (advance !== BEYOND) stage += advance;
+      builder.load(nothing);
+      builder.begin(KIND.ready, 0, 0);
+      for (const model of processes) {
+        if (!down.includes(model.id))
+          builder.follow(model.index, model.start(model.states[0], down, inputs[model.index]));
       }
-      if (this.verdicts.tracksRises) this.verdicts.markRise(nothing, state);
-      yield { state, stage, inputs };
+      builder.end();
+      yield {
+        state: successors.state(0).slice(),
+        progress: successors.progress(0),
+        inputs,
+        timing: builder.timing,
+      };
     }
   }
 
-  /** The hot loop of every search. */
-  private addProcessMoves(state: Int32Array, asleep: number): void {
-    const { listings, successors, sleepBits } = this;
-    const count = this.width - 1;
-    let possible = 0;
-    for (let index = 0; index < count; index++) possible |= listings.prepare(index, state[index]);
-    successors.mayRest = (possible & RESTLESS) === 0;
-    const awake = ~(asleep | RESTLESS);
-    if ((possible & awake) === 0) return;
-    const moves = listings.moves.values;
-    const edges = this.edges.records.values;
-    const sleepers = possible & (NEVER_ASLEEP - 1);
-    const within = sleepers & ~sleepBits.jobs;
-    let listed = 0;
-    for (let index = 0; index < count; index++) {
-      const bits = listings.bits(state[index]);
-      if ((bits & awake) !== 0) {
-        // A process's own move may change all its others, so it wakes them.
-        const afterStaying = (asleep | listed) & within & ~bits;
-        const afterAdvancing = (listed | within) & sleepers & ~bits;
-        const first = listings.movesAt(state[index]) + 1;
-        const end = first + moves[first - 1] * MOVE_WORDS;
-        for (let move = first; move < end; move += MOVE_WORDS) {
-          if ((moves[move] & awake) === 0) continue;
-          const edge = moves[move + 1];
-          const kind = edges[edge + KIND_OF];
-          const advance = edges[edge + ADVANCE];
-          // Resuming concerns the failure detector, and so every process.
-          const sleeps = kind === KIND.resume ? 0 : advance === 0 ? afterStaying : afterAdvancing;
-          const at = successors.add(state, kind, index, edges[edge + DETAIL], advance, sleeps);
-          successors.states[at + index] = moves[move + 2];
-          this.post(successors.states, at, index, edge);
-        }
+  /** Adds a move from a slot's list. This is the hot path of every untimed search. */
+  addListedMove(
+    state: Int32Array,
+    process: number,
+    transition: LocalTransition,
+    slot: number,
+    asleep: number,
+  ): void {
+    if (this.sideEffects) return this.buildListedMove(process, transition, slot, asleep);
+    const { successors, environmentAt } = this;
+    const records = this.transitions.records.values;
+    const at = successors.add(
+      state,
+      records[transition + KIND_OF],
+      process,
+      records[transition + DETAIL],
+      records[transition + PROGRESS],
+      asleep,
+    );
+    const { states } = successors;
+    const environment = state[environmentAt];
+    states[at + process] = slot;
+    const end = records[transition + END];
+    for (let send = transition + SENDS; send < end; send += 2) {
+      const to = records[send];
+      if (environment !== 0 && isCut(this.environments.all[environment].partitions, process, to))
+        continue;
+      states[at + to] = this.slots.withMessage(to, states[at + to], records[send + 1]);
+    }
+    const observed = records[transition + OBSERVED];
+    if (observed !== 0)
+      states[at + environmentAt] = this.environments.observe(environment, observed);
+  }
+
+  /** Adds the failure detector's reports and the faults, which come after the processes' moves. */
+  addEnvironmentMoves(state: Int32Array): Successors {
+    if (this.faulty) {
+      if (this.setup.hearsDetector) addDetections(this, this.builder, state);
+      this.faults.add(state);
+    }
+    return this.successors;
+  }
+
+  private buildListedMove(
+    process: number,
+    transition: LocalTransition,
+    slot: number,
+    asleep: number,
+  ): void {
+    const { builder, transitions } = this;
+    builder.begin(
+      transitions.get(transition, KIND_OF),
+      process,
+      transitions.get(transition, DETAIL),
+      asleep,
+    );
+    builder.next[process] = slot;
+    builder.follow(process, transition);
+    builder.end();
+  }
+
+  private addListedMoves(state: Int32Array): void {
+    const { enabled } = this;
+    enabled.use(this.listAll);
+    for (let process = 0; process < this.environmentAt; process++) {
+      enabled.prepare(process, state[process]);
+      const { values } = enabled.moves;
+      const first = enabled.listAt(state[process]) + 1;
+      const end = first + values[first - 1] * MOVE_WORDS;
+      for (let move = first; move < end; move += MOVE_WORDS) {
+        this.addListedMove(state, process, values[move + 1], values[move + 2], 0);
       }
-      listed |= bits;
     }
   }
 
-  /** Puts what an edge sends into the receivers' inboxes. */
-  private post(states: Int32Array, at: number, from: number, edge: Edge): void {
-    const edges = this.edges.records.values;
-    const end = edges[edge + END];
-    for (let send = edge + SENDS; send < end; send += 2) {
-      const to = edges[send];
-      const weather = states[at + this.width - 1];
-      if (weather !== 0 && this.weathers.isCut(weather, from, to)) continue;
-      states[at + to] = this.cells.withLetter(to, states[at + to], edges[send + 1]);
-    }
-  }
+  private readonly listAll: Lister = (process, slot) => {
+    const { enabled } = this;
+    enabled.pushSteps(process, slot);
+    const list = enabled.open();
+    const { values, length } = enabled.steps;
+    for (let step = 0; step < length; step += 2) enabled.add(0, values[step], values[step + 1]);
+    enabled.close(slot, list, 0);
+  };
 }
 
 function* inputsOf(open: readonly [name: string, below: number][]): Generator<JsonObject> {

@@ -1,166 +1,168 @@
+import { QuorateError, type Id, type JsonObject, type ProcessView } from '../../core/index.js';
 import {
-  QuorateError,
-  type JsonObject,
-  type ProcessView,
-  type Setup,
-  type Enablement,
-} from '../../core/index.js';
-import { Host } from '../../semantics/index.js';
-import { Change } from './change.js';
-import type { Edge, Edges } from './transitions.js';
-import { Inboxes } from './inboxes.js';
-import { exact, type Allowance } from '../limits.js';
-import type { Memo } from '../cache/transition-cache.js';
-import { BEYOND, KIND } from './successors.js';
+  canReceive,
+  durablePart,
+  isOverdue,
+  NEVER_STARTED,
+  NONE,
+  programsOf,
+  viewOf,
+  type Draw,
+  type Process,
+  type Program,
+} from '../../semantics/index.js';
+import { exactJson } from '../cache/exact-json.js';
+import { compactCopy } from '../collections/compact-copy.js';
 import { PairMap } from '../collections/pair-map.js';
-import { copyOf, DOWN, keyOf, type Phase, type Situation, type TimerKind } from './phase.js';
-import type { SleepBits } from '../reduction/sleep-sets.js';
-import type { Verdicts } from './properties.js';
-
-/** What the sites of one model share. */
-export interface Commons {
-  readonly setup: Setup;
-  readonly memo: Memo;
-  readonly edges: Edges;
-  readonly allowance: Allowance;
-  readonly sites: readonly Site[];
-  readonly sleepBits: SleepBits;
-  readonly verdicts: Verdicts;
-  readonly bounds: readonly (readonly [key: string, max: number])[];
-  readonly punctual: boolean;
-  /** Some process has armed a timer, so time matters. */
-  timed: boolean;
-  /** The bounds that have cut the search short. */
-  readonly exceeded: Set<string>;
-}
+import { clockFor } from '../time/clocks.js';
+import { TimerArmed, type ModelContext } from './context.js';
+import type { Inboxes } from './inboxes.js';
+import {
+  keyOf,
+  TimerSpecs,
+  type InternedProcessState as State,
+  type TimerClock,
+} from './process-state.js';
+import { StepRecorder } from './step-recorder.js';
+import { KIND, OUT_OF_BOUNDS } from './successors.js';
+import type { LocalTransition } from './transitions.js';
 
 const OUTCOMES_MAX = 10_000;
-const BYTES = { phase: 500, edge: 16, namedEdge: 200 } as const;
+const BYTES = { state: 600, transition: 16, named: 200, clocks: 150 } as const;
+const EXTERNAL = -1;
 
-/** One process of a model: numbers its phases, and works out each of its moves once. */
-export class Site {
-  readonly host: Host;
-  readonly phases: Phase[] = [];
-  /** The receipts and own moves found so far. */
-  readonly edges: Edge[] = [];
+type Move = (process: Process) => void;
+
+/** One process of a model. It numbers the process's states, and works out each of its moves once. */
+export class ProcessModel {
+  readonly id: Id;
+  readonly role: string | undefined;
+  readonly program: Program;
+  readonly states: State[] = [];
   readonly inboxes: Inboxes;
-  readonly timers: TimerKind[] = [];
-  private readonly ids = new Map<string | number, Phase>();
-  private readonly receipts: PairMap;
+  /** Its deliveries and own moves, as far as they have been found. */
+  readonly transitions: LocalTransition[] = [];
+  private readonly recorder: StepRecorder;
+  private readonly specs: TimerSpecs;
+  private readonly ids = new Map<string | number, State>();
+  private readonly deliveries: PairMap;
+  /** The order of arming breaks ties among overdue timers, and matters for nothing else. */
+  private readonly keepsArmingOrder: boolean;
 
-  /** Each job done advances the stage by `weight`. */
+  /** Each operation of its application makes `weight` progress. */
   constructor(
-    private readonly commons: Commons,
+    private readonly context: ModelContext,
     readonly index: number,
     private readonly weight: number,
   ) {
-    const { setup, allowance } = commons;
-    this.host = new Host(setup.algorithm.machine, setup.inputOf(index));
-    this.inboxes = new Inboxes(setup.scenario, commons.punctual, allowance, (channel) =>
-      commons.sleepBits.of(index, channel),
-    );
-    this.receipts = new PairMap(allowance);
-    this.intern(DOWN);
+    const { setup, budget, cache, inboxes, environments } = context;
+    this.id = setup.members[index];
+    this.role = setup.roleOf(index);
+    this.program = programsOf(setup)[index];
+    this.inboxes = inboxes[index];
+    this.recorder = new StepRecorder(setup, index, cache, inboxes);
+    this.specs = new TimerSpecs((event) => cache.internEvent(event));
+    this.deliveries = new PairMap(budget);
+    this.keepsArmingOrder = environments.allowances.some(({ kind }) => kind === 'pause');
+    this.intern(this.recorder.begin(NEVER_STARTED), NONE);
   }
 
-  receive(phase: Phase, letter: number): Edge {
-    const known = this.receipts.get(phase.id, letter);
+  deliver(state: State, envelope: number): LocalTransition {
+    const known = this.deliveries.get(state.id, envelope);
     if (known >= 0) return known;
-    const { section, event } = this.inboxes.letters[letter];
-    const edge = this.edge(phase, KIND.deliver, letter, (change) => change.give(section, event));
-    this.receipts.set(phase.id, letter, edge);
-    this.edges.push(edge);
-    return edge;
+    const { section, event } = this.inboxes.envelopes[envelope];
+    const transition = this.compute(state, KIND.deliver, envelope, (process) =>
+      process.step({ kind: 'deliver', section, event }),
+    );
+    this.deliveries.set(state.id, envelope, transition);
+    this.transitions.push(transition);
+    return transition;
   }
 
-  /** What the process can do with no message: its draw, or else its job, `ready` and due timers. */
-  ownMoves(phase: Phase): readonly Edge[] {
-    if (!phase.own) this.edges.push(...(phase.own = exact(this.learnOwnMoves(phase))));
-    return phase.own;
-  }
-
-  start(phase: Phase, silent: readonly number[], input: JsonObject): Edge {
-    return this.named(phase, JSON.stringify([silent, input]), (c) => c.start(silent, input));
-  }
-
-  detect(phase: Phase, other: number, silent: boolean): Edge {
-    return this.named(phase, `detect ${other} ${silent}`, (c) => c.detect(other, silent));
-  }
-
-  noteReturns(phase: Phase, returned: readonly number[]): Edge {
-    return this.named(phase, `returned ${returned}`, ({ now }) => (now.returned = returned));
-  }
-
-  fireEarly(phase: Phase, timer: number): Edge {
-    return this.named(phase, `early ${timer}`, (change) => change.fire(timer));
-  }
-
-  crash(phase: Phase): Edge {
-    return this.named(phase, 'crash', (change) => change.crash());
-  }
-
-  pause(phase: Phase): Edge {
-    return this.named(phase, 'pause', ({ now }) => (now.status = 'paused'));
-  }
-
-  /** The phase one tick later. A paused process's timers wait at 0. */
-  tick(phase: Phase): number {
-    if (phase.ticked < 0) {
-      const later = copyOf(phase);
-      later.countdowns = phase.countdowns.map((c) => ({ ...c, ticks: Math.max(0, c.ticks - 1) }));
-      phase.ticked = this.intern(later).id;
+  /** What the process can do with no message and no timer. */
+  ownMoves(state: State): readonly LocalTransition[] {
+    if (!state.localTransitions) {
+      state.localTransitions = compactCopy(this.listOwnMoves(state));
+      this.transitions.push(...state.localTransitions);
     }
-    return phase.ticked;
+    return state.localTransitions;
+  }
+
+  start(state: State, unreachable: readonly Id[], extra: JsonObject): LocalTransition {
+    const { setup } = this.context;
+    return this.external(state, JSON.stringify([unreachable, extra]), (process) => {
+      process.start({ ...setup.inputOf(this.index), ...extra }, setup.sections.length, unreachable);
+      process.proceed();
+    });
+  }
+
+  /** `nth` is the timer's position among the state's clocks. */
+  fire(state: State, nth: number): LocalTransition {
+    const { timer } = state.clocks[nth];
+    const { section, event } = timer;
+    return this.external(state, `fire ${nth}`, (process) =>
+      process.step({ kind: 'timeout', section, event, timer }),
+    );
+  }
+
+  expire(state: State, nth: number): LocalTransition {
+    return this.external(state, `expire ${nth}`, (process) =>
+      process.expire(state.clocks[nth].timer),
+    );
+  }
+
+  crash(state: State): LocalTransition {
+    return this.external(state, 'crash', (process) => {
+      const { recorder } = this;
+      process.crash();
+      for (const world of this.context.setup.worlds)
+        recorder.observe(world, recorder.monitors.ofCrash(this.id));
+    });
+  }
+
+  /** A transition that the environment causes. Equal names must stand for equal moves. */
+  external(state: State, name: string, move: Move): LocalTransition {
+    let transition = (state.externalTransitions ??= new Map()).get(name);
+    if (transition === undefined) {
+      this.context.budget.chargeHeap(BYTES.named);
+      state.externalTransitions.set(name, (transition = this.compute(state, EXTERNAL, 0, move)));
+    }
+    return transition;
   }
 
   /** Nothing, while it is crashed. */
-  view({ locals, status }: Phase, section: number): ProcessView | undefined {
-    if (status === 'crashed') return undefined;
-    const { value, tags, context } = locals[section].snapshot;
-    return { id: this.host.input.id, state: value, tags, context, paused: status === 'paused' };
+  view(state: State, section: number): ProcessView | undefined {
+    return state.status === 'crashed'
+      ? undefined
+      : viewOf(this, this.program, state, state.locals[section]);
   }
 
-  /** Whether the application does its next job now. Nothing, if it has none left. */
-  turn({ jobsDone, locals }: Readonly<Situation>): Enablement | undefined {
-    const { setup } = this.commons;
-    const job = setup.jobs[this.index][jobsDone];
-    const tags = job && locals.map(({ snapshot }) => snapshot.tags);
-    return job && setup.turnOf(job, tags);
-  }
-
-  timerNumber(wanted: TimerKind): number {
-    const known = this.timers.findIndex(
-      ({ id, section, event }) =>
-        id === wanted.id && section === wanted.section && event === wanted.event,
-    );
-    return known >= 0 ? known : this.timers.push(wanted) - 1;
-  }
-
-  private learnOwnMoves(phase: Phase): Edge[] {
-    const edges: Edge[] = [];
-    const add = (kind: number, detail: number, make: (change: Change) => void): void =>
-      void edges.push(this.edge(phase, kind, detail, make));
-    if (phase.status === 'paused') add(KIND.resume, 0, (change) => change.resume());
-    if (phase.status !== 'up') return edges;
-    if (phase.draws.length > 0) {
-      const outcomes = this.outcomes(phase.draws[0]);
-      for (let value = 0; value < outcomes; value++) {
-        add(KIND.draw, value, (change) => change.answerDraw(value));
+  private listOwnMoves(state: State): LocalTransition[] {
+    const transitions: LocalTransition[] = [];
+    const add = (kind: number, detail: number, move: Move): void =>
+      void transitions.push(this.compute(state, kind, detail, move));
+    if (state.status === 'paused') {
+      add(KIND.resume, 0, (process) => process.resume());
+    } else if (state.draws.length > 0) {
+      const outcomes = this.outcomes(state.draws[0]);
+      for (let value = 0; value < outcomes; value++)
+        add(KIND.draw, value, (process) => process.answerDraw(value));
+    } else if (state.status === 'up') {
+      if (state.hasOperation) {
+        const { section, event } = this.context.setup.operations[this.index][state.operationsDone];
+        add(KIND.application, 0, (process) =>
+          process.step({ kind: 'application', section, event }),
+        );
       }
-      return edges;
+      if (state.awaitsReady) add(KIND.ready, 0, (process) => process.ready());
     }
-    if (this.turn(phase) === 'go') add(KIND.application, 0, (change) => change.doJob());
-    if (phase.awaitsReady) add(KIND.ready, 0, (change) => change.ready());
-    for (const { timer, ticks } of phase.countdowns) {
-      if (ticks === 0) add(KIND.timeout, timer, (change) => change.fire(timer));
-    }
-    return edges;
+    return transitions;
   }
 
   /** How many values of a draw are tried. A bound of the same name caps it. */
-  private outcomes({ name, below }: { name: string; below: number }): number {
-    const [, max = Infinity] = this.commons.bounds.find(([key]) => key === name) ?? [];
-    if (max + 1 < below) this.commons.exceeded.add(name);
+  private outcomes({ name, below }: Draw): number {
+    const [, max = Infinity] = this.context.bounds.find(([key]) => key === name) ?? [];
+    if (max + 1 < below) this.context.capped.add(name);
     if (Math.min(max + 1, below) <= OUTCOMES_MAX) return Math.min(max + 1, below);
     throw new QuorateError(
       `The draw "${name}" has ${below} outcomes, and the checker tries at most ${OUTCOMES_MAX}. ` +
@@ -168,85 +170,102 @@ export class Site {
     );
   }
 
-  /** An edge that the surroundings cause, remembered by name. */
-  private named(phase: Phase, name: string, make: (change: Change) => void): Edge {
-    let edge = (phase.others ??= new Map()).get(name);
-    if (edge === undefined) {
-      this.commons.allowance.keepObjects(BYTES.namedEdge);
-      phase.others.set(name, (edge = this.edge(phase, -1, 0, make)));
+  private compute(from: State, kind: number, detail: number, move: Move): LocalTransition {
+    const { recorder } = this;
+    const { budget, transitions, environments, setup, timed } = this.context;
+    const process = recorder.begin(from);
+    move(process);
+    if (!timed && recorder.armed.length > 0) throw new TimerArmed();
+    const clocks = timed ? this.clocksAfter(from, process) : NONE;
+    const next = this.intern(process, clocks);
+    if (recorder.monitors.rising.length > 0 && recorder.steps) {
+      for (const world of setup.worlds) {
+        recorder.observe(
+          world,
+          recorder.monitors.ofChange(this.view(from, world), this.view(next, world)),
+        );
+      }
     }
-    return edge;
-  }
-
-  private edge(from: Phase, kind: number, detail: number, make: (change: Change) => void): Edge {
-    const { commons } = this;
-    const change = new Change(commons, this, from);
-    make(change);
-    const { now, sends } = change;
-    commons.allowance.keepObjects(BYTES.edge);
-    const next = this.intern(now);
-    const advance = next.beyond ? BEYOND : (now.jobsDone - from.jobsDone) * this.weight;
-    const bit = this.bitOf(kind, detail, advance);
-    const unheard = kind === KIND.deliver && sends.length === 0 && advance === 0;
-    const silent = unheard && commons.verdicts.countAlike(this.index, from.id, next.id);
-    return commons.edges.add({
+    budget.chargeHeap(timed ? BYTES.clocks : BYTES.transition);
+    const transition = transitions.add({
       kind,
       detail,
-      advance,
-      bit,
+      progress: next.outOfBounds
+        ? OUT_OF_BOUNDS
+        : (next.operationsDone - from.operationsDone) * this.weight,
       from: from.id,
       next: next.id,
-      silent,
-      sends,
+      observed: environments.observationId(recorder.observations),
+      steps: recorder.steps,
+      sends: recorder.sends,
     });
-  }
-
-  private bitOf(kind: number, detail: number, advance: number): number {
-    const { sleepBits } = this.commons;
-    if (advance !== 0) {
-      // Only a single job is sure to advance the stage less than any job of a later process.
-      const plain = kind === KIND.application && advance === this.weight;
-      return plain ? sleepBits.of(this.index, 'job') : 0;
+    if (timed) {
+      const sourceOf = ({ timer }: TimerClock): number =>
+        from.clocks.findIndex((clock) => clock.timer === timer) + 1 || clockFor(timer.delay);
+      transitions.clockSources.set(transition, clocks.map(sourceOf));
     }
-    if (kind < 0 || kind === KIND.resume) return 0;
-    return kind === KIND.deliver
-      ? this.inboxes.letters[detail].bit
-      : sleepBits.of(this.index, `${kind} ${detail}`);
+    return transition;
   }
 
-  private intern(situation: Readonly<Situation>): Phase {
-    const key = keyOf(situation);
+  private clocksAfter(from: State, process: Process): TimerClock[] {
+    const fresh = this.recorder.armed.map((timer) => ({ timer, spec: this.specs.of(timer) }));
+    const clocks = [...from.clocks, ...fresh].filter(
+      ({ timer }) =>
+        process.timers[timer.section]?.armed.includes(timer) && !isOverdue(process, timer),
+    );
+    return this.keepsArmingOrder ? clocks : clocks.sort((a, b) => a.spec - b.spec);
+  }
+
+  private intern(process: Process, clocks: readonly TimerClock[]): State {
+    const { cache, budget } = this.context;
+    const { status, operationsDone } = process;
+    const locals = process.locals.map((_, section) =>
+      cache.internLocal(this.id, process.local(section)),
+    );
+    const key =
+      status === 'crashed'
+        ? this.crashedKey(operationsDone, locals)
+        : keyOf(process, locals, clocks, this.specs);
     const known = this.ids.get(key);
     if (known) return known;
-    this.commons.allowance.keepObjects(
-      BYTES.phase + (typeof key === 'string' ? 8 * key.length : 0),
-    );
-    const { status, awaitsReady, draws } = situation;
-    const phase: Phase = {
-      id: this.phases.length,
-      listens: status === 'up' && !awaitsReady && draws.length === 0,
-      beyond: this.isBeyond(situation),
-      own: undefined,
-      others: undefined,
-      ticked: -1,
+    budget.chargeHeap(BYTES.state + (typeof key === 'string' ? 8 * key.length : 0));
+    const state: State = {
+      id: this.states.length,
       status,
-      locals: situation.locals,
-      stored: situation.stored,
-      jobsDone: situation.jobsDone,
-      awaitsReady,
-      draws,
-      countdowns: situation.countdowns,
-      suspects: situation.suspects,
-      returned: situation.returned,
+      locals,
+      timers: process.timers,
+      draws: process.draws,
+      backlog: process.backlog,
+      awaitsReady: process.awaitsReady,
+      suspects: process.suspects,
+      returned: process.returned,
+      operationsDone,
+      clocks,
+      canReceive: canReceive(process),
+      hasOperation: status === 'up' && process.enabledOperation() !== undefined,
+      outOfBounds: this.isOutOfBounds(locals),
+      localTransitions: undefined,
+      externalTransitions: undefined,
     };
-    this.ids.set(key, phase);
-    this.phases.push(phase);
-    return phase;
+    this.ids.set(key, state);
+    this.states.push(state);
+    return state;
   }
 
-  private isBeyond({ locals }: Readonly<Situation>): boolean {
-    const { bounds, exceeded } = this.commons;
-    const passed = bounds.find(([key, max]) => locals.some((k) => k.snapshot.context[key] > max));
+  /** Crashed processes differ only in what they have stored. */
+  private crashedKey(operationsDone: number, locals: State['locals']): string {
+    const { durable } = this.program.algorithm;
+    const stored = durable
+      ? locals.map(({ snapshot }) => durablePart(durable, snapshot.context))
+      : [];
+    return `crashed ${operationsDone} ${exactJson(stored)}`;
+  }
+
+  private isOutOfBounds(locals: State['locals']): boolean {
+    const { bounds, exceeded } = this.context;
+    const passed = bounds.find(([key, max]) =>
+      locals.some(({ snapshot }) => snapshot.context[key] > max),
+    );
     if (passed) exceeded.add(passed[0]);
     return passed !== undefined;
   }

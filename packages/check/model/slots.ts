@@ -1,68 +1,72 @@
 import { IntList } from '../collections/int-list.js';
-import type { Allowance } from '../limits.js';
 import { PairMap } from '../collections/pair-map.js';
-import type { Site } from './process-model.js';
+import type { ResourceBudget } from '../limits.js';
+import type { Inboxes, InFlightMessage } from './inboxes.js';
 
-/** The fields of a cell's record. The last two are kept by `Listings`. */
-const PHASE = 0;
+/** The fields of a slot's record. The last two belong to `EnabledTransitions`. */
+const STATE = 0;
 const INBOX = 1;
 export const MOVES = 2;
 export const BITS = 3;
-export const CELL_WORDS = 4;
+export const SLOT_WORDS = 4;
 
 /**
- * A cell is a process's phase together with its inbox, which is all that decides what the process
- * can do. This numbers the cells of all processes.
+ * A slot is the state of a process together with its inbox, which is all that decides what the
+ * process can do. This numbers the slots of all processes.
  */
-export class Cells {
+export class SlotTable {
   readonly records: IntList;
   private readonly ids: PairMap[];
   private readonly additions: PairMap;
 
   constructor(
-    private readonly sites: readonly Site[],
-    allowance: Allowance,
+    private readonly inboxes: readonly Inboxes[],
+    budget: ResourceBudget,
   ) {
-    this.records = new IntList(allowance);
-    this.ids = sites.map(() => new PairMap(allowance));
-    this.additions = new PairMap(allowance);
+    this.records = new IntList(budget.tables);
+    this.ids = inboxes.map(() => new PairMap(budget));
+    this.additions = new PairMap(budget);
   }
 
-  of(site: number, phase: number, inbox: number): number {
-    const known = this.ids[site].get(phase, inbox);
+  of(process: number, state: number, inbox: number): number {
+    const known = this.ids[process].get(state, inbox);
     if (known >= 0) return known;
-    const at = this.records.extend(CELL_WORDS);
-    this.records.values[at + PHASE] = phase;
+    const at = this.records.extend(SLOT_WORDS);
+    this.records.values[at + STATE] = state;
     this.records.values[at + INBOX] = inbox;
-    this.ids[site].set(phase, inbox, at / CELL_WORDS);
-    return at / CELL_WORDS;
+    this.ids[process].set(state, inbox, at / SLOT_WORDS);
+    return at / SLOT_WORDS;
   }
 
-  phase(cell: number): number {
-    return this.records.values[cell * CELL_WORDS + PHASE];
+  state(slot: number): number {
+    return this.records.values[slot * SLOT_WORDS + STATE];
   }
 
-  inbox(cell: number): number {
-    return this.records.values[cell * CELL_WORDS + INBOX];
+  inbox(slot: number): number {
+    return this.records.values[slot * SLOT_WORDS + INBOX];
   }
 
-  withPhase(site: number, cell: number, phase: number): number {
-    return this.of(site, phase, this.inbox(cell));
+  withState(process: number, slot: number, state: number): number {
+    return this.of(process, state, this.inbox(slot));
   }
 
-  withInbox(site: number, cell: number, inbox: number): number {
-    return this.of(site, this.phase(cell), inbox);
+  withInbox(process: number, slot: number, inbox: number): number {
+    return this.of(process, this.state(slot), inbox);
   }
 
-  /** The cell with a letter that has just been sent. */
-  withLetter(site: number, cell: number, letter: number): number {
-    const known = this.additions.get(cell, letter);
-    return known >= 0 ? known : this.learnAddition(site, cell, letter);
+  /** The slot with a message that has just been sent. */
+  withMessage(process: number, slot: number, message: InFlightMessage): number {
+    const known = this.additions.get(slot, message);
+    return known >= 0 ? known : this.addMessage(process, slot, message);
   }
 
-  private learnAddition(site: number, cell: number, letter: number): number {
-    const next = this.withInbox(site, cell, this.sites[site].inboxes.add(this.inbox(cell), letter));
-    this.additions.set(cell, letter, next);
+  private addMessage(process: number, slot: number, message: InFlightMessage): number {
+    const next = this.withInbox(
+      process,
+      slot,
+      this.inboxes[process].add(this.inbox(slot), message),
+    );
+    this.additions.set(slot, message, next);
     return next;
   }
 }

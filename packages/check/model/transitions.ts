@@ -1,61 +1,76 @@
 import { IntList } from '../collections/int-list.js';
-import type { Allowance } from '../limits.js';
+import type { ResourceBudget } from '../limits.js';
 
-/** One move of one process, as far as that process can tell: the offset of its record in `Edges`. */
-export type Edge = number;
+/** One move of one process, as far as that process can tell: the offset of its record in the table. */
+export type LocalTransition = number;
 
-/** The fields of a record. */
+/** The fields of a record. The first two are a move's `KIND`, and its detail. */
 export const KIND_OF = 0;
 export const DETAIL = 1;
-/** How far it advances the stage, or `BEYOND`. */
-export const ADVANCE = 2;
-/** Its bit in a sleep set, or 0. */
-export const BIT = 3;
-/** The phases before and after. */
-export const FROM = 4;
-export const NEXT = 5;
-/** 1 if it can be part of a leap before its last move. */
-export const SILENT = 6;
+/** How much progress it makes, or `OUT_OF_BOUNDS`. */
+export const PROGRESS = 2;
+/** The process's states before and after. */
+export const FROM = 3;
+export const NEXT = 4;
+/** What the monitors hear of it, as `EnvironmentTable.observations` numbers that. 0 is nothing. */
+export const OBSERVED = 5;
+/** 1 if a machine takes a step in it, which is not so when a process is only paused. */
+export const STEPS = 6;
 /** Where the record ends. */
 export const END = 7;
-/** The rest are pairs: a receiver's index, and the letter. */
+/** The rest are pairs: a receiver's index, and the message. */
 export const SENDS = 8;
 
-export interface EdgeFields {
+export interface TransitionFields {
   kind: number;
   detail: number;
-  advance: number;
-  bit: number;
+  progress: number;
   from: number;
   next: number;
-  silent: boolean;
+  observed: number;
+  steps: boolean;
   sends: readonly number[];
 }
 
-/** The edges of all processes, one record after another. */
-export class Edges {
+/** The local transitions of all processes, one record after another. */
+export class TransitionTable {
   readonly records: IntList;
+  /**
+   * For a transition with timers before or after it, where each of the next state's clocks comes
+   * from. A positive number is a position among the earlier clocks, counted from 1. Any other is
+   * the starting value of a new clock.
+   */
+  readonly clockSources = new Map<LocalTransition, readonly number[]>();
 
-  constructor(allowance: Allowance) {
-    this.records = new IntList(allowance);
+  constructor(budget: ResourceBudget) {
+    this.records = new IntList(budget.tables);
   }
 
-  add({ kind, detail, advance, bit, from, next, silent, sends }: EdgeFields): Edge {
-    const edge = this.records.extend(SENDS + sends.length);
+  add({
+    kind,
+    detail,
+    progress,
+    from,
+    next,
+    observed,
+    steps,
+    sends,
+  }: TransitionFields): LocalTransition {
+    const at = this.records.extend(SENDS + sends.length);
     const { values, length } = this.records;
-    values[edge + KIND_OF] = kind;
-    values[edge + DETAIL] = detail;
-    values[edge + ADVANCE] = advance;
-    values[edge + BIT] = bit;
-    values[edge + FROM] = from;
-    values[edge + NEXT] = next;
-    values[edge + SILENT] = Number(silent);
-    values[edge + END] = length;
-    for (let nth = 0; nth < sends.length; nth++) values[edge + SENDS + nth] = sends[nth];
-    return edge;
+    values[at + KIND_OF] = kind;
+    values[at + DETAIL] = detail;
+    values[at + PROGRESS] = progress;
+    values[at + FROM] = from;
+    values[at + NEXT] = next;
+    values[at + OBSERVED] = observed;
+    values[at + STEPS] = Number(steps);
+    values[at + END] = length;
+    for (let nth = 0; nth < sends.length; nth++) values[at + SENDS + nth] = sends[nth];
+    return at;
   }
 
-  get(edge: Edge, field: number): number {
-    return this.records.values[edge + field];
+  get(transition: LocalTransition, field: number): number {
+    return this.records.values[transition + field];
   }
 }

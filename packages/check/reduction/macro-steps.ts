@@ -1,34 +1,143 @@
 /**
- * Leaps. A delivery is silent if it sends nothing, does no job and changes nothing that an
- * invariant counts. No other process can tell when it happens, so every run can be reordered to put
- * it right before the next move of its process that is not silent. A leap is such a move together
- * with the silent deliveries before it, and a search by leaps leaves out the states between them.
+ * Macro steps. A delivery is invisible if it sends nothing, ends no operation, and changes nothing
+ * that a safety property counts or a monitor hears. No other process can tell when it happens, so
+ * every run can be reordered to put it right before the next visible move of its process. A macro
+ * step is such a move together with the invisible deliveries before it, and the states in between
+ * are left out. It is asleep when all its moves are.
  *
- * It still finds every broken invariant and every edge of every process. It finds every state at
- * rest too, by asking where silent deliveries alone can lead. It is unsound beside anything that
- * can see a delivery: time, faults, or an invariant that is a function of the whole world.
+ * This still finds every broken safety property and every transition of every process. It finds every
+ * terminal state too, by asking where invisible deliveries alone can lead. It is unsound beside
+ * anything that can see a delivery: time, faults, or a safety property that reads the whole world.
  */
+import { MOVE_WORDS } from '../model/enabled.js';
 import type { Model } from '../model/model.js';
+import { KIND } from '../model/successors.js';
+import {
+  END,
+  FROM,
+  KIND_OF,
+  NEXT,
+  OBSERVED,
+  PROGRESS,
+  SENDS,
+  type LocalTransition,
+} from '../model/transitions.js';
+import { HAS_VISIBLE_MOVE, NEVER_ASLEEP, SleepSets } from './sleep-sets.js';
 
-/** The model has turned out to be unfit for leaps. */
-export class CannotLeap extends Error {}
+/** The model has turned out to be unfit for a reduction. */
+export class ReductionInapplicable extends Error {}
 
-export function canLeap({ timed, faulty, verdicts }: Model): boolean {
-  return !timed && !faulty && verdicts.onlyCounts;
-}
+/** In place of a transition: marks a slot without moves to which invisible deliveries alone lead. */
+const TERMINAL = -1;
+/** Past these, one slot's macro steps would hold the search up, or fill the stack. */
+const LIMITS = { moves: 1_000, depth: 200, slots: 200_000 } as const;
 
-/** Whether silent deliveries lead from a state that has been expanded to one at rest that passes. */
-export function someRestAfter(
-  { listings, width }: Model,
-  state: Int32Array,
-  passes: (rest: Int32Array) => boolean,
-): boolean {
-  const from = (index: number): boolean => {
-    if (index === width - 1) return passes(state);
-    const cell = state[index];
-    const found = listings.restsAfter(cell).some((end) => ((state[index] = end), from(index + 1)));
-    state[index] = cell;
-    return found;
-  };
-  return from(0);
+export const canMergeSteps = ({ timed, faulty, properties }: Model): boolean =>
+  !timed && !faulty && !properties.inspectsWorld;
+
+export class MacroSteps extends SleepSets {
+  private slotsLeft = 0;
+
+  override hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
+    if (!this.mayTerminate) return false;
+    const from = (process: number): boolean => {
+      if (process === this.model.environmentAt) return passes(state);
+      const slot = state[process];
+      const found = this.terminalsAfter(slot).some(
+        (end) => ((state[process] = end), from(process + 1)),
+      );
+      state[process] = slot;
+      return found;
+    };
+    return from(0);
+  }
+
+  protected override list(process: number, slot: number): void {
+    this.slotsLeft = LIMITS.slots;
+    this.listFrom(process, slot, 0);
+  }
+
+  private terminalsAfter(slot: number): number[] {
+    const { enabled } = this.model;
+    const { values } = enabled.moves;
+    const first = enabled.listAt(slot) + 1;
+    const terminals: number[] = [];
+    for (let move = first; move < first + values[first - 1] * MOVE_WORDS; move += MOVE_WORDS) {
+      if (values[move + 1] === TERMINAL) terminals.push(values[move + 2]);
+    }
+    return terminals;
+  }
+
+  private isInvisible(process: number, transition: LocalTransition): boolean {
+    const { values } = this.model.transitions.records;
+    return (
+      values[transition + KIND_OF] === KIND.deliver &&
+      values[transition + END] === transition + SENDS &&
+      values[transition + PROGRESS] === 0 &&
+      values[transition + OBSERVED] === 0 &&
+      this.model.properties.countAlike(
+        process,
+        values[transition + FROM],
+        values[transition + NEXT],
+      )
+    );
+  }
+
+  private listFrom(process: number, slot: number, depth: number): void {
+    if (depth > LIMITS.depth || this.slotsLeft-- === 0) throw new ReductionInapplicable();
+    const { enabled } = this.model;
+    const { steps } = enabled;
+    const first = steps.length;
+    enabled.pushSteps(process, slot);
+    const end = steps.length;
+    let bits = end > first ? HAS_VISIBLE_MOVE : 0;
+    for (let step = first; step < end; step += 2) {
+      if (!this.isInvisible(process, steps.values[step])) continue;
+      const next = steps.values[step + 1];
+      // Its complement marks the transition as invisible for the second pass.
+      steps.values[step] = ~steps.values[step];
+      if (!enabled.isListed(next)) this.listFrom(process, next, depth + 1);
+      bits &= enabled.bits(next);
+    }
+    const list = enabled.open();
+    if (end === first) enabled.add(0, TERMINAL, slot);
+    for (let step = first; step < end; step += 2) {
+      const [transition, next] = [steps.values[step], steps.values[step + 1]];
+      if (transition < 0) {
+        bits |= this.addMacroSteps(list, this.bitOf(process, ~transition), next);
+      } else {
+        const bit = this.bitOf(process, transition);
+        enabled.add(bit, transition, next);
+        bits |= bit;
+      }
+    }
+    steps.length = first;
+    enabled.close(slot, list, bits);
+  }
+
+  /** Adds to a list the macro steps that begin with an invisible delivery into `slot`. */
+  private addMacroSteps(list: number, bit: number, slot: number): number {
+    const { enabled } = this.model;
+    const { moves } = enabled;
+    const first = enabled.listAt(slot) + 1;
+    const end = first + moves.values[first - 1] * MOVE_WORDS;
+    const known = moves.length;
+    if (known - list > LIMITS.moves * MOVE_WORDS) throw new ReductionInapplicable();
+    let added = 0;
+    for (let move = first; move < end; move += MOVE_WORDS) {
+      const { values } = moves;
+      const transition = values[move + 1];
+      const next = values[move + 2];
+      let same = list + 1;
+      while (same < known && (values[same + 1] !== transition || values[same + 2] !== next))
+        same += MOVE_WORDS;
+      if (same < known) continue;
+      // A bit stands for the first message of a channel, so it says nothing of the second.
+      const bits =
+        transition === TERMINAL ? 0 : values[move] | (values[move] & bit ? NEVER_ASLEEP : bit);
+      enabled.add(bits, transition, next);
+      added |= bits;
+    }
+    return added;
+  }
 }

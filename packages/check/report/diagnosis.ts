@@ -1,7 +1,7 @@
 /** What a search has learnt about the machine itself. */
-import type { AnyStateNode, AnyTransitionDefinition } from 'xstate';
+import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 import { processName, statesIn, timerName, transitionsFrom } from '../../core/index.js';
-import type { Known } from '../cache/transition-cache.js';
+import type { InternedLocal } from '../cache/transition-cache.js';
 import type { Model } from '../model/model.js';
 
 /** The parts of the chart that no process ever used. */
@@ -12,24 +12,45 @@ export interface Unreached {
 
 const pathOf = (state: AnyStateNode): string => state.path.join('.');
 
-const localsOf = ({ memo }: Model): Known[] =>
-  [...memo.locals.values()].flatMap((table) => [...table.values()]);
+const localsOf = ({ cache }: Model): InternedLocal[] =>
+  [...cache.locals.values()].flatMap((table) => [...table.values()]);
 
 export function unreached(model: Model): Unreached {
-  const { taken } = model.memo;
-  const states = statesIn(model.setup.algorithm.machine.root);
-  const byValue = new Map(localsOf(model).map(({ snapshot: s }) => [JSON.stringify(s.value), s]));
+  const machines = model.processes.flatMap(({ program, role }) =>
+    model.setup.sections.map((_, section) => [program.partOf(section).machine, role] as const),
+  );
+  const all = [...new Map(machines)].map(([machine, role]) =>
+    unreachedIn(model, machine, role ? `${role}: ` : ''),
+  );
+  return {
+    states: all.flatMap(({ states }) => states),
+    transitions: all.flatMap(({ transitions }) => transitions),
+  };
+}
+
+function unreachedIn(model: Model, machine: AnyStateMachine, prefix: string): Unreached {
+  const { taken } = model.cache;
+  const states = statesIn(machine.root);
+  const snapshots = localsOf(model)
+    .map(({ snapshot }) => snapshot)
+    .filter((snapshot) => snapshot.machine === machine);
+  // Snapshots with equal state values share one object for it.
+  const byValue = new Map(snapshots.map((snapshot) => [snapshot.value, snapshot]));
   // A state that is left in the step that enters it shows only in its transitions.
-  const passed = [...taken.keys()].flatMap(({ source, target }) => [source, ...(target ?? [])]);
+  const passed = [...taken.keys()]
+    .filter(({ source }) => source.machine === machine)
+    .flatMap(({ source, target }) => [source, ...(target ?? [])]);
   const isReached = (state: AnyStateNode): boolean =>
     passed.some(({ path }) => state.path.every((key, depth) => path[depth] === key)) ||
     [...byValue.values()].some((snapshot) => snapshot.matches(pathOf(state)));
   return {
-    states: states.filter((state) => state.parent && !isReached(state)).map(pathOf),
+    states: states
+      .filter((state) => state.parent && !isReached(state))
+      .map((state) => prefix + pathOf(state)),
     transitions: states
       .flatMap(transitionsFrom)
       .filter((transition) => !taken.has(transition))
-      .map(describe),
+      .map((transition) => prefix + describe(transition)),
   };
 }
 
@@ -50,16 +71,19 @@ const MANY_VALUES = 100;
 
 /** What is most likely to have kept a search from ending. */
 export function growth(model: Model): string {
-  const [longest] = model.sites
-    .map(({ index, inboxes }) => ({ index, waiting: inboxes.all.at(-1)!.waiting }))
+  const [longest] = model.processes
+    .map(({ index, inboxes }) => ({
+      index,
+      waiting: inboxes.all.at(-1)!.map((each) => inboxes.envelopeOf(each)),
+    }))
     .sort((a, b) => b.waiting.length - a.waiting.length);
   if (longest.waiting.length >= LONG_CHANNEL) {
     const { index, waiting } = longest;
-    const types = [...new Set(waiting.map(({ letter }) => letter.event.type))].join(', ');
+    const types = [...new Set(waiting.map(({ event }) => event.type))].join(', ');
     const name = processName(model.setup.members[index]);
     return `The channels to ${name} kept growing: they hold ${waiting.length} messages (${types}).`;
   }
-  const [field] = [...model.memo.locals]
+  const [field] = [...model.cache.locals]
     .flatMap(([id, table]) =>
       variety([...table.values()].slice(-SAMPLE)).map((f) => ({ ...f, id })),
     )
@@ -73,7 +97,9 @@ export function growth(model: Model): string {
         `${field.values}. Try fewer processes, requests or faults, or sweep.`;
 }
 
-function variety(locals: readonly Known[]): { key: string; values: number; last: string }[] {
+function variety(
+  locals: readonly InternedLocal[],
+): { key: string; values: number; last: string }[] {
   return Object.keys(locals.at(-1)!.snapshot.context).map((key) => {
     const texts = locals.map(({ snapshot }) => JSON.stringify(snapshot.context[key]) ?? '');
     return { key, values: new Set(texts).size, last: texts.at(-1)! };

@@ -1,27 +1,35 @@
-import { MachineError, QuorateError, suggest } from '../../core/index.js';
-import { confirm, locate, neverTrue, type Counterexample } from '../report/counterexample.js';
-import { fairCycle } from './cycles.js';
-import { growth } from '../report/diagnosis.js';
-import { canLeap, CannotLeap } from '../reduction/macro-steps.js';
+import { MachineError } from '../../core/index.js';
 import { LimitReached, type StopReason } from '../limits.js';
+import type { Model, StateSpace } from '../model/model.js';
+import { OUT_OF_BOUNDS } from '../model/successors.js';
 import { mayCycle } from '../reduction/local-cycles.js';
-import type { Model } from '../model/model.js';
-import { inBursts } from '../time-slicing.js';
-import { FailureOnPath, shortestPath, type Path, type Task } from './paths.js';
-import { Search, type SearchMode } from './search.js';
+import { canMergeSteps, MacroSteps, ReductionInapplicable } from '../reduction/macro-steps.js';
+import { SleepSets } from '../reduction/sleep-sets.js';
+import { ZoneInclusion } from '../reduction/zone-inclusion.js';
+import {
+  attachPath,
+  neverTrue,
+  replayAndVerify,
+  type Counterexample,
+} from '../report/counterexample.js';
+import { growth } from '../report/diagnosis.js';
+import { runTimeSliced, type Coroutine } from '../time-slicing.js';
+import { fairCycle } from './cycles.js';
+import { FailureOnPath, shortestPath, type Path, type PathOptions } from './paths.js';
+import { Search } from './search.js';
 
-export interface Findings extends Partial<Counterexample> {
+export interface SearchOutcome extends Partial<Counterexample> {
   /** Why the search did not finish, and what kept growing. */
   stopped?: { reason: StopReason; explanation: string };
 }
 
-/** A first look, breadth first, finds a shallow bug even behind a stage that never ends. */
-const GLANCE_STATES = 2_000;
+/** A short breadth-first search comes first, to find a shallow bug even behind a layer that never ends. */
+const SHALLOW_STATES = 2_000;
 
-/** First learns whether anything is wrong, and only then pays for a shortest path to it. */
-export class Inquiry {
+/** Chooses the searches. It first learns whether anything is wrong, and only then looks for a shortest path. */
+export class CheckDriver {
   search: Search | undefined;
-  private readonly glance = { states: 0 };
+  private readonly shallow = { states: 0 };
 
   constructor(
     private readonly model: Model,
@@ -32,20 +40,22 @@ export class Inquiry {
   get states(): number {
     return this.search?.finished
       ? this.search.states
-      : Math.max(this.search?.states ?? 0, this.glance.states);
+      : Math.max(this.search?.states ?? 0, this.shallow.states);
   }
 
-  async conduct(): Promise<Findings> {
+  async run(): Promise<SearchOutcome> {
     const { model } = this;
-    let stopped: Findings['stopped'];
+    let stopped: SearchOutcome['stopped'];
     try {
-      const shallow = await this.perform(this.look());
-      if (shallow) return confirm(model, shallow);
+      const path = await this.perform(
+        this.pathTo(this.isUnsafe, { statesMax: SHALLOW_STATES, tally: this.shallow }),
+      );
+      if (path) return replayAndVerify(model, path);
       await this.perform(this.explore());
     } catch (error) {
       stopped = this.explain(error);
     }
-    model.allowance.dropArrays();
+    model.budget.releaseArrays();
     try {
       const found = await this.perform(this.counterexample());
       if (found) return { ...found, ...(stopped && { stopped }) };
@@ -54,108 +64,113 @@ export class Inquiry {
       const known = 'A violation exists, but the search for the way to it did not finish.';
       return { stopped: { reason, explanation: `${known} ${explanation}` } };
     }
-    const [hope] = model.verdicts.unwitnessed;
-    return stopped ? { stopped } : hope ? { violation: neverTrue(hope.property) } : {};
+    const [unwitnessed] = model.properties.unwitnessed;
+    return stopped
+      ? { stopped }
+      : unwitnessed
+        ? { violation: neverTrue(unwitnessed.claim.property) }
+        : {};
   }
 
-  private *look(): Task<Path | undefined> {
-    const { model, glance } = this;
-    const [first] = model.beginnings();
-    const context = model.sites.flatMap(({ index }) => model.phaseOf(first.state, index).locals)[0];
-    const keys = Object.keys({ ...context?.snapshot.context, ...model.setup.algorithm.bounds });
-    const [unknown] = model.bounds.find(([key]) => context && !keys.includes(key)) ?? [];
-    if (unknown !== undefined) {
-      throw new QuorateError(
-        `There is no context key "${unknown}" to bound. ${suggest(unknown, keys)}`,
-      );
-    }
-    const options = { statesMax: GLANCE_STATES, tally: glance };
-    return yield* shortestPath(model, this.starts(), (state) => this.isUnsafe(state), options);
-  }
-
-  private *explore(): Task<void> {
+  private *explore(): Coroutine<void> {
     try {
-      yield* this.searchUntilSure();
+      const { timed, properties } = this.model;
+      const cycles = this.options.cycles && properties.liveness.length > 0;
+      if (!this.options.reduction) yield* this.visit(this.model, cycles);
+      else yield* timed ? this.exploreTimed(cycles) : this.exploreUntimed(cycles);
     } catch (error) {
       if (!(error instanceof MachineError)) throw error;
       // Breadth first, the same failure turns up again, with a path, unless a violation is nearer.
-      this.model.allowance.dropArrays();
-      this.search!.unsafe = Boolean(yield* this.pathTo((state) => this.isUnsafe(state)));
+      this.model.budget.releaseArrays();
+      this.search!.unsafe = Boolean(yield* this.pathTo(this.isUnsafe));
       if (!this.search!.unsafe) throw error;
     }
   }
 
-  /** Tries the cheapest search first, and a fuller one only for what that leaves open. */
-  private *searchUntilSure(): Task<void> {
-    const { model } = this;
-    const { verdicts } = model;
-    const cycles = this.options.cycles && verdicts.hasLiveness;
-    // Moves that raise a mark do not commute, and an endless algorithm is sure to have cycles.
-    if (
-      !this.options.reduction ||
-      verdicts.tracksRises ||
-      (cycles && model.setup.algorithm.endless)
-    ) {
-      yield* this.run(cycles ? 'cycles' : 'plain');
-      return;
-    }
-    const leapt = canLeap(model) && (yield* this.run('leap'));
-    if (!leapt) yield* this.run('sleep');
-    if (!this.search!.finished || this.search!.stuck) return;
-    if (cycles && mayCycle(model)) yield* this.run('cycles');
-    else if (leapt && verdicts.unwitnessed.length > 0) yield* this.run('sleep');
+  private *exploreTimed(cycles: boolean): Coroutine<void> {
+    const { finished, deadlock, fairCycle } = yield* this.visit(
+      new ZoneInclusion(this.model),
+      cycles,
+    );
+    if (finished && !deadlock && fairCycle) yield* this.visit(this.model, true);
   }
 
-  /** Whether the search was fit for the model. */
-  private *run(mode: SearchMode): Task<boolean> {
-    this.model.allowance.dropArrays();
-    this.search = new Search(this.model, mode);
+  /** Tries the cheapest search first, and a fuller one only for what that leaves open. */
+  private *exploreUntimed(cycles: boolean): Coroutine<void> {
+    const { model } = this;
+    // An endless algorithm is sure to have cycles.
+    if (cycles && model.setup.algorithm.endless) return void (yield* this.visit(model, true));
+    const merged = canMergeSteps(model) && (yield* this.tryMacroSteps());
+    if (!merged) yield* this.visit(new SleepSets(model), false);
+    if (!this.search!.finished || this.search!.deadlock) return;
+    if (cycles && mayCycle(model)) yield* this.visit(model, true);
+    else if (merged && model.properties.unwitnessed.length > 0)
+      yield* this.visit(new SleepSets(model), false);
+  }
+
+  /** Whether they were fit for the model. A property may only now have turned out to read the world. */
+  private *tryMacroSteps(): Coroutine<boolean> {
     try {
-      yield* this.search.run();
-      return true;
+      const { unsafe } = yield* this.visit(new MacroSteps(this.model), false);
+      return unsafe || canMergeSteps(this.model);
     } catch (error) {
-      if (error instanceof CannotLeap) return false;
+      if (error instanceof ReductionInapplicable) return false;
       throw error;
     }
   }
 
-  private *counterexample(): Task<Counterexample | undefined> {
+  private *visit(space: StateSpace, cycles: boolean): Coroutine<Search> {
+    this.model.budget.releaseArrays();
+    this.search = new Search(this.model, space, cycles);
+    yield* this.search.run();
+    return this.search;
+  }
+
+  private *counterexample(): Coroutine<Counterexample | undefined> {
     const { model } = this;
-    const { unsafe, stuck, starving } = this.search ?? {};
-    const unmet = (state: Int32Array): boolean => model.verdicts.unmet(state) !== undefined;
-    if (unsafe) return confirm(model, (yield* this.pathTo((state) => this.isUnsafe(state)))!);
-    if (stuck) {
-      return confirm(
+    const { unsafe, deadlock, fairCycle: component, finished } = this.search ?? {};
+    const isUnmet = (state: Int32Array): boolean => model.properties.unmet(state) !== undefined;
+    if (unsafe) return replayAndVerify(model, (yield* this.pathTo(this.isUnsafe))!);
+    if (deadlock) {
+      return replayAndVerify(
         model,
-        (yield* this.pathTo((state) => model.expand(state).atRest && unmet(state)))!,
+        (yield* this.pathTo((state) => model.expand(state).isTerminal && isUnmet(state)))!,
       );
     }
-    if (!starving) return undefined;
-    const path = (yield* this.pathTo((state) => starving.indexOf(state) >= 0 && unmet(state)))!;
-    return confirm(model, path, yield* fairCycle(model, starving, path.end));
+    if (!component || (!finished && this.search!.space !== model)) return undefined;
+    const isOnCycle = (state: Int32Array): boolean =>
+      component.indexOf(state) >= 0 && isUnmet(state);
+    const path = (yield* this.pathTo(isOnCycle, { space: model }))!;
+    return replayAndVerify(model, path, yield* fairCycle(model, component, path.states.at(-1)!));
   }
 
-  private isUnsafe(state: Int32Array): boolean {
-    return this.model.verdicts.broken(state) !== undefined;
-  }
+  private readonly isUnsafe = (state: Int32Array): boolean =>
+    this.model.properties.broken(state) !== undefined;
 
-  private pathTo(isGoal: (state: Int32Array) => boolean): Task<Path | undefined> {
-    return shortestPath(this.model, this.starts(), isGoal);
+  private pathTo(
+    isGoal: (state: Int32Array) => boolean,
+    options: PathOptions = {},
+  ): Coroutine<Path | undefined> {
+    const { model } = this;
+    const space =
+      options.space ?? (model.timed && this.options.reduction ? new ZoneInclusion(model) : model);
+    return shortestPath(model, this.starts(), isGoal, { ...options, space });
   }
 
   private *starts(): Generator<Int32Array> {
-    for (const { state } of this.model.beginnings()) yield state;
+    for (const { state, progress } of this.model.initialStates())
+      if (progress !== OUT_OF_BOUNDS) yield state;
   }
 
-  private perform<Result>(task: Task<Result>): Promise<Result> {
-    return inBursts(task, () => {
-      this.model.allowance.assertTimeLeft();
+  private perform<Result>(work: Coroutine<Result>): Promise<Result> {
+    return runTimeSliced(work, () => {
+      this.model.budget.assertTimeLeft();
       this.report(this.states);
     });
   }
 
-  private explain(error: unknown): NonNullable<Findings['stopped']> {
-    if (error instanceof FailureOnPath) throw locate(this.model, error);
+  private explain(error: unknown): NonNullable<SearchOutcome['stopped']> {
+    if (error instanceof FailureOnPath) throw attachPath(this.model, error);
     if (!(error instanceof LimitReached)) throw error;
     const { reason, message } = error;
     return { reason, explanation: `The search stopped at ${message}. ${growth(this.model)}` };

@@ -1,113 +1,100 @@
-import { starvingComponent } from './cycles.js';
-import { StageGraph } from '../collections/graph.js';
+import { LayerGraph } from '../collections/graph.js';
 import { IntList } from '../collections/int-list.js';
-import { CannotLeap, someRestAfter } from '../reduction/macro-steps.js';
-import type { Model } from '../model/model.js';
-import { BEYOND } from '../model/successors.js';
-import { SLICE, type Task } from './paths.js';
 import { StateSet } from '../collections/state-set.js';
+import type { Model, StateSpace } from '../model/model.js';
+import { OUT_OF_BOUNDS } from '../model/successors.js';
+import { SLICE, type Coroutine } from '../time-slicing.js';
+import { fairCycleComponent } from './cycles.js';
 
-/** `sleep` skips redundant moves, and `leap` states too. `cycles` needs them all. */
-export type SearchMode = 'leap' | 'sleep' | 'cycles' | 'plain';
-
-interface Stage {
+/** The states of equal progress, each with its sleep set. */
+interface Layer {
   readonly states: StateSet;
-  /** The sleep set of each state. */
   readonly sleeps: IntList;
 }
 
 /**
- * Visits every reachable state once, stage by stage, and notes which kinds of violation exist.
- * It keeps no paths and forgets each finished stage, so its tables stay small and in cache.
+ * Visits every reachable state once, layer by layer, and notes which kinds of violation exist. It
+ * keeps no paths and forgets each finished layer, so its tables stay small.
  */
 export class Search {
   states = 0;
   transitions = 0;
   /** Some state breaks a safety property. */
   unsafe = false;
-  /** Some state at rest breaks a liveness property. */
-  stuck = false;
+  /** Some terminal state breaks a liveness property. */
+  deadlock = false;
   /** States among which a fair run can circle and break a liveness property. */
-  starving: StateSet | undefined;
+  fairCycle: StateSet | undefined;
   /** Every state has been visited. */
   finished = false;
-  /** The stages that have states and are not finished, and their numbers, highest first. */
-  private readonly stages = new Map<number, Stage>();
-  private readonly agenda: number[] = [];
-  private readonly spares: Stage[] = [];
+  /** The layers that have states and are not finished, and their numbers, highest first. */
+  private readonly layers = new Map<number, Layer>();
+  private readonly waiting: number[] = [];
+  private readonly spares: Layer[] = [];
   private readonly state: Int32Array;
-  private readonly sleeping: boolean;
-  private graph: StageGraph | undefined;
+  private graph: LayerGraph | undefined;
 
+  /** A search for `cycles` needs a space that keeps every move. */
   constructor(
     private readonly model: Model,
-    readonly mode: SearchMode,
+    readonly space: StateSpace,
+    readonly cycles: boolean,
   ) {
     this.state = new Int32Array(model.width);
-    this.sleeping = mode === 'sleep' || mode === 'leap';
-    if (mode === 'cycles') this.graph = new StageGraph(model.allowance);
+    if (cycles) this.graph = new LayerGraph(model.budget);
   }
 
-  *run(): Task<void> {
-    this.model.listings.setLeaping(this.mode === 'leap');
-    try {
-      yield* this.visitStages();
-    } finally {
-      this.model.listings.setLeaping(false);
+  *run(): Coroutine<void> {
+    for (const { state, progress } of this.model.initialStates()) {
+      if (progress !== OUT_OF_BOUNDS && this.reach(this.layer(progress), state, 0, 0) % SLICE === 0)
+        yield;
     }
-  }
-
-  private *visitStages(): Task<void> {
-    for (const { state, stage } of this.model.beginnings()) {
-      if (this.reach(this.stage(stage), state, 0, 0) % SLICE === 0) yield;
-    }
-    for (let number; (number = this.agenda.pop()) !== undefined;) {
-      const stage = this.stages.get(number)!;
-      for (let done = 0; done < stage.states.size;) {
-        done = this.visit(stage, number, done);
-        if (this.mode === 'leap' && this.model.timed) throw new CannotLeap();
+    for (let progress; (progress = this.waiting.pop()) !== undefined;) {
+      const layer = this.layers.get(progress)!;
+      for (let done = 0; done < layer.states.size;) {
+        done = this.visit(layer, progress, done);
         if (this.isDecided()) return;
         yield;
       }
-      if (this.graph) yield* this.findStarvation(this.graph, stage.states);
-      this.stages.delete(number);
-      stage.states.clear();
-      stage.sleeps.clear();
-      this.spares.push(stage);
+      if (this.graph) yield* this.findFairCycle(this.graph, layer.states);
+      this.layers.delete(progress);
+      layer.states.clear();
+      layer.sleeps.clear();
+      this.spares.push(layer);
     }
     this.finished = true;
   }
 
   /** A safety violation comes first, so a liveness one decides only where there can be none. */
   private isDecided(): boolean {
-    return this.unsafe || (this.stuck && !this.model.verdicts.hasSafety);
+    return this.unsafe || (this.deadlock && this.model.properties.safety.length === 0);
   }
 
-  /** Expands a slice of a stage's states, and returns where the next slice begins. */
-  private visit(stage: Stage, number: number, first: number): number {
-    const { model, state, graph, sleeping } = this;
-    const { verdicts, width } = model;
-    const last = first + Math.min(SLICE, model.allowance.limits.states - this.states);
-    if (last === first) throw model.allowance.tooManyStates();
+  /** Expands a slice of a layer's states, and returns where the next slice begins. */
+  private visit(layer: Layer, progress: number, first: number): number {
+    const { model, space, state, graph } = this;
+    const { properties, width } = model;
+    const last = first + Math.min(SLICE, model.budget.limits.states - this.states);
+    if (last === first) throw model.budget.tooManyStates();
+    const hasLiveness = properties.liveness.length > 0;
     let index = first;
-    for (; index < last && index < stage.states.size; index++) {
+    for (; index < last && index < layer.states.size; index++) {
       this.states++;
-      stage.states.read(index, state);
-      if (verdicts.broken(state)) {
+      layer.states.read(index, state);
+      if (properties.broken(state)) {
         this.unsafe = true;
         break;
       }
-      if (verdicts.unwitnessed.length > 0) verdicts.witness(state);
-      const asleep = sleeping ? stage.sleeps.values[index] : 0;
-      const successors = model.expand(state, asleep);
+      if (properties.unwitnessed.length > 0) properties.witness(state);
+      const successors = space.expand(state, layer.sleeps.values[index]);
       const { count, states } = successors;
-      if (successors.mayRest && !this.stuck) this.stuck = this.isStuck(state);
+      if (hasLiveness && !this.deadlock) this.deadlock = space.hasTerminal(state, this.isUnmet);
       for (let move = 0; move < count; move++) {
-        const advance = successors.advance(move);
-        if (advance === BEYOND) continue;
-        const home = advance === 0 ? stage : this.stage(number + advance);
+        const delta = successors.progress(move);
+        if (delta === OUT_OF_BOUNDS) continue;
+        const home = delta === 0 ? layer : this.layer(progress + delta);
         const target = this.reach(home, states, move * width, successors.asleep(move));
-        if (graph && advance === 0) graph.addEdge(target);
+        if (graph && delta === 0) graph.addEdge(target);
       }
       if (graph) graph.endState();
       this.transitions += count;
@@ -115,41 +102,37 @@ export class Search {
     return index;
   }
 
-  private isStuck(state: Int32Array): boolean {
-    const { model } = this;
-    if (!model.verdicts.hasLiveness) return false;
-    if (this.mode !== 'leap') return model.successors.atRest && !!model.verdicts.unmet(state);
-    return someRestAfter(model, state, (rest) => model.verdicts.unmet(rest) !== undefined);
-  }
+  private readonly isUnmet = (state: Int32Array): boolean =>
+    this.model.properties.unmet(state) !== undefined;
 
-  private reach(stage: Stage, states: Int32Array, at: number, asleep: number): number {
-    const index = stage.states.add(states, at);
-    if (this.sleeping && index === stage.sleeps.length) stage.sleeps.push(asleep);
+  private reach(layer: Layer, states: Int32Array, at: number, asleep: number): number {
+    const index = layer.states.add(states, at);
+    if (index === layer.sleeps.length) layer.sleeps.push(asleep);
     return index;
   }
 
-  private *findStarvation(graph: StageGraph, states: StateSet): Task<void> {
-    for (const members of this.stuck ? [] : graph.cyclicComponents()) {
-      this.starving = yield* starvingComponent(this.model, states, members);
-      if (this.starving) break;
+  private *findFairCycle(graph: LayerGraph, states: StateSet): Coroutine<void> {
+    for (const members of this.deadlock ? [] : graph.cyclicComponents()) {
+      this.fairCycle = yield* fairCycleComponent(this.model, this.space, states, members);
+      if (this.fairCycle) break;
     }
     graph.clear();
-    if (this.stuck || this.starving) this.graph = undefined;
+    if (this.deadlock || this.fairCycle) this.graph = undefined;
   }
 
-  private stage(number: number): Stage {
-    return this.stages.get(number) ?? this.openStage(number);
+  private layer(progress: number): Layer {
+    return this.layers.get(progress) ?? this.openLayer(progress);
   }
 
-  private openStage(number: number): Stage {
-    const { agenda } = this;
-    const { width, allowance } = this.model;
-    const stage = this.spares.pop() ?? {
-      states: new StateSet(width, allowance),
-      sleeps: new IntList(allowance),
+  private openLayer(progress: number): Layer {
+    const { waiting } = this;
+    const { width, budget } = this.model;
+    const layer = this.spares.pop() ?? {
+      states: new StateSet(width, budget),
+      sleeps: new IntList(budget),
     };
-    this.stages.set(number, stage);
-    agenda.splice(agenda.findLastIndex((other) => other > number) + 1, 0, number);
-    return stage;
+    this.layers.set(progress, layer);
+    waiting.splice(waiting.findLastIndex((other) => other > progress) + 1, 0, progress);
+    return layer;
   }
 }

@@ -1,79 +1,85 @@
+import type { AnyStateMachine } from 'xstate';
 import type { Message, ProcessInput, Setup } from '../../core/index.js';
-import { Host, type Observer, type Process, type Reaction } from '../../semantics/index.js';
-import { Run } from '../../sim/index.js';
-import { objectBytesMax } from '../limits.js';
-import { Memo, type Answer, type Known } from '../cache/transition-cache.js';
+import {
+  Host,
+  type Interpreter,
+  type LocalState,
+  type Observer,
+  type Reaction,
+} from '../../semantics/index.js';
+import { Scheduler } from '../../sim/index.js';
+import { TransitionCache, type CachedReaction } from '../cache/transition-cache.js';
+import { heapBytesMax } from '../limits.js';
 
-const MEMO_BYTES_MAX = 512 * 2 ** 20;
-/** Learning costs more than asking, so each answer learnt must be paid for by one recalled. */
-const CREDIT_AT_FIRST = 20_000;
-/** The same for each process of a run, lest a large system spend it all on states that never recur. */
-const PROCESS_CREDIT_AT_FIRST = 2;
+const CACHE_BYTES_MAX = 512 * 2 ** 20;
+/** Caching a reaction costs more than computing it, so each miss must be paid for by a hit. */
+const MISSES_AT_FIRST = 20_000;
+/** The same for each process of a run, so that a large system cannot spend all on states that never recur. */
+const PROCESS_MISSES_AT_FIRST = 2;
 
-/** Simulated runs whose processes recall what they did before, in bounded memory. */
-export class FastRuns {
-  private readonly memo: Memo;
-  private readonly hosts = new Map<number, Host>();
-  private readonly starts = new Map<number, Answer>();
-  private bytesLeft = Math.min(MEMO_BYTES_MAX, objectBytesMax());
-  private credit = CREDIT_AT_FIRST;
+/** Simulated runs that reuse the reactions of earlier runs, in bounded memory. */
+export class MemoizedRunner {
+  readonly cache = new TransitionCache((bytes) => (this.bytesLeft -= bytes));
+  bytesLeft = Math.min(CACHE_BYTES_MAX, heapBytesMax());
+  missesLeft = MISSES_AT_FIRST;
+  /** By machine and process: its host, and its start where that is the same in every run. */
+  private readonly known = new Map<
+    AnyStateMachine,
+    Map<number, { host: Host; start: CachedReaction }>
+  >();
 
-  constructor(private readonly setup: Setup) {
-    this.memo = new Memo(setup.algorithm.machine, (bytes) => (this.bytesLeft -= bytes));
-  }
+  constructor(private readonly setup: Setup) {}
 
   /** `setup` may differ from the first only in its requests and faults. */
-  start(seed: number, setup = this.setup, observers: readonly Observer[] = []): Run {
-    return new Run(setup, { seed, observers, spawn: this.spawn });
+  start(seed: number, setup = this.setup, observers: readonly Observer[] = []): Scheduler {
+    return new Scheduler(setup, { seed, observers, interpret: this.interpret });
   }
 
-  /** The memo's answer, unless it has none and can afford to learn no more. */
-  answer(process: Recalling, from: Known, event: Message): Answer | undefined {
-    const recalled = this.memo.recall(from, event);
-    if (recalled) {
-      this.credit++;
-      process.credit++;
-      return recalled;
-    }
-    if (this.bytesLeft <= 0 || this.credit <= 0 || process.credit <= 0) return undefined;
-    this.credit--;
-    process.credit--;
-    return this.memo.react(process.host, from, event);
-  }
-
-  private readonly spawn = (input: ProcessInput): Process => {
-    const { algorithm } = this.setup;
-    let host = this.hosts.get(input.id);
-    if (!host) this.hosts.set(input.id, (host = new Host(algorithm.machine, input)));
+  private readonly interpret = (machine: AnyStateMachine, input: ProcessInput): Interpreter => {
+    const { algorithm, family } = this.setup;
     if (input.restarted || algorithm.arbitrary) {
-      const start = this.bytesLeft > 0 ? this.memo.start(input) : undefined;
-      return new Recalling(
-        this,
-        host,
-        start ?? new Host(algorithm.machine, input).start(),
-        start?.known,
-      );
+      const host = new Host(machine, input, family);
+      return this.bytesLeft > 0 ? new MemoizedHost(this, host, this.cache.start(host)) : host;
     }
-    let start = this.starts.get(input.id);
-    if (!start) this.starts.set(input.id, (start = this.memo.start(input)));
-    return new Recalling(this, host, start, start.known);
+    let byProcess = this.known.get(machine);
+    if (!byProcess) this.known.set(machine, (byProcess = new Map()));
+    let known = byProcess.get(input.id);
+    if (!known) {
+      const host = new Host(machine, input, family);
+      byProcess.set(input.id, (known = { host, start: this.cache.start(host) }));
+    }
+    return new MemoizedHost(this, known.host, known.start);
   };
 }
 
-/** A process that follows the memo as far as that goes, and asks XState from there on. */
-class Recalling implements Process {
-  credit = PROCESS_CREDIT_AT_FIRST;
+/** Follows the cache as far as that goes, and asks XState from there on. */
+class MemoizedHost implements Interpreter {
+  private missesLeft = PROCESS_MISSES_AT_FIRST;
 
   constructor(
-    private readonly runs: FastRuns,
-    readonly host: Host,
-    public latest: Reaction,
-    private known: Known | undefined,
+    private readonly runner: MemoizedRunner,
+    private readonly host: Host,
+    private readonly first: CachedReaction,
   ) {}
 
-  react(event: Message): Reaction {
-    const answer = this.known && this.runs.answer(this, this.known, event);
-    this.known = answer?.known;
-    return (this.latest = answer ?? this.host.react(this.latest, event));
+  start(): Reaction {
+    return this.first;
+  }
+
+  react(local: LocalState, event: Message): Reaction {
+    const { runner, host } = this;
+    const { interned } = local as Partial<CachedReaction>;
+    if (!interned) return host.react(local, event);
+    const cached = runner.cache.lookup(interned, event);
+    if (cached) {
+      runner.missesLeft++;
+      this.missesLeft++;
+      return cached;
+    }
+    if (runner.bytesLeft <= 0 || runner.missesLeft <= 0 || this.missesLeft <= 0)
+      return host.react(local, event);
+    runner.missesLeft--;
+    this.missesLeft--;
+    return runner.cache.react(host, interned, event);
   }
 }

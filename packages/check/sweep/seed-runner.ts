@@ -5,11 +5,11 @@ import {
   type Scenario,
   type Violation,
 } from '../../core/index.js';
-import { FastRuns } from './memoized-runner.js';
-import { watchingAmbient } from '../cache/purity.js';
+import { MemoizedRunner } from './memoized-runner.js';
+import { withImpurityProbe } from '../cache/purity.js';
 
 /** What a range of seeds has shown. It is plain JSON, so that it can come from another thread. */
-export interface Findings {
+export interface SeedBatchResult {
   runs: number;
   steps: number;
   /** The lowest seed with each kind of violation. */
@@ -21,48 +21,48 @@ export interface Findings {
 }
 
 /** Runs `count` seeds from `first` on. It stops early at a safety violation or an undecided run. */
-export type Scan = (first: number, count: number) => Findings | Promise<Findings>;
+export type RunSeeds = (first: number, count: number) => SeedBatchResult | Promise<SeedBatchResult>;
 
-export class Scanner {
-  readonly runs: FastRuns;
+export class SeedRunner {
+  readonly runs: MemoizedRunner;
 
   constructor(readonly setup: Setup) {
-    this.runs = new FastRuns(setup);
+    this.runs = new MemoizedRunner(setup);
   }
 
-  scan(first: number, count: number): Findings {
-    const findings: Findings = { runs: 0, steps: 0, failures: {}, witnessed: [] };
-    const hopes = this.setup.properties.filter(({ sometimes }) => sometimes).length;
+  run(first: number, count: number): SeedBatchResult {
+    const batch: SeedBatchResult = { runs: 0, steps: 0, failures: {}, witnessed: [] };
+    const expected = this.setup.properties.filter(({ sometimes }) => sometimes).length;
     for (let seed = first; seed < first + count; seed++) {
       try {
         const run = this.runs.start(seed);
         while (run.advance());
         const { verdict, violation, waiting } = run.outcome();
-        findings.runs++;
-        findings.steps += run.engine.steps;
-        if (findings.witnessed.length < hopes) {
-          const names = run.engine.judge.witnessed().map(({ name }) => name);
-          findings.witnessed = [...new Set([...findings.witnessed, ...names])];
+        batch.runs++;
+        batch.steps += run.engine.steps;
+        if (batch.witnessed.length < expected) {
+          const names = run.engine.properties.witnessed().map(({ name }) => name);
+          batch.witnessed = [...new Set([...batch.witnessed, ...names])];
         }
-        if (violation) findings.failures[violation.kind] ??= seed;
-        if (verdict === 'incomplete') findings.undecided = { seed, waiting };
+        if (violation) batch.failures[violation.kind] ??= seed;
+        if (verdict === 'incomplete') batch.undecided = { seed, waiting };
       } catch (error) {
         if (!(error instanceof MachineError)) throw error;
         throw new MachineError(`${error.message}\nThat was with seed ${seed}.`, {
           cause: error.cause,
         });
       }
-      if (findings.failures.safety !== undefined || findings.undecided) break;
+      if (batch.failures.safety !== undefined || batch.undecided) break;
     }
-    return findings;
+    return batch;
   }
 }
 
-export const scanWith =
-  (scanner: Scanner): Scan =>
+export const runnerOf =
+  (runner: SeedRunner): RunSeeds =>
   (first, count) =>
-    watchingAmbient(() => scanner.scan(first, count));
+    withImpurityProbe(() => runner.run(first, count));
 
 /** For another thread to help with a sweep. `scenario` is the one that `helpers` was given. */
-export const createScan = (algorithm: Algorithm, scenario: Scenario): Scan =>
-  scanWith(new Scanner(new Setup(algorithm, scenario)));
+export const createSeedRunner = (algorithm: Algorithm, scenario: Scenario): RunSeeds =>
+  runnerOf(new SeedRunner(new Setup(algorithm, scenario)));

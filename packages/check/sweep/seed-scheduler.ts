@@ -1,17 +1,17 @@
-import { breathe } from '../time-slicing.js';
-import type { Findings, Scan } from './seed-runner.js';
+import { yieldToEventLoop } from '../time-slicing.js';
+import type { SeedBatchResult, RunSeeds } from './seed-runner.js';
 
 const BATCH_MS = 100;
 const ALONE_MS = 200;
 /** A run with no verdict is long, so the sweep gives up after this many. */
 const UNDECIDED_MAX = 5;
 
-/** Hands out batches of seeds, and adds up their findings in the order of the seeds. */
-export class Seeds {
-  readonly total: Findings = { runs: 0, steps: 0, failures: {}, witnessed: [] };
+/** Hands out batches of seeds, and adds up their batch in the order of the seeds. */
+export class SeedScheduler {
+  readonly total: SeedBatchResult = { runs: 0, steps: 0, failures: {}, witnessed: [] };
   private readonly startedAt = performance.now();
-  private readonly finished = new Map<number, Findings>();
-  /** Ranges of seeds that nobody is scanning, lowest first. */
+  private readonly finished = new Map<number, SeedBatchResult>();
+  /** Ranges of seeds that nobody is running, lowest first. */
   private readonly open: [first: number, end: number][];
   private undecidedRuns = 0;
   private failure: unknown;
@@ -31,15 +31,15 @@ export class Seeds {
     return (performance.now() - this.startedAt) / 1000;
   }
 
-  async share(own: Scan, recruit: () => Promise<Scan>[]): Promise<void> {
+  async share(own: RunSeeds, startWorkers: () => Promise<RunSeeds>[]): Promise<void> {
     await this.work(own, ALONE_MS);
     if (this.isOver()) return;
     const working: Promise<void>[] = [];
-    const begin = (scan: Scan): void => {
-      working.push(this.work(scan).catch((error) => void (this.failure ??= error)));
+    const begin = (runSeeds: RunSeeds): void => {
+      working.push(this.work(runSeeds).catch((error) => void (this.failure ??= error)));
     };
     // A helper that is still starting when the work runs out is not waited for.
-    for (const helper of recruit()) helper.then(begin, (error) => (this.failure ??= error));
+    for (const helper of startWorkers()) helper.then(begin, (error) => (this.failure ??= error));
     begin(own);
     for (const work of working) await work;
     if (this.failure) throw this.failure;
@@ -54,19 +54,19 @@ export class Seeds {
     return this.total.failures.safety !== undefined || this.undecidedRuns >= UNDECIDED_MAX;
   }
 
-  private async work(scan: Scan, forMs = Infinity): Promise<void> {
+  private async work(runSeeds: RunSeeds, forMs = Infinity): Promise<void> {
     for (let size = 1; !this.isOver() && this.seconds * 1000 < forMs;) {
       const [first, end] = this.open.shift()!;
       const count = Math.min(size, end - first);
       this.reopen(first + count, end);
       const before = performance.now();
-      const findings = await scan(first, count);
-      this.reopen(first + findings.runs, first + count);
-      this.finished.set(first, findings);
+      const batch = await runSeeds(first, count);
+      this.reopen(first + batch.runs, first + count);
+      this.finished.set(first, batch);
       this.addUp();
       if (performance.now() - before < BATCH_MS / 2) size *= 2;
       this.options.onProgress?.({ runs: this.total.runs, seconds: this.seconds });
-      await breathe();
+      await yieldToEventLoop();
     }
   }
 

@@ -1,5 +1,6 @@
 import {
   FAULT_KINDS,
+  rolesOf,
   Setup,
   statesIn,
   type Fault,
@@ -8,12 +9,12 @@ import {
   type Step,
   type Violation,
 } from '../../core/index.js';
-import { canTake, isFault, patternOf, take, type Run } from '../../sim/index.js';
-import type { FastRuns } from './memoized-runner.js';
-import type { Task } from '../search/paths.js';
+import { canTake, isFault, patternOf, take, type Scheduler } from '../../sim/index.js';
+import type { MemoizedRunner } from './memoized-runner.js';
+import type { Coroutine } from '../time-slicing.js';
 
 /** A failing run. */
-export interface Specimen {
+export interface ShrinkCandidate {
   scenario: ResolvedScenario;
   steps: Step[];
   violation: Violation;
@@ -27,21 +28,23 @@ const SEEDS_PER_SCENARIO = 200;
 
 /** Takes requests, faults and moves out of a failing run for as long as it still fails. */
 export class Shrinker {
-  best: Specimen;
+  best: ShrinkCandidate;
   private effort = 0;
   /** Leaving a message undelivered would break the bound on delays that timeouts rely on. */
   private timed: boolean;
 
   constructor(
-    private readonly runs: FastRuns,
+    private readonly runs: MemoizedRunner,
     private readonly setup: Setup,
     seed: number,
   ) {
-    this.timed = statesIn(setup.algorithm.machine.root).some(({ after }) => after.length > 0);
+    this.timed = rolesOf(setup.algorithm)
+      .flatMap(({ machine }) => statesIn(machine.root))
+      .some(({ after }) => after.length > 0);
     this.best = this.attempt(setup, seed, (run) => this.finish(run))!;
   }
 
-  *shrink(): Task<void> {
+  *shrink(): Coroutine<void> {
     for (let size = Infinity; this.best.steps.length < size && this.effort < EFFORT_MAX;) {
       size = this.best.steps.length;
       yield* this.lightenScenario();
@@ -50,7 +53,7 @@ export class Shrinker {
     }
   }
 
-  private *lightenScenario(): Task<void> {
+  private *lightenScenario(): Coroutine<void> {
     for (let nth = 0; this.effort < EFFORT_MAX;) {
       const scenario = lighter(this.best.scenario)[nth];
       if (!scenario) return;
@@ -61,17 +64,17 @@ export class Shrinker {
   }
 
   /** Whether another seed fails in at least `gain` fewer steps. */
-  private *reseed(setup: Setup, gain: number): Task<boolean> {
+  private *reseed(setup: Setup, gain: number): Coroutine<boolean> {
     for (let seed = 0; seed < SEEDS_PER_SCENARIO && this.effort < EFFORT_MAX; seed++) {
-      const specimen = this.attempt(setup, seed, (run) => this.finish(run));
-      if (this.offer(specimen, gain)) return true;
+      const candidate = this.attempt(setup, seed, (run) => this.finish(run));
+      if (this.offer(candidate, gain)) return true;
       yield;
     }
     return false;
   }
 
   /** Delta debugging: leaves out halves, then quarters, and at last single moves. */
-  private *dropMoves(): Task<void> {
+  private *dropMoves(): Coroutine<void> {
     const setup = new Setup(this.setup.algorithm, this.best.scenario);
     for (let span = this.best.steps.length >> 1; span >= 1; span >>= 1) {
       for (let at = 0; at < this.best.steps.length && this.effort < EFFORT_MAX;) {
@@ -83,20 +86,24 @@ export class Shrinker {
 
   /** Makes those of the moves that are possible, and then lets the run end with no more faults. */
   private follow(setup: Setup, script: Script, gain = 0): boolean {
-    const specimen = this.attempt(setup, this.best.scenario.seed, (run) => {
+    const candidate = this.attempt(setup, this.best.scenario.seed, (run) => {
       run.forgoFaults();
       for (const move of script) if (!run.ending && canTake(run, move)) take(run, move);
       if (this.best.violation.kind === 'liveness') this.finish(run);
     });
-    return this.offer(specimen, gain);
+    return this.offer(candidate, gain);
   }
 
-  private finish(run: Run): void {
+  private finish(run: Scheduler): void {
     const stepsMax = this.best?.steps.length ?? Infinity;
     while (run.engine.steps <= stepsMax && run.advance());
   }
 
-  private attempt(setup: Setup, seed: number, drive: (run: Run) => void): Specimen | undefined {
+  private attempt(
+    setup: Setup,
+    seed: number,
+    drive: (run: Scheduler) => void,
+  ): ShrinkCandidate | undefined {
     const steps: Step[] = [];
     const run = this.runs.start(seed, setup, [{ stepped: (step) => steps.push(step) }]);
     drive(run);
@@ -107,18 +114,18 @@ export class Shrinker {
   }
 
   /** Keeps a run that breaks the same property in at least `gain` fewer steps. */
-  private offer(specimen: Specimen | undefined, gain: number): boolean {
+  private offer(candidate: ShrinkCandidate | undefined, gain: number): boolean {
     const { violation, steps } = this.best;
-    if (specimen?.violation.property !== violation.property) return false;
-    if (specimen.steps.length > steps.length - gain) return false;
-    if (overspends(specimen)) return false;
-    this.best = specimen;
+    if (candidate?.violation.property !== violation.property) return false;
+    if (candidate.steps.length > steps.length - gain) return false;
+    if (overspends(candidate)) return false;
+    this.best = candidate;
     return true;
   }
 }
 
 /** A script can make faults that its scenario no longer allows. */
-function overspends({ scenario: { faults, schedule }, steps }: Specimen): boolean {
+function overspends({ scenario: { faults, schedule }, steps }: ShrinkCandidate): boolean {
   const count = (kind: string, among: readonly { kind: string }[]): number =>
     among.filter((other) => other.kind === kind).length;
   return FAULT_KINDS.some(

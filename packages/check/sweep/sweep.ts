@@ -7,10 +7,10 @@ import {
   type Verdict,
 } from '../../core/index.js';
 import { replay } from '../../sim/index.js';
-import { confirmed, neverTrue, type Counterexample } from '../report/counterexample.js';
-import { inBursts } from '../time-slicing.js';
-import { Scanner, scanWith, type Scan } from './seed-runner.js';
-import { Seeds } from './seed-scheduler.js';
+import { counterexampleOf, neverTrue, type Counterexample } from '../report/counterexample.js';
+import { runTimeSliced } from '../time-slicing.js';
+import { SeedRunner, runnerOf, type RunSeeds } from './seed-runner.js';
+import { SeedScheduler } from './seed-scheduler.js';
 import { Shrinker } from './shrink.js';
 
 export interface SweepOptions extends Scenario {
@@ -19,8 +19,8 @@ export interface SweepOptions extends Scenario {
   /** Stops the sweep, which then says `incomplete` unless it has found a violation. */
   signal?: AbortSignal;
   onProgress?(progress: { runs: number; seconds: number }): void;
-  /** Starts other threads, each of which scans with `createScan`. Not called for a short sweep. */
-  helpers?(scenario: ResolvedScenario): Promise<Scan>[];
+  /** Starts other threads, each of which runs seeds with `createSeedRunner`. Not called for a short sweep. */
+  helpers?(scenario: ResolvedScenario): Promise<RunSeeds>[];
 }
 
 export interface SweepResult extends Partial<Counterexample> {
@@ -56,9 +56,9 @@ export async function sweep(
   }
   // Requests that all come at time 0 would hide every bug that needs one to come late.
   const setup = new Setup(algorithm, { ...given, jitter: scenario.jitter ?? given.delay.max });
-  const scanner = new Scanner(setup);
-  const seeds = new Seeds(given.seed, runs, { signal, onProgress });
-  await seeds.share(scanWith(scanner), () => helpers?.(setup.scenario) ?? []);
+  const runner = new SeedRunner(setup);
+  const seeds = new SeedScheduler(given.seed, runs, { signal, onProgress });
+  await seeds.share(runnerOf(runner), () => helpers?.(setup.scenario) ?? []);
   const { failures, undecided, witnessed, ...counts } = seeds.total;
   const result = (verdict: Verdict, more?: Partial<SweepResult>): SweepResult => ({
     verdict,
@@ -69,7 +69,7 @@ export async function sweep(
   });
   const seed = failures.safety ?? failures.liveness;
   if (seed !== undefined)
-    return result('violated', { seed, ...(await shrunk(scanner, seed, signal)) });
+    return result('violated', { seed, ...(await shrunk(runner, seed, signal)) });
   if (undecided) {
     const explanation = `The run with seed ${undecided.seed} did not come to an end. ${undecided.waiting ?? ''}`;
     const stopped = { reason: 'undecided', explanation: explanation.trim() } as const;
@@ -80,21 +80,21 @@ export async function sweep(
       stopped: { reason: 'interrupted', explanation: 'Interrupted.' },
     });
   }
-  const hope = setup.properties.find(
+  const unwitnessed = setup.properties.find(
     ({ name, sometimes }) => sometimes && !witnessed.includes(name),
   );
-  return hope ? result('violated', { violation: neverTrue(hope) }) : result('holds');
+  return unwitnessed ? result('violated', { violation: neverTrue(unwitnessed) }) : result('holds');
 }
 
 /** Shrinks the failure of a seed, and has live actors confirm what is left. */
 async function shrunk(
-  scanner: Scanner,
+  runner: SeedRunner,
   seed: number,
   signal?: AbortSignal,
 ): Promise<Counterexample> {
-  const shrinker = new Shrinker(scanner.runs, scanner.setup, seed);
-  await inBursts(shrinker.shrink(), () => signal?.throwIfAborted()).catch((error) => {
+  const shrinker = new Shrinker(runner.runs, runner.setup, seed);
+  await runTimeSliced(shrinker.shrink(), () => signal?.throwIfAborted()).catch((error) => {
     if (!signal?.aborted) throw error;
   });
-  return confirmed(replay(scanner.setup.algorithm, shrinker.best));
+  return counterexampleOf(replay(runner.setup.algorithm, shrinker.best, { logger: () => {} }));
 }

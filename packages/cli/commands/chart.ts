@@ -1,3 +1,4 @@
+import { rolesOf } from '../../core/index.js';
 import type { Command } from 'commander';
 import { chartJson, chartMermaid, chartSvg, layoutChart } from '../../render/index.js';
 import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
@@ -15,7 +16,8 @@ export function define(command: Command): void {
     .description('Draws the statechart from the machine itself, as Mermaid, SVG or XState JSON.')
     .option('--no-descriptions', "leave the states' descriptions out of the SVG")
     .action((name: string, flags: Flags) =>
-      withTarget(name, flags, async ({ algorithm: { machine }, files }) => {
+      withTarget(name, flags, async ({ algorithm, files }) => {
+        const [{ machine }] = rolesOf(algorithm);
         const format = formatOf(flags, FORMATS);
         if (flags.output !== undefined) checkOutput(flags.output, files);
         const writers = {

@@ -5,6 +5,7 @@ import {
   processName,
   propertiesOf,
   stateName,
+  rolesOf,
   statesIn,
   suggest,
 } from '../../core/index.js';
@@ -126,9 +127,9 @@ export class Narrator implements Observer {
     if (skipped > 0) print(paint('dim', `${'…'.padStart(TIME_WIDTH)}  ${gap}`));
     for (const narrated of rest) this.tell(narrated);
     print(...(this.count === 0 ? ['Nothing happens.', ''] : ['']));
-    const known = statesIn(this.algorithm.machine.root).flatMap((state) => [
-      ...state.transitions.keys(),
-    ]);
+    const known = rolesOf(this.algorithm)
+      .flatMap(({ machine }) => statesIn(machine.root))
+      .flatMap((state) => [...state.transitions.keys()]);
     for (const type of this.ignored) {
       if (known.includes(type)) continue;
       const fix = suggest(type, known);

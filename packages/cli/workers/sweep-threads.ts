@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
-import type { Findings, Scan } from '../../check/index.js';
+import type { SeedBatchResult, RunSeeds } from '../../check/index.js';
 import { QuorateError, type Scenario } from '../../core/index.js';
 import { packageFile } from '../files.js';
 
@@ -11,7 +11,7 @@ export interface Assignment {
   scenario: Scenario;
 }
 
-export type Reply = { findings?: Findings; error?: string };
+export type Reply = { batch?: SeedBatchResult; error?: string };
 
 /** Worker threads that help with a sweep. */
 export class SweepThreads {
@@ -22,7 +22,7 @@ export class SweepThreads {
     private readonly count: number,
   ) {}
 
-  start(scenario: Scenario): Promise<Scan>[] {
+  start(scenario: Scenario): Promise<RunSeeds>[] {
     return Array.from({ length: this.count }, async () => {
       const workerData: Assignment = {
         source: this.target.source,
@@ -44,8 +44,8 @@ export class SweepThreads {
   }
 }
 
-async function replyOf(worker: Worker): Promise<Findings | undefined> {
-  const [{ findings, error }] = (await once(worker, 'message')) as [Reply];
+async function replyOf(worker: Worker): Promise<SeedBatchResult | undefined> {
+  const [{ batch, error }] = (await once(worker, 'message')) as [Reply];
   if (error !== undefined) throw new QuorateError(error);
-  return findings;
+  return batch;
 }

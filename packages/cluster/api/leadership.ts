@@ -55,9 +55,7 @@ export class LeadershipManager {
     const { instances, settings } = this.runtime;
     let term: number | undefined;
     if (!this.closed && instances.sharedSnapshot?.hasTag('coordinator')) {
-      term = settings.hosting
-        ? Number(instances.context.term)
-        : (this.term ?? this.runtime.stamp());
+      term = settings.leased ? Number(instances.context.term) : (this.term ?? this.runtime.stamp());
     }
     if (term === this.term) return;
     this.end('This node no longer leads.');

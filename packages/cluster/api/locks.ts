@@ -130,7 +130,7 @@ export class LockManager {
       this.runtime.defer(() => this.enter(request));
     } else if (request.phase === 'running') {
       request.lease!.abort(`The lock ${quote(name)} is lost: its lease has ended.`);
-    } else if (settings.hosting && !snapshot?.hasTag('wanting')) {
+    } else if (settings.leased && !snapshot?.hasTag('wanting')) {
       // It was denied, or lost before the callback could start.
       request.phase = 'queued';
       if (request.ifAvailable) this.turnDown(request);
@@ -169,12 +169,12 @@ export class LockManager {
   }
 
   private limitWait(request: Request, signal: AbortSignal | undefined): void {
-    const { hosting, leaseMs } = this.runtime.settings;
+    const { leased, leaseMs } = this.runtime.settings;
     const withdraw = (): void => {
       this.remove(request);
       request.reject(signal!.reason);
     };
-    const patience = leaseMs * PATIENCE_LEASES[hosting ? 'leased' : 'other'];
+    const patience = leaseMs * PATIENCE_LEASES[leased ? 'leased' : 'other'];
     const timeout = request.ifAvailable && setTimeout(() => this.turnDown(request), patience);
     signal?.addEventListener('abort', withdraw);
     request.stopWaiting = () => {
@@ -198,7 +198,7 @@ export class LockManager {
     request.phase = 'running';
     request.stopWaiting?.();
     const { context } = runtime.instances.snapshotOf(name)!;
-    const token: number = runtime.settings.hosting ? context.token : runtime.stamp();
+    const token: number = runtime.settings.leased ? context.token : runtime.stamp();
     try {
       request.resolve(
         await callback({

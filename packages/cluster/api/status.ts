@@ -29,11 +29,11 @@ export const STARTING: Status = {
 
 export function statusOf(runtime: Runtime): Status {
   const { instances, mesh, suspended } = runtime;
-  const { members, hosting } = runtime.settings;
+  const { members, leased } = runtime.settings;
   const { context, sharedSnapshot } = instances;
   const named = typeof context.leader === 'number' ? members[context.leader - 1] : undefined;
   const leader = suspended ? undefined : named;
-  const term = hosting && leader !== undefined ? Number(context.term) : undefined;
+  const term = leased && leader !== undefined ? Number(context.term) : undefined;
   const unreachable = mesh.unreachable();
   const status = (state: Status['state'], reason: string): Status => ({
     state,
@@ -43,10 +43,10 @@ export function statusOf(runtime: Runtime): Status {
     unreachable,
   });
   const present = members.filter((member) => !unreachable.includes(member));
-  const hasQuorum = hosting ? isMajority(present, members) : sharedSnapshot || !unreachable.length;
+  const hasQuorum = leased ? isMajority(present, members) : sharedSnapshot || !unreachable.length;
   const obstacle = runtime.obstacle(leader);
   if (!hasQuorum && leader === undefined && mesh.settled) {
-    const needed = hosting ? 'A majority of the members is needed' : 'Every member may be needed';
+    const needed = leased ? 'A majority of the members is needed' : 'Every member may be needed';
     const reason = `${needed}, and there is no word from ${unreachable.map(quote).join(', ')}.`;
     return status('no-quorum', obstacle ? `${reason} ${obstacle}` : reason);
   }

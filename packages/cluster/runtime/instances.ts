@@ -1,4 +1,4 @@
-import { createMachine, type AnyMachineSnapshot, type AnyStateMachine } from 'xstate';
+import type { AnyMachineSnapshot } from 'xstate';
 import {
   canonicalJson,
   familyOf,
@@ -8,7 +8,19 @@ import {
   type Message,
   type ProcessInput,
 } from '../../core/index.js';
-import { durablePart, Host, type LocalState, type Reaction } from '../../semantics/index.js';
+import {
+  detectionOf,
+  durablePart,
+  Host,
+  Process,
+  Program,
+  type ArmedTimer,
+  type Input,
+  type LocalState,
+  type ProcessDriver,
+  type Reaction,
+  type TimerChanges,
+} from '../../semantics/index.js';
 import type { Settings } from '../settings.js';
 import type { Timer, Timers } from './timers.js';
 
@@ -21,80 +33,66 @@ interface RuntimePorts {
   store(value: JsonObject): void;
   /** Asks for a call of `wakeSome` in the next turn. */
   requestTurn(): void;
+  /** Asks for a call of `wakeSome` once the present step is over. */
+  requestWaking(): void;
   /** An instance has started, which has no event, or has taken a step. */
   stepped(section: Section, event: Message | undefined, reaction: Reaction): void;
 }
 
-interface Instance {
-  readonly section: Section;
-  readonly host: Host;
-  local: LocalState;
-  readonly alarms: Map<string, Timer>;
-}
-
-/** No chart has a transition for it, so it only lets eventless transitions see the new context. */
-const WAKE: Message = { type: 'wake' };
 /** So that waking thousands of names leaves the event loop time for heartbeats. */
 const WAKES_PER_TURN = 32;
-
-/** The same chart with only some of its parallel regions. */
-function regionsOf(machine: AnyStateMachine, keep: (region: string) => boolean): AnyStateMachine {
-  const regions = Object.entries(machine.config.states ?? {}).filter(([name]) => keep(name));
-  const config = { ...machine.config, states: Object.fromEntries(regions) };
-  return createMachine(config, machine.implementations);
-}
+const SHARED = 0;
 
 /**
- * The running instances of one node's chart: one for an election, and one per name for a mutex.
- *
- * A chart with `perName` hosting is both. Its regions talk through their common context, so it is
- * run as one instance of the shared regions and one per name of the rest, over one such context.
+ * Drives one node's process on real time. Section 0 is the chart of an election, or the shared part
+ * of one with `perSection`. Each lock name that is in use has a section of its own.
  */
-export class Instances {
-  private readonly shared: Instance | undefined;
-  private readonly sections = new Map<string, Instance>();
-  /** How every name begins, if the chart has names. */
-  private readonly fresh: { host: Host; start: Reaction; idle: string } | undefined;
-  /** Names that have yet to see a change in the shared context. */
-  private readonly staleSections = new Set<string>();
-  /** What has taken a step since the last `closeIdle`. */
-  private readonly moved = new Set<Instance>();
-  private readonly suspected = new Set<Id>();
-  /** The latest context of any instance but those of an ordinary mutex. */
+export class Instances implements ProcessDriver {
+  /** The latest context of any section, unless the sections share nothing. */
   context: JsonObject = {};
+  private readonly process: Process;
+  private readonly shared: Host | undefined;
+  /** How every name begins, if the chart has names. */
+  private readonly named: { host: Host; start: Reaction; idle: string } | undefined;
+  private readonly sections = new Map<string, number>();
+  private readonly sectionNames: Section[] = [undefined];
+  private readonly freeSections: number[] = [];
+  private readonly timers = new Map<ArmedTimer, Timer>();
+  /** Sections that have yet to see a change in the shared context. */
+  private readonly stale = new Set<number>();
+  /** Sections that have taken a step since the last `closeIdle`. */
+  private readonly moved = new Set<number>();
 
+  /** `unreachable` are the members that are known to be so already. */
   constructor(
     private readonly settings: Settings,
-    input: ProcessInput,
+    private readonly input: ProcessInput,
     private readonly ports: RuntimePorts,
+    unreachable: readonly Id[] = [],
   ) {
-    const { algorithm, hosting } = settings;
-    const { machine } = algorithm;
-    const isMutex = familyOf(algorithm).name === 'mutex';
-    const named = hosting?.perName?.regions;
-    const hostOf = (perName: boolean): Host =>
-      new Host(named ? regionsOf(machine, (r) => named.includes(r) === perName) : machine, input);
-    if (isMutex) {
-      const host = hostOf(true);
+    const { algorithm, machine } = settings;
+    const hasNames = familyOf(algorithm).grant !== undefined;
+    const program = new Program(algorithm, machine, hasNames);
+    const hostOf = (section: number): Host =>
+      new Host(program.partOf(section).machine, input, program.family);
+    this.process = new Process(program, this);
+    this.shared = !hasNames || program.perSection ? hostOf(SHARED) : undefined;
+    if (hasNames) {
+      const host = hostOf(SHARED + 1);
       const start = host.start();
-      this.fresh = { host, start, idle: this.ownState(start.snapshot) };
+      this.named = { host, start, idle: this.ownState(start.snapshot) };
     }
-    if (named || !isMutex) {
-      const host = hostOf(false);
-      const start = host.start();
-      this.shared = { section: undefined, host, local: start, alarms: new Map() };
-      this.context = start.snapshot.context;
-      this.carryOut(this.shared, undefined, start);
-    }
+    this.process.start(input, this.shared ? 1 : 0, unreachable);
   }
 
   get sharedSnapshot(): AnyMachineSnapshot | undefined {
-    return this.shared?.local.snapshot;
+    return this.process.locals[SHARED]?.snapshot;
   }
 
   /** Undefined for a name that has been idle for a while. */
   snapshotOf(name: string): AnyMachineSnapshot | undefined {
-    return this.sections.get(name)?.local.snapshot;
+    const section = this.sections.get(name);
+    return section === undefined ? undefined : this.process.locals[section].snapshot;
   }
 
   /** The names that are in use, or were until lately. */
@@ -104,122 +102,155 @@ export class Instances {
 
   /** The host of the shared part or of the names, if the chart has that part. */
   hostOf(section: Section): Host | undefined {
-    return (section === undefined ? this.shared : this.fresh)?.host;
+    return section === undefined ? this.shared : this.named?.host;
   }
 
-  dispatch(section: Section, event: Message): void {
-    if (section === undefined) return this.step(this.shared!, event);
-    this.wake(section);
-    this.step(this.open(section), event);
+  /** Gives a section a message of a peer, or an event of the application. */
+  dispatch(name: Section, event: Message): void {
+    if (name !== undefined) this.wake(name);
+    const section = name === undefined ? SHARED : this.open(name);
+    this.process.step({ kind: 'from' in event ? 'deliver' : 'application', section, event });
+    this.proceed();
+  }
+
+  /** Lets the chart begin. */
+  ready(): void {
+    this.process.ready();
+    this.proceed();
+  }
+
+  /** Takes every step that needs no further cause: overdue timers fire, and draws are answered. */
+  proceed(): void {
+    const { process } = this;
+    process.proceed();
+    while (process.draws.length > 0)
+      process.answerDraw(Math.floor(Math.random() * process.draws[0].below));
   }
 
   /** Brings a name up to date with the shared context, if it is not. */
   wake(name: string): void {
-    const instance = this.staleSections.delete(name) && this.sections.get(name);
-    if (instance) this.step(instance, WAKE);
+    if (this.stale.size > 0) this.wakeSection(this.sections.get(name));
   }
 
   wakeSome(): void {
     let woken = 0;
-    for (const name of this.staleSections) {
+    for (const section of this.stale) {
       if (woken++ === WAKES_PER_TURN) return this.ports.requestTurn();
-      this.wake(name);
+      this.wakeSection(section);
     }
   }
 
-  /** Tells every instance, and those that start later, what the failure detector has found. */
+  /** Tells every section, and those that start later, what the failure detector has found. */
   detect(type: 'suspect' | 'trust', id: Id): void {
-    if (this.suspected.has(id) === (type === 'suspect')) return;
-    this.suspected[type === 'suspect' ? 'add' : 'delete'](id);
-    if (this.shared?.host.handles(type)) this.step(this.shared, { type, id });
-    if (!this.fresh?.host.handles(type)) return;
-    for (const instance of [...this.sections.values()]) this.step(instance, { type, id });
+    if (detectionOf(this.process, id, type === 'suspect') !== type) return;
+    this.process.detect(type, id);
+    this.proceed();
   }
 
-  /** A chart with leases sits out the promises of its last life, which has turned out to go on. */
+  /** Starts the shared part's waits again, because the node's last life has turned out to go on. */
   restartStartupWait(extra: number): void {
-    if (!this.settings.hosting) return;
-    for (const alarm of this.shared!.alarms.values()) this.ports.timers.extend(alarm, extra);
+    if (!this.settings.leased) return;
+    for (const timer of this.process.timers[SHARED].armed)
+      this.ports.timers.extend(this.timers.get(timer)!, extra);
   }
 
-  open(name: string): Instance {
-    const known = this.sections.get(name);
-    if (known) return known;
-    const { host, start } = this.fresh!;
-    const instance = { section: name, host, local: start, alarms: new Map() };
-    this.sections.set(name, instance);
-    this.carryOut(instance, undefined, start);
-    if (host.handles('ready')) this.step(instance, { type: 'ready' });
-    if (host.handles('suspect')) {
-      for (const id of this.suspected) this.step(instance, { type: 'suspect', id });
+  /** The section of a name, which is started if need be. */
+  open(name: string): number {
+    let section = this.sections.get(name);
+    if (section === undefined) {
+      section = this.freeSections.pop() ?? this.sectionNames.length;
+      this.sections.set(name, section);
+      this.sectionNames[section] = name;
+      this.process.open(section, this.input);
+      this.proceed();
     }
-    return instance;
+    return section;
   }
 
   /** Forgets the names that are just as they would be if they began again. */
   closeIdle(): void {
-    for (const { section, host, local, alarms } of this.moved) {
-      if (section === undefined || alarms.size > 0 || host.handles('ready')) continue;
-      if (this.ownState(local.snapshot) === this.fresh!.idle) this.sections.delete(section);
+    const { process } = this;
+    for (const section of this.moved) {
+      if (section === SHARED || process.timers[section].armed.length > 0) continue;
+      if (process.program.partOf(section).hearsReady) continue;
+      if (this.ownState(process.locals[section].snapshot) !== this.named!.idle) continue;
+      this.sections.delete(this.sectionNames[section]!);
+      this.stale.delete(section);
+      this.freeSections.push(section);
+      process.close(section);
     }
     this.moved.clear();
   }
 
+  start(section: number): Reaction {
+    return section === SHARED ? this.shared!.start() : this.named!.start;
+  }
+
+  react(section: number, local: LocalState, event: Message): Reaction {
+    return (section === SHARED ? this.shared! : this.named!.host).react(local, event);
+  }
+
+  started(section: number, reaction: Reaction, timers: TimerChanges | undefined): void {
+    if (section === SHARED) this.context = reaction.snapshot.context;
+    this.carryOut(section, undefined, reaction, timers);
+  }
+
+  stepped(input: Input, reaction: Reaction, timers: TimerChanges | undefined): void {
+    const { durable } = this.settings.algorithm;
+    const before = this.context;
+    if (input.kind === 'timeout') this.timers.delete(input.timer);
+    if (this.shared) this.context = reaction.snapshot.context;
+    if (durable?.some((key) => this.context[key] !== before[key]))
+      this.ports.store(durablePart(durable, this.context)!);
+    this.carryOut(input.section, input.event, reaction, timers);
+  }
+
+  deferWaking(changedBy: number): void {
+    for (const section of this.sections.values())
+      if (section !== changedBy) this.stale.add(section);
+    if (this.stale.size > 0) this.ports.requestWaking();
+  }
+
+  private wakeSection(section: number | undefined): void {
+    if (section === undefined || !this.stale.delete(section)) return;
+    this.process.wake(section);
+    this.proceed();
+  }
+
   private ownState({ value, context }: AnyMachineSnapshot): string {
-    const keys = this.settings.hosting?.perName?.keys;
+    const keys = this.process.program.perSection?.keys;
     return keys
       ? JSON.stringify([value, keys.map((key) => context[key])])
       : canonicalJson([value, context]);
   }
 
-  private step(instance: Instance, event: Message): void {
-    const before = this.context;
-    const reaction = instance.host.react(this.withSharedContext(instance), event);
-    instance.local = { snapshot: reaction.snapshot, releaseOnGrant: reaction.releaseOnGrant };
-    if (this.shared) this.context = reaction.snapshot.context;
-    const differs = (key: string): boolean => this.context[key] !== before[key];
-    const { algorithm, hosting } = this.settings;
-    if (algorithm.durable?.some(differs)) {
-      this.ports.store(durablePart(algorithm.durable, this.context)!);
-    }
-    this.carryOut(instance, event, reaction);
-    if (instance === this.shared && hosting?.perName?.watched.some(differs)) {
-      for (const name of this.sections.keys()) this.staleSections.add(name);
-      this.wakeSome();
-    }
-  }
-
-  private withSharedContext({ section, local }: Instance): LocalState {
-    const { snapshot, releaseOnGrant } = local;
-    if (!this.shared || snapshot.context === this.context) return local;
-    const context: Record<string, unknown> = { ...this.context };
-    if (section !== undefined) {
-      for (const key of this.settings.hosting!.perName!.keys) context[key] = snapshot.context[key];
-    }
-    return { snapshot: { ...snapshot, context }, releaseOnGrant };
-  }
-
-  private carryOut(instance: Instance, event: Message | undefined, reaction: Reaction): void {
+  private carryOut(
+    section: number,
+    event: Message | undefined,
+    reaction: Reaction,
+    changes: TimerChanges | undefined,
+  ): void {
     const { ports } = this;
-    const { timers } = ports;
-    const { section, alarms } = instance;
-    this.moved.add(instance);
-    for (const id of reaction.cancelled) {
-      timers.cancel(alarms.get(id));
-      alarms.delete(id);
+    const name = this.sectionNames[section];
+    this.moved.add(section);
+    if (changes) this.setTimers(changes);
+    for (const words of reaction.logs) console.log(...words);
+    for (const { to, message } of reaction.sends) ports.send(to, name, message);
+    ports.stepped(name, event, reaction);
+  }
+
+  private setTimers({ cancelled, armed }: TimerChanges): void {
+    const { timers } = this.ports;
+    for (const timer of cancelled) {
+      timers.cancel(this.timers.get(timer));
+      this.timers.delete(timer);
     }
-    for (const { id, delay, event: timeout } of reaction.armed) {
-      const isDeadline = this.settings.hosting?.deadlines.includes(timerName(id));
-      const ring = (): void => {
-        alarms.delete(id);
-        this.step(instance, timeout);
-      };
-      alarms.set(id, timers.arm(delay, isDeadline ? 'deadline' : 'wait', ring));
-    }
-    for (const { to, message } of reaction.sends) ports.send(to, section, message);
-    ports.stepped(section, event, reaction);
-    for (const { name, below } of reaction.draws) {
-      this.step(instance, { type: 'drawn', name, value: Math.floor(Math.random() * below) });
+    for (const timer of armed) {
+      const isDeadline = this.settings.algorithm.deadlines?.includes(timerName(timer.id));
+      this.timers.set(
+        timer,
+        timers.arm(timer.delay, isDeadline ? 'deadline' : 'wait', () => this.process.expire(timer)),
+      );
     }
   }
 }

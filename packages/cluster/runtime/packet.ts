@@ -33,7 +33,7 @@ function matches(message: Message, sample: object | undefined): boolean {
 /** Whether a peer's packet may be given to the chart. */
 export function isPacket(
   value: unknown,
-  { hosting }: Settings,
+  { algorithm: { messages } }: Settings,
   instances: Instances,
 ): value is Packet {
   if (typeof value !== 'object' || value === null) return false;
@@ -45,7 +45,7 @@ export function isPacket(
   if (message === undefined) return isName;
   // Events of the application, the host and the timers begin in lower case, and no peer sends them.
   if (typeof message?.type !== 'string' || /^\p{Ll}/u.test(message.type)) return false;
-  if (!hosting) return true;
-  const sample = hosting.messages.find(({ type }) => type === message.type);
+  if (!messages) return true;
+  const sample = messages.find(({ type }) => type === message.type);
   return matches(message, sample);
 }

@@ -29,6 +29,7 @@ const inertPorts = (): ConstructorParameters<typeof Instances>[2] => ({
   send: ignore,
   store: ignore,
   requestTurn: ignore,
+  requestWaking: ignore,
   stepped: ignore,
 });
 
@@ -222,6 +223,7 @@ export class Runtime {
     this.state = 'busy';
     try {
       this.timers.catchUp();
+      if (this.started) this.instances.proceed();
       this.drain();
       work?.();
       this.drain();
@@ -283,22 +285,29 @@ export class Runtime {
     const { stored, events } = this.startup!;
     const restarted = settings.input.restarted || mesh.restarted;
     const input = { ...settings.input, restarted, startedAt: groupTime(mesh), stored };
+    const suspects = [...mesh.peers.values()].filter(({ suspected }) => suspected);
     this.startup = undefined;
-    this.instances = new Instances(settings, input, {
-      timers,
-      send: (to, section, message) => this.send(to, { section, message }),
-      store: (value) => this.writer?.save(value),
-      requestTurn: () => this.turn.request(),
-      stepped: (section, event, reaction) => {
-        this.changed.add(section);
-        this.inspection?.(section, event, reaction);
+    this.instances = new Instances(
+      settings,
+      input,
+      {
+        timers,
+        send: (to, section, message) => this.send(to, { section, message }),
+        store: (value) => this.writer?.save(value),
+        requestTurn: () => this.turn.request(),
+        requestWaking: () => void this.workQueue.push(() => this.instances.wakeSome()),
+        stepped: (section, event, reaction) => {
+          this.changed.add(section);
+          this.inspection?.(section, event, reaction);
+        },
       },
-    });
+      suspects.map(({ id }) => this.numberOf(id)).sort((a, b) => a - b),
+    );
     mesh.accept();
-    const host = this.instances.hostOf(undefined);
-    if (host && !settings.hosting) this.instances.dispatch(undefined, { type: 'elect' });
-    if (host?.handles('ready')) this.instances.dispatch(undefined, { type: 'ready' });
-    for (const { id, suspected } of mesh.peers.values()) if (suspected) this.detect('suspect', id);
+    this.instances.proceed();
+    if (this.instances.hostOf(undefined) && !settings.leased)
+      this.instances.dispatch(undefined, { type: 'elect' });
+    this.instances.ready();
     for (const dispatch of events) dispatch();
   }
 
@@ -320,8 +329,8 @@ export class Runtime {
   }
 
   private send(to: Id, packet: Packet): void {
-    const { members, hosting } = this.settings;
-    if (!hosting) packet.clock = this.clock;
+    const { members, leased } = this.settings;
+    if (!leased) packet.clock = this.clock;
     // Leases must not wait behind a flood of requests.
     this.mesh.send(members[to - 1], JSON.stringify(packet), packet.section === undefined);
   }

@@ -11,10 +11,10 @@ const ANSWER_GRACE_MS = 50;
 export const listeningTimeMs = (echoDelayMs: number): number => 2 * echoDelayMs + ANSWER_GRACE_MS;
 
 /** A mutex that starts differently after a restart is deciding whether to create the token. */
-export function needsEveryAnswer({ algorithm, input, hosting }: Settings): boolean {
-  if (hosting || input.restarted || familyOf(algorithm).name !== 'mutex') return false;
+export function needsEveryAnswer({ algorithm, machine, input, leased }: Settings): boolean {
+  if (leased || input.restarted || familyOf(algorithm).name !== 'mutex') return false;
   const [first, again] = [false, true].map((restarted) => {
-    const [{ value, context }] = initialTransition(algorithm.machine, { ...input, restarted });
+    const [{ value, context }] = initialTransition(machine, { ...input, restarted });
     return canonicalJson([value, context]);
   });
   return first !== again;

@@ -15,11 +15,11 @@ const LOAD_MS_MAX = 30_000;
 interface StorageSettings {
   storage?: Storage;
   algorithm: Algorithm;
-  hosting: object | undefined;
+  leased: boolean;
 }
 
 export async function loadStored(settings: StorageSettings): Promise<JsonObject | undefined> {
-  const { storage, algorithm, hosting } = settings;
+  const { storage, algorithm, leased } = settings;
   const text = await within(LOAD_MS_MAX, storage?.load(), () => {
     throw new QuorateError(`The storage has not loaded within ${LOAD_MS_MAX} ms.`);
   });
@@ -27,7 +27,7 @@ export async function loadStored(settings: StorageSettings): Promise<JsonObject 
   try {
     const stored = JSON.parse(text.trim()) as JsonObject | null;
     const isSound = (key: string): boolean =>
-      hosting ? isCount(stored?.[key]) : stored?.[key] !== undefined;
+      leased ? isCount(stored?.[key]) : stored?.[key] !== undefined;
     const missing = algorithm.durable?.find((key) => !isSound(key));
     if (missing) throw new Error(`"${missing}" is missing or damaged`);
     return stored!;

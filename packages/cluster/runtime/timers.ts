@@ -4,7 +4,7 @@ export interface Timer {
   due: number;
   /** On the wall clock, which goes on while a laptop sleeps. Only a deadline has one. */
   readonly wallDue: number;
-  ring(): void;
+  expire(): void;
 }
 
 /** The longest wait that `setTimeout` takes. */
@@ -15,7 +15,7 @@ const WAIT_MAX = 2 ** 31 - 1;
  * before all that it does, so after a pause no lease is used before it has ended.
  */
 export class Timers {
-  private readonly alarms = new Set<Timer>();
+  private readonly timers = new Set<Timer>();
   /** Read before the step that arms a timer, so that a pause within it cannot stretch a lease. */
   private now = performance.now();
   private wallNow = Date.now();
@@ -29,21 +29,21 @@ export class Timers {
   constructor(private readonly wake: () => void) {}
 
   /** A deadline ends by whichever clock gets there first. A wait trusts only the steady one. */
-  arm(delay: number, kind: 'deadline' | 'wait', ring: () => void): Timer {
+  arm(delay: number, kind: 'deadline' | 'wait', expire: () => void): Timer {
     const wallDue = kind === 'deadline' ? this.wallNow + delay : Infinity;
-    const alarm = { delay, due: this.now + delay, wallDue, ring };
-    this.alarms.add(alarm);
-    this.expect(alarm);
-    return alarm;
+    const timer = { delay, due: this.now + delay, wallDue, expire };
+    this.timers.add(timer);
+    this.expect(timer);
+    return timer;
   }
 
-  cancel(alarm: Timer | undefined): void {
-    if (alarm) this.alarms.delete(alarm);
+  cancel(timer: Timer | undefined): void {
+    if (timer) this.timers.delete(timer);
   }
 
   /** Starts a wait again, and makes it longer. */
-  extend(alarm: Timer, extra: number): void {
-    alarm.due = this.now + alarm.delay + extra;
+  extend(timer: Timer, extra: number): void {
+    timer.due = this.now + timer.delay + extra;
   }
 
   catchUp(): void {
@@ -52,17 +52,15 @@ export class Timers {
     if (now < this.soonest && wallNow < this.wallSoonest) return;
     this.soonest = this.wallSoonest = Infinity;
     const overdue: Timer[] = [];
-    for (const alarm of this.alarms) {
-      if (alarm.due <= now || alarm.wallDue <= wallNow) overdue.push(alarm);
-      else this.expect(alarm);
+    for (const timer of this.timers) {
+      if (timer.due <= now || timer.wallDue <= wallNow) overdue.push(timer);
+      else this.expect(timer);
     }
-    // Deadlines first: a node that has lost its lease should not send one more heartbeat.
-    const isWait = (alarm: Timer): number => Number(alarm.wallDue === Infinity);
-    overdue.sort((a, b) => isWait(a) - isWait(b) || a.due - b.due);
-    for (const alarm of overdue) if (this.alarms.delete(alarm)) alarm.ring();
+    overdue.sort((a, b) => a.due - b.due);
+    for (const timer of overdue) if (this.timers.delete(timer)) timer.expire();
   }
 
-  /** Makes sure of being woken for the next alarm. */
+  /** Makes sure of being woken for the next timer. */
   sleep(): void {
     if (this.soonest >= this.timeoutDue) return;
     clearTimeout(this.timeout);
@@ -76,7 +74,7 @@ export class Timers {
 
   stop(): void {
     clearTimeout(this.timeout);
-    this.alarms.clear();
+    this.timers.clear();
     this.timeoutDue = -Infinity;
   }
 

@@ -1,3 +1,4 @@
+import { isCut, type Partition } from '../../semantics/index.js';
 import type { Inbox, Transport } from './transport.js';
 import { NextTick } from '../next-tick.js';
 
@@ -11,16 +12,16 @@ export interface MemoryTransport extends Transport {
 export function memory(): MemoryTransport {
   const endpoints = new Set<{ id: string; inbox: Inbox }>();
   const inFlight: { from: string; to: string; frame: string }[] = [];
-  let cutOff = new Set<string>();
+  let partitions: Partition<string>[] = [];
   const delivery = new NextTick(() => {
     for (const { from, to, frame } of inFlight.splice(0)) {
-      if (cutOff.has(from) !== cutOff.has(to)) continue;
+      if (isCut(partitions, from, to)) continue;
       for (const { id, inbox } of endpoints) if (id === to) inbox.receive(frame);
     }
   });
   return {
-    partition: (ids) => void (cutOff = new Set(ids)),
-    heal: () => cutOff.clear(),
+    partition: (ids) => void (partitions = [{ side: new Set(ids) }]),
+    heal: () => void (partitions = []),
     connect(id, inbox) {
       const endpoint = { id, inbox };
       endpoints.add(endpoint);

@@ -50,9 +50,9 @@ export class Mesh implements LocalNode {
     readonly listener: MeshListener,
     readonly report: Report,
   ) {
-    const { id, members, input, hosting } = settings;
+    const { id, members, input, leased } = settings;
     this.roundTripMaxMs = 2 * input.maxDelay! + 1;
-    this.hasLeases = hosting !== undefined;
+    this.hasLeases = leased;
     this.endpoint = new Endpoint(id, report);
     this.duplicates = new DuplicateIdDetector(this.endpoint.incarnation);
     this.otherGroups = new OtherGroups(settings, report);

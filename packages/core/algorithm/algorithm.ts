@@ -1,10 +1,10 @@
 import type { AnyStateMachine, ContextFrom } from 'xstate';
-import type { Id, Json, JsonObject, ProcessInput } from '../contract.js';
+import type { Id, Json, JsonObject, ProcessInput, RoleMembers } from '../contract.js';
 import type { Display } from './display.js';
 import { agreement, election, type Winner } from '../families/election.js';
 import type { Family } from '../families/family.js';
 import { mutex } from '../families/mutex.js';
-import type { ProcessView, Property } from './property.js';
+import type { Monitor, MonitorStates, ProcessView, Property } from './property.js';
 import type { Scenario } from '../scenario/scenario.js';
 
 /** A setting of an algorithm. It reaches the machine as input, and the machine has the default. */
@@ -16,10 +16,30 @@ export interface Option {
   resolve?(value: Json | undefined, members: readonly Id[]): Json;
 }
 
-interface Definition<Machine, Context> {
+/** One kind of process, and how many of them a scenario has by default. */
+export interface Role<Machine = AnyStateMachine> {
+  machine: Machine;
+  count: number;
+}
+
+/**
+ * Splits a parallel chart into a part that all named sections share, such as an election, and a
+ * part that exists once per section, such as the queue of one lock.
+ */
+export interface PerSection<Key = string> {
+  /** The top-level regions that each section has for itself. */
+  regions: readonly string[];
+  /** The context keys that each section has for itself. Both parts read and write the others. */
+  keys: readonly Key[];
+  /** When one of these shared keys changes, all other parts take their `always` transitions. */
+  wakeOn: readonly Key[];
+}
+
+type KeyOf<Context> = Context extends unknown ? keyof Context & string : never;
+
+interface Definition<Context, Monitors> {
   name: string;
   family: 'mutex' | 'election' | Family;
-  machine: Machine;
 
   description?: string;
   /** How textbooks classify it, such as `token` or `permission`, and `static` or `dynamic`. */
@@ -33,8 +53,8 @@ interface Definition<Machine, Context> {
   lesson?: { flaw: string; command: string };
 
   options?: Readonly<Record<string, Option>>;
-  /** Who takes part when `requests` is one number. By default, everyone. */
-  requesters?(members: readonly Id[]): readonly Id[];
+  /** Who takes part when `requests` is one number. By default, the roles that handle the request. */
+  requesters?(members: readonly Id[], roles: RoleMembers): readonly Id[];
   /** What a scenario has unless it says otherwise. */
   defaults?: Pick<Scenario, 'nodes' | 'requests' | 'hold' | 'think'>;
   /**
@@ -43,15 +63,26 @@ interface Definition<Machine, Context> {
    */
   arbitrary?(input: ProcessInput & JsonObject): Readonly<Record<string, number>>;
   /** Context keys that survive a restart, and come back as `input.stored`. */
-  durable?: readonly (keyof Context & string)[];
+  durable?: readonly KeyOf<Context>[];
+  /** Without it, each named section runs the whole chart by itself. */
+  perSection?: PerSection<KeyOf<Context>>;
+  /**
+   * The delays that end a lease. After a pause they fire before other overdue timers, and a
+   * deployed node counts against them even the time for which its machine slept.
+   */
+  deadlines?: readonly string[];
+  /** One message of each type. A deployed node refuses messages of any other shape. */
+  messages?: readonly { type: string }[];
 
   /** Context keys whose new values a story shows beside each step. */
-  shown?: readonly (keyof Context & string)[];
+  shown?: readonly KeyOf<Context>[];
   /** What the lab draws, beside what the family declares. */
   display?: Display<Context>;
 
   /** Judged beside the family's. One with the same name replaces the family's. */
-  properties?: readonly Property<Context>[];
+  properties?: readonly Property<Context, NoInfer<Monitors>>[];
+  /** Memories of the run, which properties read as `world.monitors`. */
+  monitors?: { readonly [Name in keyof Monitors]: Monitor<Monitors[Name]> };
   /** An election's rightful winner. */
   winner?: Winner<Context>;
   /** What a process still lacks. A stuck run reports it. */
@@ -70,21 +101,43 @@ interface Definition<Machine, Context> {
    * The checker explores no state in which one of these context keys exceeds its bound,
    * and caps a draw of the same name there.
    */
-  bounds?: { readonly [Key in keyof Context & string]?: number };
+  bounds?: { readonly [Key in KeyOf<Context>]?: number };
 }
 
-/** A machine, and what the tools must know about it. */
-export type Algorithm<Machine extends AnyStateMachine = AnyStateMachine> = Definition<
-  Machine,
-  JsonObject
->;
+type Roles<Machines> = { readonly [Name in keyof Machines]: Role<Machines[Name]> };
 
-/** Adds types and nothing else. Properties see the machine's own context. */
-export function defineAlgorithm<Machine extends AnyStateMachine>(
-  algorithm: Definition<Machine, NoInfer<ContextFrom<Machine>>>,
-): Algorithm<Machine> {
-  return algorithm as unknown as Algorithm<Machine>;
+/** One `machine` that every process runs, or several `roles`, and what the tools must know of them. */
+export type Algorithm<Machine extends AnyStateMachine | undefined = undefined> = Definition<
+  JsonObject,
+  MonitorStates
+> & { roles?: Readonly<Record<string, Role>> } & (Machine extends undefined
+    ? { machine?: AnyStateMachine }
+    : { machine: Machine });
+
+/** Adds types and nothing else. Properties see the machines' own contexts. */
+export function defineAlgorithm<Machine extends AnyStateMachine, Monitors = MonitorStates>(
+  algorithm: Definition<NoInfer<ContextFrom<Machine>>, Monitors> & { machine: Machine },
+): Algorithm<Machine>;
+export function defineAlgorithm<
+  Machines extends Record<string, AnyStateMachine>,
+  Monitors = MonitorStates,
+>(
+  algorithm: Definition<NoInfer<ContextFrom<Machines[keyof Machines]>>, Monitors> & {
+    roles: Roles<Machines>;
+  },
+): Algorithm & { roles: Roles<Machines> };
+export function defineAlgorithm(algorithm: unknown): unknown {
+  return algorithm;
 }
+
+/** The roles in order. An algorithm with one `machine` has one role, without a name or a count. */
+export const rolesOf = ({
+  roles,
+  machine,
+}: Algorithm): { name?: string; machine: AnyStateMachine; count?: number }[] =>
+  roles
+    ? Object.entries(roles).map(([name, role]) => ({ name, ...role }))
+    : [{ machine: machine! }];
 
 export const FAMILIES: Readonly<Record<'mutex' | 'election', Family>> = { mutex, election };
 

@@ -1,5 +1,5 @@
 import type { AnyStateMachine, AnyStateNode } from 'xstate';
-import { FAMILIES, familyOf, propertiesOf, type Algorithm } from './algorithm.js';
+import { FAMILIES, familyOf, propertiesOf, rolesOf, type Algorithm } from './algorithm.js';
 import { QuorateError, suggest } from '../errors.js';
 import { PROPERTY_KINDS } from './property.js';
 import { statesIn, transitionsFrom } from './statechart.js';
@@ -14,20 +14,23 @@ export const REFUSED_ACTIONS: Readonly<Record<string, string>> = {
   'xstate.spawnChild': 'spawn',
 };
 
-/** `hosting` is for `quorate/cluster` to read. */
 // prettier-ignore
-const KEYS: Record<keyof Algorithm | 'hosting', 0> = {
+const KEYS: Record<keyof Algorithm, 0> = {
   name: 0, family: 0, machine: 0, properties: 0, options: 0, description: 0, assumptions: 0, cost: 0,
   defaults: 0, winner: 0, waitsFor: 0, shown: 0, traits: 0, delays: 0, lesson: 0, requesters: 0,
-  arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, display: 0, hosting: 0,
+  arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, display: 0, roles: 0, monitors: 0,
+  perSection: 0, deadlines: 0, messages: 0,
 };
+
+const isMachine = (value: Partial<AnyStateMachine> | undefined): boolean =>
+  typeof value?.getInitialSnapshot === 'function';
 
 const valid = new WeakSet<object>();
 
 /** Refuses, with the reason, anything that is not an algorithm that keeps the machine contract. */
 export function assertAlgorithm(value: unknown): asserts value is Algorithm {
-  const { name, family, machine } = (value ?? {}) as Partial<Algorithm>;
-  if (typeof name !== 'string' || !family || typeof machine?.getInitialSnapshot !== 'function') {
+  const { name, family, machine, roles } = (value ?? {}) as Partial<Algorithm>;
+  if (typeof name !== 'string' || !family || !(roles || isMachine(machine))) {
     throw new QuorateError(
       'An algorithm is an object { name, family, machine }, whose machine is an XState 5 machine.',
     );
@@ -36,8 +39,10 @@ export function assertAlgorithm(value: unknown): asserts value is Algorithm {
   if (valid.has(algorithm)) return;
   const problem =
     keyProblem(algorithm) ??
+    rolesProblem(algorithm) ??
     familyProblem(algorithm) ??
-    chartProblem(machine) ??
+    chartProblem(algorithm) ??
+    sectionsProblem(algorithm) ??
     propertyProblem(algorithm);
   if (problem) throw new QuorateError(`The algorithm "${name}" ${problem}`);
   valid.add(algorithm);
@@ -49,32 +54,66 @@ function keyProblem(algorithm: Algorithm): string | undefined {
   return odd && `has the unknown key "${odd}". ${suggest(odd, Object.keys(KEYS))}`;
 }
 
+function rolesProblem({ roles, machine }: Algorithm): string | undefined {
+  if (!roles) return undefined;
+  if (machine) return 'has both "machine" and "roles". Give each role its machine.';
+  if (Object.keys(roles).length === 0) return 'has no role in "roles".';
+  for (const [name, role] of Object.entries(roles)) {
+    if (!/^\p{L}[\p{L}\p{N}_-]*$/u.test(name) || /^P\d+$/i.test(name)) {
+      return `has a role named ${JSON.stringify(name)}. Use a word, such as "acceptor".`;
+    }
+    if (!isMachine(role?.machine) || !Number.isInteger(role.count) || role.count < 1) {
+      return `has a role "${name}" that is not { machine, count }, with an XState 5 machine and a count of 1 or more.`;
+    }
+  }
+  return undefined;
+}
+
+function sectionsProblem(algorithm: Algorithm): string | undefined {
+  const { perSection } = algorithm;
+  if (!perSection) return undefined;
+  if (![perSection.regions, perSection.keys, perSection.wakeOn].every(Array.isArray)) {
+    return 'has a "perSection" that lacks one of the lists regions, keys and wakeOn.';
+  }
+  const roots = rolesOf(algorithm).map(({ machine }) => machine.root);
+  const regions = roots.flatMap((root) =>
+    root.type === 'parallel' ? Object.keys(root.states) : [],
+  );
+  const odd = perSection.regions.find((region) => !regions.includes(region));
+  return odd && `has no parallel region "${odd}" for "perSection". ${suggest(odd, regions)}`;
+}
+
+const statesOf = (algorithm: Algorithm): AnyStateNode[] =>
+  rolesOf(algorithm).flatMap(({ machine }) => statesIn(machine.root));
+
 const isTagged = (state: AnyStateNode | undefined, tag: string): boolean =>
   state !== undefined && (state.tags.includes(tag) || isTagged(state.parent, tag));
 
-/** A mutex that can keep a request waiting must show it, or no request would count as unserved. */
-const canWait = (machine: AnyStateMachine): boolean =>
-  statesIn(machine.root)
-    .flatMap((state) => state.transitions.get('acquire') ?? [])
-    .some(({ target = [] }) => target.some((state) => !isTagged(state, 'held')));
+/** A chart that can keep a request waiting must show that with a tag. */
+function canWait(algorithm: Algorithm): boolean {
+  const { request, grant } = familyOf(algorithm);
+  return statesOf(algorithm)
+    .flatMap((state) => state.transitions.get(String(request)) ?? [])
+    .some(({ target = [] }) => target.some((state) => !isTagged(state, grant!.granted)));
+}
 
 function familyProblem(algorithm: Algorithm): string | undefined {
-  const { family, machine } = algorithm;
+  const { family } = algorithm;
   if (typeof family === 'string' && !Object.hasOwn(FAMILIES, family)) {
     return (
       `has the unknown family "${family}". ${suggest(family, Object.keys(FAMILIES))} ` +
       `A family of your own is an object: { name: "${family}", request: "yourEvent" }.`
     );
   }
-  const { name, tags = [] } = familyOf(algorithm);
-  const present = statesIn(machine.root).flatMap((state) => state.tags);
-  const needed = family === 'mutex' && canWait(machine) ? [...tags, 'wanting'] : tags;
+  const { name, tags = [], grant } = familyOf(algorithm);
+  const present = statesOf(algorithm).flatMap((state) => state.tags);
+  const needed = grant && canWait(algorithm) ? [...tags, grant.waiting] : tags;
   const missing = needed.find((tag) => !present.includes(tag));
   return missing && `has no state with tags: '${missing}', which every ${name} needs.`;
 }
 
-function chartProblem(machine: AnyStateMachine): string | undefined {
-  for (const state of statesIn(machine.root)) {
+function chartProblem(algorithm: Algorithm): string | undefined {
+  for (const state of statesOf(algorithm)) {
     const problem = stateProblem(state);
     if (problem) return `cannot be run. In the state "${state.id}" ${problem}`;
   }

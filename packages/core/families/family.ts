@@ -1,6 +1,6 @@
 import type { Display } from '../algorithm/display.js';
 import type { Property } from '../algorithm/property.js';
-import type { Id, Message } from '../contract.js';
+import type { Identity, Message } from '../contract.js';
 
 /** Whether the application does its next event now, later, or not at all. */
 export type Enablement = 'go' | 'wait' | 'skip';
@@ -9,9 +9,15 @@ export type Enablement = 'go' | 'wait' | 'skip';
 export interface Family {
   name: string;
   /** The event that one request sends. Without it, the processes run by themselves. */
-  request?: string | ((process: { id: Id; members: readonly Id[] }, index: number) => Message);
+  request?: string | ((process: Identity, index: number) => Message);
   /** The event that follows a request after `hold`, as `release` follows `acquire`. */
   finish?: string;
+  /**
+   * For requests that are granted: the tags of a process that waits and of one that has the grant,
+   * and the event that withdraws a request. A request that the chart ignores counts as waiting. If
+   * the chart does not handle `cancel`, the host sends `finish` as soon as the grant comes.
+   */
+  grant?: { waiting: string; granted: string; cancel: string };
   /** By default `go`. `tags` are those of the event's section, and `all` those of every section. */
   turn?(event: Message, tags: ReadonlySet<string>, all: readonly ReadonlySet<string>[]): Enablement;
   /** Tags that a machine of this family must have. */

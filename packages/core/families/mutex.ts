@@ -5,6 +5,7 @@ export const mutex: Family = {
   name: 'mutex',
   request: 'acquire',
   finish: 'release',
+  grant: { waiting: 'wanting', granted: 'held', cancel: 'cancel' },
   tags: ['held'],
   display: {
     tags: { held: 'holding', wanting: 'waiting', coordinator: 'leader', token: 'token' },

@@ -1,30 +1,14 @@
 import { propertiesOf, type Algorithm, type Option } from '../algorithm/algorithm.js';
-import { processName, type Id, type Json } from '../contract.js';
-import { QuorateError, suggest } from '../errors.js';
-import {
-  FAULT_KINDS,
-  SCENARIO_LIMITS as LIMITS,
-  type FaultBudgets,
-  type ResolvedScenario,
-  type Scenario,
-} from './scenario.js';
+import { processName, type Id, type Json, type RoleMembers } from '../contract.js';
+import { resolveFaults } from './budgets.js';
+import { integer, oneOf, ScenarioError, type Path } from './errors.js';
+import { defaultRequesters, resolveMembers } from './members.js';
+import { SCENARIO_LIMITS as LIMITS, type ResolvedScenario, type Scenario } from './scenario.js';
 import { assertAlgorithm } from '../algorithm/validate.js';
 
-/** A mistake in a scenario. `path` leads to it, so that a reader of files can name the line. */
-export class ScenarioError extends QuorateError {
-  override readonly name = 'ScenarioError';
-  constructor(
-    readonly path: Path,
-    readonly reason: string,
-  ) {
-    super(`${path.join('.')}: ${reason}`);
-  }
-}
-
-type Path = readonly (string | number)[];
-
 const DEFAULTS = {
-  nodes: 3,
+  nodes: undefined,
+  roles: undefined,
   options: {},
   inputs: {},
   requests: 1,
@@ -54,8 +38,7 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
   );
   for (const key in given) oneOf([key], key, Object.keys(DEFAULTS), 'setting');
   const all = { ...DEFAULTS, ...algorithm.defaults, ...given };
-  const listed = typeof given.requests === 'object' ? given.requests.length : undefined;
-  const nodes = resolveNodes(given.nodes ?? listed ?? all.nodes);
+  const { nodes, roles } = resolveMembers(algorithm, given);
   checkProcesses(all, nodes);
   checkTimes(all);
   checkOptions(algorithm, all.options);
@@ -66,9 +49,10 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
   }
   return {
     nodes,
+    ...(roles && { roles }),
     options,
     inputs,
-    requests: checkTotal(resolveRequests(algorithm, given, nodes)),
+    requests: checkTotal(resolveRequests(algorithm, given, nodes, roles)),
     sections: resolveSections(all),
     script,
     down,
@@ -79,35 +63,12 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
     serial,
     drift,
     seed,
-    faults: resolveFaults(all.faults),
+    faults: resolveFaults(all.faults, { nodes, roles }),
     schedule: all.schedule,
     order: all.order,
     until: all.until,
     ...(property !== undefined && { property }),
   };
-}
-
-function integer(path: Path, value: unknown, min: number, max: number): number {
-  if (Number.isInteger(value) && min <= Number(value) && Number(value) <= max) return Number(value);
-  const range = `${min} to ${max.toLocaleString('en')}`;
-  throw new ScenarioError(path, `expected a whole number from ${range}, not ${String(value)}.`);
-}
-
-function oneOf(path: Path, word: string, known: readonly string[], noun: string): void {
-  if (known.includes(word)) return;
-  throw new ScenarioError(path, `there is no ${noun} "${word}". ${suggest(word, known)}`);
-}
-
-function resolveNodes(nodes: number | readonly Id[]): readonly Id[] {
-  const count = integer(['nodes'], Array.isArray(nodes) ? nodes.length : nodes, 1, LIMITS.nodes);
-  if (typeof nodes === 'number') return Array.from({ length: count }, (_, index) => index + 1);
-  nodes.forEach((id, index) => {
-    integer(['nodes', index], id, 1, Number.MAX_SAFE_INTEGER);
-    if (nodes.indexOf(id) < index) {
-      throw new ScenarioError(['nodes', index], `${processName(id)} is listed twice.`);
-    }
-  });
-  return [...nodes];
 }
 
 function checkProcesses(scenario: Scenario, nodes: readonly Id[]): void {
@@ -165,7 +126,12 @@ function checkOption(path: Path, { accepts }: Option, value: Json): void {
   }
 }
 
-function resolveRequests(algorithm: Algorithm, given: Scenario, nodes: readonly Id[]): number[] {
+function resolveRequests(
+  algorithm: Algorithm,
+  given: Scenario,
+  nodes: readonly Id[],
+  roles: RoleMembers | undefined,
+): number[] {
   const { start, script } = given;
   const usual = script?.length && !start ? 0 : (algorithm.defaults?.requests ?? DEFAULTS.requests);
   const requests = given.requests ?? usual;
@@ -179,7 +145,11 @@ function resolveRequests(algorithm: Algorithm, given: Scenario, nodes: readonly 
   }
   const count = integer(['requests'], requests, 0, LIMITS.requests);
   const taking = new Set(
-    start === 'all' ? nodes : (start ?? algorithm.requesters?.(nodes) ?? nodes),
+    start === 'all'
+      ? nodes
+      : (start ??
+          algorithm.requesters?.(nodes, roles ?? {}) ??
+          defaultRequesters(algorithm, nodes, roles)),
   );
   if (Array.isArray(start)) {
     const absent = start.findIndex((id) => given.down?.includes(id));
@@ -214,14 +184,4 @@ function resolveDelay(delay: NonNullable<Scenario['delay']>): ResolvedScenario['
     min: integer(['delay'], min, 1, LIMITS.time),
     max: integer(['delay'], max, min, LIMITS.time),
   };
-}
-
-function resolveFaults(faults: FaultBudgets): FaultBudgets {
-  for (const kind in faults) oneOf(['faults', kind], kind, [...FAULT_KINDS, 'reorder'], 'fault');
-  const budgets: FaultBudgets = {};
-  for (const kind of FAULT_KINDS) {
-    if (integer(['faults', kind], faults[kind] ?? 0, 0, LIMITS.faults))
-      budgets[kind] = faults[kind];
-  }
-  return faults.reorder ? { ...budgets, reorder: true } : budgets;
 }

@@ -1,4 +1,4 @@
-import type { Id, JsonObject, Message } from '../contract.js';
+import type { Id, JsonObject, Message, RoleMembers } from '../contract.js';
 
 export const FAULT_KINDS = [
   'loss',
@@ -13,12 +13,18 @@ export const FAULT_KINDS = [
 ] as const;
 export type FaultKind = (typeof FAULT_KINDS)[number];
 
-/** How often each fault may strike. `reorder` gives up FIFO. */
-export type FaultBudgets = { [Kind in FaultKind]?: number } & { reorder?: boolean };
+/**
+ * How often each fault may strike. `'crash:acceptor'` and `'crash:P2'` aim a budget at a role or at
+ * a process. `reorder` gives up FIFO.
+ */
+export type FaultBudgets = { [Kind in FaultKind | `${FaultKind}:${string}`]?: number } & {
+  reorder?: boolean;
+};
 
 /** A fault of a process or of the network. A `restart` is a crash and a recovery at once. */
 export type Fault =
-  | { kind: 'crash' | 'recover' | 'restart' | 'pause' | 'resume'; node: Id }
+  /** `lost` has the ids of those messages of its last step that a crash keeps from arriving. */
+  | { kind: 'crash' | 'recover' | 'restart' | 'pause' | 'resume'; node: Id; lost?: number[] }
   /** Cuts `nodes` off from the rest. If `oneWay`, they still hear the rest. */
   | { kind: 'partition'; nodes: Id[]; oneWay?: boolean }
   | { kind: 'heal' };
@@ -57,8 +63,10 @@ export interface Task {
 
 /** Who takes part, who does what when, and what goes wrong. Everything has a default. */
 export interface Scenario {
-  /** How many processes, or their ids in ring order. */
-  nodes?: number | readonly Id[];
+  /** How many processes, or their ids in ring order. With roles, how many of each. */
+  nodes?: number | readonly Id[] | Readonly<Record<string, number>>;
+  /** The ids of each role. They follow from `nodes`, and a trace records them. */
+  roles?: RoleMembers;
   /** The algorithm's options. */
   options?: JsonObject;
   /** Input for single processes, by id. */
@@ -98,8 +106,9 @@ export interface Scenario {
 }
 
 /** A scenario with every default filled in, so that it means the same in every version. */
-export interface ResolvedScenario extends Required<Omit<Scenario, 'start' | 'property'>> {
+export interface ResolvedScenario extends Required<Omit<Scenario, 'start' | 'property' | 'roles'>> {
   nodes: readonly Id[];
+  roles?: RoleMembers;
   requests: readonly number[];
   delay: { min: number; max: number };
   property?: string;

@@ -1,13 +1,16 @@
-import { familyOf, propertiesOf, type Algorithm } from '../algorithm/algorithm.js';
-import type { Id, JsonObject, Message, ProcessInput } from '../contract.js';
+import type { AnyStateMachine } from 'xstate';
+import { familyOf, propertiesOf, rolesOf, type Algorithm } from '../algorithm/algorithm.js';
+import { partsOf } from '../algorithm/sections.js';
+import type { Id, Identity, JsonObject, Message, ProcessInput } from '../contract.js';
 import { QuorateError, suggest } from '../errors.js';
-import type { Family, Enablement } from '../families/family.js';
+import type { Family } from '../families/family.js';
 import type { Property } from '../algorithm/property.js';
-import { resolveScenario, ScenarioError } from './resolve.js';
+import { ScenarioError } from './errors.js';
+import { resolveScenario } from './resolve.js';
 import type { ResolvedScenario, Scenario, Task } from './scenario.js';
 import { handles, statesIn } from '../algorithm/statechart.js';
 
-/** A task, ready to be done. */
+/** One event that an application gives its process, with its earliest time and its wait. */
 export interface Operation {
   readonly event: Message;
   /** An index into `Setup.sections`. */
@@ -25,41 +28,68 @@ export class Setup {
   readonly family: Family;
   readonly members: readonly Id[];
   readonly indexOf: ReadonlyMap<Id, number>;
-  /** The names of the sections, or one `undefined`. */
+  /**
+   * The names of the sections, or one `undefined` if they have none. If the chart is split by
+   * `perSection`, the names follow an `undefined` for its shared part.
+   */
   readonly sections: readonly (string | undefined)[];
+  /** The indexes of the sections that properties judge: all but a shared part. */
+  readonly worlds: readonly number[];
   readonly properties: readonly Property[];
   /** What each process's application does, in order. */
-  readonly jobs: readonly (readonly Operation[])[];
-  readonly hearsReady: boolean;
+  readonly operations: readonly (readonly Operation[])[];
+  /** Some process listens to the failure detector. */
   readonly hearsDetector: boolean;
   private readonly options: JsonObject;
+  private readonly roleNames: readonly string[] | undefined;
 
   constructor(
     readonly algorithm: Algorithm,
     scenario: Scenario = {},
   ) {
     this.scenario = resolveScenario(algorithm, scenario);
-    const { nodes, sections, property } = this.scenario;
+    const { nodes, roles, sections, property } = this.scenario;
     this.family = familyOf(algorithm);
     this.members = nodes;
     this.indexOf = new Map(nodes.map((id, index) => [id, index]));
-    this.sections = sections.length > 0 ? sections : [undefined];
+    this.roleNames = roles && Object.entries(roles).flatMap(([name, ids]) => ids.map(() => name));
+    const split = sections.length > 0 && algorithm.perSection !== undefined;
+    this.sections = split || sections.length === 0 ? [undefined, ...sections] : sections;
+    this.worlds = [...this.sections.keys()].slice(Number(split));
     this.properties = propertiesOf(algorithm).filter(({ name }) => (property ?? name) === name);
-    this.hearsReady = handles(algorithm.machine, 'ready');
-    this.hearsDetector = ['suspect', 'trust'].some((type) => handles(algorithm.machine, type));
+    this.hearsDetector = rolesOf(algorithm).some(
+      ({ machine }) => handles(machine, 'suspect') || handles(machine, 'trust'),
+    );
     this.options = this.resolveOptions();
-    const scripted = this.scriptedJobs();
-    this.jobs = nodes.map((_, index) => this.requestJobs(index).concat(scripted[index]));
+    const scripted = this.scriptedOperations();
+    this.operations = nodes.map((_, index) =>
+      this.requestOperations(index).concat(scripted[index]),
+    );
   }
 
   /** The input of a process that starts at time 0, but for the algorithm's `arbitrary` fields. */
   inputOf(index: number): ProcessInput & JsonObject {
     const { members, scenario } = this;
-    const id = members[index];
     // On a serial network, a message may have to wait for one on every other channel.
     const maxDelay = scenario.delay.max * (scenario.serial ? members.length ** 2 : 1);
-    const host = { id, members, restarted: false, maxDelay };
-    return { startedAt: 0, ...this.options, ...scenario.inputs[id], ...host };
+    const given = scenario.inputs[members[index]];
+    return {
+      startedAt: 0,
+      ...this.options,
+      ...given,
+      ...this.identityOf(index),
+      restarted: false,
+      maxDelay,
+    };
+  }
+
+  identityOf(index: number): Identity & JsonObject {
+    const {
+      members,
+      scenario: { roles },
+    } = this;
+    const id = members[index];
+    return roles ? { id, members, role: this.roleOf(index), roles } : { id, members };
   }
 
   /** The `arbitrary` inputs that the scenario leaves open, each with its bound. */
@@ -69,15 +99,36 @@ export class Setup {
     return Object.entries(arbitrary).filter(([name]) => !(name in fixed));
   }
 
-  /** Whether a job can be done now, given the tags of each section of its process. */
-  turnOf(
-    job: Pick<Operation, 'event' | 'section'>,
-    tags: readonly ReadonlySet<string>[],
-  ): Enablement {
-    return this.family.turn?.(job.event, tags[job.section], tags) ?? 'go';
+  machineOf(index: number): AnyStateMachine {
+    const { roles, machine } = this.algorithm;
+    return roles ? roles[this.roleOf(index)!].machine : machine!;
   }
 
-  /** The job that ends a request, such as the `release` of an `acquire`. */
+  /** Nothing, if the algorithm has no `roles`. */
+  roleOf(index: number): string | undefined {
+    return this.roleNames?.[index];
+  }
+
+  /** The worlds to which a section's messages and outputs belong. */
+  worldsOf(section: number): readonly number[] {
+    return section < this.worlds[0] ? this.worlds : [section];
+  }
+
+  /** Whether the application may give a process this type of event. */
+  accepts(index: number, type: string): boolean {
+    return handles(this.machineOf(index), type) || type === this.family.grant?.cancel;
+  }
+
+  /** The section that gets an event of the application, or -1 if none has that name. */
+  sectionOf(index: number, type: string, name: string | undefined): number {
+    if (this.worlds[0] > 0) {
+      const [shared, own] = partsOf(this.machineOf(index), this.algorithm.perSection!);
+      if (handles(shared, type) && !handles(own, type)) return 0;
+    }
+    return name === undefined ? this.worlds[0] : this.sections.indexOf(name);
+  }
+
+  /** The operation that ends a request, such as the `release` of an `acquire`. */
   finishOf({ event, section }: Pick<Operation, 'event' | 'section'>): Operation[] {
     const { request, finish } = this.family;
     if (finish === undefined || event.type !== request) return [];
@@ -98,60 +149,65 @@ export class Setup {
     return options;
   }
 
-  private requestJobs(index: number): Operation[] {
-    const { members, sections, scenario } = this;
+  private requestOperations(index: number): Operation[] {
+    const { worlds, scenario } = this;
     const { request } = this.family;
     if (request === undefined) return [];
-    const jobs: Operation[] = [];
-    // A long run repeats a few jobs, so they are shared.
+    const operations: Operation[] = [];
+    // A long run repeats a few operations, so they are shared.
     const rounds: Operation[][] = [];
     for (let nth = 0; nth < scenario.requests[index]; nth++) {
-      const section = (index + nth) % sections.length;
-      let round = nth > sections.length && typeof request === 'string' && rounds[section];
+      const section = worlds[(index + nth) % worlds.length];
+      let round = nth > worlds.length && typeof request === 'string' && rounds[section];
       if (!round) {
-        const process = { id: members[index], members };
-        const event = typeof request === 'string' ? { type: request } : request(process, nth);
-        if (!this.canTake(event.type)) throw new QuorateError(this.lacking(event.type));
-        const job = { event, section, at: 0, after: nth > 0 ? scenario.think : 0 };
-        round = rounds[section] = [job, ...this.finishOf(job)];
+        const event =
+          typeof request === 'string' ? { type: request } : request(this.identityOf(index), nth);
+        if (!this.canTake(index, event.type))
+          throw new QuorateError(this.lacking(index, event.type));
+        const operation = { event, section, at: 0, after: nth > 0 ? scenario.think : 0 };
+        round = rounds[section] = [operation, ...this.finishOf(operation)];
       }
-      jobs.push(...round);
+      operations.push(...round);
     }
-    return jobs;
+    return operations;
   }
 
   /** A chart that lacks the request would pass by doing nothing, unless it starts unasked. */
-  private canTake(type: string): boolean {
-    const { machine } = this.algorithm;
+  private canTake(index: number, type: string): boolean {
+    const machine = this.machineOf(index);
     if (handles(machine, type)) return true;
     const hasTimers = statesIn(machine.root).some(({ after }) => after.length > 0);
-    return this.family.finish === undefined && (this.hearsReady || hasTimers);
+    return this.family.finish === undefined && (handles(machine, 'ready') || hasTimers);
   }
 
-  private lacking(type: string): string {
-    const { machine, name } = this.algorithm;
+  private lacking(index: number, type: string): string {
+    const [machine, role] = [this.machineOf(index), this.roleOf(index)];
+    const owner = `${role ? `The role "${role}" of ` : ''}"${this.algorithm.name}"`;
     const own = machine.events.filter((known: string) => /^(?!xstate\.)\p{Ll}/u.test(known));
-    return `"${name}" has no event "${type}". ${suggest(type, own)}`;
+    return `${owner} has no event "${type}". ${suggest(type, own)}`;
   }
 
-  private scriptedJobs(): Operation[][] {
+  private scriptedOperations(): Operation[][] {
     const scripts = this.members.map((): Operation[] => []);
     this.scenario.script.forEach((task, position) => {
-      scripts[this.indexOf.get(task.node)!].push(this.toJob(task, position));
+      scripts[this.indexOf.get(task.node)!].push(this.toOperation(task, position));
     });
     return scripts.map((script) => this.withFinishes(script));
   }
 
-  private toJob({ event: given, section, at = 0, after }: Task, position: number): Operation {
+  private toOperation(
+    { node, event: given, section, at = 0, after }: Task,
+    position: number,
+  ): Operation {
     const event = typeof given === 'string' ? { type: given } : given;
-    const emulated = event.type === 'cancel' && this.family.name === 'mutex';
-    if (!emulated && !handles(this.algorithm.machine, event.type)) {
-      throw new ScenarioError(['script', position], this.lacking(event.type));
+    const index = this.indexOf.get(node)!;
+    if (!this.accepts(index, event.type)) {
+      throw new ScenarioError(['script', position], this.lacking(index, event.type));
     }
     const usual = event.type === this.family.finish && at === 0 ? this.scenario.hold : 0;
     return {
       event,
-      section: Math.max(0, this.sections.indexOf(section)),
+      section: this.sectionOf(index, event.type, section),
       at,
       after: after ?? usual,
     };
@@ -160,10 +216,12 @@ export class Setup {
   /** A script that never releases by itself releases after each `acquire`, or after its `cancel`. */
   private withFinishes(script: Operation[]): Operation[] {
     if (script.some(({ event }) => event.type === this.family.finish)) return script;
-    return script.flatMap((job, index) => {
-      if (script[index + 1]?.event.type === 'cancel') return [job];
-      const request = job.event.type === 'cancel' ? (script[index - 1] ?? job) : job;
-      return [job, ...this.finishOf(request)];
+    const cancel = this.family.grant?.cancel;
+    return script.flatMap((operation, index) => {
+      if (cancel && script[index + 1]?.event.type === cancel) return [operation];
+      const request =
+        operation.event.type === cancel ? (script[index - 1] ?? operation) : operation;
+      return [operation, ...this.finishOf(request)];
     });
   }
 }

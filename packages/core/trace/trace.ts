@@ -1,5 +1,5 @@
 import type { StateValue } from 'xstate';
-import type { Id, Message } from '../contract.js';
+import type { Id, JsonObject, Message } from '../contract.js';
 import type { Fault, ResolvedScenario } from '../scenario/scenario.js';
 
 export const TRACE_FORMAT = 'quorate-trace';
@@ -18,7 +18,7 @@ export type ProcessMove = { node: Id; section?: string } & (
   | { kind: 'deliver'; id: number; from: Id; message: Message }
   /** `timer` is XState's id for it; an `early` one is a fault. */
   | { kind: 'timeout'; timer: string; early?: true }
-  /** `ready`, `suspect`, `trust` or `drawn`. */
+  /** `ready`, `suspect`, `trust`, `drawn` or `wake`. */
   | { kind: 'host'; event: Message }
 );
 
@@ -47,6 +47,8 @@ export type Step = Move & {
   /** In an election, whom the process names, if that changed. */
   leader?: Id | null;
   sent?: Sent[];
+  /** The events that the machine emitted for its application. */
+  outputs?: Message[];
   /** The id of the copy that a `duplicate` made. Its send is that of the original. */
   copy?: number;
   /** Messages that will never arrive because of this step, those that it sent included. */
@@ -87,3 +89,8 @@ export interface Trace {
 
 /** The process at which a move happens, if it happens at one. */
 export const nodeOf = (move: Move): Id | undefined => ('node' in move ? move.node : undefined);
+
+/** Adds to a step the part of a context that the format records, if the step changed it. */
+export function recordContext(step: Step, before: JsonObject, after: JsonObject): void {
+  if (after.leader !== before.leader) step.leader = (after.leader as Id | undefined) ?? null;
+}

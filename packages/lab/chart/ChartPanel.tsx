@@ -1,6 +1,6 @@
 import { Download, LocateFixed, ZoomIn, ZoomOut } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { processName, type Algorithm, type Id } from '../../core/index.js';
+import { processName, rolesOf, type Algorithm, type Id } from '../../core/index.js';
 import {
   chartJson,
   chartMermaid,
@@ -76,7 +76,8 @@ function Tabs({ branch, moment, section, focus, pinned, onFocus, onSection }: Pr
 
 export function ChartPanel(props: Props): ReactNode {
   const { branch, algorithm, moment, section, focus } = props;
-  const { machine, name } = algorithm;
+  const { name } = algorithm;
+  const [{ machine }] = rolesOf(algorithm);
   const [zoom, setZoom] = useState(1);
   const process = moment.processes.find(({ id }) => id === focus)!;
   const instance = process.status === 'crashed' ? undefined : process.instances[section];

@@ -38,13 +38,17 @@ const patienceFor = ({ nodes }: ResolvedScenario): number => 500 + 30 * nodes.le
 
 class Recorder implements Observer, Observations {
   readonly reactions: Observations['reactions'] = [];
+  readonly timers: Observations['timers'] = [];
   readonly starts: Observations['starts'] = new Map();
 
   readonly started: Observer['started'] = (node, _section, snapshot) => {
     this.starts.set(node, [...(this.starts.get(node) ?? []), snapshot]);
   };
 
-  readonly stepped: Observer['stepped'] = (_step, reaction) => void this.reactions.push(reaction);
+  readonly stepped: Observer['stepped'] = (_step, reaction, timers = []) => {
+    this.reactions.push(reaction);
+    this.timers.push(timers.map(({ id }) => id));
+  };
 
   branchOf(system: Simulation, rest: Partial<Branch> = {}): Branch {
     const { algorithm } = system;

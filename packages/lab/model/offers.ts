@@ -1,5 +1,6 @@
 /** What the user can do to a process or a message at one moment. */
-import { familyOf, handles, type Id, type Message, type Move } from '../../core/index.js';
+import { familyOf, handles, rolesOf, type Id, type Message, type Move } from '../../core/index.js';
+import { FAULTS_BY_STATUS } from '../../semantics/index.js';
 import type { Branch } from './branch.js';
 import type { Flight, ProcessState } from './timeline.js';
 
@@ -30,7 +31,9 @@ export function requestsOf(
     ...requestsAt(members[0]).filter((event) => Object.keys(event).length === 1),
   ];
   const plain = [request, finish, 'cancel', 'resign'].flatMap((type): Message[] =>
-    typeof type === 'string' && handles(algorithm.machine, type) ? [{ type }] : [],
+    typeof type === 'string' && rolesOf(algorithm).some(({ machine }) => handles(machine, type))
+      ? [{ type }]
+      : [],
   );
   const tags = instances.map((instance) => new Set(instance.tags));
   const events = new Map([...asked.toReversed(), ...plain].map((event) => [event.type, event]));
@@ -49,14 +52,8 @@ export function requestsOf(
   });
 }
 
-const FAULTS = {
-  up: ['crash', 'restart', 'pause'],
-  paused: ['crash', 'restart', 'resume'],
-  crashed: ['recover'],
-} as const;
-
 export const faultsOf = ({ id: node, status }: ProcessState): Offer[] =>
-  FAULTS[status].map((kind) => ({ label: capitalized(kind), move: { kind, node } }));
+  FAULTS_BY_STATUS[status].map((kind) => ({ label: capitalized(kind), move: { kind, node } }));
 
 /** `next` is what the system allows, once that is known. */
 export function fatesOf(

@@ -1,7 +1,7 @@
 /** The whole system at any position of a run, without running a machine again. */
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
 import type { Fault, Id, JsonObject, Message, Step, Trace } from '../../core/index.js';
-import type { Reaction } from '../../semantics/index.js';
+import { isCut as cuts, type Reaction } from '../../semantics/index.js';
 import type { Status } from '../../sim/index.js';
 
 /** One instance of the machine. A trace without its algorithm has no contexts and no timers. */
@@ -49,6 +49,8 @@ export interface Moment {
 export interface Observations {
   /** By step. */
   reactions: (Reaction | undefined)[];
+  /** By step: the ids of the timers that its section has running afterwards. */
+  timers: string[][];
   /** For each process, a snapshot for each section of each start. */
   starts: Map<Id, AnyMachineSnapshot[]>;
 }
@@ -163,15 +165,12 @@ export class Timeline {
     const before = process.instances[section];
     if (!before) return process;
     const reaction = this.observations?.reactions[index];
-    const over = [...(reaction?.cancelled ?? []), ...(step.kind === 'timeout' ? [step.timer] : [])];
     const instance: Instance = {
       state: step.state ?? before.state,
       tags: step.tags ?? before.tags,
       context: reaction?.snapshot.context,
       previous: before.context,
-      timers: before.timers
-        .filter((id) => !over.includes(id))
-        .concat(reaction?.armed.map(({ id }) => id) ?? []),
+      timers: this.observations?.timers[index] ?? [],
       step: index,
     };
     return {
@@ -188,6 +187,8 @@ function started(id: Id, instances: Instance[]): ProcessState {
 }
 
 export const isCut = (partitions: readonly Partition[], from: Id, to: Id): boolean =>
-  partitions.some(({ nodes, oneWay }) =>
-    nodes.includes(from) ? !nodes.includes(to) : !oneWay && nodes.includes(to),
+  cuts(
+    partitions.map(({ nodes, oneWay }) => ({ side: new Set(nodes), oneWay })),
+    from,
+    to,
   );

@@ -9,26 +9,27 @@ import {
   type Violation,
   type World,
 } from '../../core/index.js';
-import type { Breach } from '../engine/judge.js';
+import type { Claim } from '../../semantics/index.js';
 
 const NAMED_MAX = 16;
 
-/** Puts a breach into words: who is inside together, or who waits for what. */
-export function explain(setup: Setup, breach: Breach, world: World): Violation {
-  const { property, section } = breach;
+/** Puts a false property into words: who is inside together, or who waits for what. */
+export function explain(setup: Setup, claim: Claim, world: World): Violation {
+  const { property, section } = claim;
   const name = setup.sections[section];
   const place = name === undefined ? '' : `In section ${name}: `;
   return {
     kind: property.eventually ? 'liveness' : 'safety',
     property: property.name,
-    explanation: place + (property.explain?.(world) ?? describe(setup, breach, world)),
+    explanation: place + (property.explain?.(world) ?? describe(setup, claim, world)),
   };
 }
 
-function describe(setup: Setup, { property, descent }: Breach, world: World): string {
-  if (descent) {
-    const name = processName(setup.members[descent.node]);
-    return `${name} shows ${descent.to}, although ${descent.from} was shown before.`;
+function describe(setup: Setup, claim: Claim, world: World): string {
+  const { property } = claim;
+  if (property.rising) {
+    const { highest, fall } = claim.riseIn(world);
+    return `${processName(fall!.node)} shows ${fall!.value}, although ${highest} was shown before.`;
   }
   const condition = conditionOf(property);
   if (typeof condition === 'function' && condition(world) === undefined) {
@@ -45,13 +46,8 @@ function describe(setup: Setup, { property, descent }: Breach, world: World): st
   return sentences.join(' ') || 'Every process has crashed.';
 }
 
-function waitOf(
-  { algorithm }: Setup,
-  process: ProcessView,
-  world: World,
-  blocked: boolean,
-): string {
-  const wait = algorithm.waitsFor?.(process);
+function waitOf(setup: Setup, process: ProcessView, world: World, blocked: boolean): string {
+  const wait = setup.algorithm.waitsFor?.(process);
   if (wait?.from.length) {
     const describeSender = (id: Id): string =>
       processName(id) + (world.processes.some((live) => live.id === id) ? '' : ' (crashed)');
@@ -59,8 +55,9 @@ function waitOf(
   }
   if (!blocked) return '';
   // Without the algorithm's help, the chart still tells which messages lead out of the state.
-  const snapshot = algorithm.machine.resolveState({ value: process.state, context: {} });
-  const types = statesIn(algorithm.machine.root)
+  const machine = setup.machineOf(setup.indexOf.get(process.id)!);
+  const snapshot = machine.resolveState({ value: process.state, context: {} });
+  const types = statesIn(machine.root)
     .filter((state) => state.parent && snapshot.matches(state.path.join('.')))
     .flatMap((state) => [...state.transitions])
     .filter(([type, list]) => /^\p{Lu}/u.test(type) && list.some(({ target }) => target))

@@ -1,131 +1,151 @@
+import type { AnyStateMachine } from 'xstate';
 import {
   Random,
+  recordContext,
   type Id,
-  type Operation,
   type JsonObject,
   type Message,
+  type Operation,
   type ProcessInput,
   type ProcessMove,
-  type ProcessView,
   type Setup,
   type Step,
   type World,
 } from '../../core/index.js';
-import { durablePart, type Observer, type Process, type Reaction } from '../../semantics/index.js';
-import { Agenda } from './event-queue.js';
-import { Judge } from './judge.js';
-import { Node } from './node.js';
-import type { Alarm, Errand, Mishap, Notice, Pending } from './pending.js';
+import {
+  isUnreachable,
+  programsOf,
+  WAKE,
+  type Draw,
+  type Input,
+  type Interpreter,
+  type LocalState,
+  type Observer,
+  type Reaction,
+  type Timer,
+  type TimerChanges,
+} from '../../semantics/index.js';
+import { EventQueue } from './event-queue.js';
+import { Node, type NodeListener } from './node.js';
+import type {
+  Envelope,
+  Pending,
+  PendingFault,
+  PendingHostEvent,
+  PendingOperation,
+  PendingTimer,
+} from './pending.js';
+import { PropertyTracker } from './property-tracker.js';
 import { Router } from './router.js';
 
 export interface EngineOptions {
   seed: number;
-  /** Starts one instance of the machine. */
-  spawn(input: ProcessInput): Process;
+  /** Makes the interpreter of one instance of a machine. */
+  interpret(machine: AnyStateMachine, input: ProcessInput): Interpreter;
   observers: readonly Observer[];
 }
 
 /** Separate random streams. The router has stream 0. */
-export const STREAM = { draws: 1, inputs: 2, faults: 3 } as const;
+export const STREAM = { draws: 1, inputs: 2, faults: 3, interruptions: 4 } as const;
 
 const READY: Message = { type: 'ready' };
 /** At equal times, a draw is answered before all else, and `ready` comes after all else. */
-const RANK = { draw: -(2 ** 52), ready: 2 ** 52 } as const;
+const TIE_BREAK = { draw: -(2 ** 52), ready: 2 ** 52 } as const;
 
-/** The processes, the router and the virtual clock. It carries out moves; `Run` chooses them. */
-export class Engine {
+/**
+ * Puts the effects of each step on the virtual clock: messages, timers, draws and the application's
+ * next operation. It makes the moves that the `Scheduler` chooses.
+ */
+export class Engine implements NodeListener {
   now = 0;
   steps = 0;
+  /** Counts the moves. One move may be several steps. */
+  moves = 0;
   readonly nodes: Node[];
   readonly router: Router;
-  readonly agenda = new Agenda<Pending | Mishap>();
-  readonly judge: Judge;
-  /** By section and process, kept up to date so that a property need not look at each actor. */
-  private readonly views: (ProcessView | undefined)[][];
-  private readonly chance: Random;
-  private lastRank = 0;
+  readonly queue = new EventQueue<Pending | PendingFault>();
+  readonly properties: PropertyTracker;
+  readonly interpret: EngineOptions['interpret'];
+  private readonly random: Random;
+  private lastTieBreak = 0;
+  /** The move that is being made, if anybody observes it. */
+  private move: ProcessMove | undefined;
 
   constructor(
     readonly setup: Setup,
     private readonly options: EngineOptions,
   ) {
-    this.nodes = setup.members.map((id, index) => new Node(index, id, setup.jobs[index]));
+    const programs = programsOf(setup);
+    this.interpret = options.interpret;
+    this.nodes = setup.members.map(
+      (id, index) =>
+        new Node(index, id, setup.roleOf(index), programs[index], setup.operations[index], this),
+    );
     this.router = new Router(setup.scenario, options.seed);
-    this.views = setup.sections.map(() => this.nodes.map(() => undefined));
-    this.judge = new Judge(setup, (section) => this.world(section));
-    this.chance = new Random(options.seed, STREAM.draws);
+    this.properties = new PropertyTracker(setup, (section) => this.messagesIn(section));
+    this.random = new Random(options.seed, STREAM.draws);
   }
 
   /** Starts everyone who is not down. */
   begin(): void {
-    const { down, drift } = this.setup.scenario;
+    const { down, drift, nodes } = this.setup.scenario;
     const random = new Random(this.options.seed, STREAM.inputs);
     const starting = this.nodes.filter((node) => !down.includes(node.id));
+    const absent = down.length > 0 ? nodes.filter((id) => down.includes(id)) : down;
     for (const node of this.nodes) node.clockRate = 1 + drift * (2 * random.fraction() - 1);
     for (const node of starting) {
       const open = this.setup.algorithm.arbitrary ? this.setup.openInputs(node.index) : [];
       const drawn = open.map(([name, below]) => [name, random.below(below)]);
-      this.boot(node, drawn.length > 0 ? Object.fromEntries(drawn) : undefined);
+      this.start(node, absent, drawn.length > 0 ? Object.fromEntries(drawn) : undefined);
     }
-    for (const node of starting) this.greet(node);
+    for (const node of starting) this.finishStart(node);
   }
 
   node(id: Id): Node {
     return this.nodes[this.setup.indexOf.get(id)!];
   }
 
-  nextRank(): number {
-    return ++this.lastRank;
+  nextTieBreak(): number {
+    return ++this.lastTieBreak;
   }
 
-  /** Starts a process's machines afresh. */
-  boot(node: Node, extra?: JsonObject): void {
-    const { setup, options } = this;
+  /** Starts a process's machines afresh. They take no step before `finishStart`. */
+  start(node: Node, unreachable: readonly Id[], extra?: JsonObject): void {
+    const { setup } = this;
     const input = extra ? { ...setup.inputOf(node.index), ...extra } : setup.inputOf(node.index);
-    const previous = node.instances;
-    node.status = 'up';
-    node.instances = setup.sections.map((_, section) => {
-      const context = previous[section]?.latest.snapshot.context;
-      const stored = context && durablePart(setup.algorithm.durable, context);
-      return options.spawn(stored ? { ...input, stored } : input);
-    });
-    node.instances.forEach(({ latest }, section) => {
-      this.keepTimers(node, section, latest);
-      for (const observer of options.observers) {
-        observer.started?.(node.id, setup.sections[section], latest.snapshot);
-      }
-    });
-    this.noteStatus(node);
+    this.noteMove(node);
+    node.process.start(input, setup.sections.length, unreachable);
+    this.updateViews(node);
   }
 
-  /** Tells a process that has just started who is silent, and then lets it begin. */
-  greet(node: Node): void {
-    const { now: time, setup } = this;
-    if (setup.hearsDetector) {
-      node.suspects = new Set();
-      for (const other of this.nodes) {
-        if (!this.isSilent(other, node)) continue;
-        node.suspects.add(other.index);
-        this.tellAll(node, { type: 'suspect', id: other.id }, true);
-      }
-    }
-    this.scheduleJob(node);
-    if (!setup.hearsReady) return;
-    const rank = RANK.ready + this.nextRank();
-    const at = { time, rank, closed: false, node: node.index, section: 0 };
-    this.agenda.add((node.ready = { kind: 'host', ...at, event: READY }));
+  finishStart(node: Node): void {
+    node.process.proceed();
+    this.scheduleOperation(node);
+    if (!node.process.awaitsReady) return;
+    const tieBreak = TIE_BREAK.ready + this.nextTieBreak();
+    const at = { time: this.now, tieBreak, removed: false, node: node.index, section: 0 };
+    this.queue.add((node.ready = { kind: 'host', ...at, event: READY }));
   }
 
-  /** Whether `listener` would miss the heartbeats of `speaker`. */
-  isSilent(speaker: Node, listener: Node): boolean {
-    if (speaker === listener) return false;
-    return speaker.status !== 'up' || this.router.isCut(speaker.index, listener.index);
+  isUnreachable(speaker: Node, listener: Node): boolean {
+    return isUnreachable(
+      this.router.partitions,
+      speaker.index,
+      speaker.process.status,
+      listener.index,
+    );
   }
 
-  noteStatus(node: Node): void {
-    for (let section = 0; section < this.setup.sections.length; section++) {
-      this.note(node, section);
-    }
+  /** The messages of a process's last move that are still in flight. */
+  recentMessages({ index, lastMoveFrom }: Node): Envelope[] {
+    const all = this.nodes.flatMap((receiver) => this.router.channel(index, receiver.index));
+    return all.filter(({ tieBreak }) => tieBreak >= lastMoveFrom);
+  }
+
+  /** Shows the properties every section of a process anew. */
+  updateViews(node: Node): void {
+    for (const section of this.setup.worlds)
+      this.properties.update(node.index, section, node.view(section));
   }
 
   /** The move that an item stands for. A timer that is not yet due would fire `early`. */
@@ -134,128 +154,146 @@ export class Engine {
     let move: ProcessMove;
     if (item.kind === 'deliver') {
       const from = this.setup.members[item.from];
-      move = { kind: 'deliver', node, id: item.id, from, message: item.send.message };
+      move = { kind: 'deliver', node, id: item.id, from, message: item.message };
     } else if (item.kind === 'timeout') {
       move = { kind: 'timeout', node, timer: item.timer.id };
       if (item.time > this.now) move.early = true;
     } else {
-      move = { kind: item.kind, node, event: item.kind === 'host' ? item.event : item.job.event };
+      move = { kind: item.kind, node, event: item.event };
     }
-    const section = this.setup.sections[item.section];
-    if (section !== undefined) move.section = section;
-    return move;
+    return this.inSection(move, item.section);
   }
 
   /** Makes a pending item happen now. */
-  perform(item: Pending, automatic = false): void {
+  perform(item: Pending): void {
     const node = this.nodes[item.node];
-    const move = this.options.observers.length > 0 ? this.moveOf(item) : undefined;
-    item.closed = true;
-    if (item.kind === 'deliver') {
-      this.router.remove(item);
-      this.give(node, item.section, item.send.event, move, automatic);
-    } else if (item.kind === 'timeout') {
-      node.alarms.splice(node.alarms.indexOf(item), 1);
-      this.give(node, item.section, item.timer.event, move, automatic);
-    } else if (item.kind === 'application') {
-      node.errand = undefined;
-      node.finishJob();
-      this.give(node, item.section, item.job.event, move, automatic);
-      this.scheduleJob(node);
+    const { process } = node;
+    if (this.options.observers.length > 0) this.move = this.moveOf(item);
+    this.moves++;
+    item.removed = true;
+    if (item.kind !== 'host') {
+      if (item.kind === 'deliver') this.router.remove(item);
+      else if (item.kind === 'application') node.operation = undefined;
+      process.step(item);
     } else if (item.below !== undefined) {
       node.draws.shift();
-      this.give(node, item.section, item.event, move, automatic);
+      const resuming = process.backlog.length > 0;
+      process.answerDraw(item.event.value as number);
+      if (resuming) this.updateViews(node);
+    } else if (item.subject === undefined) {
+      node.ready = undefined;
+      process.ready();
     } else {
-      this.acknowledge(node, item);
-      this.tellAll(node, item.event, automatic);
+      node.detections!.delete(item.subject);
+      process.detect(item.event.type as 'suspect' | 'trust', item.event.id as Id);
     }
   }
 
   /** Makes an application event that is not the script's next one into its next one. */
-  improvise(node: Node, job: Operation): Errand {
-    node.insertJobs([job, ...this.setup.finishOf(job)]);
-    if (node.errand) node.errand.closed = true;
-    return this.addErrand(node, job);
+  injectOperation(node: Node, operation: Operation): PendingOperation {
+    node.process.insertOperations([operation, ...this.setup.finishOf(operation)]);
+    if (node.operation) node.operation.removed = true;
+    return this.addOperation(node, operation);
   }
 
-  publish(step: Step, reaction?: Reaction): void {
-    for (const observer of this.options.observers) observer.stepped?.(step, reaction);
+  publish(step: Step, reaction?: Reaction, timers?: readonly Timer[]): void {
+    for (const observer of this.options.observers) observer.stepped?.(step, reaction, timers);
   }
 
-  world(section: number): World {
-    const { members } = this.setup;
-    const { router } = this;
-    return {
-      members,
-      processes: this.views[section].filter((view) => view !== undefined),
-      get messages() {
-        return router
-          .inFlight()
-          .filter((envelope) => envelope.section === section)
-          .map(({ from, send }) => ({ from: members[from], to: send.to, message: send.message }));
-      },
-    };
-  }
-
-  private note(node: Node, section: number): void {
-    const view = (this.views[section][node.index] = node.view(section));
-    this.judge.note(node.index, section, view);
-  }
-
-  private acknowledge(node: Node, { subject, event }: Notice): void {
-    if (subject === undefined) {
-      node.ready = undefined;
-      return;
-    }
-    node.detections!.delete(subject);
-    if (event.type === 'suspect') node.suspects!.add(subject);
-    else node.suspects!.delete(subject);
-  }
-
-  private tellAll(node: Node, event: Message, automatic: boolean): void {
-    this.setup.sections.forEach((name, section) => {
-      const move: ProcessMove = { kind: 'host', node: node.id, event };
-      if (name !== undefined) move.section = name;
-      this.give(node, section, event, move, automatic || section > 0);
-    });
-  }
-
-  private give(
+  started(
     node: Node,
     section: number,
-    event: Message,
-    move: ProcessMove | undefined,
-    automatic: boolean,
+    { snapshot }: Reaction,
+    timers: TimerChanges | undefined,
   ): void {
-    const instance = node.instances[section];
-    const before = instance.latest.snapshot;
-    const reaction = instance.react(event);
-    const step = move as Step | undefined;
-    this.steps++;
-    if (step) {
-      step.time = this.now;
-      if (automatic) step.automatic = true;
-      if (reaction.state !== undefined) step.state = reaction.state;
-      if (reaction.tags) step.tags = reaction.tags;
-      const leader = reaction.snapshot.context.leader;
-      if (leader !== before.context.leader) step.leader = leader ?? null;
+    if (timers) this.scheduleTimers(node, timers);
+    for (const observer of this.options.observers) {
+      observer.started?.(node.id, this.setup.sections[section], snapshot, timers?.armed ?? []);
     }
+  }
+
+  stepped(
+    node: Node,
+    input: Input,
+    reaction: Reaction,
+    timers: TimerChanges | undefined,
+    before: LocalState,
+  ): void {
+    if (input.event === WAKE && reaction.transitions.length === 0) return;
+    const { kind, section } = input;
+    const step =
+      this.options.observers.length > 0 ? this.record(node, input, reaction, before) : undefined;
+    this.steps++;
+    this.noteMove(node);
+    if (kind === 'timeout') this.removeTimer(node, input.timer);
     this.route(node, section, reaction, step);
-    this.keepTimers(node, section, reaction);
-    for (const { name, below } of reaction.draws) this.answerDraw(node, section, name, below);
-    if (reaction.tags) this.scheduleJob(node);
-    this.note(node, section);
-    if (step) this.publish(step, reaction);
+    if (timers) this.scheduleTimers(node, timers);
+    for (const draw of reaction.draws) this.scheduleDraw(node, section, draw);
+    if (reaction.tags || kind === 'application') this.scheduleOperation(node);
+    if (node.process.program.perSection) this.updateViews(node);
+    else this.properties.update(node.index, section, node.view(section));
+    if (kind === 'application' || reaction.outputs.length > 0) this.observe(node, input, reaction);
+    if (step) this.publish(step, reaction, node.process.timers[section].armed);
+  }
+
+  private noteMove(node: Node): void {
+    if (node.lastMove === this.moves) return;
+    node.lastMove = this.moves;
+    node.lastMoveFrom = this.lastTieBreak + 1;
+  }
+
+  private record(node: Node, input: Input, reaction: Reaction, before: LocalState): Step {
+    const step = (input.automatic ? this.automaticMove(node, input) : this.move) as Step;
+    // An event for all sections is scheduled for section 0, which may not be the first to hear it.
+    this.inSection(step as ProcessMove, input.section);
+    step.time = this.now;
+    if (input.automatic) step.automatic = true;
+    if (reaction.state !== undefined) step.state = reaction.state;
+    if (reaction.tags) step.tags = reaction.tags;
+    recordContext(step, before.snapshot.context, reaction.snapshot.context);
+    if (reaction.outputs.length > 0) step.outputs = [...reaction.outputs];
+    return step;
+  }
+
+  private automaticMove({ id: node }: Node, input: Input): ProcessMove {
+    return input.kind === 'timeout'
+      ? { kind: 'timeout', node, timer: input.timer.id }
+      : { kind: 'host', node, event: input.event };
+  }
+
+  private inSection(move: ProcessMove, section: number): ProcessMove {
+    const name = this.setup.sections[section];
+    if (name !== undefined) move.section = name;
+    return move;
+  }
+
+  private observe(node: Node, { kind, section, event }: Input, { outputs }: Reaction): void {
+    const { properties } = this;
+    if (properties.monitors.isEmpty) return;
+    const events = properties.monitors.ofStep(
+      node.id,
+      kind === 'application' ? event : undefined,
+      outputs,
+    );
+    for (const world of this.setup.worldsOf(section)) properties.observe(world, events);
+  }
+
+  private messagesIn(world: number): World['messages'] {
+    const { members } = this.setup;
+    return this.router
+      .inFlight()
+      .filter(({ section }) => this.setup.worldsOf(section).includes(world))
+      .map(({ from, node, message }) => ({ from: members[from], to: members[node], message }));
   }
 
   private route(node: Node, section: number, { sends }: Reaction, step: Step | undefined): void {
     const { router } = this;
     for (const send of sends) {
       const to = this.setup.indexOf.get(send.to)!;
-      const envelope = router.post(node.index, to, section, send, this.now, this.nextRank());
+      const envelope = router.post(node.index, to, section, send, this.now, this.nextTieBreak());
       if (step) (step.sent ??= []).push({ id: envelope.id, to: send.to, message: send.message });
-      if (this.nodes[to].status !== 'crashed' && !router.isCut(node.index, to)) {
-        this.agenda.add(envelope);
+      if (this.nodes[to].process.status !== 'crashed' && !router.isCut(node.index, to)) {
+        this.queue.add(envelope);
       } else {
         router.remove(envelope);
         if (step) (step.lost ??= []).push(envelope.id);
@@ -263,59 +301,70 @@ export class Engine {
     }
   }
 
-  private keepTimers(node: Node, section: number, { cancelled, armed }: Reaction): void {
-    for (const id of cancelled) {
-      const index = node.alarms.findLastIndex((a) => a.timer.id === id && a.section === section);
-      if (index >= 0) node.alarms.splice(index, 1)[0].closed = true;
-    }
+  private scheduleTimers(node: Node, { cancelled, armed }: TimerChanges): void {
+    for (const timer of cancelled) this.removeTimer(node, timer);
     for (const timer of armed) {
+      const { section, event, delay } = timer;
       // Thousandths keep a drifting clock's times short in a trace.
-      const time = Math.round((this.now + timer.delay / node.clockRate) * 1000) / 1000;
-      const at = { time, rank: this.nextRank(), closed: false, node: node.index, section };
-      const alarm: Alarm = { kind: 'timeout', ...at, timer };
-      node.alarms.push(alarm);
-      this.agenda.add(alarm);
+      const time = Math.round((this.now + delay / node.clockRate) * 1000) / 1000;
+      const tieBreak = this.nextTieBreak();
+      const item: PendingTimer = {
+        kind: 'timeout',
+        time,
+        tieBreak,
+        removed: false,
+        node: node.index,
+        section,
+        event,
+        timer,
+      };
+      node.timers.push(item);
+      this.queue.add(item);
     }
   }
 
-  private answerDraw(node: Node, section: number, name: string, below: number): void {
-    const event = { type: 'drawn', name, value: this.chance.below(below) };
-    const rank = RANK.draw + this.nextRank();
-    // After a pause, what is overdue stands earlier than now, and must still wait for the answer.
-    const time = Math.min(this.now, this.agenda.first()?.time ?? Infinity);
-    const at = { time, rank, closed: false, node: node.index, section };
-    const notice: Notice = { kind: 'host', ...at, event, below };
-    node.draws.push(notice);
-    this.agenda.add(notice);
+  private removeTimer({ timers }: Node, timer: Timer): void {
+    timers.splice(
+      timers.findIndex((item) => item.timer === timer),
+      1,
+    )[0].removed = true;
   }
 
-  /** Keeps the process's next job on the agenda exactly while it can be done. */
-  private scheduleJob(node: Node): void {
-    for (let job = node.job; job; job = node.job) {
-      const turn = this.setup.turnOf(job, node.tags());
-      if (turn === 'go') {
-        if (!node.errand) this.addErrand(node, job);
-        return;
-      }
-      if (node.errand) node.errand.closed = true;
-      node.errand = undefined;
-      if (turn === 'wait') return;
-      node.finishJob();
+  private scheduleDraw(node: Node, section: number, { name, below }: Draw): void {
+    const event = { type: 'drawn', name, value: this.random.below(below) };
+    const tieBreak = TIE_BREAK.draw + this.nextTieBreak();
+    // After a pause, overdue events have times before now, and they too must wait for the answer.
+    const time = Math.min(this.now, this.queue.first()?.time ?? Infinity);
+    const at = { time, tieBreak, removed: false, node: node.index, section };
+    const item: PendingHostEvent = { kind: 'host', ...at, event, below };
+    node.draws.push(item);
+    this.queue.add(item);
+  }
+
+  /** Keeps the process's next operation in the queue exactly while it is enabled. */
+  private scheduleOperation(node: Node): void {
+    const operation = node.process.enabledOperation();
+    if (node.operation) {
+      if (operation && node.operation.position === node.process.operationsDone) return;
+      node.operation.removed = true;
+      node.operation = undefined;
     }
+    if (operation) this.addOperation(node, operation);
   }
 
-  private addErrand(node: Node, job: Operation): Errand {
+  private addOperation(node: Node, { event, section, at, after }: Operation): PendingOperation {
     const { jitter } = this.setup.scenario;
-    const errand: Errand = {
+    const item: PendingOperation = {
       kind: 'application',
-      time: Math.max(job.at, this.now + job.after) + (jitter && this.chance.below(jitter + 1)),
-      rank: this.nextRank(),
-      closed: false,
+      time: Math.max(at, this.now + after) + (jitter && this.random.below(jitter + 1)),
+      tieBreak: this.nextTieBreak(),
+      removed: false,
       node: node.index,
-      section: job.section,
-      job,
+      section,
+      event,
+      position: node.process.operationsDone,
     };
-    this.agenda.add((node.errand = errand));
-    return errand;
+    this.queue.add((node.operation = item));
+    return item;
   }
 }

@@ -1,17 +1,17 @@
 /** Something that is due on the virtual clock. */
-export interface Due {
+export interface ScheduledEvent {
   time: number;
   /** Breaks ties: usually the order of scheduling. */
-  rank: number;
-  /** Done or called off. It stays in the heap until it reaches the top. */
-  closed: boolean;
+  tieBreak: number;
+  /** Done or cancelled. It stays in the heap until it reaches the top. */
+  removed: boolean;
 }
 
-const before = (a: Due, b: Due): boolean =>
-  a.time < b.time || (a.time === b.time && a.rank < b.rank);
+const before = (a: ScheduledEvent, b: ScheduledEvent): boolean =>
+  a.time < b.time || (a.time === b.time && a.tieBreak < b.tieBreak);
 
 /** What is due, earliest first: a binary heap. */
-export class Agenda<Item extends Due> {
+export class EventQueue<Item extends ScheduledEvent> {
   private readonly heap: Item[] = [];
 
   add(item: Item): void {
@@ -27,7 +27,7 @@ export class Agenda<Item extends Due> {
   }
 
   first(): Item | undefined {
-    while (this.heap.length > 0 && this.heap[0].closed) this.removeFirst();
+    while (this.heap.length > 0 && this.heap[0].removed) this.removeFirst();
     return this.heap[0];
   }
 
@@ -46,8 +46,8 @@ export class Agenda<Item extends Due> {
     heap[hole] = last;
   }
 
-  /** Everything still open, in the order in which it is due. */
+  /** Everything that is still to come, in the order in which it is due. */
   list(): Item[] {
-    return this.heap.filter((item) => !item.closed).sort((a, b) => (before(a, b) ? -1 : 1));
+    return this.heap.filter((item) => !item.removed).sort((a, b) => (before(a, b) ? -1 : 1));
   }
 }

@@ -1,90 +1,113 @@
 import { processName, type Fault, type Step } from '../../core/index.js';
+import { detectionOf, FAULTS_BY_STATUS } from '../../semantics/index.js';
 import type { Engine } from './engine.js';
-import type { Node, Status } from './node.js';
-import type { Envelope, Notice } from './pending.js';
-
-/** What a process must be for a fault to strike it. */
-const STRIKES: Record<Extract<Fault, { node: unknown }>['kind'], readonly Status[]> = {
-  crash: ['up', 'paused'],
-  recover: ['crashed'],
-  restart: ['up', 'paused'],
-  pause: ['up'],
-  resume: ['paused'],
-};
+import type { Node } from './node.js';
+import type { Envelope, PendingHostEvent } from './pending.js';
 
 /** Why a fault cannot happen now, if it cannot. */
-export function obstacleTo(engine: Engine, fault: Fault): string | undefined {
-  if (fault.kind === 'heal') return engine.router.partitioned ? undefined : 'there is no partition';
+export function whyDisabled(engine: Engine, fault: Fault): string | undefined {
+  if (fault.kind === 'heal')
+    return engine.router.partitions.length > 0 ? undefined : 'there is no partition';
   const ids = fault.kind === 'partition' ? fault.nodes : [fault.node];
   const stranger = ids.find((id) => !engine.setup.indexOf.has(id));
   if (stranger !== undefined) return `there is no process ${processName(stranger)}`;
   if (fault.kind === 'partition') return undefined;
-  const { status } = engine.node(fault.node);
-  return STRIKES[fault.kind].includes(status)
+  const { status } = engine.node(fault.node).process;
+  return FAULTS_BY_STATUS[status].includes(fault.kind)
     ? undefined
     : `${processName(fault.node)} is ${status}`;
 }
 
-export function strike(engine: Engine, fault: Fault): void {
+export function applyFault(engine: Engine, fault: Fault): void {
+  const { router } = engine;
   const step: Step = { ...fault, time: engine.now };
   engine.steps++;
+  engine.moves++;
   if (fault.kind === 'partition') {
-    const side = fault.nodes.map((id) => engine.node(id).index);
-    const { router } = engine;
-    router.partition(side, fault.oneWay ?? false);
-    const severed = router.inFlight().filter(({ from, node }) => router.isCut(from, node));
-    lose(engine, step, severed);
+    const side = new Set(fault.nodes.map((id) => engine.node(id).index));
+    router.partitions.push({ side, oneWay: fault.oneWay });
+    lose(
+      engine,
+      step,
+      router.inFlight().filter(({ from, node }) => router.isCut(from, node)),
+    );
     engine.publish(step);
   } else if (fault.kind === 'heal') {
-    engine.router.heal();
+    router.partitions.length = 0;
     engine.publish(step);
   } else {
-    strikeProcess(engine, engine.node(fault.node), step);
+    applyProcessFault(engine, engine.node(fault.node), step);
   }
-  if (engine.setup.hearsDetector) updateDetector(engine, fault);
+  if (engine.setup.hearsDetector) scheduleDetections(engine, fault);
 }
 
-function strikeProcess(engine: Engine, node: Node, step: Step): void {
+function applyProcessFault(engine: Engine, node: Node, step: Step): void {
   const { kind } = step;
-  if (kind === 'crash' || kind === 'restart') {
-    node.halt();
-    lose(engine, step, engine.router.inFlightTo(node.index));
-    engine.noteStatus(node);
-  }
-  if (kind === 'recover' || kind === 'restart') {
-    const { startedAt = engine.now } = engine.setup.scenario.inputs[node.id] ?? {};
-    engine.boot(node, { restarted: true, startedAt });
-    const { state, tags } = node.instances[0].latest;
-    engine.publish({ ...step, state, tags });
-    engine.greet(node);
-    return;
-  }
-  if (kind === 'pause') node.status = 'paused';
-  if (kind === 'resume') node.status = 'up';
+  if (kind === 'crash' || kind === 'restart') crash(engine, node, step);
+  if (kind === 'recover' || kind === 'restart') return recover(engine, node, step);
+  if (kind === 'pause') node.process.pause();
   engine.publish(step);
-  if (kind === 'resume') wake(engine, node);
-  engine.noteStatus(node);
+  if (kind === 'resume') resume(engine, node);
+  engine.updateViews(node);
 }
 
-/** Overdue timers fire before anything else, as a lease must end before it is used. */
-function wake(engine: Engine, node: Node): void {
-  for (const item of node.parked.splice(0)) engine.agenda.add(item);
-  for (const alarm of node.alarms.filter(({ time }) => time <= engine.now)) {
-    if (!alarm.closed) engine.perform(alarm, true);
+function crash(engine: Engine, node: Node, step: Step): void {
+  const { properties, setup, router } = engine;
+  node.crash();
+  const interrupted = step.lost
+    ? engine.recentMessages(node).filter(({ id }) => step.lost!.includes(id))
+    : [];
+  delete step.lost;
+  lose(engine, step, [...router.inFlightTo(node.index), ...interrupted]);
+  engine.updateViews(node);
+  for (const section of setup.worlds)
+    properties.observe(section, properties.monitors.ofCrash(node.id));
+}
+
+function recover(engine: Engine, node: Node, step: Step): void {
+  const { startedAt = engine.now } = engine.setup.scenario.inputs[node.id] ?? {};
+  const unreachable = engine.nodes.filter((other) => engine.isUnreachable(other, node));
+  engine.start(
+    node,
+    unreachable.map(({ id }) => id),
+    { restarted: true, startedAt },
+  );
+  const { state, tags } = node.view(engine.setup.worlds[0])!;
+  engine.publish({ ...step, state, tags: [...tags].sort() });
+  engine.finishStart(node);
+}
+
+function resume(engine: Engine, node: Node): void {
+  for (const item of node.parked.splice(0)) engine.queue.add(item);
+  const overdue = node.timers.filter(({ time, removed }) => !removed && time <= engine.now);
+  for (const item of overdue.sort((a, b) => a.time - b.time)) {
+    item.removed = true;
+    node.process.expire(item.timer);
   }
+  node.process.resume();
 }
 
-export function strikeMessage(engine: Engine, kind: 'loss' | 'duplicate', victim: Envelope): void {
+export function applyMessageFault(
+  engine: Engine,
+  kind: 'loss' | 'duplicate',
+  victim: Envelope,
+): void {
   const { members, sections } = engine.setup;
-  const { id, send } = victim;
-  const from = members[victim.from];
-  const step: Step = { kind, id, from, to: send.to, message: send.message, time: engine.now };
+  const { id, message } = victim;
+  const step: Step = {
+    kind,
+    id,
+    from: members[victim.from],
+    to: members[victim.node],
+    message,
+    time: engine.now,
+  };
   if (sections[victim.section] !== undefined) step.section = sections[victim.section];
   if (kind === 'loss') {
     lose(engine, step, [victim]);
   } else {
     const copy = engine.router.duplicate(victim);
-    engine.agenda.add(copy);
+    engine.queue.add(copy);
     step.copy = copy.id;
   }
   engine.steps++;
@@ -97,37 +120,38 @@ function lose(engine: Engine, step: Step, envelopes: readonly Envelope[]): void 
 }
 
 /**
- * The failure detector. It is accurate, and slow: its word comes after the longest delay and
- * behind the last message of the process that fell silent. A shorter outage goes unnoticed.
+ * The failure detector's report comes one longest delay after the fault, and behind the last message
+ * of the process that it concerns. So a shorter outage goes unnoticed.
  */
-function updateDetector(engine: Engine, fault: Fault): void {
+function scheduleDetections(engine: Engine, fault: Fault): void {
   const subjects = 'node' in fault ? [engine.node(fault.node)] : engine.nodes;
   const soonest = engine.now + engine.setup.scenario.delay.max;
   for (const node of engine.nodes) {
-    if (node.status === 'crashed') continue;
+    const { process } = node;
+    if (process.status === 'crashed' || !process.program.hearsDetector) continue;
     const detections = (node.detections ??= new Map());
     for (const subject of subjects) {
-      const silent = engine.isSilent(subject, node);
+      const unreachable = engine.isUnreachable(subject, node);
+      if (!unreachable) process.noteReachable(subject.id);
+      const type = detectionOf(process, subject.id, unreachable);
       const pending = detections.get(subject.index);
-      if (pending && (pending.event.type === 'suspect') === silent) continue;
-      if (pending) pending.closed = true;
+      if (pending?.event.type === type) continue;
+      if (pending) pending.removed = true;
       detections.delete(subject.index);
-      // One who came back only briefly may have been heard from, so it is suspected anew.
-      if (silent !== node.suspects!.has(subject.index) || (silent && pending)) {
-        const last = engine.router.channel(subject.index, node.index).map(({ time }) => time);
-        const notice: Notice = {
-          kind: 'host',
-          time: last.reduce((a, b) => Math.max(a, b), soonest),
-          rank: engine.nextRank(),
-          closed: false,
-          node: node.index,
-          section: 0,
-          event: { type: silent ? 'suspect' : 'trust', id: subject.id },
-          subject: subject.index,
-        };
-        detections.set(subject.index, notice);
-        engine.agenda.add(notice);
-      }
+      if (!type) continue;
+      const arrivals = engine.router.channel(subject.index, node.index).map(({ time }) => time);
+      const item: PendingHostEvent = {
+        kind: 'host',
+        time: arrivals.reduce((a, b) => Math.max(a, b), soonest),
+        tieBreak: engine.nextTieBreak(),
+        removed: false,
+        node: node.index,
+        section: 0,
+        event: { type, id: subject.id },
+        subject: subject.index,
+      };
+      detections.set(subject.index, item);
+      engine.queue.add(item);
     }
   }
 }

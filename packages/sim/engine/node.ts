@@ -1,69 +1,99 @@
-import type { Id, Operation, ProcessView } from '../../core/index.js';
-import type { Process } from '../../semantics/index.js';
-import type { Alarm, Errand, Notice, Pending } from './pending.js';
+import type { AnyStateMachine } from 'xstate';
+import type { Id, Message, Operation, ProcessInput, ProcessView } from '../../core/index.js';
+import {
+  Process,
+  viewOf,
+  type Input,
+  type Interpreter,
+  type LocalState,
+  type ProcessDriver,
+  type Program,
+  type Reaction,
+  type TimerChanges,
+} from '../../semantics/index.js';
+import type { Pending, PendingHostEvent, PendingOperation, PendingTimer } from './pending.js';
 
-export type Status = 'up' | 'paused' | 'crashed';
+/** Carries out the effects of every node's steps. */
+export interface NodeListener {
+  interpret(machine: AnyStateMachine, input: ProcessInput): Interpreter;
+  started(node: Node, section: number, reaction: Reaction, timers: TimerChanges | undefined): void;
+  stepped(
+    node: Node,
+    input: Input,
+    reaction: Reaction,
+    timers: TimerChanges | undefined,
+    before: LocalState,
+  ): void;
+}
 
-/** One process of a run: its machines, its application, and what is pending at it. */
-export class Node {
-  status: Status = 'crashed';
-  /** One instance of the machine for each section. */
-  instances: Process[] = [];
+/** One process of a run, with the events that are scheduled for it. */
+export class Node implements ProcessDriver {
+  readonly process: Process;
+  /** By section. */
+  readonly interpreters: Interpreter[] = [];
   /** In the order of arming. */
-  alarms: Alarm[] = [];
-  /** Nothing else happens at a process until its draws are answered. */
-  draws: Notice[] = [];
-  /** It gets no message until it has had `ready`. */
-  ready: Notice | undefined;
-  errand: Errand | undefined;
+  timers: PendingTimer[] = [];
+  draws: PendingHostEvent[] = [];
+  ready: PendingHostEvent | undefined;
+  operation: PendingOperation | undefined;
+  /** The failure detector's next report on each other process. */
+  detections: Map<number, PendingHostEvent> | undefined;
   /** What fell due during a pause. */
   parked: Pending[] = [];
-  suspects: Set<number> | undefined;
-  /** The failure detector's next word on each other process. */
-  detections: Map<number, Notice> | undefined;
   clockRate = 1;
-  private jobsDone = 0;
+  /** The number of its last move, and the first `tieBreak` that a message of that move can have. */
+  lastMove = -1;
+  lastMoveFrom = 0;
 
   constructor(
     readonly index: number,
     readonly id: Id,
-    private jobs: readonly Operation[],
-  ) {}
-
-  get job(): Operation | undefined {
-    return this.jobs[this.jobsDone];
+    readonly role: string | undefined,
+    program: Program,
+    operations: readonly Operation[],
+    private readonly listener: NodeListener,
+  ) {
+    this.process = new Process(program, this, operations);
   }
 
-  finishJob(): void {
-    this.jobsDone++;
+  start(section: number, machine: AnyStateMachine, input: ProcessInput): Reaction {
+    return (this.interpreters[section] = this.listener.interpret(machine, input)).start();
   }
 
-  /** Puts jobs ahead of the rest. */
-  insertJobs(jobs: readonly Operation[]): void {
-    this.jobs = [...jobs, ...this.jobs.slice(this.jobsDone)];
-    this.jobsDone = 0;
+  react(section: number, local: LocalState, event: Message): Reaction {
+    return this.interpreters[section].react(local, event);
   }
 
-  tags(): ReadonlySet<string>[] {
-    return this.instances.map((instance) => instance.latest.snapshot.tags);
+  started(section: number, reaction: Reaction, timers: TimerChanges | undefined): void {
+    this.listener.started(this, section, reaction, timers);
   }
 
+  stepped(
+    input: Input,
+    reaction: Reaction,
+    timers: TimerChanges | undefined,
+    before: LocalState,
+  ): void {
+    this.listener.stepped(this, input, reaction, timers, before);
+  }
+
+  /** Nothing, while it is crashed. */
   view(section: number): ProcessView | undefined {
-    if (this.status === 'crashed') return undefined;
-    const { value: state, tags, context } = this.instances[section].latest.snapshot;
-    return { id: this.id, state, tags, context, paused: this.status === 'paused' };
+    const { process } = this;
+    if (process.status === 'crashed') return undefined;
+    return viewOf(this, process.program, process, process.local(section));
   }
 
-  /** Calls off everything that was to happen here, messages aside. */
-  halt(): void {
-    const notices = [...this.draws, ...(this.detections?.values() ?? [])];
-    for (const item of [...this.alarms, ...notices, this.ready, this.errand]) {
-      if (item) item.closed = true;
+  /** Crashes the process, and cancels everything that was to happen here but for messages. */
+  crash(): void {
+    const hostEvents = [...this.draws, ...(this.detections?.values() ?? [])];
+    for (const item of [...this.timers, ...hostEvents, this.ready, this.operation]) {
+      if (item) item.removed = true;
     }
-    this.status = 'crashed';
-    this.alarms = [];
+    this.process.crash();
+    this.timers = [];
     this.draws = [];
     this.parked = [];
-    this.ready = this.errand = this.suspects = this.detections = undefined;
+    this.ready = this.operation = this.detections = undefined;
   }
 }

@@ -1,11 +1,13 @@
-import type { Operation, Message, ScheduledFault } from '../../core/index.js';
-import type { Send, Timer } from '../../semantics/index.js';
-import type { Due } from './event-queue.js';
+/** What is waiting to happen in a run. Processes and sections are known here by their index. */
+import type { Message, ScheduledFault } from '../../core/index.js';
+import type { ArmedTimer } from '../../semantics/index.js';
+import type { ScheduledEvent } from './event-queue.js';
 
-/** Processes and sections are known here by their index. */
-interface AtProcess extends Due {
+interface AtProcess extends ScheduledEvent {
   readonly node: number;
   readonly section: number;
+  /** What the machine will get. */
+  readonly event: Message;
 }
 
 /** A message in flight to `node`. */
@@ -13,32 +15,34 @@ export interface Envelope extends AtProcess {
   readonly kind: 'deliver';
   readonly id: number;
   readonly from: number;
-  readonly send: Send;
+  readonly message: Message;
 }
 
-export interface Alarm extends AtProcess {
+export interface PendingTimer extends AtProcess {
   readonly kind: 'timeout';
-  readonly timer: Timer;
+  readonly timer: ArmedTimer;
 }
 
-export interface Errand extends AtProcess {
+export interface PendingOperation extends AtProcess {
   readonly kind: 'application';
-  readonly job: Operation;
+  /** How many of the process's operations come before it. */
+  readonly position: number;
 }
 
-/** `ready`, `drawn`, or the failure detector's word on `subject`. */
-export interface Notice extends AtProcess {
+/** `ready`, `drawn`, or the failure detector's report on `subject`. */
+export interface PendingHostEvent extends AtProcess {
   readonly kind: 'host';
-  readonly event: Message;
   readonly subject?: number;
   /** The bound of a draw. */
   readonly below?: number;
 }
 
-export interface Mishap extends Due {
+export interface PendingFault extends ScheduledEvent {
   readonly kind: 'fault';
   readonly fault: ScheduledFault;
+  /** It is a crash that may lose messages of the process's last step. */
+  readonly interrupts: boolean;
 }
 
-/** Something that will happen at a process unless it is called off. */
-export type Pending = Envelope | Alarm | Errand | Notice;
+/** Something that will happen at a process unless it is cancelled. */
+export type Pending = Envelope | PendingTimer | PendingOperation | PendingHostEvent;

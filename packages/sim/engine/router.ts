@@ -1,16 +1,17 @@
 import { Random, type ResolvedScenario } from '../../core/index.js';
-import type { Send } from '../../semantics/index.js';
+import { isCut, type Partition, type Send } from '../../semantics/index.js';
 import type { Envelope } from './pending.js';
 
-/** Small enough that a copy's rank stays between its original's and the next. */
-const COPY_RANK_STEP = 2 ** -16;
+/** Small enough that a copy comes after its original, and before the next event. */
+const COPY_STEP = 2 ** -16;
 const NO_MESSAGES: readonly Envelope[] = [];
 
 /** The mailbox router: one asynchronous FIFO channel for every ordered pair of processes. */
 export class Router {
   /** By receiver, then by sender. A channel exists once it has been used. */
   private readonly mailboxes: Map<number, Envelope[]>[];
-  private readonly cuts: { side: ReadonlySet<number>; oneWay: boolean }[] = [];
+  /** Those that are in force, over the indexes of the processes. */
+  readonly partitions: Partition[] = [];
   private readonly random: Random;
   private lastId = 0;
   private lastArrival = 0;
@@ -24,7 +25,14 @@ export class Router {
   }
 
   /** Gives a message its id and its time of arrival, and puts it on its channel. */
-  post(from: number, to: number, section: number, send: Send, now: number, rank: number): Envelope {
+  post(
+    from: number,
+    to: number,
+    section: number,
+    send: Send,
+    now: number,
+    tieBreak: number,
+  ): Envelope {
     const { delay, serial, faults } = this.scenario;
     let channel = this.mailboxes[to].get(from);
     if (!channel) this.mailboxes[to].set(from, (channel = []));
@@ -37,13 +45,14 @@ export class Router {
     const envelope: Envelope = {
       kind,
       time,
-      rank,
-      closed: false,
+      tieBreak,
+      removed: false,
       node: to,
       section,
       id,
+      event: send.event,
       from,
-      send,
+      message: send.message,
     };
     channel.push(envelope);
     return envelope;
@@ -54,16 +63,16 @@ export class Router {
     const channel = this.mailboxes[envelope.node].get(envelope.from)!;
     if (channel[0] === envelope) channel.shift();
     else channel.splice(channel.indexOf(envelope), 1);
-    envelope.closed = true;
+    envelope.removed = true;
   }
 
   /** Puts a copy behind a message and its earlier copies. */
   duplicate(original: Envelope): Envelope {
     const channel = this.mailboxes[original.node].get(original.from)!;
     const last = channel.findLastIndex(
-      ({ rank }) => Math.floor(rank) === Math.floor(original.rank),
+      ({ tieBreak }) => Math.floor(tieBreak) === Math.floor(original.tieBreak),
     );
-    const copy = { ...original, id: ++this.lastId, rank: channel[last].rank + COPY_RANK_STEP };
+    const copy = { ...original, id: ++this.lastId, tieBreak: channel[last].tieBreak + COPY_STEP };
     channel.splice(last + 1, 0, copy);
     return copy;
   }
@@ -85,22 +94,7 @@ export class Router {
     return this.mailboxes.flatMap((_, node) => this.inFlightTo(node));
   }
 
-  get partitioned(): boolean {
-    return this.cuts.length > 0;
-  }
-
   isCut(from: number, to: number): boolean {
-    for (const { side, oneWay } of this.cuts) {
-      if (side.has(from) ? !side.has(to) : !oneWay && side.has(to)) return true;
-    }
-    return false;
-  }
-
-  partition(side: readonly number[], oneWay: boolean): void {
-    this.cuts.push({ side: new Set(side), oneWay });
-  }
-
-  heal(): void {
-    this.cuts.length = 0;
+    return isCut(this.partitions, from, to);
   }
 }

@@ -1,17 +1,17 @@
 import {
   canonicalJson,
-  handles,
   QuorateError,
   type Fault,
   type Move,
   type MovePattern,
   type ProcessMove,
 } from '../../core/index.js';
+import { canReceive, isRunning } from '../../semantics/index.js';
 import type { Engine } from '../engine/engine.js';
-import { obstacleTo } from '../engine/faults.js';
+import { whyDisabled } from '../engine/faults.js';
 import { isFault, isMessageFault, matches, moveName } from './patterns.js';
 import type { Pending } from '../engine/pending.js';
-import type { Run } from './scheduler.js';
+import type { Scheduler } from './scheduler.js';
 
 /** A move that cannot happen at this point of the run. */
 export class MoveNotEnabledError extends QuorateError {
@@ -21,18 +21,18 @@ export class MoveNotEnabledError extends QuorateError {
 const ALTERNATIVES_MAX = 8;
 
 function isPossible(engine: Engine, item: Pending): boolean {
-  const node = engine.nodes[item.node];
-  if (item.closed || node.status !== 'up') return false;
-  if (node.draws.length > 0) return item === node.draws[0];
-  if (item.kind === 'deliver') return !node.ready && engine.router.isNext(item);
+  const { process, draws } = engine.nodes[item.node];
+  if (item.removed) return false;
+  if (!isRunning(process)) return process.status === 'up' && item === draws[0];
+  if (item.kind === 'deliver') return canReceive(process) && engine.router.isNext(item);
   if (item.kind !== 'host' || item.subject === undefined) return true;
   const overtakes = engine.router.channel(item.subject, item.node).length > 0;
-  return !node.ready && !(item.event.type === 'suspect' && overtakes);
+  return canReceive(process) && !(item.event.type === 'suspect' && overtakes);
 }
 
 /** What can happen next, in the order in which the seed would have it. */
 export function possibleItems(engine: Engine): Pending[] {
-  return engine.agenda
+  return engine.queue
     .list()
     .filter((item): item is Pending => item.kind !== 'fault' && isPossible(engine, item));
 }
@@ -41,19 +41,19 @@ export function possibleItems(engine: Engine): Pending[] {
  * When a chosen item happens. The clock does not pass anything else that is due, so the item is
  * brought forward. Only the application, which has no deadlines, is kept waiting for a timer.
  */
-function timeOf(run: Run, item: Pending): number {
-  const { engine } = run;
+function timeOf(scheduler: Scheduler, item: Pending): number {
+  const { engine } = scheduler;
   const first =
     item.kind === 'timeout'
-      ? engine.agenda.list().find((other) => other.kind !== 'application')
-      : run.next();
+      ? engine.queue.list().find((other) => other.kind !== 'application')
+      : scheduler.next();
   return Math.max(engine.now, Math.min(item.time, first?.time ?? Infinity));
 }
 
 /** The move as a caller sees it before choosing it: a timer is `early` only if it would be. */
-export function offer(run: Run, item: Pending): ProcessMove {
-  const move = run.engine.moveOf(item);
-  if (move.kind === 'timeout' && timeOf(run, item) >= item.time) delete move.early;
+export function offer(scheduler: Scheduler, item: Pending): ProcessMove {
+  const move = scheduler.engine.moveOf(item);
+  if (move.kind === 'timeout' && timeOf(scheduler, item) >= item.time) delete move.early;
   return move;
 }
 
@@ -62,8 +62,8 @@ function candidates(engine: Engine, move: Exclude<Move, Fault> | MovePattern): P
   if (id === undefined) return possibleItems(engine);
   if (!engine.setup.indexOf.has(id)) return [];
   const node = engine.node(id);
-  if (move.kind === 'timeout') return node.alarms.toSorted((a, b) => a.time - b.time);
-  if (move.kind === 'application') return node.errand ? [node.errand] : [];
+  if (move.kind === 'timeout') return node.timers.toSorted((a, b) => a.time - b.time);
+  if (move.kind === 'application') return node.operation ? [node.operation] : [];
   if (move.kind === 'host') {
     return [
       ...node.draws,
@@ -101,7 +101,7 @@ function pendingFor(engine: Engine, move: Exclude<Move, Fault> | MovePattern): P
 
 function find(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending | undefined {
   const item = pendingFor(engine, move);
-  if (item?.kind !== 'host' || item.below === undefined) return item ?? improvised(engine, move);
+  if (item?.kind !== 'host' || item.below === undefined) return item ?? unscripted(engine, move);
   const value = 'event' in move ? move.event.value : (move as MovePattern).value;
   if (value === undefined) return item;
   if (!Number.isInteger(value) || Number(value) < 0 || Number(value) >= item.below)
@@ -110,32 +110,34 @@ function find(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending
 }
 
 /** An application event that the script does not have next, such as a click in the lab. */
-function improvised(engine: Engine, move: Move | MovePattern): Pending | undefined {
+function unscripted(engine: Engine, move: Move | MovePattern): Pending | undefined {
   const { setup } = engine;
   if (move.kind !== 'application' || !setup.indexOf.has(move.node!)) return undefined;
   const event = 'event' in move ? move.event : { type: move.type ?? '' };
-  const section = move.section === undefined ? 0 : setup.sections.indexOf(move.section);
   const node = engine.node(move.node!);
-  const known = handles(setup.algorithm.machine, event.type) || event.type === 'cancel';
-  if (!known || section < 0 || node.status !== 'up' || node.draws.length > 0) return undefined;
-  const job = { event, section, at: 0, after: 0 };
-  return setup.turnOf(job, node.tags()) === 'go' ? engine.improvise(node, job) : undefined;
+  const section = setup.sectionOf(node.index, event.type, move.section);
+  if (!setup.accepts(node.index, event.type) || section < 0 || !isRunning(node.process))
+    return undefined;
+  const operation = { event, section, at: 0, after: 0 };
+  return node.process.enablementOf(operation) === 'go'
+    ? engine.injectOperation(node, operation)
+    : undefined;
 }
 
 /** Whether a move of the seed's kind could be made now. Application events must be the script's. */
-export function canTake({ engine }: Run, move: MovePattern | Fault): boolean {
-  if (isFault(move)) return obstacleTo(engine, move) === undefined;
+export function canTake({ engine }: Scheduler, move: MovePattern | Fault): boolean {
+  if (isFault(move)) return whyDisabled(engine, move) === undefined;
   return pendingFor(engine, move) !== undefined;
 }
 
 /** Makes the given move, at the given time or as soon as it can be made. */
-export function take(run: Run, move: Move | MovePattern, time?: number): void {
-  const { engine } = run;
+export function take(scheduler: Scheduler, move: Move | MovePattern, time?: number): void {
+  const { engine } = scheduler;
   if (isFault(move)) {
-    const obstacle = obstacleTo(engine, move);
-    if (obstacle) throw new MoveNotEnabledError(`"${moveName(move)}" cannot happen: ${obstacle}.`);
+    const reason = whyDisabled(engine, move);
+    if (reason) throw new MoveNotEnabledError(`"${moveName(move)}" cannot happen: ${reason}.`);
     engine.now = Math.max(engine.now, time ?? 0);
-    run.strike(bare(move));
+    scheduler.injectFault(bare(move));
     return;
   }
   const item = find(engine, move);
@@ -148,14 +150,17 @@ export function take(run: Run, move: Move | MovePattern, time?: number): void {
     );
   }
   const struck = item.kind === 'deliver' && move.kind !== 'deliver';
-  engine.now = Math.max(engine.now, time ?? (struck ? 0 : timeOf(run, item)));
-  if (struck) run.strikeMessage(move.kind === 'loss' ? 'loss' : 'duplicate', item);
-  else run.perform(item);
+  engine.now = Math.max(engine.now, time ?? (struck ? 0 : timeOf(scheduler, item)));
+  if (struck) scheduler.injectMessageFault(move.kind === 'loss' ? 'loss' : 'duplicate', item);
+  else scheduler.perform(item);
 }
 
 /** The fault alone, when it comes as a step of a trace. */
 function bare(fault: Fault): Fault {
   if (fault.kind === 'heal') return { kind: 'heal' };
-  if (fault.kind !== 'partition') return { kind: fault.kind, node: fault.node };
+  if (fault.kind !== 'partition') {
+    const { kind, node, lost } = fault;
+    return lost && (kind === 'crash' || kind === 'restart') ? { kind, node, lost } : { kind, node };
+  }
   return { kind: 'partition', nodes: fault.nodes, ...(fault.oneWay && { oneWay: true }) };
 }

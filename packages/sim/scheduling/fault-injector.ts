@@ -1,49 +1,52 @@
-import { Random, type Fault, type FaultKind, type ScheduledFault } from '../../core/index.js';
+import {
+  budgetsOf,
+  Random,
+  type Budget,
+  type Fault,
+  type FaultKind,
+  type Id,
+  type ScheduledFault,
+} from '../../core/index.js';
+import { mayStrike } from '../../semantics/index.js';
 import { STREAM, type Engine } from '../engine/engine.js';
-
-/** These strike at a drawn step. `recover` and `heal` follow the fault that they undo. */
-const SPONTANEOUS = [
-  'loss',
-  'duplicate',
-  'crash',
-  'restart',
-  'pause',
-  'partition',
-  'early',
-] as const;
 
 /** An outage lasts from one to this many longest delays, and short ones are the most likely. */
 const OUTAGE_DELAYS_MAX = 100;
 
-/** Spends a scenario's fault budgets at moments drawn from the seed. */
-export class Chaos {
-  /** The latest first. */
-  private readonly plan: { step: number; kind: (typeof SPONTANEOUS)[number] }[] = [];
-  private readonly random: Random;
-  private readonly repairs: Record<'recover' | 'heal', number>;
+const isRepair = ({ kind }: { kind: string }): boolean => kind === 'recover' || kind === 'heal';
 
-  /** `horizon` is about how many steps the run will take, and `spent` lists faults that are past. */
+/** Spends a scenario's fault budgets at moments drawn from the seed. A repair follows the fault that it undoes. */
+export class FaultInjector {
+  /** The latest first. */
+  private readonly plan: { step: number; budget: Budget }[] = [];
+  /** One entry for each recovery or healing that is left. */
+  private readonly repairs: Budget[] = [];
+  private readonly random: Random;
+  private readonly interruptions: Random;
+
+  /** `expectedSteps` is about how long the run will be, and `spent` counts the faults that are past. */
   constructor(
     private readonly engine: Engine,
     seed: number,
-    horizon: number,
+    expectedSteps: number,
     spent: Partial<Record<FaultKind, number>>,
   ) {
-    const left = (kind: FaultKind): number =>
-      (engine.setup.scenario.faults[kind] ?? 0) - (spent[kind] ?? 0);
+    const owed = { ...spent };
     this.random = new Random(seed, STREAM.faults);
-    for (const kind of SPONTANEOUS) {
-      for (let count = left(kind); count > 0; count--) {
-        this.plan.push({ kind, step: this.random.below(horizon) });
+    this.interruptions = new Random(seed, STREAM.interruptions);
+    for (const budget of budgetsOf(engine.setup.scenario)) {
+      for (let nth = 0; nth < budget.count; nth++) {
+        if (owed[budget.kind]) owed[budget.kind]!--;
+        else if (isRepair(budget)) this.repairs.push(budget);
+        else this.plan.push({ budget, step: this.random.below(expectedSteps) });
       }
     }
     this.plan.sort((a, b) => b.step - a.step);
-    this.repairs = { recover: left('recover'), heal: left('heal') };
   }
 
   /** The recoveries of those who are down already. */
   opening(): ScheduledFault[] {
-    const down = this.engine.nodes.filter(({ status }) => status === 'crashed');
+    const down = this.engine.nodes.filter(({ process }) => process.status === 'crashed');
     return down.flatMap(({ id }) => this.repair({ kind: 'recover', node: id }));
   }
 
@@ -51,23 +54,36 @@ export class Chaos {
   draw(ending: boolean): ScheduledFault[] | undefined {
     const next = this.plan.at(-1);
     if (!next || (!ending && next.step > this.engine.steps)) return undefined;
-    const { kind } = this.plan.pop()!;
+    const { budget } = this.plan.pop()!;
+    const { kind, targets } = budget;
     const { now: at, nodes } = this.engine;
-    if (kind === 'loss' || kind === 'duplicate') return [{ kind, at }];
-    if (kind === 'early') return [{ kind: 'timeout', at }];
+    if (kind === 'loss' || kind === 'duplicate' || kind === 'early') {
+      const aim = targets && { node: this.random.pick(targets) };
+      return [{ kind: kind === 'early' ? 'timeout' : kind, ...aim, at }];
+    }
     if (kind === 'partition')
-      return [{ ...this.partition(), at }, ...this.repair({ kind: 'heal' })];
-    const victims = nodes.filter(({ status }) => status === 'up');
+      return [{ ...this.partition(targets), at }, ...this.repair({ kind: 'heal' })];
+    const victims = nodes.filter(
+      ({ id, process }) => process.status === 'up' && mayStrike(budget, id),
+    );
     if (victims.length === 0) return [];
     const node = this.random.pick(victims).id;
     if (kind === 'restart') return [{ kind, node, at }];
     const undo: Fault = { kind: kind === 'crash' ? 'recover' : 'resume', node };
-    return [{ kind, node, at }, ...this.repair(undo)];
+    return [{ kind: kind as 'crash' | 'pause', node, at }, ...this.repair(undo)];
   }
 
-  private partition(): Fault {
-    const ids = [...this.engine.setup.members];
-    const size = 1 + this.random.below(Math.floor(ids.length / 2));
+  /** The crash, with each message of the process's last step lost by an even chance. */
+  interrupted(crash: Fault): Fault {
+    const { engine } = this;
+    const recent = engine.recentMessages(engine.node((crash as { node: Id }).node));
+    const lost = recent.filter(() => this.interruptions.below(2) === 0).map(({ id }) => id);
+    return { ...crash, lost } as Fault;
+  }
+
+  private partition(targets: readonly Id[] | undefined): Fault {
+    const ids = [...(targets ?? this.engine.setup.members)];
+    const size = 1 + this.random.below(targets ? ids.length : Math.floor(ids.length / 2));
     const nodes = Array.from({ length: size }, () => ids.splice(this.random.below(ids.length), 1));
     const oneWay = this.random.below(4) === 0;
     return {
@@ -78,8 +94,14 @@ export class Chaos {
   }
 
   private repair(fault: Fault): ScheduledFault[] {
-    const { kind } = fault;
-    if ((kind === 'recover' || kind === 'heal') && this.repairs[kind]-- <= 0) return [];
+    if (isRepair(fault)) {
+      const index = this.repairs.findLastIndex(
+        (budget) =>
+          budget.kind === fault.kind && (!('node' in fault) || mayStrike(budget, fault.node)),
+      );
+      if (index < 0) return [];
+      this.repairs.splice(index, 1);
+    }
     const { now, setup } = this.engine;
     const fraction = this.random.fraction();
     const delays = 1 + (OUTAGE_DELAYS_MAX - 1) * fraction * fraction * fraction;

@@ -1,6 +1,5 @@
 import {
   canonicalJson,
-  FAULT_KINDS,
   Setup,
   type Fault,
   type FaultKind,
@@ -9,13 +8,13 @@ import {
   type Verdict,
   type Violation,
 } from '../../core/index.js';
-import { Chaos } from './fault-injector.js';
+import { FaultInjector } from './fault-injector.js';
 import { Engine, type EngineOptions } from '../engine/engine.js';
 import { explain } from '../analysis/explain.js';
-import { obstacleTo, strike, strikeMessage } from '../engine/faults.js';
-import type { Breach } from '../engine/judge.js';
+import { whyDisabled, applyFault, applyMessageFault } from '../engine/faults.js';
+import { interruptsStep, isRunning, type Claim } from '../../semantics/index.js';
 import { isFault, matches } from './patterns.js';
-import type { Envelope, Mishap, Pending } from '../engine/pending.js';
+import type { Envelope, PendingFault, Pending } from '../engine/pending.js';
 
 /** Why a run has ended. */
 export type Ending =
@@ -40,33 +39,33 @@ export interface Outcome {
 }
 
 /** Drawn faults are spread over a fault-free run, or over this many steps of it. */
-const HORIZON_MAX = 100_000;
-const horizons = new WeakMap<Setup, number>();
+const EXPECTED_STEPS_MAX = 100_000;
+const expectedStepsOf = new WeakMap<Setup, number>();
 
 /** Lets the seed choose the moves of an engine, and knows when the run is over. */
-export class Run {
+export class Scheduler {
   readonly engine: Engine;
   ending: Ending | undefined;
   /** The time since which every liveness property has held, in an endless algorithm. */
   steadySince: number | undefined;
   private unsafe: Violation | undefined;
-  private chaos: Chaos | undefined;
+  private injector: FaultInjector | undefined;
   private hasBudgets: boolean;
   private readonly spent: Partial<Record<FaultKind, number>> = {};
-  private readonly mishaps = new Set<Mishap>();
+  private readonly pendingFaults = new Set<PendingFault>();
   /** Losses, duplicates and premature timeouts that wait for a match. */
-  private readonly traps: MovePattern[] = [];
+  private readonly armedFaults: MovePattern[] = [];
   private lastProgress = { step: 0, time: 0 };
-  private readonly patience: number;
+  private readonly idleStepsMax: number;
 
   constructor(
     private readonly setup: Setup,
-    private readonly options: EngineOptions,
+    private readonly options: EngineOptions & { stopAtViolation?: boolean },
   ) {
     const { schedule, faults } = setup.scenario;
     this.engine = new Engine(setup, options);
-    this.hasBudgets = FAULT_KINDS.some((kind) => kind in faults);
-    this.patience = Math.max(100_000, 10 * setup.members.length ** 2);
+    this.hasBudgets = Object.keys(faults).some((key) => key !== 'reorder');
+    this.idleStepsMax = Math.max(100_000, 10 * setup.members.length ** 2);
     this.schedule(schedule);
     this.engine.begin();
     this.judge(false);
@@ -81,9 +80,10 @@ export class Run {
       const ending = this.endingBefore(item);
       if (this.hasBudgets && this.drawFault(ending === 'quiet' || ending === 'settled')) continue;
       this.ending = ending;
-      if (ending || !item || (this.traps.length > 0 && this.springTrap(item))) continue;
+      if (ending || !item || (this.armedFaults.length > 0 && this.triggerArmedFault(item)))
+        continue;
       if (item.time > engine.now) engine.now = item.time;
-      if (item.kind === 'fault') this.befall(item);
+      if (item.kind === 'fault') this.fireScheduledFault(item);
       else this.perform(item);
     }
     return engine.steps > before;
@@ -95,38 +95,41 @@ export class Run {
     this.judge(item.kind === 'application');
   }
 
-  strike(fault: Fault): void {
+  injectFault(fault: Fault): void {
     // A replay makes the scheduled faults itself, and they must not strike twice.
-    const same = canonicalJson({ ...fault, at: this.engine.now });
-    const twin = [...this.mishaps].find((mishap) => canonicalJson(mishap.fault) === same);
-    if (twin) this.close(twin);
+    const same = canonicalJson({ ...fault, lost: undefined, at: this.engine.now });
+    const scheduled = [...this.pendingFaults].find(
+      (pending) => canonicalJson(pending.fault) === same,
+    );
+    if (scheduled) this.close(scheduled);
     else if (fault.kind !== 'resume') this.spend(fault.kind);
-    this.inflict(fault);
+    this.applyFault(fault);
   }
 
-  strikeMessage(kind: 'loss' | 'duplicate', victim: Envelope): void {
+  injectMessageFault(kind: 'loss' | 'duplicate', victim: Envelope): void {
     const move = this.engine.moveOf(victim);
-    const twin = [...this.mishaps].find(
+    const scheduled = [...this.pendingFaults].find(
       ({ time, fault }) => time <= this.engine.now && fault.kind === kind && matches(fault, move),
     );
-    if (twin) this.close(twin);
+    if (scheduled) this.close(scheduled);
     else this.spend(kind);
-    strikeMessage(this.engine, kind, victim);
+    applyMessageFault(this.engine, kind, victim);
     this.judge(true);
   }
 
   /** From now on no fault happens unless the caller makes it, but for the end of a pause. */
   forgoFaults(): void {
     this.hasBudgets = false;
-    for (const mishap of this.mishaps) if (mishap.fault.kind !== 'resume') this.close(mishap);
+    for (const pending of this.pendingFaults)
+      if (pending.fault.kind !== 'resume') this.close(pending);
   }
 
-  /** The first item on the agenda that can happen. */
-  next(): Pending | Mishap | undefined {
-    const { agenda, nodes } = this.engine;
-    for (let item = agenda.first(); item; item = agenda.first()) {
-      if (item.kind === 'fault' || nodes[item.node].status !== 'paused') return item;
-      agenda.removeFirst();
+  /** The first item on the queue that can happen. */
+  next(): Pending | PendingFault | undefined {
+    const { queue, nodes } = this.engine;
+    for (let item = queue.first(); item; item = queue.first()) {
+      if (item.kind === 'fault' || nodes[item.node].process.status !== 'paused') return item;
+      queue.removeFirst();
       nodes[item.node].parked.push(item);
     }
     return undefined;
@@ -135,9 +138,9 @@ export class Run {
   outcome(): Outcome {
     if (this.unsafe) return { verdict: 'violated', ending: 'unsafe', violation: this.unsafe };
     const ending = this.ending ?? this.endingBefore(this.next());
-    const unmet = this.engine.judge.unmet();
+    const unmet = this.engine.properties.unmet();
     const violation = unmet && this.explain(unmet);
-    const resumable = this.engine.nodes.some(({ status }) => status === 'paused');
+    const resumable = this.engine.nodes.some(({ process }) => process.status === 'paused');
     if (violation && ending === 'quiet' && !resumable) {
       return { verdict: 'violated', ending, violation };
     }
@@ -146,11 +149,11 @@ export class Run {
     return { verdict: done ? 'holds' : 'incomplete', ending };
   }
 
-  explain(breach: Breach): Violation {
-    return explain(this.setup, breach, this.engine.world(breach.section));
+  explain(claim: Claim): Violation {
+    return explain(this.setup, claim, this.engine.properties.world(claim.section));
   }
 
-  private endingBefore(item: Pending | Mishap | undefined): Ending | undefined {
+  private endingBefore(item: Pending | PendingFault | undefined): Ending | undefined {
     if (!item) return 'quiet';
     const { engine, setup, steadySince, lastProgress } = this;
     const { until, delay } = setup.scenario;
@@ -159,80 +162,89 @@ export class Run {
     }
     if (until.time !== undefined || until.steps !== undefined) return undefined;
     const { endless } = setup.algorithm;
-    if (endless && steadySince !== undefined && this.mishaps.size === 0) {
+    if (endless && steadySince !== undefined && this.pendingFaults.size === 0) {
       const settle = endless === true ? 0 : endless.settle * delay.max;
       const calm = engine.now - Math.max(steadySince, lastProgress.time) >= settle;
       const judged = endless === true || item.time > engine.now;
       if (calm && judged && this.workIsDone()) return 'settled';
     }
-    if (engine.steps - lastProgress.step < this.patience) return undefined;
-    if (this.mishaps.size === 0 && this.workIsDone()) return 'restless';
+    if (engine.steps - lastProgress.step < this.idleStepsMax) return undefined;
+    if (this.pendingFaults.size === 0 && this.workIsDone()) return 'restless';
     this.lastProgress.step = engine.steps;
     return undefined;
   }
 
   private workIsDone(): boolean {
     return this.engine.nodes.every(
-      (node) => !node.errand && !node.ready && node.draws.length === 0 && !node.detections?.size,
+      (node) => !node.operation && !node.ready && node.draws.length === 0 && !node.detections?.size,
     );
   }
 
   private judge(progress: boolean): void {
     const { engine } = this;
     if (progress) this.lastProgress = { step: engine.steps, time: engine.now };
-    const breach = engine.judge.inspect();
-    if (breach) this.unsafe ??= this.explain(breach);
-    this.ending = this.unsafe && 'unsafe';
+    const claim = engine.properties.judge();
+    if (claim) this.unsafe ??= this.explain(claim);
+    this.ending = this.options.stopAtViolation === false ? undefined : this.unsafe && 'unsafe';
     const { endless } = this.setup.algorithm;
     // Settling is measured in time, so one look at the end of each instant is enough.
-    if (!endless || (endless !== true && engine.agenda.first()?.time === engine.now)) return;
-    this.steadySince = engine.judge.unmet() ? undefined : (this.steadySince ?? engine.now);
+    if (!endless || (endless !== true && engine.queue.first()?.time === engine.now)) return;
+    this.steadySince = engine.properties.unmet() ? undefined : (this.steadySince ?? engine.now);
   }
 
   private spend(kind: FaultKind): void {
     this.spent[kind] = (this.spent[kind] ?? 0) + 1;
   }
 
-  private inflict(fault: Fault): void {
-    strike(this.engine, fault);
+  private applyFault(fault: Fault): void {
+    applyFault(this.engine, fault);
     this.judge(true);
   }
 
-  private schedule(faults: readonly ScheduledFault[]): void {
+  private schedule(faults: readonly ScheduledFault[], drawn = false): void {
     for (const fault of faults) {
       // At equal times, faults come first, even before a draw.
-      const rank = this.engine.nextRank() - Number.MAX_SAFE_INTEGER;
-      const mishap: Mishap = { kind: 'fault', time: fault.at, rank, closed: false, fault };
-      this.mishaps.add(mishap);
-      this.engine.agenda.add(mishap);
+      const tieBreak = this.engine.nextTieBreak() - Number.MAX_SAFE_INTEGER;
+      const pending: PendingFault = {
+        kind: 'fault',
+        time: fault.at,
+        tieBreak,
+        removed: false,
+        fault,
+        interrupts: drawn && interruptsStep(fault.kind),
+      };
+      this.pendingFaults.add(pending);
+      this.engine.queue.add(pending);
     }
   }
 
-  private close(mishap: Mishap): void {
-    mishap.closed = true;
-    this.mishaps.delete(mishap);
+  private close(pending: PendingFault): void {
+    pending.removed = true;
+    this.pendingFaults.delete(pending);
   }
 
-  private befall(mishap: Mishap): void {
-    this.close(mishap);
-    const fault: Fault | MovePattern = { ...mishap.fault };
+  private fireScheduledFault(pending: PendingFault): void {
+    this.close(pending);
+    const fault: Fault | MovePattern = { ...pending.fault };
     delete (fault as Partial<ScheduledFault>).at;
-    if (!isFault(fault)) this.traps.push(fault);
-    else if (!obstacleTo(this.engine, fault)) this.inflict(fault);
+    if (!isFault(fault)) this.armedFaults.push(fault);
+    else if (!whyDisabled(this.engine, fault)) {
+      this.applyFault(pending.interrupts ? this.injector!.interrupted(fault) : fault);
+    }
   }
 
-  private springTrap(next: Pending | Mishap): boolean {
-    const { engine, traps } = this;
-    for (const [index, trap] of traps.entries()) {
-      const armed = trap.kind === 'timeout' && this.prematureAlarms();
+  private triggerArmedFault(next: Pending | PendingFault): boolean {
+    const { engine, armedFaults } = this;
+    for (const [index, pattern] of armedFaults.entries()) {
+      const armed = pattern.kind === 'timeout' && this.prematureTimers();
       const victim = (armed || [next]).find(
-        (item): item is Pending => item.kind !== 'fault' && matches(trap, engine.moveOf(item)),
+        (item): item is Pending => item.kind !== 'fault' && matches(pattern, engine.moveOf(item)),
       );
       if (!victim) continue;
-      traps.splice(index, 1);
+      armedFaults.splice(index, 1);
       if (victim.kind === 'deliver') {
         engine.now = Math.max(engine.now, victim.time);
-        strikeMessage(engine, trap.kind === 'loss' ? 'loss' : 'duplicate', victim);
+        applyMessageFault(engine, pattern.kind === 'loss' ? 'loss' : 'duplicate', victim);
       } else {
         engine.perform(victim);
       }
@@ -242,32 +254,37 @@ export class Run {
     return false;
   }
 
-  private prematureAlarms(): Pending[] {
+  private prematureTimers(): Pending[] {
     const { nodes, now } = this.engine;
-    const running = nodes.filter((node) => node.status === 'up' && node.draws.length === 0);
-    return running.flatMap((node) => node.alarms.filter(({ time }) => time > now));
+    const running = nodes.filter(({ process }) => isRunning(process));
+    return running.flatMap((node) => node.timers.filter(({ time }) => time > now));
   }
 
   private drawFault(ending: boolean): boolean {
-    if (!this.chaos) {
-      this.chaos = new Chaos(this.engine, this.options.seed, this.horizon(), this.spent);
-      this.schedule(this.chaos.opening());
+    if (!this.injector) {
+      this.injector = new FaultInjector(
+        this.engine,
+        this.options.seed,
+        this.expectedSteps(),
+        this.spent,
+      );
+      this.schedule(this.injector.opening());
       return true;
     }
-    const faults = this.chaos.draw(ending);
-    if (faults) this.schedule(faults);
+    const faults = this.injector.draw(ending);
+    if (faults) this.schedule(faults, true);
     return faults !== undefined;
   }
 
   /** The same for every seed, so that `run` repeats any seed of a sweep. */
-  private horizon(): number {
+  private expectedSteps(): number {
     const { setup, options } = this;
-    if (!horizons.has(setup)) {
+    if (!expectedStepsOf.has(setup)) {
       const calm = new Setup(setup.algorithm, { ...setup.scenario, faults: {} });
-      const rehearsal = new Run(calm, { spawn: options.spawn, seed: 0, observers: [] });
-      while (rehearsal.engine.steps < HORIZON_MAX && rehearsal.advance());
-      horizons.set(setup, rehearsal.engine.steps + 1);
+      const dryRun = new Scheduler(calm, { interpret: options.interpret, seed: 0, observers: [] });
+      while (dryRun.engine.steps < EXPECTED_STEPS_MAX && dryRun.advance());
+      expectedStepsOf.set(setup, dryRun.engine.steps + 1);
     }
-    return horizons.get(setup)!;
+    return expectedStepsOf.get(setup)!;
   }
 }

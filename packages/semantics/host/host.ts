@@ -4,7 +4,6 @@ import type {
   AnyStateMachine,
   AnyTransitionDefinition,
   ExecutableActionObject,
-  StateValue,
 } from 'xstate';
 import {
   processName,
@@ -12,100 +11,65 @@ import {
   type Id,
   type Message,
   type ProcessInput,
-} from '../core/contract.js';
-import { MachineError, messageOf } from '../core/errors.js';
-import { handles, sameState, stateName, timerName } from '../core/algorithm/statechart.js';
-import { refusalOf, REFUSED_ACTIONS } from '../core/algorithm/validate.js';
+} from '../../core/contract.js';
+import { MachineError, messageOf } from '../../core/errors.js';
+import { handles, sameState, stateName, timerName } from '../../core/algorithm/statechart.js';
+import { refusalOf, REFUSED_ACTIONS } from '../../core/algorithm/validate.js';
+import type { Family } from '../../core/families/family.js';
+import { NONE, type Interpreter, type LocalState, type Reaction, type Send } from './reaction.js';
 
-/** All that a process is between two steps, but for its timers. */
-export interface LocalState {
-  readonly snapshot: AnyMachineSnapshot;
-  /** The request was cancelled and the machine has no `cancel`: release the grant when it comes. */
-  readonly releaseOnGrant: boolean;
-}
-
-export interface Send {
-  readonly to: Id;
-  readonly message: Message;
-  /** What the receiver gets: the message with `from`. */
-  readonly event: Message;
-}
-
-export interface Timer {
-  readonly id: string;
-  readonly delay: number;
-  /** Give this to the process when the delay is over. */
-  readonly event: Message;
-}
-
-/** One step of one process: its new state, and what its surroundings must do. */
-export interface Reaction extends LocalState {
-  readonly sends: readonly Send[];
-  readonly draws: readonly { name: string; below: number }[];
-  /** Ids of timers to stop, before those in `armed` start. */
-  readonly cancelled: readonly string[];
-  readonly armed: readonly Timer[];
-  /** The chart's transitions that were taken, in order. */
-  readonly transitions: readonly AnyTransitionDefinition[];
-  /** The state value and the sorted tags, each only if it changed. */
-  readonly state: StateValue | undefined;
-  readonly tags: string[] | undefined;
-}
-
-type Writable<T> = { -readonly [K in keyof T]: T[K] extends readonly (infer E)[] ? E[] : T[K] };
+type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
+type Microstep = { snapshot?: AnyMachineSnapshot; _transitions?: AnyTransitionDefinition[] };
+type Draft = Writable<Reaction> & { sends: Send[]; transitions: AnyTransitionDefinition[] };
 
 const TRANSITIONS_PER_STEP_MAX = 100_000;
 const HOW_TO_SEND = `Emit { type: 'send', to, message: { type } }, or call send(to, { type })`;
-const RELEASE: Message = { type: 'release' };
 
 // A thousand processes share one list of members, so they share one set too.
 const memberSets = new WeakMap<readonly Id[], ReadonlySet<Id>>();
 
 /**
- * The rules of hosting one process, as a pure function from a state and an event to a reaction.
- * The simulator, the checker and the cluster all go through it. XState interprets the chart; the
- * scope that it is given records effects instead of performing them.
+ * One step of one machine, as a pure function from a state and an event to a reaction. XState
+ * interprets the chart, and the actor scope that it is given records effects instead of performing
+ * them. A step includes every event that the machine sends to itself.
  */
-export class Host {
+export class Host implements Interpreter {
   private readonly members: ReadonlySet<Id>;
   private readonly scope: AnyActorScope;
-  private readonly canCancel: boolean;
-  private readonly toSelf: Message[] = [];
-  private reaction!: Writable<Reaction>;
+  private readonly mailbox: Message[] = [];
+  private reaction!: Draft;
+  private stepping = false;
 
+  /** With a `family` whose requests are granted, the host also follows the open request. */
   constructor(
     readonly machine: AnyStateMachine,
     readonly input: ProcessInput,
+    private readonly family?: Family,
   ) {
     this.members = memberSets.get(input.members) ?? new Set(input.members);
     memberSets.set(input.members, this.members);
-    this.canCancel = machine.events.includes('cancel');
     this.scope = this.createScope();
   }
 
   start(): Reaction {
+    const reaction = this.begin(undefined, undefined);
     try {
-      this.begin(undefined, false);
       const snapshot = this.machine.getInitialSnapshot(this.scope, this.input);
       if (snapshot.status === 'error') throw snapshot.error;
-      if (this.reaction.sends.length + this.reaction.draws.length + this.toSelf.length > 0) {
+      const messagesItself = this.mailbox.some((event) => 'from' in event);
+      if (messagesItself || reaction.sends.length + reaction.draws.length > 0) {
         throw new Error('it sends or draws on its initial entry. Do that on the "ready" event');
       }
-      this.reaction.snapshot = snapshot;
-      return this.end(undefined);
+      reaction.snapshot = snapshot;
     } catch (error) {
       throw this.failure('as it started', error);
     }
+    return this.end(undefined);
   }
 
-  /** Gives the process an event, and then every message that it sends to itself. */
-  react({ snapshot, releaseOnGrant }: LocalState, event: Message): Reaction {
-    const reaction = this.begin(snapshot, releaseOnGrant);
-    if (event.type === 'cancel' && !this.canCancel)
-      reaction.releaseOnGrant = snapshot.hasTag('wanting');
-    else if (event.type === 'acquire' && releaseOnGrant) reaction.releaseOnGrant = false;
-    else this.toSelf.push(event);
-    for (let next = 0; next < this.toSelf.length; next++) this.transition(this.toSelf[next]);
+  react({ snapshot, request }: LocalState, event: Message): Reaction {
+    this.begin(snapshot, request);
+    if (!this.absorbs(event)) this.mailbox.push(event);
     return this.end(snapshot);
   }
 
@@ -114,8 +78,24 @@ export class Host {
     return handles(this.machine, type);
   }
 
+  /** Notes a request or its cancellation. Returns true if the chart is not to get the event. */
+  private absorbs({ type }: Message): boolean {
+    const { family, reaction } = this;
+    if (!family?.grant) return false;
+    if (type === family.request) {
+      const renewed = reaction.request === 'cancelled';
+      reaction.request = renewed ? undefined : 'ignored';
+      return renewed;
+    }
+    if (type !== family.grant.cancel) return false;
+    const emulated = !this.machine.events.includes(type);
+    const waiting = reaction.snapshot.hasTag(family.grant.waiting);
+    reaction.request = emulated && waiting ? 'cancelled' : undefined;
+    return emulated;
+  }
+
   private transition(event: Message): void {
-    const { reaction } = this;
+    const { reaction, family } = this;
     if (reaction.snapshot.status !== 'active') return;
     try {
       reaction.snapshot = this.machine.transition(reaction.snapshot, event, this.scope);
@@ -124,24 +104,34 @@ export class Host {
       const state = stateName(reaction.snapshot.value);
       throw this.failure(`in state "${state}" on ${event.type}${from}`, error);
     }
-    if (reaction.releaseOnGrant && !reaction.snapshot.hasTag('wanting')) {
-      reaction.releaseOnGrant = false;
-      if (reaction.snapshot.hasTag('held')) this.toSelf.push(RELEASE);
+    if (reaction.request === 'cancelled' && !reaction.snapshot.hasTag(family!.grant!.waiting)) {
+      reaction.request = undefined;
+      const granted = reaction.snapshot.hasTag(family!.grant!.granted);
+      if (granted) this.mailbox.push({ type: family!.finish! });
     }
   }
 
-  private begin(
-    snapshot: AnyMachineSnapshot | undefined,
-    releaseOnGrant: boolean,
-  ): Writable<Reaction> {
-    this.toSelf.length = 0;
+  private noteMicrostep({ snapshot, _transitions: taken = [] }: Microstep): void {
+    const { reaction } = this;
+    if (reaction.transitions.push(...taken) > TRANSITIONS_PER_STEP_MAX) {
+      throw new Error('it never comes to rest: an "always" or a message to itself is looping');
+    }
+    if (reaction.request !== 'ignored' || !snapshot) return;
+    const { waiting, granted } = this.family!.grant!;
+    if (snapshot.tags.has(waiting) || snapshot.tags.has(granted)) reaction.request = undefined;
+  }
+
+  private begin(snapshot: AnyMachineSnapshot | undefined, request: LocalState['request']): Draft {
+    this.mailbox.length = 0;
+    this.stepping = true;
     return (this.reaction = {
       snapshot: snapshot as AnyMachineSnapshot,
-      releaseOnGrant,
+      request,
       sends: [],
-      draws: [],
-      cancelled: [],
-      armed: [],
+      draws: NONE,
+      timers: NONE,
+      outputs: NONE,
+      logs: NONE,
       transitions: [],
       state: undefined,
       tags: undefined,
@@ -149,7 +139,9 @@ export class Host {
   }
 
   private end(before: AnyMachineSnapshot | undefined): Reaction {
-    const { reaction } = this;
+    const { reaction, mailbox } = this;
+    for (let next = 0; next < mailbox.length; next++) this.transition(mailbox[next]);
+    this.stepping = false;
     const { value, tags } = reaction.snapshot;
     if (before && sameState(value, before.value)) return reaction;
     reaction.state = value;
@@ -163,43 +155,43 @@ export class Host {
     const self = {
       id: processName(this.input.id),
       getSnapshot: (): AnyMachineSnapshot => this.reaction.snapshot,
+      send: (event: Message): void => {
+        if (!this.stepping) {
+          throw this.failure('between steps', 'it called self.send later. Use a delayed raise');
+        }
+        this.mailbox.push(event);
+      },
       // Only `spawn` asks for its parent's system.
       get system(): never {
         throw new Error(refusalOf('spawn'));
       },
     };
-    const system = {
-      _sendInspectionEvent: (event: { _transitions?: AnyTransitionDefinition[] }): void => {
-        const taken = this.reaction.transitions.push(...(event._transitions ?? []));
-        if (taken > TRANSITIONS_PER_STEP_MAX) {
-          throw new Error('it never comes to rest: an "always" or a message to itself is looping');
-        }
-      },
+    const system = { _sendInspectionEvent: (event: Microstep): void => this.noteMicrostep(event) };
+    const logger = (...words: unknown[]): void => {
+      this.reaction.logs = [...this.reaction.logs, words];
     };
     const actionExecutor = (action: ExecutableActionObject): void => this.record(action);
     const ignore = (): void => {};
-    const scope = { self, system, actionExecutor, defer: ignore, emit: ignore, logger: ignore };
+    const scope = { self, system, actionExecutor, defer: ignore, emit: ignore, logger };
     return scope as unknown as AnyActorScope;
   }
 
   private record({ type, params, info, exec }: ExecutableActionObject): void {
-    const { armed, cancelled } = this.reaction;
+    const { reaction } = this;
     if (type === 'xstate.emit') {
-      this.obey((params as { event: Command }).event);
+      this.recordEmitted((params as { event: Command }).event);
     } else if (type === 'xstate.raise') {
-      const { event, id = event.type, delay } = params as Partial<Timer> & { event: Message };
+      const { event, id, delay } = params as { event: Message; id?: string; delay?: unknown };
       // XState would fire at once a timer whose delay is no number.
       if (delay === undefined && !event.type.startsWith('xstate.after.')) return;
       if (typeof delay !== 'number' || !(delay >= 0 && delay < Infinity)) {
         const shown = typeof delay === 'string' ? `"${delay}"` : delay;
-        throw new Error(`the delay "${timerName(id)}" is ${shown}, which is no time`);
+        throw new Error(`the delay "${timerName(id ?? event.type)}" is ${shown}, which is no time`);
       }
-      armed.push({ id, delay, event });
+      const timer = { id: id ?? event.type, delay, event, cancellable: id !== undefined };
+      reaction.timers = [...reaction.timers, timer];
     } else if (type === 'xstate.cancel') {
-      const { sendId } = params as { sendId: string };
-      const fresh = armed.findLastIndex((timer) => timer.id === sendId);
-      if (fresh >= 0) armed.splice(fresh, 1);
-      else cancelled.push(sendId);
+      reaction.timers = [...reaction.timers, { cancel: (params as { sendId: string }).sendId }];
     } else if (type in REFUSED_ACTIONS) {
       throw new Error(refusalOf(REFUSED_ACTIONS[type]));
     } else {
@@ -207,13 +199,13 @@ export class Host {
     }
   }
 
-  private obey(command: Command): void {
+  private recordEmitted(command: Command): void {
     if (command.type === 'draw') {
       const { name, below } = command;
       if (!Number.isSafeInteger(below) || below < 1) {
         throw new Error(`it drew "${name}" below ${below}, which is not a positive integer`);
       }
-      this.reaction.draws.push({ name, below });
+      this.reaction.draws = [...this.reaction.draws, { name, below }];
     } else if (command.type === 'send') {
       const { to, message } = command;
       if (typeof message?.type !== 'string')
@@ -227,13 +219,14 @@ export class Host {
         previous?.message === message
           ? previous.event
           : Object.assign({}, message, { from: this.input.id });
-      if (to === this.input.id) this.toSelf.push(event);
+      if (to === this.input.id) this.mailbox.push(event);
       else this.reaction.sends.push({ to, message, event });
     } else {
       const { type, to } = command as Message;
       if (to !== undefined && type === type.toUpperCase()) {
         throw new Error(`it emitted ${type}, which reaches nobody. ${HOW_TO_SEND}`);
       }
+      this.reaction.outputs = [...this.reaction.outputs, command as Message];
     }
   }
 

@@ -1,0 +1,118 @@
+import { clockFor, type Timing } from '../time/clocks.js';
+import { ZoneTable } from '../time/zones.js';
+import { ARRIVED } from './inboxes.js';
+import type { StateTables } from './tables.js';
+
+/** For each process, the source of each of its clocks, as in `Timing.sources`. */
+type Sources = (readonly number[])[];
+
+/** In place of a source: the message has arrived, so it has no clock. */
+const NO_CLOCK = Infinity;
+
+/**
+ * Follows the clocks through one move while it is built. They are numbered process by process: first
+ * its timers, and then the messages in flight to it.
+ */
+export class ClockTracker {
+  readonly zones: ZoneTable;
+  private readonly freshMessage: number;
+  /** As in the state that is being expanded. */
+  private readonly before: { timers: Sources; messages: Sources } = { timers: [], messages: [] };
+  private zone = 0;
+  private timers: Sources = [];
+  private messages: Sources = [];
+  private timing!: Timing;
+
+  constructor(private readonly tables: StateTables) {
+    this.zones = new ZoneTable(tables.budget);
+    this.freshMessage = clockFor(tables.setup.scenario.delay.max);
+  }
+
+  /** Numbers the clocks of the state whose moves come next. */
+  load(state: Int32Array): void {
+    const { tables, before } = this;
+    let count = 0;
+    for (const { index } of tables.processes) {
+      before.timers[index] = tables.stateOf(state, index).clocks.map(() => ++count);
+      before.messages[index] = tables
+        .inboxOf(state, index)
+        .map((message) => (message & ARRIVED ? NO_CLOCK : ++count));
+    }
+    this.zone = state[tables.width - 1];
+  }
+
+  /** The number of a clock in the loaded state. */
+  timer(process: number, position: number): number {
+    return this.before.timers[process][position];
+  }
+
+  /** Nothing, if the message has arrived. */
+  message(process: number, position: number): number | undefined {
+    const clock = this.before.messages[process][position];
+    return clock === NO_CLOCK ? undefined : clock;
+  }
+
+  canBeDue(clock: number): boolean {
+    return this.zones.canBeDue(this.zone, clock);
+  }
+
+  /** Starts a move, and returns its timing for the caller to add conditions to. */
+  begin(): Timing {
+    this.timers = this.before.timers.slice();
+    this.messages = this.before.messages.slice();
+    return (this.timing = {
+      due: [],
+      notDue: [],
+      delivered: 0,
+      sources: [],
+      lowerOnly: [],
+      urgent: false,
+    });
+  }
+
+  /** `sources` are those of a local transition. */
+  setTimers(process: number, sources: readonly number[]): void {
+    const before = this.timers[process];
+    this.timers[process] = sources.map((source) => (source > 0 ? before[source - 1] : source));
+  }
+
+  addMessage(process: number, position: number): void {
+    this.messages[process] = this.messages[process].toSpliced(position, 0, this.freshMessage);
+  }
+
+  /** The new inbox has the messages that stood at these positions. */
+  pickMessages(process: number, positions: readonly number[]): void {
+    const before = this.messages[process];
+    this.messages[process] = positions.map((position) => before[position]);
+  }
+
+  stopMessage(process: number, position: number): void {
+    this.messages[process] = this.messages[process].with(position, NO_CLOCK);
+  }
+
+  /**
+   * The zone of the finished successor. Time stands still while a process that is up has a draw,
+   * `ready` or an arrived message to take.
+   */
+  end(successor: Int32Array): number {
+    const { tables, timing } = this;
+    const { sources, lowerOnly } = timing;
+    for (const { index } of tables.processes) {
+      const { status, canReceive } = tables.stateOf(successor, index);
+      if (status === 'up' && !canReceive) timing.urgent = true;
+      for (const source of this.timers[index]) {
+        sources.push(source);
+        lowerOnly.push(false);
+      }
+      for (const source of this.messages[index]) {
+        if (source === NO_CLOCK) {
+          timing.urgent ||= status === 'up';
+        } else {
+          sources.push(source);
+          lowerOnly.push(!tables.options.punctual);
+        }
+      }
+    }
+    return this.zones.after(this.zone, timing);
+  }
+}

@@ -1,0 +1,59 @@
+/**
+ * Weak fairness: an action that stays pending for ever is taken in the end. A running timer is
+ * pending until it fires or is cancelled, which rules out runs in which time stands still. A draw is
+ * the second half of a step, so whatever it holds up stays pending.
+ */
+import { DELIVERY_WORDS } from './inboxes.js';
+import type { Model } from './model.js';
+import { detectionsAt } from './process-moves.js';
+import { KIND, KIND_NAMES } from './successors.js';
+
+const actionOf = ({ width }: Model, kind: number, process: number, detail = 0): number =>
+  (detail * width + process) * KIND_NAMES.length + kind;
+
+export function pendingActions(model: Model, state: Int32Array): number[] {
+  const actions: number[] = [];
+  for (const process of model.processes) {
+    const { index, inboxes } = process;
+    const add = (kind: number, detail?: number): void =>
+      void actions.push(actionOf(model, kind, index, detail));
+    const local = model.stateOf(state, index);
+    if (local.status === 'paused') add(KIND.resume);
+    if (local.status !== 'up') continue;
+    if (local.draws.length > 0) add(KIND.draw);
+    if (local.hasOperation) add(KIND.application);
+    for (const { spec } of local.clocks) add(KIND.timeout, spec);
+    if (local.awaitsReady) {
+      add(KIND.ready);
+      continue;
+    }
+    const deliveries = inboxes.deliveriesOf(model.slots.inbox(state[index]));
+    for (let at = 1; at < deliveries.length; at += DELIVERY_WORDS)
+      add(KIND.deliver, inboxes.envelopes[deliveries[at]].channel);
+    if (model.faulty)
+      for (const [type, subject] of detectionsAt(model, state, process)) add(KIND[type], subject);
+  }
+  return actions;
+}
+
+/** The actions that a move takes. `state` must be the one that the model has just expanded. */
+export function actionsOf(model: Model, state: Int32Array, move: number): number[] {
+  const { successors, builder } = model;
+  const [kind, process, detail] = [
+    successors.kind(move),
+    successors.process(move),
+    successors.detail(move),
+  ];
+  const subject =
+    kind === KIND.deliver
+      ? model.inboxes[process].envelopes[detail].channel
+      : kind === KIND.draw
+        ? 0
+        : detail;
+  const actions = kind === KIND.timeout ? [] : [actionOf(model, kind, process, subject)];
+  model.stateOf(state, process).clocks.forEach(({ spec }, nth) => {
+    const goesOn = successors.timings[move].sources.includes(builder.clocks!.timer(process, nth));
+    if (!goesOn) actions.push(actionOf(model, KIND.timeout, process, spec));
+  });
+  return actions;
+}

@@ -1,0 +1,191 @@
+/** The faults that the allowances still permit. None of them need ever happen. */
+import { QuorateError, timerName } from '../../core/index.js';
+import {
+  covers,
+  FAULTS_BY_STATUS,
+  interruptsStep,
+  isRunning,
+  mayStrike,
+  type FaultAllowance,
+} from '../../semantics/index.js';
+import { CLOSED, DELIVERY_WORDS, EMPTY, RECENT } from './inboxes.js';
+import type { MoveBuilder } from './move-builder.js';
+import type { ProcessModel } from './process-model.js';
+import { beginMessageMove } from './process-moves.js';
+import { KIND } from './successors.js';
+import type { StateTables } from './tables.js';
+
+const INTERRUPTED_MESSAGES_MAX = 16;
+
+/** The messages in flight from a process's last step: each one's receiver and position. */
+export function recentMessages(
+  tables: StateTables,
+  state: Int32Array,
+  sender: number,
+): [number, number][] {
+  const recent: [number, number][] = [];
+  for (const { index, inboxes } of tables.processes) {
+    tables.inboxOf(state, index).forEach((message, position) => {
+      if (message & RECENT && inboxes.envelopeOf(message).from === sender)
+        recent.push([index, position]);
+    });
+  }
+  return recent;
+}
+
+export class FaultMoves {
+  private state!: Int32Array;
+  /** The allowance whose faults are being added, and its index. */
+  private allowance!: FaultAllowance;
+  private index = 0;
+
+  constructor(
+    private readonly tables: StateTables,
+    private readonly builder: MoveBuilder,
+  ) {}
+
+  add(state: Int32Array): void {
+    const { environments, environmentAt, processes } = this.tables;
+    const { open, partitions } = environments.all[state[environmentAt]];
+    this.state = state;
+    for (const index of open) {
+      this.index = index;
+      const { kind } = (this.allowance = environments.allowances[index]);
+      if (kind === 'partition') this.addPartitions();
+      else if (kind !== 'heal') for (const model of processes) this.addAt(model);
+      else if (partitions.length > 0) this.addHeal();
+    }
+  }
+
+  private addAt(model: ProcessModel): void {
+    const { kind } = this.allowance;
+    if (!mayStrike(this.allowance, model.id)) return;
+    if (kind === 'loss' || kind === 'duplicate') return this.addMessageFaults(model, kind);
+    if (kind === 'early') return this.addEarlyTimeouts(model);
+    const local = this.tables.stateOf(this.state, model.index);
+    if (!FAULTS_BY_STATUS[local.status].some((possible) => possible === kind)) return;
+    if (kind === 'crash' || kind === 'restart') return this.addCrashes(model, kind);
+    const { builder } = this;
+    builder.begin(KIND[kind], model.index, 0);
+    builder.spend(this.index);
+    if (kind === 'recover') this.recover(model);
+    else
+      builder.follow(
+        model.index,
+        model.external(local, 'pause', (process) => process.pause()),
+      );
+    builder.end();
+  }
+
+  /** Only a message that could be delivered next is struck, since striking it sooner changes nothing. */
+  private addMessageFaults({ index, inboxes }: ProcessModel, kind: 'loss' | 'duplicate'): void {
+    const { tables, builder, state, allowance } = this;
+    const { members, sections } = tables.setup;
+    const deliveries = inboxes.deliveriesOf(tables.slots.inbox(state[index]));
+    for (let at = 0; at < deliveries.length; at += DELIVERY_WORDS) {
+      const [position, envelope] = [deliveries[at], deliveries[at + 1]];
+      const { message, section, from } = inboxes.envelopes[envelope];
+      if (allowance.scheduled && !covers(allowance, message.type, sections[section], members[from]))
+        continue;
+      if (!beginMessageMove(tables, builder, KIND[kind], index, position, envelope)) continue;
+      if (kind === 'loss') builder.takeMessage(index, position, deliveries[at + 2]);
+      else
+        builder.pickMessages(
+          index,
+          [...tables.inboxOf(state, index).keys()].toSpliced(position, 0, position),
+        );
+      builder.spend(this.index);
+      builder.end();
+    }
+  }
+
+  private addEarlyTimeouts(model: ProcessModel): void {
+    const { tables, builder } = this;
+    const local = tables.stateOf(this.state, model.index);
+    if (!isRunning(local)) return;
+    local.clocks.forEach(({ timer }, nth) => {
+      if (!covers(this.allowance, timerName(timer.id), tables.setup.sections[timer.section]))
+        return;
+      builder.begin(KIND.early, model.index, nth);
+      builder.timing!.notDue.push(builder.clocks!.timer(model.index, nth));
+      builder.spend(this.index);
+      builder.follow(model.index, model.fire(local, nth));
+      builder.end();
+    });
+  }
+
+  /** One crash for each set of its recent messages that it may lose. */
+  private addCrashes(model: ProcessModel, kind: 'crash' | 'restart'): void {
+    const { tables, builder, state } = this;
+    const recent = interruptsStep(kind, this.allowance.scheduled)
+      ? recentMessages(tables, state, model.index)
+      : [];
+    if (recent.length > INTERRUPTED_MESSAGES_MAX) {
+      throw new QuorateError(
+        `A crash may lose any of the ${recent.length} messages of one step, and the checker tries ` +
+          `every set of at most ${INTERRUPTED_MESSAGES_MAX}. Use fewer processes, or sweep.`,
+      );
+    }
+    for (let lost = 0; lost < 2 ** recent.length; lost++) {
+      builder.begin(KIND[kind], model.index, lost);
+      // From the last to the first, so that the positions stay right.
+      for (let nth = recent.length - 1; nth >= 0; nth--) {
+        const [receiver, position] = recent[nth];
+        if (lost & (1 << nth)) this.keepMessages(receiver, (_, other) => other !== position);
+      }
+      builder.spend(this.index);
+      builder.follow(model.index, model.crash(tables.stateOf(state, model.index)));
+      builder.clearInbox(model.index, CLOSED);
+      if (kind === 'restart') this.recover(model);
+      builder.end();
+    }
+  }
+
+  private recover(model: ProcessModel): void {
+    const { tables, builder } = this;
+    const { next } = builder;
+    const unreachable = tables.setup.members.filter((_, other) =>
+      tables.isUnreachable(next, other, model.index),
+    );
+    builder.clearInbox(model.index, EMPTY);
+    builder.follow(
+      model.index,
+      model.start(tables.stateOf(next, model.index), unreachable, { restarted: true }),
+    );
+  }
+
+  private addPartitions(): void {
+    const { tables, builder } = this;
+    const { environments, environmentAt } = tables;
+    for (const partition of environments.partitionsOf[this.index]) {
+      if (environments.all[this.state[environmentAt]].partitionIds.includes(partition)) continue;
+      builder.begin(KIND.partition, 0, partition);
+      builder.spend(this.index, partition);
+      for (const { index, inboxes } of tables.processes) {
+        this.keepMessages(
+          index,
+          (message) => !tables.isCut(builder.next, inboxes.envelopeOf(message).from, index),
+        );
+      }
+      builder.end();
+    }
+  }
+
+  private addHeal(): void {
+    this.builder.begin(KIND.heal, 0, 0);
+    this.builder.spend(this.index);
+    this.builder.end();
+  }
+
+  private keepMessages(
+    process: number,
+    keeps: (message: number, position: number) => boolean,
+  ): void {
+    const inbox = this.tables.inboxOf(this.builder.next, process);
+    if (inbox.every(keeps)) return;
+    this.builder.pickMessages(
+      process,
+      [...inbox.keys()].filter((position) => keeps(inbox[position], position)),
+    );
+  }
+}

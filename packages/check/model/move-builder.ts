@@ -1,0 +1,162 @@
+import type { Timing } from '../time/clocks.js';
+import { IMPOSSIBLE } from '../time/zones.js';
+import { ClockTracker } from './clock-tracker.js';
+import { ARRIVED, CLOSED, RECENT } from './inboxes.js';
+import { KIND, Successors } from './successors.js';
+import type { StateTables } from './tables.js';
+import {
+  END,
+  NEXT,
+  OBSERVED,
+  PROGRESS,
+  SENDS,
+  STEPS,
+  type LocalTransition,
+} from './transitions.js';
+
+const REPAIRS: readonly number[] = [KIND.resume, KIND.recover, KIND.restart, KIND.heal];
+
+/** Builds the successors of a state one at a time: `begin`, the changes that make up the move, `end`. */
+export class MoveBuilder {
+  readonly successors: Successors;
+  /** Present in a timed model. */
+  readonly clocks: ClockTracker | undefined;
+  timing: Timing | undefined;
+  /** The successor as it stands. */
+  readonly next: Int32Array;
+  private state: Int32Array;
+  private kind = 0;
+
+  constructor(private readonly tables: StateTables) {
+    this.successors = new Successors(tables.width);
+    this.clocks = tables.timed ? new ClockTracker(tables) : undefined;
+    this.state = this.next = new Int32Array(tables.width);
+  }
+
+  /** Forgets all successors, and turns to those of another state. */
+  load(state: Int32Array): void {
+    this.state = state;
+    this.successors.count = 0;
+    this.clocks?.load(state);
+  }
+
+  begin(kind: number, process: number, detail: number, asleep = 0): void {
+    const { next, state } = this;
+    this.kind = kind;
+    this.successors.add(state, kind, process, detail, 0, asleep);
+    for (let word = 0; word < next.length; word++) next[word] = state[word];
+    this.timing = this.clocks?.begin();
+  }
+
+  /** Drops the move if the clocks rule it out. */
+  end(): void {
+    const { next, successors, clocks, tables } = this;
+    if (tables.setup.hearsDetector && REPAIRS.includes(this.kind)) this.noteReachable();
+    const move = successors.count - 1;
+    if (clocks) {
+      if ((next[next.length - 1] = clocks.end(next)) === IMPOSSIBLE) return void successors.count--;
+      successors.timings[move] = this.timing!;
+    }
+    for (let word = 0; word < next.length; word++)
+      successors.states[move * next.length + word] = next[word];
+  }
+
+  /** Has a process take a transition, and carries out its effects. */
+  follow(process: number, transition: LocalTransition): void {
+    const { next, clocks, tables } = this;
+    const { transitions, slots, environments, environmentAt } = tables;
+    const { interruptible } = environments.all[next[environmentAt]];
+    next[process] = slots.withState(process, next[process], transitions.get(transition, NEXT));
+    this.successors.addProgress(transitions.get(transition, PROGRESS));
+    clocks?.setTimers(process, transitions.clockSources.get(transition)!);
+    if (interruptible[process] && transitions.get(transition, STEPS)) this.settleMessages(process);
+    for (let send = SENDS; transition + send < transitions.get(transition, END); send += 2) {
+      const to = transitions.get(transition, send);
+      const message = transitions.get(transition, send + 1) | (interruptible[process] ? RECENT : 0);
+      const inbox = slots.inbox(next[to]);
+      if (inbox === CLOSED || tables.isCut(next, process, to)) continue;
+      clocks?.addMessage(to, tables.inboxes[to].positionFor(inbox, message));
+      next[to] = slots.withMessage(to, next[to], message);
+    }
+    const observed = transitions.get(transition, OBSERVED);
+    if (observed) next[environmentAt] = environments.observe(next[environmentAt], observed);
+  }
+
+  /** Charges the move to an allowance. */
+  spend(allowance: number, partition?: number): void {
+    const { next, tables } = this;
+    const { environments, environmentAt, processes } = tables;
+    const before = environments.all[next[environmentAt]].interruptible;
+    next[environmentAt] = environments.spend(next[environmentAt], allowance, partition);
+    this.successors.addProgress(tables.options.weights.faults[allowance]);
+    const after = environments.all[next[environmentAt]].interruptible;
+    for (const { index } of processes)
+      if (before[index] && !after[index]) this.settleMessages(index);
+  }
+
+  /** `rest` is the inbox without that message. */
+  takeMessage(process: number, position: number, rest: number): void {
+    this.clocks?.pickMessages(
+      process,
+      [...this.tables.inboxOf(this.next, process).keys()].toSpliced(position, 1),
+    );
+    this.setInbox(process, rest);
+  }
+
+  /** The new inbox has the messages that stand at these positions now. */
+  pickMessages(process: number, positions: readonly number[]): void {
+    const inbox = this.tables.inboxOf(this.next, process);
+    this.clocks?.pickMessages(process, positions);
+    this.setInbox(
+      process,
+      this.tables.inboxes[process].intern(positions.map((position) => inbox[position])),
+    );
+  }
+
+  /** `inbox` is `EMPTY` or `CLOSED`. */
+  clearInbox(process: number, inbox: number): void {
+    this.clocks?.pickMessages(process, []);
+    this.setInbox(process, inbox);
+  }
+
+  markArrived(process: number, position: number): void {
+    const inbox = this.tables.inboxOf(this.next, process);
+    this.clocks!.stopMessage(process, position);
+    this.setInbox(
+      process,
+      this.tables.inboxes[process].intern(inbox.with(position, inbox[position] | ARRIVED)),
+    );
+  }
+
+  private setInbox(process: number, inbox: number): void {
+    this.next[process] = this.tables.slots.withInbox(process, this.next[process], inbox);
+  }
+
+  /** No crash can lose a process's messages any more. */
+  private settleMessages(sender: number): void {
+    for (const { index, inboxes } of this.tables.processes) {
+      const inbox = this.tables.inboxOf(this.next, index);
+      const isRecent = (message: number): boolean =>
+        (message & RECENT) !== 0 && inboxes.envelopeOf(message).from === sender;
+      if (!inbox.some(isRecent)) continue;
+      this.setInbox(
+        index,
+        inboxes.intern(inbox.map((message) => (isRecent(message) ? message ^ RECENT : message))),
+      );
+    }
+  }
+
+  private noteReachable(): void {
+    const { next, tables } = this;
+    for (const model of tables.processes) {
+      for (const id of tables.stateOf(next, model.index).suspects) {
+        if (tables.isUnreachable(next, tables.setup.indexOf.get(id)!, model.index)) continue;
+        const state = tables.stateOf(next, model.index);
+        this.follow(
+          model.index,
+          model.external(state, `reachable ${id}`, (process) => process.noteReachable(id)),
+        );
+      }
+    }
+  }
+}

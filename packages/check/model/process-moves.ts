@@ -1,0 +1,143 @@
+/** The moves that are sure to happen: those of the processes, and the failure detector's reports. */
+import { detectionOf } from '../../semantics/index.js';
+import { ARRIVED, DELIVERY_WORDS } from './inboxes.js';
+import type { MoveBuilder } from './move-builder.js';
+import type { ProcessModel } from './process-model.js';
+import type { InternedProcessState } from './process-state.js';
+import { KIND } from './successors.js';
+import type { StateTables } from './tables.js';
+import { DETAIL, KIND_OF } from './transitions.js';
+
+export function addProcessMoves(
+  tables: StateTables,
+  builder: MoveBuilder,
+  state: Int32Array,
+): void {
+  for (const model of tables.processes) {
+    const local = tables.stateOf(state, model.index);
+    addOwnMoves(tables, builder, model, local);
+    if (local.canReceive) addDeliveries(tables, builder, model, state);
+    else if (local.status === 'paused' && builder.clocks)
+      addArrivals(tables, builder, model, state);
+  }
+}
+
+function addOwnMoves(
+  { transitions }: StateTables,
+  builder: MoveBuilder,
+  model: ProcessModel,
+  local: InternedProcessState,
+): void {
+  const { index } = model;
+  const { clocks } = builder;
+  for (const transition of model.ownMoves(local)) {
+    builder.begin(transitions.get(transition, KIND_OF), index, transitions.get(transition, DETAIL));
+    // A timer that is due at the very moment of a resumption is overdue.
+    if (local.status === 'paused')
+      local.clocks.forEach((_, nth) => builder.timing!.notDue.push(clocks!.timer(index, nth)));
+    builder.follow(index, transition);
+    builder.end();
+  }
+  const waits = local.status === 'up' && local.draws.length > 0;
+  for (let nth = 0; nth < local.clocks.length && !waits; nth++) {
+    if (!clocks!.canBeDue(clocks!.timer(index, nth))) continue;
+    const paused = local.status === 'paused';
+    builder.begin(paused ? KIND.expire : KIND.timeout, index, nth);
+    builder.timing!.due.push(clocks!.timer(index, nth));
+    // Timers that fall due together become overdue in the order of their arming.
+    for (let earlier = 0; paused && earlier < nth; earlier++)
+      builder.timing!.notDue.push(clocks!.timer(index, earlier));
+    builder.follow(index, paused ? model.expire(local, nth) : model.fire(local, nth));
+    builder.end();
+  }
+}
+
+/** Begins a move that concerns the next message of a channel, unless it is too early for that. */
+export function beginMessageMove(
+  { options }: StateTables,
+  builder: MoveBuilder,
+  kind: number,
+  process: number,
+  position: number,
+  envelope: number,
+): boolean {
+  const clock = options.punctual ? builder.clocks!.message(process, position) : undefined;
+  if (clock !== undefined && !builder.clocks!.canBeDue(clock)) return false;
+  builder.begin(kind, process, envelope);
+  if (clock !== undefined) builder.timing!.due.push(clock);
+  return true;
+}
+
+function addDeliveries(
+  tables: StateTables,
+  builder: MoveBuilder,
+  model: ProcessModel,
+  state: Int32Array,
+): void {
+  const { index } = model;
+  const deliveries = model.inboxes.deliveriesOf(tables.slots.inbox(state[index]));
+  for (let at = 0; at < deliveries.length; at += DELIVERY_WORDS) {
+    const [position, envelope] = [deliveries[at], deliveries[at + 1]];
+    if (!beginMessageMove(tables, builder, KIND.deliver, index, position, envelope)) continue;
+    if (builder.timing) builder.timing.delivered = builder.clocks!.message(index, position) ?? 0;
+    builder.takeMessage(index, position, deliveries[at + 2]);
+    builder.follow(index, model.deliver(tables.stateOf(state, index), envelope));
+    builder.end();
+  }
+}
+
+/** Time can only go on once the messages that are due have reached the paused process. */
+function addArrivals(
+  tables: StateTables,
+  builder: MoveBuilder,
+  { index, inboxes }: ProcessModel,
+  state: Int32Array,
+): void {
+  let channel = -1;
+  tables.inboxOf(state, index).forEach((message, position) => {
+    const envelope = inboxes.envelopeOf(message);
+    if (message & ARRIVED || envelope.channel === channel) return;
+    channel = envelope.channel;
+    if (!beginMessageMove(tables, builder, KIND.arrive, index, position, envelope.id)) return;
+    builder.markArrived(index, position);
+    builder.end();
+  });
+}
+
+/**
+ * What the failure detector can tell a process next, and about whom. It may be slow, but it is never
+ * wrong, and it never overtakes a message.
+ */
+export function detectionsAt(
+  tables: StateTables,
+  state: Int32Array,
+  { index, inboxes, program }: ProcessModel,
+): [type: 'suspect' | 'trust', subject: number][] {
+  const detections: ReturnType<typeof detectionsAt> = [];
+  if (!program.hearsDetector) return detections;
+  const local = tables.stateOf(state, index);
+  for (const { index: subject, id } of tables.processes) {
+    const type = detectionOf(local, id, tables.isUnreachable(state, subject, index));
+    const isFromSubject = (message: number): boolean =>
+      inboxes.envelopeOf(message).from === subject;
+    if (type === 'trust' || (type && !tables.inboxOf(state, index).some(isFromSubject)))
+      detections.push([type, subject]);
+  }
+  return detections;
+}
+
+export function addDetections(tables: StateTables, builder: MoveBuilder, state: Int32Array): void {
+  for (const model of tables.processes) {
+    const local = tables.stateOf(state, model.index);
+    if (!local.canReceive) continue;
+    for (const [type, subject] of detectionsAt(tables, state, model)) {
+      const id = tables.setup.members[subject];
+      builder.begin(KIND[type], model.index, subject);
+      builder.follow(
+        model.index,
+        model.external(local, `${type} ${id}`, (process) => process.detect(type, id)),
+      );
+      builder.end();
+    }
+  }
+}

@@ -1,0 +1,90 @@
+import type { Message, Setup } from '../../core/index.js';
+import { isCut, isUnreachable, type FaultAllowance } from '../../semantics/index.js';
+import { exactJson } from '../cache/exact-json.js';
+import { TransitionCache } from '../cache/transition-cache.js';
+import type { ResourceBudget } from '../limits.js';
+import type { ModelContext } from './context.js';
+import { EnvironmentTable } from './environment-table.js';
+import { Inboxes, type InFlightMessage } from './inboxes.js';
+import { ProcessModel } from './process-model.js';
+import type { InternedProcessState } from './process-state.js';
+import { SlotTable } from './slots.js';
+import { TransitionTable } from './transitions.js';
+
+/** How much progress each process's operations make, and each allowance's faults. */
+export interface ProgressWeights {
+  readonly operations: readonly number[];
+  readonly faults: readonly number[];
+}
+
+export interface ModelOptions {
+  allowances: readonly FaultAllowance[];
+  bounds: Readonly<Record<string, number>>;
+  timed: boolean;
+  /** Every message takes exactly the longest delay. */
+  punctual: boolean;
+  weights: ProgressWeights;
+}
+
+/**
+ * A global state is a vector of small integers: the slot of each process, then the environment and,
+ * in a timed model, the zone. These are the tables that give the integers their meaning.
+ */
+export class StateTables implements ModelContext {
+  /** The length of a vector, and where the environment is in it. */
+  readonly width: number;
+  readonly environmentAt: number;
+  readonly cache: TransitionCache;
+  readonly transitions: TransitionTable;
+  readonly environments: EnvironmentTable;
+  readonly inboxes: readonly Inboxes[];
+  readonly processes: readonly ProcessModel[];
+  readonly slots: SlotTable;
+  readonly timed: boolean;
+  readonly bounds: ModelContext['bounds'];
+  readonly exceeded = new Set<string>();
+  readonly capped = new Set<string>();
+
+  constructor(
+    readonly setup: Setup,
+    readonly budget: ResourceBudget,
+    readonly options: ModelOptions,
+  ) {
+    const { members, scenario } = setup;
+    this.timed = options.timed;
+    this.environmentAt = members.length;
+    this.width = members.length + (options.timed ? 2 : 1);
+    this.bounds = Object.entries(options.bounds);
+    this.cache = new TransitionCache((bytes) => budget.chargeHeap(bytes));
+    this.transitions = new TransitionTable(budget);
+    this.environments = new EnvironmentTable(setup, options.allowances, budget);
+    const kindOf = scenario.faults.reorder ? (event: Message) => this.kindOf(event) : undefined;
+    this.inboxes = members.map(() => new Inboxes(budget, kindOf));
+    this.processes = members.map(
+      (_, index) => new ProcessModel(this, index, options.weights.operations[index]),
+    );
+    this.slots = new SlotTable(this.inboxes, budget);
+  }
+
+  stateOf(state: Int32Array, process: number): InternedProcessState {
+    return this.processes[process].states[this.slots.state(state[process])];
+  }
+
+  inboxOf(state: Int32Array, process: number): readonly InFlightMessage[] {
+    return this.inboxes[process].all[this.slots.inbox(state[process])];
+  }
+
+  /** Equal for messages that the checker treats as the same. */
+  kindOf(message: Message): string {
+    return exactJson(message);
+  }
+
+  isCut(state: Int32Array, from: number, to: number): boolean {
+    return isCut(this.environments.all[state[this.environmentAt]].partitions, from, to);
+  }
+
+  isUnreachable(state: Int32Array, speaker: number, listener: number): boolean {
+    const { partitions } = this.environments.all[state[this.environmentAt]];
+    return isUnreachable(partitions, speaker, this.stateOf(state, speaker).status, listener);
+  }
+}

@@ -1,0 +1,21 @@
+import { createMachine, type AnyStateMachine } from 'xstate';
+import type { PerSection } from './algorithm.js';
+
+type Parts = readonly [shared: AnyStateMachine, perSection: AnyStateMachine];
+
+const known = new WeakMap<PerSection, WeakMap<AnyStateMachine, Parts>>();
+
+/** Cuts a parallel chart in two. Each part has some of its regions, and all of its rules. */
+export function partsOf(machine: AnyStateMachine, perSection: PerSection): Parts {
+  const partWith = (own: boolean): AnyStateMachine => {
+    const regions = Object.entries(machine.config.states ?? {}).filter(
+      ([name]) => perSection.regions.includes(name) === own,
+    );
+    const config = { ...machine.config, states: Object.fromEntries(regions) };
+    return createMachine(config, machine.implementations);
+  };
+  const parts = known.get(perSection) ?? new WeakMap<AnyStateMachine, Parts>();
+  known.set(perSection, parts);
+  if (!parts.has(machine)) parts.set(machine, [partWith(false), partWith(true)]);
+  return parts.get(machine)!;
+}

@@ -1,0 +1,67 @@
+import type { AnyStateMachine } from 'xstate';
+import {
+  familyOf,
+  handles,
+  partsOf,
+  type Algorithm,
+  type Family,
+  type PerSection,
+  type Setup,
+} from '../../core/index.js';
+
+/** A machine, and the events of the host that it listens to. */
+export interface Part {
+  readonly machine: AnyStateMachine;
+  readonly hearsReady: boolean;
+  readonly hearsDetector: boolean;
+}
+
+/** What a process runs. */
+export class Program {
+  readonly family: Family;
+  /** Present if section 0 is the part of the chart that the other sections share. */
+  readonly perSection: PerSection | undefined;
+  readonly hearsReady: boolean;
+  readonly hearsDetector: boolean;
+  private readonly parts: readonly Part[];
+
+  /** A chart is split only if its sections have names. */
+  constructor(
+    readonly algorithm: Algorithm,
+    readonly machine: AnyStateMachine,
+    named: boolean,
+  ) {
+    this.family = familyOf(algorithm);
+    this.perSection = named ? algorithm.perSection : undefined;
+    const machines = this.perSection ? partsOf(machine, this.perSection) : [machine];
+    this.parts = machines.map((part) => ({
+      machine: part,
+      hearsReady: handles(part, 'ready'),
+      hearsDetector: handles(part, 'suspect') || handles(part, 'trust'),
+    }));
+    this.hearsReady = this.parts.some((part) => part.hearsReady);
+    this.hearsDetector = this.parts.some((part) => part.hearsDetector);
+  }
+
+  partOf(section: number): Part {
+    return this.parts[Math.min(section, this.parts.length - 1)];
+  }
+}
+
+const programs = new WeakMap<Setup, Program[]>();
+
+/** The program of each process of a scenario. */
+export function programsOf(setup: Setup): readonly Program[] {
+  if (!programs.has(setup)) {
+    const named = setup.scenario.sections.length > 0;
+    const byMachine = new Map<AnyStateMachine, Program>();
+    const programAt = (_: unknown, index: number): Program => {
+      const machine = setup.machineOf(index);
+      if (!byMachine.has(machine))
+        byMachine.set(machine, new Program(setup.algorithm, machine, named));
+      return byMachine.get(machine)!;
+    };
+    programs.set(setup, setup.members.map(programAt));
+  }
+  return programs.get(setup)!;
+}

@@ -1,0 +1,43 @@
+import type { Family, Identity, JsonObject, PerSection, ProcessView } from '../../core/index.js';
+import type { LocalState } from '../host/reaction.js';
+import type { Program } from './program.js';
+import type { ProcessState } from './state.js';
+
+/** The tags of a section, with that of a waiting process if its chart has ignored a request. */
+export const tagsOf = ({ snapshot, request }: LocalState, family: Family): ReadonlySet<string> =>
+  request === 'ignored' ? new Set(snapshot.tags).add(family.grant!.waiting) : snapshot.tags;
+
+/** A section of a split chart, with the shared keys of another context and its own keys kept. */
+export function withSharedKeys(
+  local: LocalState,
+  shared: JsonObject,
+  { keys }: PerSection,
+): LocalState {
+  const { snapshot, request } = local;
+  if (snapshot.context === shared) return local;
+  const context: Record<string, unknown> = { ...shared };
+  for (const key of keys) context[key] = snapshot.context[key];
+  return { snapshot: { ...snapshot, context }, request };
+}
+
+/**
+ * A process as the properties of one section see it, given the up-to-date state of that section. A
+ * split chart is shown whole. A resumed process counts as paused until its overdue timers have fired.
+ */
+export function viewOf(
+  { id, role }: Pick<Identity, 'id' | 'role'>,
+  { family, perSection }: Program,
+  { status, backlog, locals }: ProcessState,
+  local: LocalState,
+): ProcessView {
+  const { value, context } = local.snapshot;
+  const paused =
+    status === 'paused' || (backlog.length > 0 && backlog.some(({ kind }) => kind === 'timeout'));
+  const view = { id, state: value, tags: tagsOf(local, family), context, paused };
+  if (perSection) {
+    const shared = locals[0].snapshot;
+    view.state = { ...shared.value, ...value };
+    view.tags = new Set([...shared.tags, ...view.tags]);
+  }
+  return role === undefined ? view : Object.assign(view, { role });
+}
