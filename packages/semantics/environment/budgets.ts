@@ -62,4 +62,4 @@ export const covers = (
  * step may be lost with it. A scheduled crash comes between two steps.
  */
 export const interruptsStep = (kind: string, scheduled = false): boolean =>
-  false && !scheduled && (kind === 'crash' || kind === 'restart');
+  !scheduled && (kind === 'crash' || kind === 'restart');
