@@ -55,7 +55,7 @@ const importDirection = Object.entries(mayImport).map(([folder, allowed]) => {
   }
   return {
     files: [`${folder}/**/*.{ts,tsx}`],
-    ignores: ['**/vite.config.ts'],
+    ignores: ['**/vite.config.ts', 'packages/cluster/transports/{local.ts,local/*}'],
     rules: { 'no-restricted-imports': ['error', { patterns }] },
   };
 });

@@ -11,4 +11,4 @@ export type { Problem } from './problems.js';
 export type { JoinOptions } from './settings.js';
 export type { Status } from './api/status.js';
 export type { Storage } from './runtime/storage.js';
-export type { Connection, Inbox, Transport } from './transports/transport.js';
+export type { Connection, Inbox, Register, Transport } from './transports/transport.js';

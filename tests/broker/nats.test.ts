@@ -6,6 +6,7 @@ import { nats } from 'quorate/nats';
 import { startNats } from '../../bench/cluster/processes.js';
 import { describeTransport, until } from '../cluster/conformance.js';
 
+const folder = mkdtempSync(`${tmpdir()}/quorate-nats-`);
 let broker: Awaited<ReturnType<typeof startNats>>;
 let connection: NatsConnection;
 const open = () =>
@@ -17,12 +18,13 @@ const open = () =>
   });
 
 beforeAll(async () => {
-  broker = await startNats('--auth', 'secret');
+  broker = await startNats('--auth', 'secret', '--jetstream', '--store_dir', `${folder}/one`);
   connection = await open();
 });
 afterAll(async () => {
   await connection?.close();
   await broker?.stop();
+  rmSync(folder, { recursive: true });
 });
 
 let subjects = 0;
@@ -66,7 +68,6 @@ test('a connection that is closed under a node is reported, and the node can sti
 });
 
 describe('a server with a small max_payload and permissions', () => {
-  const folder = mkdtempSync(`${tmpdir()}/quorate-nats-`);
   let strict: typeof broker;
   let limited: NatsConnection;
   let noEcho: NatsConnection;
@@ -74,7 +75,11 @@ describe('a server with a small max_payload and permissions', () => {
   beforeAll(async () => {
     const permissions = { publish: { deny: ['denied.>'] }, subscribe: { deny: ['deaf.>'] } };
     const users = [{ user: 'app', password: 'secret', permissions }];
-    const config = { max_payload: 2048, authorization: { users } };
+    const config = {
+      max_payload: 2048,
+      jetstream: { store_dir: `${folder}/two` },
+      authorization: { users },
+    };
     writeFileSync(`${folder}/nats.conf`, JSON.stringify(config, null, 2));
     strict = await startNats('--config', `${folder}/nats.conf`);
     const options = { servers: strict.address, user: 'app', pass: 'secret' };
@@ -83,7 +88,6 @@ describe('a server with a small max_payload and permissions', () => {
   afterAll(async () => {
     await Promise.all([limited?.close(), noEcho?.close()]);
     await strict?.stop();
-    rmSync(folder, { recursive: true });
   });
 
   describeTransport('NATS with 2 kB payloads', () => nats(limited, `test.${++subjects}`));
@@ -115,4 +119,13 @@ describe('a server with a small max_payload and permissions', () => {
       message: expect.stringContaining(text),
     });
   });
+});
+
+test('a server without JetStream is named as the cause', async () => {
+  const plain = await startNats();
+  const own = await connect({ servers: plain.address });
+  const { register } = await nats(own, 'plain').connect('a', { receive() {}, fail() {} });
+  await expect(register!.read()).rejects.toThrow('needs JetStream');
+  await own.close();
+  await plain.stop();
 });

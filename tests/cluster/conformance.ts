@@ -21,7 +21,7 @@ const AWKWARD_IDS = [
 ];
 
 /** What every transport must do. `create` gives a transport on a network of its own. */
-export function describeTransport(name: string, create: () => Transport) {
+export function describeTransport(name: string, create: () => Transport, { watches = false } = {}) {
   describe(`${name} as a transport`, () => {
     const opened: Connection[] = [];
     afterEach(() => Promise.all(opened.splice(0).map((connection) => connection.close())));
@@ -96,6 +96,49 @@ export function describeTransport(name: string, create: () => Transport) {
       a.send('b', 'private');
       await until(() => b.frames.length > 0);
       expect(outsider.frames).toEqual([]);
+    });
+
+    test('has a register in which exactly one of many rival writes succeeds', async () => {
+      const transport = create();
+      const stations = await Promise.all([...'abcd'].map((id) => station(transport, id)));
+      const registers = stations.map(({ connection }) => connection.register!);
+      let value = await registers[0].read();
+      expect(value).toBeUndefined();
+      for (let round = 0; round < 20; round++) {
+        const texts = registers.map((_, nth) => `節 "${round}"\r\n${nth}`);
+        const results = await Promise.all(
+          registers.map((r, n) => r.compareAndSet(value, texts[n])),
+        );
+        value = await registers[round % 4].read();
+        expect(texts).toContain(value);
+        expect(results).toEqual(Array(4).fill(value));
+      }
+      expect(await registers[0].compareAndSet(undefined, 'late')).toBe(value);
+      const { now = Date.now(), writtenAt = now } = (await registers[0].clock?.()) ?? {};
+      expect([now - writtenAt, Date.now() - now].every((ms) => ms >= 0 && ms < 30_000)).toBe(true);
+      const { connection: outsider } = await station(create(), 'a');
+      expect(await outsider.register!.compareAndSet(value, 'other')).toBeUndefined();
+    });
+
+    test(watches ? 'tells when those with an id have ended' : 'claims no end', async () => {
+      const transport = create();
+      const { connection } = await station(transport, 'watcher');
+      expect(connection.watch !== undefined).toBe(watches);
+      if (!connection.watch) return;
+      const [first, second] = [await station(transport, 'a'), await station(transport, 'a')];
+      const ended: string[] = [];
+      connection.watch('a', () => ended.push('a'));
+      connection.watch('a', () => ended.push('unwatched'))();
+      connection.watch('nobody', () => ended.push('nobody'));
+      expect(ended).toEqual([]);
+      await first.connection.close();
+      await until(() => ended.length > 0);
+      await sleep(20);
+      expect(ended).toEqual(['nobody']);
+      await station(transport, 'a');
+      await second.connection.close();
+      await until(() => ended.length > 1);
+      expect(ended).toEqual(['nobody', 'a']);
     });
 
     test('lets three nodes share a lock', async () => {

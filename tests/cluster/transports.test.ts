@@ -4,7 +4,7 @@ import { broadcastChannel, join, memory } from 'quorate/cluster';
 import { describeTransport, until } from './conformance.js';
 
 let channels = 0;
-describeTransport('memory', memory);
+describeTransport('memory', memory, { watches: true });
 describeTransport('BroadcastChannel', () => broadcastChannel(`test ${++channels}`));
 
 test('a leader that is frozen until it is replaced finds its signal aborted at once', async () => {

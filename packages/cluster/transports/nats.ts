@@ -1,17 +1,14 @@
 import type { ConnectionOptions, NatsConnection } from '@nats-io/nats-core';
 import { QuorateError } from '../../core/index.js';
 import { fragment, Reassembler } from './nats/fragments.js';
+import { jetStreamRegister } from './nats/register.js';
 import { subscribersOf } from './nats/subscribers.js';
+import { tokenOf } from './token.js';
 import type { Transport } from './transport.js';
 
 /** Tokens joined by dots, with no wildcard, space or control character. */
 const SUBJECT = /^[^\s\p{Cc}.*>]+(\.[^\s\p{Cc}.*>]+)*$/u;
 const SUBJECT_LENGTH_MAX = 256;
-
-/** Any id as one token of a subject. Distinct ids give distinct tokens. */
-const tokenOf = (id: string): string =>
-  id.replace(/[^A-Za-z0-9-]/g, (unit) => `_${unit.charCodeAt(0).toString(16).padStart(4, '0')}`) ||
-  '_';
 
 /**
  * Joins processes on any machines through a NATS connection that you open and close, so its
@@ -32,6 +29,7 @@ export function nats(connection: NatsConnection, subject: string): Transport {
     );
   }
   const subjectOf = (id: string): string => `${subject}.${tokenOf(id)}`;
+  const register = jetStreamRegister(connection, tokenOf(subject));
   const { noEcho } = (connection as { options?: ConnectionOptions }).options ?? {};
   return {
     connect(id, inbox) {
@@ -50,6 +48,7 @@ export function nats(connection: NatsConnection, subject: string): Transport {
         for (const each of subscribers) if (each.subject === target) each.inbox.receive(frame);
       };
       return {
+        register,
         send(to, frame) {
           const target = subjectOf(to);
           const bytesMax = connection.info?.max_payload ?? Infinity;

@@ -3,8 +3,11 @@
  * above it put that right.
  */
 export interface Transport {
-  /** Starts to hand `inbox` the frames that are sent to `id`. One transport serves many nodes. */
-  connect(id: string, inbox: Inbox): Connection | Promise<Connection>;
+  /**
+   * Starts to hand `inbox` the frames that are sent to `id`. One transport serves many nodes, and a
+   * node listens under more than one id. `node` is its own name, which most transports ignore.
+   */
+  connect(id: string, inbox: Inbox, node?: string): Connection | Promise<Connection>;
   /** The default of `leaseMs`, where the usual one is too short. */
   readonly leaseMs?: number;
 }
@@ -21,7 +24,32 @@ export interface Connection {
   send(to: string, frame: string): void;
   /** Frames that were sent before still go out, and none is received afterwards. */
   close(): void | Promise<void>;
+  /** An open group elects its leader through this. A fixed group does not use it. */
+  readonly register?: Register;
+  /**
+   * Calls `ended` once every connection that has this id now has closed or died, or soon if there
+   * is none. Only a transport that knows so for certain has it. Returns how to stop watching.
+   */
+  watch?(id: string, ended: () => void): () => void;
+}
+
+/** One short text that all connections of a channel share. It is `undefined` until first set. */
+export interface Register {
+  read(): Promise<string | undefined>;
+  /**
+   * Atomically sets the text to `next` if it is `expected`. Either way it gives the text that the
+   * register holds afterwards. If it rejects, the text may or may not have been set.
+   */
+  compareAndSet(expected: string | undefined, next: string): Promise<string | undefined>;
+  /**
+   * The time, and the time of the last write, in milliseconds on the clock of the server that keeps
+   * the text. Without it, the nodes' own wall clocks give the first term.
+   */
+  clock?(): Promise<{ now: number; writtenAt: number | undefined }>;
 }
 
 /** The longest frame, in UTF-16 code units. */
 export const FRAME_LENGTH_MAX = 256 * 1024;
+
+/** The id under which the nodes of a channel also listen, whatever their group. */
+export const EVERYONE = '*';

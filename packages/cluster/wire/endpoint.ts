@@ -1,16 +1,14 @@
 import { messageOf } from '../../core/index.js';
 import type { Report } from '../problems.js';
-import type { Connection, Inbox, Transport } from '../transports/transport.js';
+import { EVERYONE, type Connection, type Inbox, type Transport } from '../transports/transport.js';
 import { WIRE_VERSION, type Body } from './frame.js';
-
-/** The address on which every node of a channel listens, whatever its group. */
-export const EVERYONE = '*';
 
 /** A node's connections to its transport. Sending never throws: errors are reported. */
 export class Endpoint {
   readonly incarnation: string;
   /** How each frame begins. */
   private readonly header: string;
+  private inbox: Inbox | undefined;
   private own: Connection | undefined;
   private shared: Connection | undefined;
 
@@ -31,7 +29,8 @@ export class Endpoint {
     });
     try {
       if (this.id !== EVERYONE) this.shared = await transport.connect(EVERYONE, inboxOf(EVERYONE));
-      this.own = await transport.connect(this.id, inboxOf(this.id));
+      this.inbox = inboxOf(this.id);
+      this.own = await transport.connect(this.id, this.inbox);
     } catch (error) {
       await this.close();
       throw error;
@@ -53,6 +52,12 @@ export class Endpoint {
     } catch (error) {
       this.fail(error);
     }
+  }
+
+  /** If the transport knows for certain that a peer has ended, that counts as its goodbye. */
+  watch(from: string, incarnation: string): (() => void) | undefined {
+    const bye = { quorate: WIRE_VERSION, from, incarnation, kind: 'bye', released: true };
+    return this.own?.watch?.(from, () => this.inbox?.receive(JSON.stringify(bye)));
   }
 
   async close(): Promise<void> {

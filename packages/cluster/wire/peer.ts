@@ -53,6 +53,7 @@ export class Peer {
   private silentTicks = 0;
   /** The incarnation has said goodbye, so its delayed frames must not open a link. */
   private ended = false;
+  private stopWatching: (() => void) | undefined;
 
   constructor(
     readonly id: string,
@@ -132,6 +133,8 @@ export class Peer {
     }
     this.incarnation = incarnation;
     this.ended = false;
+    this.stopWatching?.();
+    this.stopWatching = this.node.endpoint.watch(this.id, incarnation);
     this.quality = new LinkQuality(this.node.roundTripMaxMs);
   }
 
@@ -178,6 +181,7 @@ export class Peer {
   }
 
   private onBye(released: boolean): void {
+    this.stopWatching?.();
     this.reset();
     this.ended = true;
     if (released) this.node.listener.stopped(this.id);

@@ -1,0 +1,87 @@
+/** The child processes load the built package. */
+import { fork, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Connection } from 'quorate/cluster';
+import { local } from 'quorate/local';
+import { describeTransport, until } from './conformance.js';
+
+const root = mkdtempSync('/tmp/quorate-');
+const children: ChildProcess[] = [];
+const connections: Connection[] = [];
+let folders = 0;
+
+afterEach(async () => {
+  for (const child of children.splice(0)) child.kill('SIGKILL');
+  await Promise.all(connections.splice(0).map((connection) => connection.close()));
+});
+afterAll(() => rmSync(root, { recursive: true }));
+
+describeTransport('local', () => local(`../any/${++folders} 節`, { directory: root }), {
+  watches: true,
+});
+
+async function startChild(directory: string) {
+  const child = fork(new URL('local-process.js', import.meta.url), ['jobs', directory]);
+  children.push(child);
+  await once(child, 'message');
+  return child;
+}
+
+async function connect(directory: string, id = 'parent') {
+  const frames: unknown[] = [];
+  const note = (frame: unknown) => frames.push(frame);
+  const connection = await local('jobs', { directory }).connect(id, { receive: note, fail: note });
+  connections.push(connection);
+  return { ...connection, frames };
+}
+
+test('a killed process is known to have ended, a stopped one is not, and nothing piles up', async () => {
+  const directory = `${root}/${++folders}`;
+  const [child, { watch }] = [await startChild(directory), await connect(directory)];
+  let ended = false;
+  child.kill('SIGSTOP');
+  watch!('child', () => (ended = true));
+  await sleep(100);
+  expect(ended).toBe(false);
+  child.kill('SIGKILL');
+  await Promise.all([once(child, 'exit'), until(() => ended)]);
+  await connect(directory, 'later');
+  await until(() => !readdirSync(directory, { recursive: true }).join().includes(`${child.pid}-`));
+});
+
+test('the register loses no write of rival processes, and a stopped one holds nobody up', async () => {
+  const directory = `${root}/${++folders}`;
+  const [stopped, ...others] = await Promise.all([1, 2, 3].map(() => startChild(directory)));
+  const { register } = await connect(directory);
+  const add = (child: ChildProcess) => (child.send(300), once(child, 'message'));
+  const resumed = add(stopped);
+  while ((await register!.read()) === undefined) await sleep(1);
+  stopped.kill('SIGSTOP');
+  await Promise.all(others.map(add));
+  stopped.kill('SIGCONT');
+  await resumed;
+  // A writer that is paused just after its write cannot tell that it succeeded, and writes again.
+  const extra = parseInt((await register!.read())!) - 900;
+  expect(extra).toBeGreaterThanOrEqual(0);
+  expect(extra).toBeLessThan(100);
+});
+
+test('connections find each other again after their folder has been removed', async () => {
+  const directory = `${root}/${++folders}`;
+  const [a, b] = [await connect(directory, 'a'), await connect(directory, 'b')];
+  rmSync(directory, { recursive: true });
+  await until(() => (a.send('b', 'hello'), b.frames.length > 0));
+  expect([a.frames, b.frames[0]]).toEqual([[], 'hello']);
+});
+
+test('a folder that others could use, or that is too long, is refused', async () => {
+  mkdirSync(`${root}/open`);
+  chmodSync(`${root}/open`, 0o777);
+  symlinkSync(root, `${root}/link`);
+  await expect(connect(`${root}/open`)).rejects.toThrow('nobody else can use');
+  await expect(connect(`${root}/link`)).rejects.toThrow('not a link');
+  await expect(connect(`${root}/${'x'.repeat(80)}`)).rejects.toThrow('too long a path');
+  expect(() => local('jobs', { dir: root } as never)).toThrow('only option');
+});
