@@ -12,7 +12,7 @@ const mayImport = {
   'packages/inspect': ['semantics', 'core'],
   'packages/render': ['semantics', 'core'],
   'packages/formats': ['core'],
-  'packages/check': ['sim', 'semantics', 'core'],
+  'packages/check': ['render', 'sim', 'semantics', 'core'],
   'packages/cluster': ['inspect', 'machines', 'semantics', 'core'],
   'packages/lab': [
     'cluster',

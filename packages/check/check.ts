@@ -1,18 +1,13 @@
-import { budgetsOf, processName, QuorateError, Setup, suggest } from '../core/index.js';
-import type {
-  Algorithm,
-  FaultBudgets,
-  ResolvedScenario,
-  Scenario,
-  Verdict,
-} from '../core/index.js';
-import { unreached, type Unreached } from './report/diagnosis.js';
-import { Host, scheduledFaultsOf, type FaultAllowance } from '../semantics/index.js';
-import { TimerArmed } from './model/context.js';
-import { progressWeights } from './reduction/sweep-line.js';
-import { CheckDriver, type SearchOutcome } from './search/driver.js';
+import type { Algorithm, ResolvedScenario, Scenario, Verdict } from '../core/index.js';
 import { ResourceBudget, type Limits } from './limits.js';
+import { ModelTooCoarse, type Detail } from './model/context.js';
 import { Model } from './model/model.js';
+import { assertBoundsExist, assertTimeIsModelled, everySchedule } from './question.js';
+import { progressWeights } from './reduction/sweep-line.js';
+import { neverTrue } from './report/counterexample.js';
+import { keyOrderAdvice, unreached, type Unreached } from './report/diagnosis.js';
+import { verdictsOf, type PropertyVerdict } from './report/verdicts.js';
+import { CheckDriver, type SearchOutcome } from './search/driver.js';
 
 export interface CheckOptions extends Scenario {
   /** Skip the search for starvation cycles. Deadlocks still count. */
@@ -30,7 +25,10 @@ export interface CheckOptions extends Scenario {
 }
 
 export interface CheckResult extends SearchOutcome {
+  /** It is `holds` only if every property does. */
   verdict: Verdict;
+  /** The verdict on each property, by its name. */
+  verdicts: Record<string, PropertyVerdict>;
   /** Distinct global states visited. A violation or a limit cuts the count short. */
   states: number;
   transitions: number;
@@ -43,8 +41,12 @@ export interface CheckResult extends SearchOutcome {
   bounds: Record<string, number>;
   /** The verdict covers only runs in which every message takes exactly the longest delay. */
   punctual: boolean;
+  /** The declared counters, if the verdict relies on their values being relative. */
+  counters: string[];
   /** Empty unless every state was visited. */
   unreached: Unreached;
+  /** Changes to the chart that would make the search smaller. */
+  advice: string[];
 }
 
 /**
@@ -60,89 +62,72 @@ export async function check(
   const {
     safety,
     reduction = true,
-    bounds,
-    punctual,
+    bounds: given,
+    punctual: chosen,
     limits,
     signal,
     onProgress,
     ...scenario
   } = options;
   const budget = new ResourceBudget(limits, signal);
-  const { setup, allowances } = everySchedule(algorithm, scenario);
-  const allBounds = { ...algorithm.bounds, ...bounds } as Record<string, number>;
-  assertBoundsExist(setup, allBounds);
+  const question = everySchedule(algorithm, scenario);
+  const { setup, allowances } = question;
+  const bounds = { ...algorithm.bounds, ...given } as Record<string, number>;
+  const punctual = chosen ?? algorithm.punctual ?? false;
   const weights = progressWeights(setup, allowances, reduction);
-  const isPunctual = punctual ?? algorithm.punctual ?? false;
-  const checkWith = async (timed: boolean): Promise<CheckResult> => {
-    const model = new Model(setup, budget, {
-      allowances,
-      bounds: allBounds,
-      timed,
-      punctual: isPunctual,
-      weights,
-    });
-    const driver = new CheckDriver(model, { cycles: !safety, reduction }, (states) =>
-      onProgress?.({ states, seconds: budget.seconds }),
-    );
-    const outcome = await driver.run();
-    return {
-      verdict: outcome.violation ? 'violated' : outcome.stopped ? 'incomplete' : 'holds',
-      states: driver.states,
-      transitions: driver.search?.transitions ?? 0,
-      seconds: budget.seconds,
-      scenario: setup.scenario,
-      properties: setup.properties.map(({ name }) => name),
-      bounds: Object.fromEntries(
-        [...model.exceeded, ...model.capped].map((key) => [key, allBounds[key]]),
-      ),
-      punctual: isPunctual,
-      unreached: driver.search?.finished ? unreached(model) : { states: [], transitions: [] },
-      ...outcome,
-    };
-  };
-  // Clocks cost much, and most algorithms need none.
-  return checkWith(isPunctual).catch((error) => {
-    if (!(error instanceof TimerArmed)) throw error;
-    budget.releaseAll();
-    return checkWith(true);
-  });
-}
-
-/** Drops all that a scenario says about when. Its scheduled faults may strike their targets at any time. */
-function everySchedule(
-  algorithm: Algorithm,
-  scenario: Scenario,
-): { setup: Setup; allowances: FaultAllowance[] } {
-  const given = new Setup(algorithm, { ...scenario, delay: scenario.delay ?? 1 }).scenario;
-  const scheduled = scheduledFaultsOf(given);
-  const faults: FaultBudgets = { ...given.faults };
-  for (const { kind, targets } of scheduled) {
-    const key = targets?.length === 1 ? (`${kind}:${processName(targets[0])}` as const) : kind;
-    faults[key] = (faults[key] ?? 0) + 1;
+  const report = (states: number): void => onProgress?.({ states, seconds: budget.seconds });
+  assertBoundsExist(setup, bounds);
+  // Most algorithms need neither clocks nor the last states of crashed processes, and both cost much.
+  const details = new Set<Detail>(punctual ? ['clocks'] : []);
+  for (;;) {
+    if (details.has('clocks')) assertTimeIsModelled(question);
+    const model = new Model(setup, budget, { allowances, bounds, details, punctual, weights });
+    try {
+      return await judge(model, new CheckDriver(model, { cycles: !safety, reduction }, report));
+    } catch (error) {
+      if (!(error instanceof ModelTooCoarse)) throw error;
+      details.add(error.needs);
+      budget.releaseAll();
+    }
   }
-  const setup = new Setup(algorithm, {
-    ...given,
-    faults,
-    schedule: [],
-    order: [],
-    until: {},
-    drift: 0,
-  });
-  return { setup, allowances: [...budgetsOf(given), ...scheduled] };
 }
 
-/** Under a misspelt key, a bound would do nothing. */
-function assertBoundsExist(setup: Setup, bounds: Record<string, number>): void {
-  const added = Object.keys(bounds).filter((key) => !(key in (setup.algorithm.bounds ?? {})));
-  if (added.length === 0) return;
-  const keys = setup.members.flatMap((_, index) => {
-    const drawn = Object.fromEntries(setup.openInputs(index).map(([name]) => [name, 0]));
-    const host = new Host(setup.machineOf(index), { ...setup.inputOf(index), ...drawn });
-    return Object.keys(host.start().snapshot.context ?? {});
+async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
+  const { setup, options, budget } = model;
+  const outcome = await driver.run();
+  const { search } = driver;
+  const { cycles } = driver.options;
+  const verdicts = verdictsOf(model, search, {
+    cycles,
+    violation: outcome.violation,
+    stopped: outcome.stopped?.explanation,
   });
-  const unknown = added.find((key) => !keys.includes(key));
-  if (unknown === undefined) return;
-  throw new QuorateError(
-    `There is no context key "${unknown}" to bound. ${suggest(unknown, [...new Set(keys)])}`,
-  );
+  const first = (verdict: Verdict): (typeof setup.properties)[number] | undefined =>
+    setup.properties.find(({ name }) => verdicts[name].verdict === verdict);
+  const [violated, undecided] = [first('violated'), first('incomplete')];
+  if (violated) outcome.violation ??= neverTrue(violated);
+  else if (undecided)
+    outcome.stopped ??= { reason: 'bound', explanation: verdicts[undecided.name].reason! };
+  else if (search?.states === 0)
+    outcome.stopped ??= {
+      reason: 'bound',
+      explanation: 'The first state is already past a bound.',
+    };
+  return {
+    verdict: outcome.violation ? 'violated' : outcome.stopped ? 'incomplete' : 'holds',
+    verdicts,
+    states: driver.states,
+    transitions: search?.transitions ?? 0,
+    seconds: budget.seconds,
+    scenario: setup.scenario,
+    properties: setup.properties.map(({ name }) => name),
+    bounds: Object.fromEntries(
+      [...model.exceeded, ...model.capped].map((key) => [key, options.bounds[key]]),
+    ),
+    punctual: options.punctual,
+    counters: model.builder.counters?.used ? [...setup.algorithm.counters!] : [],
+    unreached: search?.finished ? unreached(model) : { states: [], transitions: [] },
+    advice: keyOrderAdvice(model),
+    ...outcome,
+  };
 }

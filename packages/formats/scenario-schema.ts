@@ -118,6 +118,9 @@ export const scenarioSchema = z
     hold: whole.describe('Time inside the critical section.'),
     think: whole.describe('Time between the end of one request and the next.'),
     jitter: whole.describe('Each task waits up to this much longer, by the seed.'),
+    partialSends: flag.describe(
+      "A crash from the faults may lose any message of the process's last step. The default of check and sweep.",
+    ),
     serial: flag.describe('The network carries one message at a time.'),
     drift: z
       .union([z.number(), typed(words.parseFraction)])

@@ -34,7 +34,7 @@ export class ReplayMismatchError extends QuorateError {
  */
 export function replay(
   algorithm: Algorithm,
-  trace: Pick<Trace, 'scenario' | 'steps' | 'violation'>,
+  trace: Pick<Trace, 'scenario' | 'steps' | 'violation'> & Partial<Pick<Trace, 'verdict'>>,
   options: ReplayOptions = {},
 ): Simulation {
   const { steps: count = trace.steps.length, observers, logger, stopAtViolation } = options;
@@ -63,6 +63,8 @@ export function replay(
   if (system.steps.length === trace.steps.length && unmet) {
     system.closeCycle({ ...unmet, cycleStart });
   }
+  if (system.steps.length === trace.steps.length && trace.verdict !== 'incomplete')
+    system.skipVoidFaults();
   return system;
 }
 

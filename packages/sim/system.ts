@@ -180,6 +180,11 @@ export class Simulation {
     return claim && this.scheduler.explain(claim);
   }
 
+  /** Passes over the scheduled faults that come next and can strike nothing. */
+  skipVoidFaults(): void {
+    this.scheduler.skipVoidFaults();
+  }
+
   /** Records that the steps from `violation.cycleStart` on can repeat for ever. */
   closeCycle(violation: Violation): void {
     this.cycle = violation;

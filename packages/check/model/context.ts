@@ -14,13 +14,22 @@ export interface ModelContext {
   readonly environments: EnvironmentTable;
   /** By process. */
   readonly inboxes: readonly Inboxes[];
-  /** The model keeps clocks. One that does not throws `TimerArmed` when it meets a timer. */
+  /** The model keeps clocks. */
   readonly timed: boolean;
+  /** Crashed processes keep their last states. */
+  readonly keepsCrashed: boolean;
   readonly bounds: readonly (readonly [key: string, max: number])[];
   /** The bounds that have cut a run off, and those that have only left out values of a draw. */
   readonly exceeded: Set<string>;
   readonly capped: Set<string>;
 }
 
-/** A model without clocks has met a timer, and must be built again with them. */
-export class TimerArmed extends Error {}
+/** What a model leaves out until it turns out to be needed. */
+export type Detail = 'clocks' | 'crashed states';
+
+/** The model must be built again, with one more detail. */
+export class ModelTooCoarse extends Error {
+  constructor(readonly needs: Detail) {
+    super(`The model needs ${needs}.`);
+  }
+}

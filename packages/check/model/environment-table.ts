@@ -128,9 +128,7 @@ export class EnvironmentTable {
     if (!this.ids.has(key)) {
       this.budget.chargeHeap(BYTES.entry);
       const open = [...left.keys()].filter((allowance) => left[allowance] > 0);
-      const crashes = open
-        .map((allowance) => this.allowances[allowance])
-        .filter(({ kind, scheduled }) => interruptsStep(kind, scheduled));
+      const crashes = open.map((allowance) => this.allowances[allowance]).filter(interruptsStep);
       this.ids.set(key, this.all.length);
       this.all.push({
         left,

@@ -117,9 +117,7 @@ export class FaultMoves {
   /** One crash for each set of its recent messages that it may lose. */
   private addCrashes(model: ProcessModel, kind: 'crash' | 'restart'): void {
     const { tables, builder, state } = this;
-    const recent = interruptsStep(kind, this.allowance.scheduled)
-      ? recentMessages(tables, state, model.index)
-      : [];
+    const recent = interruptsStep(this.allowance) ? recentMessages(tables, state, model.index) : [];
     if (recent.length > INTERRUPTED_MESSAGES_MAX) {
       throw new QuorateError(
         `A crash may lose any of the ${recent.length} messages of one step, and the checker tries ` +

@@ -58,7 +58,9 @@ export class Model extends StateTables implements StateSpace {
     this.faulty = options.allowances.length > 0;
     const pauses = options.allowances.some(({ kind }) => kind === 'pause');
     this.sideEffects =
-      this.environments.all[0].interruptible.includes(true) || (pauses && setup.hearsDetector);
+      setup.algorithm.counters !== undefined ||
+      this.environments.all[0].interruptible.includes(true) ||
+      (pauses && setup.hearsDetector);
   }
 
   expand(state: Int32Array): Successors {

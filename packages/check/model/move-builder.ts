@@ -1,6 +1,7 @@
 import type { Timing } from '../time/clocks.js';
 import { IMPOSSIBLE } from '../time/zones.js';
 import { ClockTracker } from './clock-tracker.js';
+import { Counters } from './counters.js';
 import { ARRIVED, CLOSED, RECENT } from './inboxes.js';
 import { KIND, Successors } from './successors.js';
 import type { StateTables } from './tables.js';
@@ -21,6 +22,8 @@ export class MoveBuilder {
   readonly successors: Successors;
   /** Present in a timed model. */
   readonly clocks: ClockTracker | undefined;
+  /** Present if the algorithm declares some. */
+  readonly counters: Counters | undefined;
   timing: Timing | undefined;
   /** The successor as it stands. */
   readonly next: Int32Array;
@@ -30,6 +33,8 @@ export class MoveBuilder {
   constructor(private readonly tables: StateTables) {
     this.successors = new Successors(tables.width);
     this.clocks = tables.timed ? new ClockTracker(tables) : undefined;
+    const { counters } = tables.setup.algorithm;
+    this.counters = counters && new Counters(tables, counters);
     this.state = this.next = new Int32Array(tables.width);
   }
 
@@ -52,6 +57,7 @@ export class MoveBuilder {
   end(): void {
     const { next, successors, clocks, tables } = this;
     if (tables.setup.hearsDetector && REPAIRS.includes(this.kind)) this.noteReachable();
+    if (this.counters) this.lowerCounters(this.counters);
     const move = successors.count - 1;
     if (clocks) {
       if ((next[next.length - 1] = clocks.end(next)) === IMPOSSIBLE) return void successors.count--;
@@ -143,6 +149,17 @@ export class MoveBuilder {
         index,
         inboxes.intern(inbox.map((message) => (isRecent(message) ? message ^ RECENT : message))),
       );
+    }
+  }
+
+  private lowerCounters(counters: Counters): void {
+    const { next, tables } = this;
+    const excess = counters.excessOf(next);
+    if (excess === 0) return;
+    for (const model of tables.processes) {
+      const { index } = model;
+      this.follow(index, counters.lowerState(model, tables.stateOf(next, index), excess));
+      this.setInbox(index, counters.lowerInbox(model, tables.slots.inbox(next[index]), excess));
     }
   }
 

@@ -6,16 +6,18 @@ import {
   NEVER_STARTED,
   NONE,
   programsOf,
+  specificationOf,
   viewOf,
   type Draw,
   type Process,
+  type ProcessState,
   type Program,
 } from '../../semantics/index.js';
 import { exactJson } from '../cache/exact-json.js';
 import { compactCopy } from '../collections/compact-copy.js';
 import { PairMap } from '../collections/pair-map.js';
 import { clockFor } from '../time/clocks.js';
-import { TimerArmed, type ModelContext } from './context.js';
+import { ModelTooCoarse, type ModelContext } from './context.js';
 import type { Inboxes } from './inboxes.js';
 import {
   keyOf,
@@ -130,11 +132,10 @@ export class ProcessModel {
     return transition;
   }
 
-  /** Nothing, while it is crashed. */
-  view(state: State, section: number): ProcessView | undefined {
-    return state.status === 'crashed'
-      ? undefined
-      : viewOf(this, this.program, state, state.locals[section]);
+  /** Nothing, if it has never started. */
+  view(state: ProcessState, section: number): ProcessView | undefined {
+    const local = state.locals[section];
+    return local && viewOf(this, this.program, state, local);
   }
 
   private listOwnMoves(state: State): LocalTransition[] {
@@ -175,7 +176,7 @@ export class ProcessModel {
     const { budget, transitions, environments, setup, timed } = this.context;
     const process = recorder.begin(from);
     move(process);
-    if (!timed && recorder.armed.length > 0) throw new TimerArmed();
+    if (!timed && recorder.armed.length > 0) throw new ModelTooCoarse('clocks');
     const clocks = timed ? this.clocksAfter(from, process) : NONE;
     const next = this.intern(process, clocks);
     if (recorder.monitors.rising.length > 0 && recorder.steps) {
@@ -224,7 +225,7 @@ export class ProcessModel {
     );
     const key =
       status === 'crashed'
-        ? this.crashedKey(operationsDone, locals)
+        ? this.crashedKey(process, locals)
         : keyOf(process, locals, clocks, this.specs);
     const known = this.ids.get(key);
     if (known) return known;
@@ -243,7 +244,7 @@ export class ProcessModel {
       clocks,
       canReceive: canReceive(process),
       hasOperation: status === 'up' && process.enabledOperation() !== undefined,
-      outOfBounds: this.isOutOfBounds(locals),
+      outOfBounds: status !== 'crashed' && this.isOutOfBounds(locals),
       localTransitions: undefined,
       externalTransitions: undefined,
     };
@@ -252,13 +253,19 @@ export class ProcessModel {
     return state;
   }
 
-  /** Crashed processes differ only in what they have stored. */
-  private crashedKey(operationsDone: number, locals: State['locals']): string {
+  /** Crashed processes differ only in what they have stored, and in what a property can see of them. */
+  private crashedKey(process: Process, locals: State['locals']): string {
+    const { setup, keepsCrashed } = this.context;
     const { durable } = this.program.algorithm;
     const stored = durable
       ? locals.map(({ snapshot }) => durablePart(durable, snapshot.context))
       : [];
-    return `crashed ${operationsDone} ${exactJson(stored)}`;
+    const seen = keepsCrashed
+      ? locals.map(({ id }) => id)
+      : specificationOf(setup).claims.map(
+          (claim) => claim.count && claim.counts(this.view({ ...process, locals }, claim.section)),
+        );
+    return `crashed ${process.operationsDone} ${seen} ${exactJson(stored)}`;
   }
 
   private isOutOfBounds(locals: State['locals']): boolean {

@@ -1,5 +1,6 @@
 import type { ProcessView, Property, World } from '../../core/index.js';
 import { LazyWorld, specificationOf, type Claim } from '../../semantics/index.js';
+import { ModelTooCoarse } from './context.js';
 import type { StateTables } from './tables.js';
 
 /** A claim, with the answers that it has given so far. */
@@ -79,8 +80,8 @@ export class PropertyEvaluator {
     const { history } = this.tables.environments.all[state[this.tables.environmentAt]];
     const known = byHistory.get(history);
     if (known !== undefined) return known;
-    const world = new StateWorld(this.tables, state, claim.section, history);
-    const answer = Boolean(claim.holdsIn(world));
+    const world = new StateWorld(this.tables, state, claim, history);
+    const answer = claim.holdsIn(world);
     if (!world.wasInspected) byHistory.set(history, answer);
     else if (claim.kind === 'safety') this.inspectsWorld = true;
     return answer;
@@ -101,19 +102,25 @@ class StateWorld extends LazyWorld {
   constructor(
     private readonly tables: StateTables,
     private readonly state: Int32Array,
-    private readonly section: number,
+    private readonly claim: Claim,
     history: number,
   ) {
-    super(tables.setup.members, tables.environments.histories[history][section]);
+    super(
+      tables.setup.members,
+      tables.environments.histories[history][claim.section],
+      claim.seesCrashed,
+    );
   }
 
-  protected listProcesses(): ProcessView[] {
-    const views: ProcessView[] = [];
-    for (const model of this.tables.processes) {
-      const view = model.view(this.tables.stateOf(this.state, model.index), this.section);
-      if (view) views.push(view);
-    }
-    return views;
+  protected listProcesses(): (ProcessView | undefined)[] {
+    const { tables } = this;
+    return tables.processes.map((model) => {
+      const local = tables.stateOf(this.state, model.index);
+      if (this.withCrashed && !tables.keepsCrashed && local.status === 'crashed') {
+        throw new ModelTooCoarse('crashed states');
+      }
+      return model.view(local, this.claim.section);
+    });
   }
 
   protected listMessages(): World['messages'] {
@@ -122,7 +129,7 @@ class StateWorld extends LazyWorld {
       tables
         .inboxOf(this.state, index)
         .map((message) => inboxes.envelopeOf(message))
-        .filter(({ section }) => tables.setup.worldsOf(section).includes(this.section))
+        .filter(({ section }) => tables.setup.worldsOf(section).includes(this.claim.section))
         .map(({ from, message }) => ({ from: members[from], to: members[index], message })),
     );
   }

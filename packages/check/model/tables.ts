@@ -1,11 +1,12 @@
-import type { Message, Setup } from '../../core/index.js';
+import type { JsonObject, Message, Setup } from '../../core/index.js';
 import { isCut, isUnreachable, type FaultAllowance } from '../../semantics/index.js';
 import { exactJson } from '../cache/exact-json.js';
 import { TransitionCache } from '../cache/transition-cache.js';
 import type { ResourceBudget } from '../limits.js';
-import type { ModelContext } from './context.js';
+import type { Detail, ModelContext } from './context.js';
 import { EnvironmentTable } from './environment-table.js';
 import { Inboxes, type InFlightMessage } from './inboxes.js';
+import { mapCounters } from './map-counters.js';
 import { ProcessModel } from './process-model.js';
 import type { InternedProcessState } from './process-state.js';
 import { SlotTable } from './slots.js';
@@ -20,7 +21,7 @@ export interface ProgressWeights {
 export interface ModelOptions {
   allowances: readonly FaultAllowance[];
   bounds: Readonly<Record<string, number>>;
-  timed: boolean;
+  details: ReadonlySet<Detail>;
   /** Every message takes exactly the longest delay. */
   punctual: boolean;
   weights: ProgressWeights;
@@ -41,6 +42,7 @@ export class StateTables implements ModelContext {
   readonly processes: readonly ProcessModel[];
   readonly slots: SlotTable;
   readonly timed: boolean;
+  readonly keepsCrashed: boolean;
   readonly bounds: ModelContext['bounds'];
   readonly exceeded = new Set<string>();
   readonly capped = new Set<string>();
@@ -51,9 +53,10 @@ export class StateTables implements ModelContext {
     readonly options: ModelOptions,
   ) {
     const { members, scenario } = setup;
-    this.timed = options.timed;
+    this.timed = options.details.has('clocks');
+    this.keepsCrashed = options.details.has('crashed states');
     this.environmentAt = members.length;
-    this.width = members.length + (options.timed ? 2 : 1);
+    this.width = members.length + (this.timed ? 2 : 1);
     this.bounds = Object.entries(options.bounds);
     this.cache = new TransitionCache((bytes) => budget.chargeHeap(bytes));
     this.transitions = new TransitionTable(budget);
@@ -74,9 +77,9 @@ export class StateTables implements ModelContext {
     return this.inboxes[process].all[this.slots.inbox(state[process])];
   }
 
-  /** Equal for messages that the checker treats as the same. */
-  kindOf(message: Message): string {
-    return exactJson(message);
+  /** Equal for messages, or contexts, that differ at most in the values of their counters. */
+  kindOf(fields: JsonObject): string {
+    return exactJson(mapCounters(fields, this.setup.algorithm.counters ?? [], () => 1));
   }
 
   isCut(state: Int32Array, from: number, to: number): boolean {

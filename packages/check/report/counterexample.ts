@@ -9,10 +9,15 @@ import { MoveNotEnabledError, moveName, type Simulation } from '../../sim/index.
 import type { Model } from '../model/model.js';
 import type { FailureOnPath, Path } from '../search/paths.js';
 import { CounterexampleReplay } from './replay.js';
+import { storyOf } from './story.js';
 
 /** A violation, with the run that shows it. */
 export interface Counterexample {
-  violation: Violation & { steps: Step[] };
+  violation: Violation & {
+    steps: Step[];
+    /** The steps and what is wrong, in words. Show it when a test fails. */
+    story: string;
+  };
   trace: Trace;
 }
 
@@ -39,13 +44,22 @@ export function replayAndVerify(model: Model, path: Path, cycle?: Path): Counter
 export function counterexampleOf(system: Simulation): Counterexample {
   const trace = system.trace();
   if (!trace.violation) throw unconfirmed(system, 'They break no property.');
-  return { violation: { ...trace.violation, steps: trace.steps }, trace };
+  return {
+    violation: { ...trace.violation, steps: trace.steps, story: storyOf(system.algorithm, trace) },
+    trace,
+  };
 }
 
 /** A `sometimes` property has no counterexample: every run is one. */
 export function neverTrue({ name, description }: Property): Counterexample['violation'] {
   const explanation = `No run makes this true${description ? `: ${description}` : '.'}`;
-  return { kind: 'liveness', property: name, explanation, steps: [] };
+  return {
+    kind: 'liveness',
+    property: name,
+    explanation,
+    steps: [],
+    story: `${name} is violated. ${explanation}`,
+  };
 }
 
 function unconfirmed({ algorithm }: Simulation, reason: string): MachineError {

@@ -1,6 +1,13 @@
 /** What a search has learnt about the machine itself. */
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
-import { processName, statesIn, timerName, transitionsFrom } from '../../core/index.js';
+import {
+  canonicalJson,
+  formatNumber,
+  processName,
+  statesIn,
+  timerName,
+  transitionsFrom,
+} from '../../core/index.js';
 import type { InternedLocal } from '../cache/transition-cache.js';
 import type { Model } from '../model/model.js';
 
@@ -68,6 +75,8 @@ function describe({ source, eventType, guard, target }: AnyTransitionDefinition)
 const SAMPLE = 2_000;
 const LONG_CHANNEL = 32;
 const MANY_VALUES = 100;
+const MANY_ZONES = 10_000;
+const KEY_ORDER_SAMPLE = 300;
 
 /** What is most likely to have kept a search from ending. */
 export function growth(model: Model): string {
@@ -83,6 +92,7 @@ export function growth(model: Model): string {
     const name = processName(model.setup.members[index]);
     return `The channels to ${name} kept growing: they hold ${waiting.length} messages (${types}).`;
   }
+  const zones = model.builder.clocks?.zones.count ?? 0;
   const [field] = [...model.cache.locals]
     .flatMap(([id, table]) =>
       variety([...table.values()].slice(-SAMPLE)).map((f) => ({ ...f, id })),
@@ -91,6 +101,12 @@ export function growth(model: Model): string {
   if (!field) return 'No process had started.';
   const where = `context.${field.key} of ${processName(field.id)}`;
   const last = field.last.length > 60 ? `${field.last.slice(0, 60)}…` : field.last;
+  if (field.values < MANY_VALUES && zones >= MANY_ZONES) {
+    return (
+      `The ways in which timers and messages overlap kept growing: there are ${formatNumber(zones)} so far. ` +
+      'Try --punctual, fewer processes or faults, or sweep.'
+    );
+  }
   return field.values >= MANY_VALUES
     ? `${where} kept growing: it has reached ${last}. If it has no end, declare a bound on it.`
     : `The interleavings kept growing. The field with the most values is ${where}, with ` +
@@ -104,4 +120,32 @@ function variety(
     const texts = locals.map(({ snapshot }) => JSON.stringify(snapshot.context[key]) ?? '');
     return { key, values: new Set(texts).size, last: texts.at(-1)! };
   });
+}
+
+/** Names each context key whose equal values count as different states, because their keys come in another order. */
+export function keyOrderAdvice({ cache }: Model): string[] {
+  const unsorted = new Set<string>();
+  for (const table of cache.locals.values()) {
+    const texts = new Map<string, string>();
+    let left = KEY_ORDER_SAMPLE;
+    for (const { snapshot } of table.values()) {
+      if (left-- === 0) break;
+      for (const [key, value] of Object.entries(snapshot.context ?? {})) {
+        if (
+          typeof value !== 'object' ||
+          value === null ||
+          (Array.isArray(value) && typeof value[0] !== 'object')
+        )
+          continue;
+        const [sorted, text] = [key + canonicalJson(value), JSON.stringify(value)];
+        if ((texts.get(sorted) ?? text) !== text) unsorted.add(key);
+        texts.set(sorted, text);
+      }
+    }
+  }
+  return [...unsorted].map(
+    (key) =>
+      `context.${key} takes equal values whose keys are in different orders, and each order counts as ` +
+      'another state. Sort its keys, or create them all at the start.',
+  );
 }

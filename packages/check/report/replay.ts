@@ -52,7 +52,7 @@ export class CounterexampleReplay {
         const locals = processes.map(({ id, state, context }) => [
           id,
           state,
-          this.model.kindOf(context as Message),
+          this.model.kindOf(context),
         ]);
         return [
           locals,

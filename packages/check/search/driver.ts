@@ -1,4 +1,5 @@
 import { MachineError } from '../../core/index.js';
+import { specificationOf } from '../../semantics/index.js';
 import { LimitReached, type StopReason } from '../limits.js';
 import type { Model, StateSpace } from '../model/model.js';
 import { OUT_OF_BOUNDS } from '../model/successors.js';
@@ -6,12 +7,7 @@ import { mayCycle } from '../reduction/local-cycles.js';
 import { canMergeSteps, MacroSteps, ReductionInapplicable } from '../reduction/macro-steps.js';
 import { SleepSets } from '../reduction/sleep-sets.js';
 import { ZoneInclusion } from '../reduction/zone-inclusion.js';
-import {
-  attachPath,
-  neverTrue,
-  replayAndVerify,
-  type Counterexample,
-} from '../report/counterexample.js';
+import { attachPath, replayAndVerify, type Counterexample } from '../report/counterexample.js';
 import { growth } from '../report/diagnosis.js';
 import { runTimeSliced, type Coroutine } from '../time-slicing.js';
 import { fairCycle } from './cycles.js';
@@ -20,7 +16,7 @@ import { Search } from './search.js';
 
 export interface SearchOutcome extends Partial<Counterexample> {
   /** Why the search did not finish, and what kept growing. */
-  stopped?: { reason: StopReason; explanation: string };
+  stopped?: { reason: StopReason | 'bound'; explanation: string };
 }
 
 /** A short breadth-first search comes first, to find a shallow bug even behind a layer that never ends. */
@@ -33,7 +29,7 @@ export class CheckDriver {
 
   constructor(
     private readonly model: Model,
-    private readonly options: { cycles: boolean; reduction: boolean },
+    readonly options: { cycles: boolean; reduction: boolean },
     private readonly report: (states: number) => void,
   ) {}
 
@@ -50,7 +46,7 @@ export class CheckDriver {
       const path = await this.perform(
         this.pathTo(this.isUnsafe, { statesMax: SHALLOW_STATES, tally: this.shallow }),
       );
-      if (path) return replayAndVerify(model, path);
+      if (path) return this.confirm(path);
       await this.perform(this.explore());
     } catch (error) {
       stopped = this.explain(error);
@@ -64,12 +60,20 @@ export class CheckDriver {
       const known = 'A violation exists, but the search for the way to it did not finish.';
       return { stopped: { reason, explanation: `${known} ${explanation}` } };
     }
-    const [unwitnessed] = model.properties.unwitnessed;
-    return stopped
-      ? { stopped }
-      : unwitnessed
-        ? { violation: neverTrue(unwitnessed.claim.property) }
-        : {};
+    this.audit();
+    return stopped ? { stopped } : {};
+  }
+
+  private confirm(path: Path, cycle?: Path): Counterexample {
+    this.audit();
+    return replayAndVerify(this.model, path, cycle);
+  }
+
+  /** Tests what the search has taken on trust. */
+  private audit(): void {
+    const { setup, builder } = this.model;
+    for (const claim of specificationOf(setup).claims) claim.assertPure();
+    if (builder.counters?.used) builder.counters.audit();
   }
 
   private *explore(): Coroutine<void> {
@@ -98,8 +102,9 @@ export class CheckDriver {
   /** Tries the cheapest search first, and a fuller one only for what that leaves open. */
   private *exploreUntimed(cycles: boolean): Coroutine<void> {
     const { model } = this;
-    // An endless algorithm is sure to have cycles.
-    if (cycles && model.setup.algorithm.endless) return void (yield* this.visit(model, true));
+    // An endless algorithm is sure to have cycles, and a shift of counters concerns every process.
+    const { endless, counters } = model.setup.algorithm;
+    if (counters || (cycles && endless)) return void (yield* this.visit(model, cycles));
     const merged = canMergeSteps(model) && (yield* this.tryMacroSteps());
     if (!merged) yield* this.visit(new SleepSets(model), false);
     if (!this.search!.finished || this.search!.deadlock) return;
@@ -130,10 +135,9 @@ export class CheckDriver {
     const { model } = this;
     const { unsafe, deadlock, fairCycle: component, finished } = this.search ?? {};
     const isUnmet = (state: Int32Array): boolean => model.properties.unmet(state) !== undefined;
-    if (unsafe) return replayAndVerify(model, (yield* this.pathTo(this.isUnsafe))!);
+    if (unsafe) return this.confirm((yield* this.pathTo(this.isUnsafe))!);
     if (deadlock) {
-      return replayAndVerify(
-        model,
+      return this.confirm(
         (yield* this.pathTo((state) => model.expand(state).isTerminal && isUnmet(state)))!,
       );
     }
@@ -141,7 +145,7 @@ export class CheckDriver {
     const isOnCycle = (state: Int32Array): boolean =>
       component.indexOf(state) >= 0 && isUnmet(state);
     const path = (yield* this.pathTo(isOnCycle, { space: model }))!;
-    return replayAndVerify(model, path, yield* fairCycle(model, component, path.states.at(-1)!));
+    return this.confirm(path, yield* fairCycle(model, component, path.states.at(-1)!));
   }
 
   private readonly isUnsafe = (state: Int32Array): boolean =>

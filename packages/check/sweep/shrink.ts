@@ -1,5 +1,7 @@
 import {
+  budgetsOf,
   FAULT_KINDS,
+  nodeOf,
   rolesOf,
   Setup,
   statesIn,
@@ -9,6 +11,7 @@ import {
   type Step,
   type Violation,
 } from '../../core/index.js';
+import { mayStrike, scheduledFaultsOf } from '../../semantics/index.js';
 import { canTake, isFault, patternOf, take, type Scheduler } from '../../sim/index.js';
 import type { MemoizedRunner } from './memoized-runner.js';
 import type { Coroutine } from '../time-slicing.js';
@@ -125,12 +128,23 @@ export class Shrinker {
 }
 
 /** A script can make faults that its scenario no longer allows. */
-function overspends({ scenario: { faults, schedule }, steps }: ShrinkCandidate): boolean {
-  const count = (kind: string, among: readonly { kind: string }[]): number =>
-    among.filter((other) => other.kind === kind).length;
-  return FAULT_KINDS.some(
-    (kind) => count(kind, steps) > (faults[kind] ?? 0) + count(kind, schedule),
-  );
+function overspends({ scenario, steps }: ShrinkCandidate): boolean {
+  const allowed = [...budgetsOf(scenario), ...scheduledFaultsOf(scenario)].map((budget) => ({
+    ...budget,
+  }));
+  return steps.some((step) => {
+    const kind = 'early' in step ? 'early' : step.kind;
+    if (!FAULT_KINDS.some((fault) => fault === kind)) return false;
+    const victim = 'to' in step ? step.to : nodeOf(step);
+    const [budget] = allowed
+      .filter(
+        (each) =>
+          each.kind === kind && each.count > 0 && (victim === undefined || mayStrike(each, victim)),
+      )
+      .sort((a, b) => (a.targets?.length ?? Infinity) - (b.targets?.length ?? Infinity));
+    if (budget) budget.count--;
+    return !budget;
+  });
 }
 
 const scriptOf = (steps: readonly Step[]): Script =>
@@ -141,10 +155,9 @@ const scriptOf = (steps: readonly Step[]): Script =>
 /** The scenario with one fault or some requests fewer. Someone still asks, or nothing would start. */
 function lighter(scenario: ResolvedScenario): ResolvedScenario[] {
   const { requests, faults, nodes, down } = scenario;
-  const fewerFaults = FAULT_KINDS.filter((kind) => faults[kind]).map((kind) => ({
-    ...scenario,
-    faults: { ...faults, [kind]: faults[kind]! - 1 },
-  }));
+  const fewerFaults = Object.entries(faults).flatMap(([key, count]) =>
+    typeof count === 'number' ? { ...scenario, faults: { ...faults, [key]: count - 1 } } : [],
+  );
   const fewerRequests = requests
     .flatMap((count, index) =>
       [...new Set([0, count >> 1, count - 1])]

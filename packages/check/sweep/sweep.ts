@@ -1,4 +1,5 @@
 import {
+  budgetsOf,
   QuorateError,
   Setup,
   type Algorithm,
@@ -6,8 +7,9 @@ import {
   type Scenario,
   type Verdict,
 } from '../../core/index.js';
+import { interruptsStep, specificationOf } from '../../semantics/index.js';
 import { replay } from '../../sim/index.js';
-import { counterexampleOf, neverTrue, type Counterexample } from '../report/counterexample.js';
+import { counterexampleOf, type Counterexample } from '../report/counterexample.js';
 import { runTimeSliced } from '../time-slicing.js';
 import { SeedRunner, runnerOf, type RunSeeds } from './seed-runner.js';
 import { SeedScheduler } from './seed-scheduler.js';
@@ -34,7 +36,7 @@ export interface SweepResult extends Partial<Counterexample> {
   /** The seed that failed, before shrinking, or whose run had no verdict. */
   seed?: number;
   /** Why there is no verdict. */
-  stopped?: { reason: 'undecided' | 'interrupted'; explanation: string };
+  stopped?: { reason: 'undecided' | 'interrupted' | 'unwitnessed'; explanation: string };
 }
 
 export const DEFAULT_RUNS = 1_000;
@@ -55,10 +57,13 @@ export async function sweep(
     throw new QuorateError(`runs: expected a whole number from 1 to ${2 ** 32 - given.seed}.`);
   }
   // Requests that all come at time 0 would hide every bug that needs one to come late.
-  const setup = new Setup(algorithm, { ...given, jitter: scenario.jitter ?? given.delay.max });
+  const jitter = scenario.jitter ?? given.delay.max;
+  const crashes = budgetsOf(given).some(({ kind }) => interruptsStep({ kind, partialSends: true }));
+  const setup = new Setup(algorithm, { ...(crashes && { partialSends: true }), ...given, jitter });
   const runner = new SeedRunner(setup);
   const seeds = new SeedScheduler(given.seed, runs, { signal, onProgress });
   await seeds.share(runnerOf(runner), () => helpers?.(setup.scenario) ?? []);
+  for (const claim of specificationOf(setup).claims) claim.assertPure();
   const { failures, undecided, witnessed, ...counts } = seeds.total;
   const result = (verdict: Verdict, more?: Partial<SweepResult>): SweepResult => ({
     verdict,
@@ -83,7 +88,9 @@ export async function sweep(
   const unwitnessed = setup.properties.find(
     ({ name, sometimes }) => sometimes && !witnessed.includes(name),
   );
-  return unwitnessed ? result('violated', { violation: neverTrue(unwitnessed) }) : result('holds');
+  if (!unwitnessed) return result('holds');
+  const explanation = `None of these runs makes ${unwitnessed.name} true, but another may. Try more runs, or check.`;
+  return result('incomplete', { stopped: { reason: 'unwitnessed', explanation } });
 }
 
 /** Shrinks the failure of a seed, and has live actors confirm what is left. */

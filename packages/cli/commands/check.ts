@@ -19,7 +19,7 @@ interface Flags extends SearchFlags {
 }
 
 const EXAMPLES = `
-Requests are made at any time, and --delay is 1 unless you give another.
+Requests are made at any time, and a message takes any time up to the longest --delay.
 
 Examples:
   quorate check ricart-agrawala --nodes 3
@@ -35,7 +35,16 @@ function parseBound(text: string, previous: Flags['bound']): Record<string, numb
 }
 
 export function define(command: Command): void {
-  const untimed = scenarioFlagsBut('hold', 'think', 'jitter', 'serial', 'drift', 'seed', 'until');
+  const untimed = scenarioFlagsBut(
+    'hold',
+    'think',
+    'jitter',
+    'serial',
+    'drift',
+    'seed',
+    'until',
+    'partialSends',
+  );
   const memory = `stop at this much memory (default: ${DEFAULT_LIMITS.memoryMb})`;
   addScenarioFlags(addTarget(command), untimed)
     .description('Explores every schedule, and shows a shortest counterexample if there is one.')
@@ -70,6 +79,7 @@ async function run(target: Target, flags: Flags): Promise<void> {
   );
   const within = Object.entries(result.bounds).map(([name, max]) => `${name} ≤ ${max}`);
   if (result.punctual) within.push('every message taking exactly the longest delay');
+  if (result.scenario.partialSends === false) within.push('crashes only between steps');
   const scope = within.length > 0 ? ` with ${within.join(' and ')}` : '';
   await report(target, flags, result, {
     heading: `${algorithm.name}: ${describeScenario(result.scenario, { seed: false })}`,
@@ -82,7 +92,13 @@ async function run(target: Target, flags: Flags): Promise<void> {
   });
 }
 
-function remarksOn({ verdict, states, seconds, unreached }: CheckResult, flags: Flags): string[] {
+const VERDICT_MARKS = { holds: '✓', violated: '✗', incomplete: '?' } as const;
+
+function remarksOn(result: CheckResult, flags: Flags): string[] {
+  const { verdict, verdicts, states, seconds, unreached, counters, advice } = result;
+  const each = Object.entries(verdicts).map(
+    ([name, { verdict }]) => `${VERDICT_MARKS[verdict]} ${name}: ${verdict}`,
+  );
   const list = (title: string, names: string[]): string[] => {
     const more = names.length - UNREACHED_SHOWN_MAX;
     const lines = [
@@ -92,7 +108,12 @@ function remarksOn({ verdict, states, seconds, unreached }: CheckResult, flags: 
     return names.length > 0 && verdict === 'holds' ? [[title, ...lines].join('\n- ')] : [];
   };
   return [
+    ...(verdict !== 'holds' && each.length > 1 ? each : []),
     `${counted(states, 'state')} in ${formatNumber(seconds)} s.`,
+    ...(counters.length > 0
+      ? [`As declared, only the differences between ${counters.join(', ')} counted.`]
+      : []),
+    ...advice,
     ...(flags.safety && verdict === 'holds' ? ['Starvation cycles were not looked for.'] : []),
     ...list('States never reached:', unreached.states),
     ...list('Transitions never taken:', unreached.transitions),

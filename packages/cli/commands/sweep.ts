@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { Command } from 'commander';
 import { DEFAULT_RUNS, sweep } from '../../check/index.js';
-import { addScenarioFlags, jsonFlag, wholeFlag } from '../input/flags.js';
+import { addScenarioFlags, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
 import { counted, formatNumber } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
 import { describeScenario } from '../output/scenario-summary.js';
@@ -21,7 +21,7 @@ Examples:
   quorate sweep bully --nodes 12 --faults crash=2 --runs 10000`;
 
 export function define(command: Command): void {
-  addScenarioFlags(addTarget(command))
+  addScenarioFlags(addTarget(command), scenarioFlagsBut('partialSends'))
     .description('Runs many seeds, for sizes too large to check, and shrinks a failure.')
     .optionsGroup('Search:')
     .addOption(wholeFlag('--runs <n>', `how many seeds (default: ${DEFAULT_RUNS})`, 1, 1e9))

@@ -98,6 +98,12 @@ interface Definition<Context, Monitors> {
    */
   punctual?: boolean;
   /**
+   * Context keys and message fields that count heartbeats for ever. The chart may only compare them
+   * with each other, subtract, increment and copy them, and 0 stands for none. The checker subtracts
+   * their least value from them all, which makes its search finite.
+   */
+  counters?: readonly string[];
+  /**
    * The checker explores no state in which one of these context keys exceeds its bound,
    * and caps a draw of the same name there.
    */

@@ -11,12 +11,14 @@ export interface ProcessView<Context = JsonObject> {
   readonly context: Context;
   /** A paused process does nothing, and its timers fire as soon as it resumes. */
   readonly paused: boolean;
+  /** It has crashed, and this is its last state. Only an algorithm's own `always` sees such a process. */
+  readonly crashed?: boolean;
 }
 
 /** The whole system at one moment. With named sections, each section is a world of its own. */
 export interface World<Context = JsonObject, Monitors = MonitorStates> {
   readonly members: readonly Id[];
-  /** The processes that have not crashed, in ring order. */
+  /** In ring order. Crashed ones are left out, except for an algorithm's own `always`. */
   readonly processes: readonly ProcessView<Context>[];
   /** The messages in flight. Those of one channel are in the order of sending. */
   readonly messages: readonly { from: Id; to: Id; message: Message }[];

@@ -1,8 +1,8 @@
 import type { AnyStateMachine, AnyStateNode } from 'xstate';
-import { FAMILIES, familyOf, propertiesOf, rolesOf, type Algorithm } from './algorithm.js';
+import { FAMILIES, familyOf, rolesOf, type Algorithm } from './algorithm.js';
 import { QuorateError, suggest } from '../errors.js';
-import { PROPERTY_KINDS } from './property.js';
 import { statesIn, transitionsFrom } from './statechart.js';
+import { propertyProblem } from './validate-properties.js';
 
 /** Why a machine may have no child actors. */
 export const refusalOf = (feature: string): string =>
@@ -19,7 +19,7 @@ const KEYS: Record<keyof Algorithm, 0> = {
   name: 0, family: 0, machine: 0, properties: 0, options: 0, description: 0, assumptions: 0, cost: 0,
   defaults: 0, winner: 0, waitsFor: 0, shown: 0, traits: 0, delays: 0, lesson: 0, requesters: 0,
   arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, display: 0, roles: 0, monitors: 0,
-  perSection: 0, deadlines: 0, messages: 0,
+  perSection: 0, deadlines: 0, messages: 0, counters: 0,
 };
 
 const isMachine = (value: Partial<AnyStateMachine> | undefined): boolean =>
@@ -43,6 +43,7 @@ export function assertAlgorithm(value: unknown): asserts value is Algorithm {
     familyProblem(algorithm) ??
     chartProblem(algorithm) ??
     sectionsProblem(algorithm) ??
+    countersProblem(algorithm) ??
     propertyProblem(algorithm);
   if (problem) throw new QuorateError(`The algorithm "${name}" ${problem}`);
   valid.add(algorithm);
@@ -81,6 +82,13 @@ function sectionsProblem(algorithm: Algorithm): string | undefined {
   );
   const odd = perSection.regions.find((region) => !regions.includes(region));
   return odd && `has no parallel region "${odd}" for "perSection". ${suggest(odd, regions)}`;
+}
+
+function countersProblem({ counters = [], durable = [] }: Algorithm): string | undefined {
+  const stored = counters.find((name) => durable.includes(name));
+  return (
+    stored && `has "${stored}" among both its "counters" and its "durable" keys. Bound it instead.`
+  );
 }
 
 const statesOf = (algorithm: Algorithm): AnyStateNode[] =>
@@ -145,12 +153,4 @@ function stateProblem(state: AnyStateNode): string | undefined {
     if (type in REFUSED_ACTIONS) return `${refusalOf(REFUSED_ACTIONS[type])}.`;
   }
   return undefined;
-}
-
-function propertyProblem(algorithm: Algorithm): string | undefined {
-  const odd = propertiesOf(algorithm).find(
-    (property) => !property.name || PROPERTY_KINDS.filter((kind) => property[kind]).length !== 1,
-  );
-  const needs = `a name and exactly one of ${PROPERTY_KINDS.join(', ')}`;
-  return odd && `has a property "${odd.name ?? ''}" that needs ${needs}.`;
 }

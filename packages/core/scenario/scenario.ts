@@ -96,6 +96,11 @@ export interface Scenario {
   seed?: number;
   /** Faults that are drawn from the seed, or that the checker tries everywhere. */
   faults?: FaultBudgets;
+  /**
+   * A crash from `faults` may lose any message of the process's last step. This is the default of
+   * `check` and `sweep`, and not of a single run.
+   */
+  partialSends?: boolean;
   schedule?: readonly ScheduledFault[];
   /** The first moves of the run, exactly. After them the seed decides. */
   order?: readonly (MovePattern | Fault)[];
@@ -106,9 +111,12 @@ export interface Scenario {
 }
 
 /** A scenario with every default filled in, so that it means the same in every version. */
-export interface ResolvedScenario extends Required<Omit<Scenario, 'start' | 'property' | 'roles'>> {
+export interface ResolvedScenario extends Required<
+  Omit<Scenario, 'start' | 'property' | 'roles' | 'partialSends'>
+> {
   nodes: readonly Id[];
   roles?: RoleMembers;
+  partialSends?: boolean;
   requests: readonly number[];
   delay: { min: number; max: number };
   property?: string;

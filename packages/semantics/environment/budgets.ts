@@ -4,6 +4,7 @@ import type { Budget, Id, ResolvedScenario } from '../../core/index.js';
 /** A budget, or a scheduled fault that has been freed from its time and has kept its target. */
 export interface FaultAllowance extends Budget {
   readonly scheduled?: boolean;
+  readonly partialSends?: boolean;
   /** The sender, section and type of the message, or the name of the delay. */
   readonly from?: Id;
   readonly section?: string;
@@ -58,8 +59,13 @@ export const covers = (
   (allowance.type ?? type).toLowerCase() === type.toLowerCase();
 
 /**
- * A crash from a budget can fall between the sends of a step, so any message of the process's last
- * step may be lost with it. A scheduled crash comes between two steps.
+ * With `partialSends`, a crash from a budget can fall between the sends of a step, so any message of
+ * the process's last step may be lost with it. A scheduled crash comes between two steps.
  */
-export const interruptsStep = (kind: string, scheduled = false): boolean =>
-  !scheduled && (kind === 'crash' || kind === 'restart');
+export const interruptsStep = ({
+  kind,
+  partialSends,
+}: {
+  kind: string;
+  partialSends?: boolean;
+}): boolean => partialSends === true && (kind === 'crash' || kind === 'restart');

@@ -33,7 +33,14 @@ export function viewOf(
   const { value, context } = local.snapshot;
   const paused =
     status === 'paused' || (backlog.length > 0 && backlog.some(({ kind }) => kind === 'timeout'));
-  const view = { id, state: value, tags: tagsOf(local, family), context, paused };
+  const view = {
+    id,
+    state: value,
+    tags: tagsOf(local, family),
+    context,
+    paused,
+    crashed: status === 'crashed',
+  };
   if (perSection) {
     const shared = locals[0].snapshot;
     view.state = { ...shared.value, ...value };

@@ -1,6 +1,7 @@
 /** Monitors remember the history of a run. A `rising` property is judged by one, too. */
 import {
   messageOf,
+  processName,
   QuorateError,
   type Id,
   type Message,
@@ -29,6 +30,14 @@ const riseMonitor = (type: string): Monitor<Rise> => ({
     },
   },
 });
+
+function shownBy(view: ProcessView | undefined, property: Property): number | undefined {
+  const value = view && !view.crashed ? property.rising!(view) : undefined;
+  if (value === undefined || Number.isFinite(value)) return value;
+  throw new QuorateError(
+    `The property "${property.name}" gives ${String(value)} for ${processName(view!.id)}, but "rising" must give a number, or undefined for none.`,
+  );
+}
 
 const CRASH: Message = { type: 'crash' };
 
@@ -74,8 +83,8 @@ export class Monitors {
   ofChange(before: ProcessView | undefined, after: ProcessView | undefined): ObservedEvent[] {
     const events: ObservedEvent[] = [];
     for (const property of this.rising) {
-      const value = after && property.rising!(after);
-      if (value === undefined || value === (before && property.rising!(before))) continue;
+      const value = shownBy(after, property);
+      if (value === undefined || value === shownBy(before, property)) continue;
       events.push({ type: riseName(property), node: after!.id, value });
     }
     return events;

@@ -77,10 +77,10 @@ export class Node implements ProcessDriver {
     this.listener.stepped(this, input, reaction, timers, before);
   }
 
-  /** Nothing, while it is crashed. */
+  /** Nothing, if it has never started. */
   view(section: number): ProcessView | undefined {
     const { process } = this;
-    if (process.status === 'crashed') return undefined;
+    if (process.locals.length === 0) return undefined;
     return viewOf(this, process.program, process, process.local(section));
   }
 

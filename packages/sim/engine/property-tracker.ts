@@ -15,14 +15,15 @@ class RunWorld extends LazyWorld {
   constructor(
     members: readonly Id[],
     monitors: MonitorStates,
+    withCrashed: boolean,
     private readonly all: Views,
     protected readonly listMessages: () => World['messages'],
   ) {
-    super(members, monitors);
+    super(members, monitors, withCrashed);
   }
 
-  protected listProcesses(): ProcessView[] {
-    return this.all.filter((view) => view !== undefined);
+  protected listProcesses(): Views {
+    return this.all;
   }
 }
 
@@ -70,7 +71,7 @@ export class PropertyTracker {
     }
   }
 
-  /** A process has changed. A crashed one has no view. */
+  /** A process has changed. */
   update(node: number, section: number, view: ProcessView | undefined): void {
     if (this.monitors.rising.length > 0) this.noteChange(node, section, view);
     this.views[section][node] = view;
@@ -115,15 +116,26 @@ export class PropertyTracker {
       .map(({ claim }) => claim.property);
   }
 
-  world(section: number): LazyWorld {
+  world(section: number, withCrashed = false): LazyWorld {
     const messages = (): World['messages'] => this.messagesIn(section);
-    return new RunWorld(this.setup.members, this.states[section], this.views[section], messages);
+    return new RunWorld(
+      this.setup.members,
+      this.states[section],
+      withCrashed,
+      this.views[section],
+      messages,
+    );
   }
 
   private noteChange(node: number, section: number, view: ProcessView | undefined): void {
     // After a crash, whatever the process shows next is new.
     const known = this.changed.find((change) => change.node === node && change.section === section);
-    if (!known) this.changed.push({ node, section, before: view && this.views[section][node] });
+    if (!known)
+      this.changed.push({
+        node,
+        section,
+        before: view?.crashed ? undefined : this.views[section][node],
+      });
   }
 
   private firstFalse(all: Tracked[]): Claim | undefined {
@@ -135,7 +147,7 @@ export class PropertyTracker {
     const { claim } = tracked;
     if (claim.count) return claim.allows(tracked.total);
     if (tracked.monitors !== this.states[claim.section]) {
-      const world = this.world(claim.section);
+      const world = this.world(claim.section, claim.seesCrashed);
       tracked.answer = claim.holdsIn(world);
       tracked.monitors = world.wasInspected ? undefined : world.monitors;
     }

@@ -124,6 +124,21 @@ export class Scheduler {
       if (pending.fault.kind !== 'resume') this.close(pending);
   }
 
+  /** Passes over the scheduled faults that come next and can strike nothing, as the seed's run did. */
+  skipVoidFaults(): void {
+    const { engine } = this;
+    for (
+      let item = this.next();
+      item?.kind === 'fault' && !this.endingBefore(item);
+      item = this.next()
+    ) {
+      if (isFault(item.fault) && item.time >= engine.now && !whyDisabled(engine, item.fault))
+        return;
+      engine.now = Math.max(engine.now, item.time);
+      this.close(item);
+    }
+  }
+
   /** The first item on the queue that can happen. */
   next(): Pending | PendingFault | undefined {
     const { queue, nodes } = this.engine;
@@ -150,7 +165,11 @@ export class Scheduler {
   }
 
   explain(claim: Claim): Violation {
-    return explain(this.setup, claim, this.engine.properties.world(claim.section));
+    return explain(
+      this.setup,
+      claim,
+      this.engine.properties.world(claim.section, claim.seesCrashed),
+    );
   }
 
   private endingBefore(item: Pending | PendingFault | undefined): Ending | undefined {
@@ -201,7 +220,7 @@ export class Scheduler {
     this.judge(true);
   }
 
-  private schedule(faults: readonly ScheduledFault[], drawn = false): void {
+  private schedule(faults: readonly ScheduledFault[], partialSends = false): void {
     for (const fault of faults) {
       // At equal times, faults come first, even before a draw.
       const tieBreak = this.engine.nextTieBreak() - Number.MAX_SAFE_INTEGER;
@@ -211,7 +230,7 @@ export class Scheduler {
         tieBreak,
         removed: false,
         fault,
-        interrupts: drawn && interruptsStep(fault.kind),
+        interrupts: interruptsStep({ kind: fault.kind, partialSends }),
       };
       this.pendingFaults.add(pending);
       this.engine.queue.add(pending);
@@ -272,7 +291,7 @@ export class Scheduler {
       return true;
     }
     const faults = this.injector.draw(ending);
-    if (faults) this.schedule(faults, true);
+    if (faults) this.schedule(faults, this.setup.scenario.partialSends);
     return faults !== undefined;
   }
 
