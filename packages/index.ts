@@ -2,6 +2,7 @@
 export {
   amend,
   defineAlgorithm,
+  fromMachine,
   highestId,
   including,
   lowestId,
@@ -28,7 +29,9 @@ export type {
   Id,
   Json,
   JsonObject,
+  MachineOptions,
   Message,
+  Outcomes,
   Monitor,
   MutexEvent,
   RuleNames,
@@ -75,7 +78,7 @@ export type {
   Verdict,
   Violation,
 } from './core/index.js';
-export type { Observer } from './semantics/index.js';
+export type { LeftOutReport, Observer } from './semantics/index.js';
 
 // Checking it
 export { check, sweep } from './check/index.js';

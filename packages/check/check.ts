@@ -1,4 +1,5 @@
 import type { Algorithm, ResolvedScenario, Scenario, Verdict } from '../core/index.js';
+import { leftOutOf, type LeftOutReport } from '../semantics/index.js';
 import { ResourceBudget, type Limits } from './limits.js';
 import { ModelTooCoarse, type Detail } from './model/context.js';
 import { Model } from './model/model.js';
@@ -47,6 +48,8 @@ export interface CheckResult extends SearchOutcome {
   unreached: Unreached;
   /** Changes to the chart that would make the search smaller. */
   advice: string[];
+  /** The real effects that did not run, if there were any. */
+  leftOut?: LeftOutReport;
 }
 
 /**
@@ -128,6 +131,7 @@ async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
     counters: model.builder.counters?.used ? [...setup.algorithm.counters!] : [],
     unreached: search?.finished ? unreached(model) : { states: [], transitions: [] },
     advice: keyOrderAdvice(model),
+    ...leftOutOf(setup),
     ...outcome,
   };
 }

@@ -1,7 +1,9 @@
 /** Turns a scenario into the question that the checker answers, or refuses it. */
 import {
   budgetsOf,
+  machinesIn,
   processName,
+  rolesOf,
   QuorateError,
   ScenarioError,
   Setup,
@@ -11,7 +13,7 @@ import {
   type ResolvedScenario,
   type Scenario,
 } from '../core/index.js';
-import { Host, scheduledFaultsOf, type FaultAllowance } from '../semantics/index.js';
+import { Host, programsOf, scheduledFaultsOf, type FaultAllowance } from '../semantics/index.js';
 
 export interface Question {
   /** The scenario as it was given, with its defaults. */
@@ -32,14 +34,18 @@ export function everySchedule(algorithm: Algorithm, scenario: Scenario): Questio
     const key = targets?.length === 1 ? (`${kind}:${processName(targets[0])}` as const) : kind;
     faults[key] = (faults[key] ?? 0) + 1;
   }
-  const setup = new Setup(algorithm, {
-    ...given,
-    faults,
-    schedule: [],
-    order: [],
-    until: {},
-    drift: 0,
-  });
+  const setup = new Setup(
+    algorithm,
+    {
+      ...given,
+      faults,
+      schedule: [],
+      order: [],
+      until: {},
+      drift: 0,
+    },
+    scenario.requests === undefined && given.script.length === 0,
+  );
   return { given, setup, allowances: [...budgets, ...scheduled] };
 }
 
@@ -57,13 +63,21 @@ export function assertTimeIsModelled({ given }: Question): void {
 /** Under a misspelt key, a bound would do nothing. */
 export function assertBoundsExist(setup: Setup, bounds: Record<string, number>): void {
   const added = Object.keys(bounds).filter((key) => !(key in (setup.algorithm.bounds ?? {})));
-  if (added.length === 0) return;
+  // The keys of a child are not known until it starts.
+  const hasChildren = rolesOf(setup.algorithm).some(
+    ({ machine }) => machinesIn(machine).length > 1,
+  );
+  if (added.length === 0 || hasChildren) return;
   const keys = setup.members.flatMap((_, index) => {
     const drawn = Object.fromEntries(setup.openInputs(index).map(([name]) => [name, 0]));
-    const host = new Host(setup.machineOf(index), { ...setup.inputOf(index), ...drawn });
+    const host = new Host(
+      setup.machineOf(index),
+      { ...setup.inputOf(index), ...drawn },
+      programsOf(setup)[index],
+    );
     return Object.keys(host.start().snapshot.context ?? {});
   });
-  const unknown = added.find((key) => !keys.includes(key));
+  const unknown = added.find((key) => !keys.includes(key) && key !== 'children');
   if (unknown === undefined) return;
   throw new QuorateError(
     `There is no context key "${unknown}" to bound. ${suggest(unknown, [...new Set(keys)])}`,

@@ -3,7 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { messageOf, QuorateError, suggest } from '../core/errors.js';
 import { packageFile } from './files.js';
 import { EXIT, note, printable, write } from './output/output.js';
-import { withSourceLocation } from '../loader/source-location.js';
+import { withSourceLocation } from '../core/source-location.js';
 
 /** A file in `commands/`. It gives its command the arguments, the flags and the action. */
 interface CommandModule {

@@ -5,7 +5,12 @@ export class QuorateError extends Error {
 
 /** A machine threw, or broke the contract. The message names the process, state and event. */
 export class MachineError extends QuorateError {
-  override readonly name = 'MachineError';
+  override readonly name: string = 'MachineError';
+}
+
+/** An actor failed, and no `onError` handled it. */
+export class UnhandledRejectionError extends MachineError {
+  override readonly name = 'UnhandledRejectionError';
 }
 
 export const messageOf = (error: unknown): string =>

@@ -11,12 +11,20 @@ export { amend } from './authoring/amend.js';
 export type { Chart, RuleNames, ProcessMachine, ProtocolTypes, State } from './authoring/chart.js';
 export * from './causality/clocks.js';
 export * from './contract.js';
-export { MachineError, messageOf, QuorateError, suggest } from './errors.js';
+export {
+  MachineError,
+  messageOf,
+  QuorateError,
+  suggest,
+  UnhandledRejectionError,
+} from './errors.js';
 export { highestId, lowestId, type Winner } from './families/election.js';
 export type { Family, Enablement } from './families/family.js';
 export { formatNumber } from './format-number.js';
-export { canonicalJson, NotJsonError } from './json.js';
+export { canonicalJson, comparableError, hasJsonForm, NotJsonError } from './json.js';
+export * from './algorithm/outcomes.js';
 export * from './algorithm/property.js';
+export { fromMachine, isMachine, type MachineOptions } from './authoring/from-machine.js';
 export { protocol } from './authoring/protocol.js';
 export type { Protocol, GuardArgs } from './authoring/protocol.js';
 export { Random } from './random.js';

@@ -1,30 +1,46 @@
-import { assertAlgorithm, QuorateError, suggest, type Algorithm } from '../core/index.js';
+import {
+  assertAlgorithm,
+  fromMachine,
+  isMachine,
+  QuorateError,
+  suggest,
+  type Algorithm,
+} from '../core/index.js';
 
 export type Exports = Record<string, unknown>;
 
 const isAlgorithm = (value: unknown): boolean =>
   Boolean(Object(value).family && (Object(value).machine || Object(value).roles));
 
-/** The export of that name. With no name: the default export, or else the only algorithm. */
-function choose(exports: Exports, name: string | undefined): unknown {
-  const candidates = Object.keys(exports).filter((key) => isAlgorithm(exports[key]));
-  if (name !== undefined) {
-    if (Object.hasOwn(exports, name)) return exports[name];
-    throw new QuorateError(`It has no export "${name}". ${suggest(name, candidates)}`);
+/** The name of the export to use: the default one, or else the only algorithm, or the only machine. */
+function choose(exports: Exports): string {
+  if (isAlgorithm(exports.default) || isMachine(exports.default)) return 'default';
+  for (const isWanted of [isAlgorithm, isMachine]) {
+    const names = Object.keys(exports).filter((name) => isWanted(exports[name]));
+    if (names.length === 1) return names[0];
+    if (names.length > 1)
+      throw new QuorateError(`Choose one of its exports with --export: ${names.join(', ')}.`);
   }
-  if (isAlgorithm(exports.default)) return exports.default;
-  if (isAlgorithm(exports)) return { ...exports };
-  if (candidates.length === 1) return exports[candidates[0]];
-  if (candidates.length > 1) {
-    throw new QuorateError(`Choose one of its exports with --export: ${candidates.join(', ')}.`);
-  }
-  if (exports.default) return exports.default;
-  throw new QuorateError('It exports no algorithm. Add: export default { name, family, machine };');
+  if (exports.default) return 'default';
+  throw new QuorateError(
+    'It exports no XState machine and no algorithm. Add: export default machine;',
+  );
 }
 
-/** The algorithm that a file exports. */
-export function exportedAlgorithm(exports: Exports, name?: string): Algorithm {
-  const algorithm = choose(exports, name);
-  assertAlgorithm(algorithm);
-  return algorithm;
+/** The algorithm that a file exports. A plain machine is made into one. */
+export function exportedAlgorithm(exports: Exports, wanted?: string): Algorithm {
+  if (wanted !== undefined && !Object.hasOwn(exports, wanted)) {
+    throw new QuorateError(
+      `It has no export "${wanted}". ${suggest(wanted, Object.keys(exports))}`,
+    );
+  }
+  const isWhole = wanted === undefined && isAlgorithm(exports) && !exports.default;
+  const name = isWhole ? undefined : (wanted ?? choose(exports));
+  const value = name === undefined ? { ...exports } : exports[name];
+  if (isMachine(value)) {
+    // It is validated when it runs, so that a chart can be drawn whose guards are provided later.
+    return fromMachine(value, { name: value.config.id ?? (name === 'default' ? undefined : name) });
+  }
+  assertAlgorithm(value);
+  return value;
 }

@@ -3,7 +3,7 @@ import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
 import type { Algorithm } from '../core/index.js';
 import { exportedAlgorithm, type Exports } from './exports.js';
 import { PROVIDED } from './provided.js';
-import { registerBundle, withSourceLocation, type Locator } from './source-location.js';
+import { registerBundle, withSourceLocation, type Locator } from '../core/source-location.js';
 
 /** A user's file and everything that it imports, as one script. It is JSON. */
 export interface Bundle {

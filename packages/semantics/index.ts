@@ -7,7 +7,10 @@ export type { Draw, Interpreter, LocalState, Reaction, Send, Timer } from './hos
 export type { Observer } from './observer.js';
 export { Process, WAKE } from './process/process.js';
 export type { ProcessDriver } from './process/process.js';
-export { Program, programsOf } from './process/program.js';
+export { eventsIn, outcomesIn } from './process/choices.js';
+export type { Child, Relay } from './actors/child.js';
+export type { LeftOutReport, MissingPayload } from './host/left-out.js';
+export { leftOutOf, Program, programsOf } from './process/program.js';
 export * from './process/state.js';
 export type { ArmedTimer, TimerChanges, TimerSet } from './process/timers.js';
 export { viewOf } from './process/view.js';

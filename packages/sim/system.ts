@@ -18,8 +18,9 @@ import {
   type World,
 } from '../core/index.js';
 import { familyResult, type FamilyResult } from '../core/families/metrics.js';
-import { Host, LiveActor, type Observer, type Status } from '../semantics/index.js';
-import { MoveNotEnabledError, offer, possibleItems, take } from './scheduling/choice.js';
+import { Host, leftOutOf, LiveActor, programsOf } from '../semantics/index.js';
+import type { LeftOutReport, Observer, Status } from '../semantics/index.js';
+import { MoveNotEnabledError, offers, possibleItems, take } from './scheduling/choice.js';
 import { MetricsCollector, type Metrics } from './analysis/metrics.js';
 import { Scheduler, type Outcome } from './scheduling/scheduler.js';
 
@@ -38,6 +39,8 @@ export interface Result extends Outcome, Metrics, FamilyResult {
   steps: number;
   /** In an endless algorithm, the time since which its liveness properties have held. */
   convergedAt: number | null;
+  /** The real effects that did not run, if there were any. */
+  leftOut?: LeftOutReport;
 }
 
 /** A message on its channel. */
@@ -68,11 +71,15 @@ export class Simulation {
     this.setup = new Setup(algorithm, scenario);
     this.scenario = this.setup.scenario;
     this.keepsTrace = trace;
+    const programs = programsOf(this.setup);
     this.scheduler = new Scheduler(this.setup, {
       seed: this.scenario.seed,
       stopAtViolation,
       interpret: (machine, input) =>
-        new LiveActor(new Host(machine, input, this.setup.family), logger),
+        new LiveActor(
+          new Host(machine, input, programs[this.setup.indexOf.get(input.id)!]),
+          logger,
+        ),
       observers: [this.recorder(), ...observers],
     });
   }
@@ -114,7 +121,7 @@ export class Simulation {
 
   /** What can happen next, faults aside. The first is what the seed would choose. */
   moves(): ProcessMove[] {
-    return possibleItems(this.scheduler.engine).map((item) => offer(this.scheduler, item));
+    return possibleItems(this.scheduler.engine).flatMap((item) => offers(this.scheduler, item));
   }
 
   /**
@@ -200,6 +207,7 @@ export class Simulation {
       ...this.meter.metrics(world),
       ...familyResult(world),
       convergedAt: steadySince ?? null,
+      ...leftOutOf(this.setup),
     };
   }
 

@@ -37,6 +37,10 @@ test.each([
     'namespace.ts',
     `${GREETER}namespace Limits { export const most = 3; }\nif (Limits.most !== 3) throw new Error('lost');`,
   ],
+  [
+    'lazy.ts',
+    `${GREETER}import { join } from 'quorate/cluster';\nif (!join) await import('not-installed');`,
+  ],
   ['string.ts', `${GREETER}if ("import.meta.url".length !== 15) throw new Error('changed');`],
   [
     'require.ts',
@@ -111,6 +115,19 @@ test('--export chooses among several', () => {
   expect(quorate('run bully --export two').stderr).toContain('--export: It is for a file');
 });
 
+test.each(['run', 'check', 'sweep'])(
+  '%s names the file and line of a guard that throws',
+  (name) => {
+    const files = {
+      'a.ts': `import { isSure } from './my guards';
+      ${GREETER.replace("{ actions: 'count' }", "{ guard: isSure, actions: 'count' }")}`,
+      'my guards.ts': `type Unused = 1;\n\nexport const isSure = ({ context }) => context.no.field;`,
+    };
+    const { stderr } = quorate(`${name} a.ts`, { cwd: folderWith(files) });
+    expect(stderr).toMatch(/^error: my guards\.ts:3: .*Cannot read properties of undefined/s);
+  },
+);
+
 test('its trace replays once the file is given too', () => {
   const cwd = folderWith({ 'a.ts': GREETER });
   const { stdout } = quorate('run a.ts --trace t.json', { cwd });
@@ -128,7 +145,7 @@ test.each([
   ['a misspelt package', GREETER.replace("'xstate'", "'xstat'"), /^error: a\.ts:2: .*Did you mean "xstate"\?/],
   ['a missing neighbour', `\nimport './b.js';`, /^error: a\.ts:2: Could not resolve "\.\/b\.js"\. There is no such file/],
   ['no export', GREETER.replace('export default', 'void'), /^error: a\.ts: .*export default/],
-  ['a bare machine', GREETER.replace(/export default.*/, 'export default machine;'), /^error: a\.ts: An algorithm is an object/],
+  ['an export that is neither', GREETER.replace(/export default.*/, 'export default 7;'), /^error: a\.ts: An algorithm is an object/],
   ['an action that throws', GREETER.replace('draft.heard++', 'draft.no.field'), /^error: a\.ts:7: P\d of "greeter" failed/],
   ['a property that throws', GREETER.replace('machine };', `machine,\n properties: [{ name: 'p', always: (world) => world.no.field }] };`), /^error: a\.ts:16: .*Cannot read properties of undefined.*\n$/],
   ['a promise that fails', `${GREETER}Promise.resolve().then(() => null.x);`, /^error: a\.ts:16: Cannot read properties of null/],

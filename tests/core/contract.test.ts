@@ -1,18 +1,15 @@
-import { assign, createActor, createMachine, emit, fromCallback, sendTo, transition } from 'xstate';
+import { assign, createActor, createMachine, emit, sendTo, transition } from 'xstate';
 import { createSystem, protocol, simulate } from 'quorate';
 import { ricartAgrawala } from 'quorate/machines';
 import { plainToy, send, toy } from './toy.js';
 
-const child = fromCallback(() => {});
-
 describe('a machine that breaks the contract is refused with the reason', () => {
   test.each([
-    ['invoke', { invoke: { src: child } }, /uses invoke.*parallel regions/],
-    ['sendTo', { on: { go: { actions: sendTo('other', { type: 'X' }) } } }, /uses sendTo/],
+    ['a missing actor', { invoke: { src: 'child' } }, /actor "child" is not defined/],
     [
-      'spawn',
-      { on: { go: { actions: assign(({ spawn }) => ({ ref: spawn(child) })) } } },
-      /P1 .* on go: it uses spawn/,
+      'a send to no child',
+      { on: { go: { actions: sendTo('other', { type: 'X' }) } } },
+      /P1 .* on go: Unable to send/,
     ],
     [
       'a send on entry',
@@ -90,7 +87,7 @@ describe('an error ends the run, and names the process, the state and the event'
       throw new Error('boom');
     };
     const error = 'P1 of "toy" failed in state "calm" on go: boom';
-    expect(() => simulate(failing(boom))).toThrow(error);
+    expect(simulate(failing(boom)).leftOut?.actions).toEqual(['boom']);
     expect(() => simulate(failing(assign(boom)))).toThrow(error);
   });
 

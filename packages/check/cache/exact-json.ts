@@ -1,5 +1,7 @@
 /** The text by which the checker tells values apart. */
 
+import { hasJsonForm } from '../../core/index.js';
+
 const DEPTH_MAX = 200;
 const PATH_DEPTH_MAX = 8;
 
@@ -57,7 +59,8 @@ function scan(value: unknown, depth: number): string | undefined {
   }
   // Under Jest, plain objects come from two realms, so their prototypes are counted, not compared.
   const prototype: object | null = Object.getPrototypeOf(value);
-  if (prototype && Object.getPrototypeOf(prototype)) return ` is a ${value.constructor.name}`;
+  if (prototype && Object.getPrototypeOf(prototype))
+    return hasJsonForm(value) ? undefined : ` is a ${value.constructor.name}`;
   for (const key in value) {
     const field = (value as Record<string, unknown>)[key];
     if (field === undefined) lossy = true;

@@ -1,8 +1,16 @@
 import type { AnyTransitionDefinition } from 'xstate';
-import { MachineError, processName, stateName, type Id, type Message } from '../../core/index.js';
+import {
+  MachineError,
+  messageOf,
+  processName,
+  stateName,
+  type Id,
+  type Message,
+} from '../../core/index.js';
 import type { Host, LocalState, Reaction, Send } from '../../semantics/index.js';
 import { compactCopy } from '../collections/compact-copy.js';
-import { exactJson, hasText, NotComparable } from './exact-json.js';
+import { childrenText, historyText, textOf } from './children-text.js';
+import { hasText, NotComparable } from './exact-json.js';
 import { impurityProbe } from './purity.js';
 
 /** A local state that has been seen. Equal local states are the same object. */
@@ -10,6 +18,7 @@ export interface InternedLocal extends LocalState {
   readonly id: number;
   /** The context as JSON. */
   readonly text: string;
+  readonly childrenText: string;
   readonly reactions: Map<Message, CachedReaction>;
 }
 
@@ -23,7 +32,14 @@ const AUDITS_PER_TRANSITION = 4;
 const AUDIT_INTERVAL = 32;
 
 /** Estimated sizes in bytes, beside the text. */
-const BYTES = { local: 800, reaction: 350, send: 120, event: 500, character: 6 } as const;
+const BYTES = {
+  local: 800,
+  child: 2500,
+  reaction: 350,
+  send: 120,
+  event: 500,
+  character: 6,
+} as const;
 
 class Impure extends Error {}
 
@@ -104,7 +120,10 @@ export class TransitionCache {
       if (impurityProbe.used)
         throw new Impure(`it uses ${impurityProbe.used}. Use "after" or "draw" instead`);
       const cached = this.toCached(host.input.id, from, reaction);
-      if (from && !hasText(from.snapshot.context, from.text)) {
+      if (
+        from &&
+        !(hasText(from.snapshot.context, from.text) && childrenText(from) === from.childrenText)
+      ) {
         throw new Impure('it changes its context in place. Use assign');
       }
       if (
@@ -122,7 +141,11 @@ export class TransitionCache {
           : `${error.message}, which is not JSON`;
       const state = from ? ` in state "${stateName(from.snapshot.value)}"` : '';
       const where = `${processName(host.input.id)} of "${host.machine.id}"${state} on ${event.type}`;
-      throw new MachineError(`${where} cannot be checked: ${flaw}.`);
+      const text = `${where} cannot be checked: ${flaw}.`;
+      const { lastRead } = host.leftOut;
+      throw lastRead && error instanceof NotComparable
+        ? host.leftOut.payloadError(text, [lastRead])
+        : new MachineError(text);
     }
   }
 
@@ -140,11 +163,14 @@ export class TransitionCache {
       interned,
       snapshot: interned.snapshot,
       request: interned.request,
+      children: interned.children,
       sends: compactCopy(reaction.sends.map((send) => this.internSend(send))),
       draws: reaction.draws,
       timers: reaction.timers,
       outputs: reaction.outputs,
       logs: reaction.logs,
+      actions: reaction.actions,
+      relays: reaction.relays,
       transitions: compactCopy(reaction.transitions),
       state: reaction.state,
       tags: reaction.tags,
@@ -163,20 +189,25 @@ export class TransitionCache {
   }
 
   private internNewLocal(process: Id, local: LocalState): InternedLocal {
-    const { snapshot, request } = local;
+    const { snapshot, request, children } = local;
     let table = this.locals.get(process);
     if (!table) this.locals.set(process, (table = new Map()));
     const control = controlOf(local);
-    const key = control + textOf('context', snapshot.context);
+    const below = childrenText(local);
+    const key = control + textOf('context', snapshot.context) + below;
     let interned = table.get(key);
     if (!interned) {
-      this.charge(BYTES.local + BYTES.character * key.length);
+      this.charge(
+        BYTES.local + BYTES.child * (children?.length ?? 0) + BYTES.character * key.length,
+      );
       this.shareControl(snapshot, control);
       interned = {
         id: table.size,
         snapshot,
         request,
-        text: key.slice(control.length),
+        children,
+        text: key.slice(control.length, key.length - below.length),
+        childrenText: key.slice(key.length - below.length),
         reactions: new Map(),
       };
       table.set(key, interned);
@@ -194,25 +225,21 @@ export class TransitionCache {
   }
 }
 
-function textOf(name: string, value: unknown): string {
-  try {
-    return exactJson(value);
-  } catch (error) {
-    throw error instanceof NotComparable ? new NotComparable(name + error.message) : error;
-  }
-}
-
-/** All of a local state but its context. */
-function controlOf({ snapshot: { value, historyValue }, request }: LocalState): string {
+/** All of a local state but its context and its children. */
+function controlOf({ snapshot, request }: LocalState): string {
+  const { value, historyValue, status } = snapshot;
   let text = typeof value === 'string' ? `${value.length} ${value}` : JSON.stringify(value);
   if (request) text += request;
-  for (const history in historyValue) {
-    text += JSON.stringify([history, historyValue[history]?.map(({ id }: { id: string }) => id)]);
-  }
-  return text;
+  if (status === 'error') text += JSON.stringify(messageOf(snapshot.error));
+  if (snapshot.output !== undefined) text += textOf('output', snapshot.output);
+  return text + historyText(historyValue);
 }
 
 const summary = (reaction: Reaction): string => {
   const { snapshot, sends, draws, timers, outputs } = reaction;
-  return controlOf(reaction) + JSON.stringify([snapshot.context, sends, draws, timers, outputs]);
+  return (
+    controlOf(reaction) +
+    childrenText(reaction) +
+    JSON.stringify([snapshot.context, sends, draws, timers, outputs])
+  );
 };

@@ -88,7 +88,11 @@ export class Counters {
       const stride = Math.ceil(locals.length / AUDITED_STATES);
       for (let nth = 0; nth * stride < locals.length; nth++) {
         const local = locals[nth * stride];
-        const host = new Host(local.snapshot.machine, setup.inputOf(index), setup.family);
+        const host = new Host(
+          local.snapshot.machine,
+          setup.inputOf(index),
+          processes[index].program,
+        );
         const shifts = stride > 1 ? [AUDIT_SHIFTS[nth % AUDIT_SHIFTS.length]] : AUDIT_SHIFTS;
         for (const [event, reaction] of local.reactions) {
           const by = shifts.find(

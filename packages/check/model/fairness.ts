@@ -3,6 +3,7 @@
  * pending until it fires or is cancelled, which rules out runs in which time stands still. A draw is
  * the second half of a step, so whatever it holds up stays pending.
  */
+import type { Input } from '../../semantics/index.js';
 import { DELIVERY_WORDS } from './inboxes.js';
 import type { Model } from './model.js';
 import { detectionsAt } from './process-moves.js';
@@ -10,6 +11,16 @@ import { KIND, KIND_NAMES } from './successors.js';
 
 const actionOf = ({ width }: Model, kind: number, process: number, detail = 0): number =>
   (detail * width + process) * KIND_NAMES.length + kind;
+
+const childNumbers = new WeakMap<Model, Map<string, number>>();
+
+/** All the outcomes of one child are one action. */
+function childNumber(model: Model, { section, event }: Input): number {
+  const numbers = childNumbers.get(model) ?? new Map<string, number>();
+  const key = `${section} ${event.actor}`;
+  childNumbers.set(model, numbers.set(key, numbers.get(key) ?? numbers.size));
+  return numbers.get(key)!;
+}
 
 export function pendingActions(model: Model, state: Int32Array): number[] {
   const actions: number[] = [];
@@ -22,6 +33,10 @@ export function pendingActions(model: Model, state: Int32Array): number[] {
     if (local.status !== 'up') continue;
     if (local.draws.length > 0) add(KIND.draw);
     if (local.hasOperation) add(KIND.application);
+    if (local.hasChildren) {
+      for (const input of process.choicesIn({ ...local, draws: [] }, KIND.outcome))
+        add(KIND.outcome, childNumber(model, input));
+    }
     for (const { spec } of local.clocks) add(KIND.timeout, spec);
     if (local.awaitsReady) {
       add(KIND.ready);
@@ -49,7 +64,12 @@ export function actionsOf(model: Model, state: Int32Array, move: number): number
       ? model.inboxes[process].envelopes[detail].channel
       : kind === KIND.draw
         ? 0
-        : detail;
+        : kind === KIND.outcome
+          ? childNumber(
+              model,
+              model.processes[process].choicesIn(model.stateOf(state, process), kind)[detail],
+            )
+          : detail;
   const actions = kind === KIND.timeout ? [] : [actionOf(model, kind, process, subject)];
   model.stateOf(state, process).clocks.forEach(({ spec }, nth) => {
     const goesOn = successors.timings[move].sources.includes(builder.clocks!.timer(process, nth));

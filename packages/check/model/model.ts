@@ -7,7 +7,7 @@ import { EnabledTransitions, MOVE_WORDS, type Lister } from './enabled.js';
 import { FaultMoves } from './fault-moves.js';
 import { CLOSED, EMPTY } from './inboxes.js';
 import { MoveBuilder } from './move-builder.js';
-import { addDetections, addProcessMoves } from './process-moves.js';
+import { addDetections, addOptionalMoves, addProcessMoves } from './process-moves.js';
 import { PropertyEvaluator } from './properties.js';
 import { KIND, type Successors } from './successors.js';
 import { StateTables, type ModelOptions } from './tables.js';
@@ -45,6 +45,7 @@ export class Model extends StateTables implements StateSpace {
   readonly builder: MoveBuilder;
   readonly faulty: boolean;
   private readonly faults: FaultMoves;
+  private readonly hasOptionalMoves: boolean;
   /** A process's move does more than change its slot and post its messages. */
   private readonly sideEffects: boolean;
 
@@ -56,6 +57,7 @@ export class Model extends StateTables implements StateSpace {
     this.successors = this.builder.successors;
     this.faults = new FaultMoves(this, this.builder);
     this.faulty = options.allowances.length > 0;
+    this.hasOptionalMoves = this.timed || setup.algorithm.standalone !== undefined;
     const pauses = options.allowances.some(({ kind }) => kind === 'pause');
     this.sideEffects =
       setup.algorithm.counters !== undefined ||
@@ -135,12 +137,11 @@ export class Model extends StateTables implements StateSpace {
       states[at + environmentAt] = this.environments.observe(environment, observed);
   }
 
-  /** Adds the failure detector's reports and the faults, which come after the processes' moves. */
+  /** Adds the failure detector's reports, outside events and faults, which come after the processes' moves. */
   addEnvironmentMoves(state: Int32Array): Successors {
-    if (this.faulty) {
-      if (this.setup.hearsDetector) addDetections(this, this.builder, state);
-      this.faults.add(state);
-    }
+    if (this.faulty && this.setup.hearsDetector) addDetections(this, this.builder, state);
+    if (this.hasOptionalMoves) addOptionalMoves(this, this.builder, state);
+    if (this.faulty) this.faults.add(state);
     return this.successors;
   }
 

@@ -1,8 +1,18 @@
-import { QuorateError, type Id, type JsonObject, type ProcessView } from '../../core/index.js';
+import {
+  QuorateError,
+  settles,
+  type Id,
+  type JsonObject,
+  type ProcessView,
+} from '../../core/index.js';
 import {
   canReceive,
   durablePart,
+  eventsIn,
   isOverdue,
+  isRunning,
+  outcomesIn,
+  type Input,
   NEVER_STARTED,
   NONE,
   programsOf,
@@ -16,8 +26,10 @@ import {
 import { exactJson } from '../cache/exact-json.js';
 import { compactCopy } from '../collections/compact-copy.js';
 import { PairMap } from '../collections/pair-map.js';
+import { DEFAULT_LIMITS } from '../limits.js';
 import { clockFor } from '../time/clocks.js';
 import { ModelTooCoarse, type ModelContext } from './context.js';
+import { exceeds, GrowthWatch } from './growth.js';
 import type { Inboxes } from './inboxes.js';
 import {
   keyOf,
@@ -48,6 +60,7 @@ export class ProcessModel {
   private readonly specs: TimerSpecs;
   private readonly ids = new Map<string | number, State>();
   private readonly deliveries: PairMap;
+  private readonly growth: GrowthWatch | undefined;
   /** The order of arming breaks ties among overdue timers, and matters for nothing else. */
   private readonly keepsArmingOrder: boolean;
 
@@ -65,6 +78,8 @@ export class ProcessModel {
     this.recorder = new StepRecorder(setup, index, cache, inboxes);
     this.specs = new TimerSpecs((event) => cache.internEvent(event));
     this.deliveries = new PairMap(budget);
+    const isWatched = this.program.outside && budget.limits.states === DEFAULT_LIMITS.states;
+    this.growth = isWatched ? new GrowthWatch(context.bounds.map(([key]) => key)) : undefined;
     this.keepsArmingOrder = environments.allowances.some(({ kind }) => kind === 'pause');
     this.intern(this.recorder.begin(NEVER_STARTED), NONE);
   }
@@ -88,6 +103,31 @@ export class ProcessModel {
       this.transitions.push(...state.localTransitions);
     }
     return state.localTransitions;
+  }
+
+  /** What may happen to the process, and need not. The details are positions in `choicesIn`. */
+  optionalMoves(state: State): readonly LocalTransition[] {
+    return (state.optionalTransitions ??= compactCopy(this.listChoices(state, KIND.outside)));
+  }
+
+  /** The outcomes that end a child, or else the outside events and all that children may send. */
+  choicesIn(state: State, kind: number): Input[] {
+    if (!isRunning(state)) return [];
+    const inputs: Input[] = [];
+    if (
+      kind === KIND.outside &&
+      this.context.setup.operations[this.index][state.operationsDone]?.isOpen
+    ) {
+      for (const event of eventsIn(this.program, state.locals[0]))
+        inputs.push({ kind: 'application', section: 0, event });
+    }
+    state.locals.forEach((local, section) => {
+      for (const event of outcomesIn(local)) {
+        if (settles(event) === (kind === KIND.outcome))
+          inputs.push({ kind: 'host', section, event });
+      }
+    });
+    return inputs;
   }
 
   start(state: State, unreachable: readonly Id[], extra: JsonObject): LocalTransition {
@@ -156,8 +196,15 @@ export class ProcessModel {
         );
       }
       if (state.awaitsReady) add(KIND.ready, 0, (process) => process.ready());
+      if (state.hasChildren) transitions.push(...this.listChoices(state, KIND.outcome));
     }
     return transitions;
+  }
+
+  private listChoices(state: State, kind: number): LocalTransition[] {
+    return this.choicesIn(state, kind).map((input, nth) =>
+      this.compute(state, kind, nth, (process) => process.step(input)),
+    );
   }
 
   /** How many values of a draw are tried. A bound of the same name caps it. */
@@ -230,6 +277,19 @@ export class ProcessModel {
     const known = this.ids.get(key);
     if (known) return known;
     budget.chargeHeap(BYTES.state + (typeof key === 'string' ? 8 * key.length : 0));
+    const operation = status === 'up' ? process.enabledOperation() : undefined;
+    const hasChildren = status !== 'crashed' && locals.some(({ children }) => children);
+    // The reductions of an untimed model know only of messages.
+    if (
+      !this.context.timed &&
+      !this.program.outside &&
+      hasChildren &&
+      locals.some((local) => outcomesIn(local).length > 0)
+    ) {
+      throw new ModelTooCoarse('clocks');
+    }
+    if (locals.length > 0)
+      this.growth?.note(locals[0], locals[0].text.length + locals[0].childrenText.length);
     const state: State = {
       id: this.states.length,
       status,
@@ -243,9 +303,11 @@ export class ProcessModel {
       operationsDone,
       clocks,
       canReceive: canReceive(process),
-      hasOperation: status === 'up' && process.enabledOperation() !== undefined,
+      hasOperation: operation !== undefined && !operation.isOpen,
+      hasChildren,
       outOfBounds: status !== 'crashed' && this.isOutOfBounds(locals),
       localTransitions: undefined,
+      optionalTransitions: undefined,
       externalTransitions: undefined,
     };
     this.ids.set(key, state);
@@ -270,9 +332,7 @@ export class ProcessModel {
 
   private isOutOfBounds(locals: State['locals']): boolean {
     const { bounds, exceeded } = this.context;
-    const passed = bounds.find(([key, max]) =>
-      locals.some(({ snapshot }) => snapshot.context[key] > max),
-    );
+    const passed = bounds.find(([key, max]) => locals.some((local) => exceeds(local, key, max)));
     if (passed) exceeded.add(passed[0]);
     return passed !== undefined;
   }

@@ -141,3 +141,21 @@ export function addDetections(tables: StateTables, builder: MoveBuilder, state: 
     }
   }
 }
+
+/** Outside events, and what callbacks send. Like faults, they may come at any time or never. */
+export function addOptionalMoves(
+  tables: StateTables,
+  builder: MoveBuilder,
+  state: Int32Array,
+): void {
+  for (const model of tables.processes) {
+    const local = tables.stateOf(state, model.index);
+    if (!local.hasChildren && !model.program.outside) continue;
+    const transitions = model.optionalMoves(local);
+    for (let nth = 0; nth < transitions.length; nth++) {
+      builder.begin(KIND.outside, model.index, nth);
+      builder.follow(model.index, transitions[nth]);
+      builder.end();
+    }
+  }
+}

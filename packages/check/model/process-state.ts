@@ -17,9 +17,11 @@ export interface InternedProcessState extends ProcessState {
   readonly canReceive: boolean;
   /** Its application can do its next operation, once any draws are answered. */
   readonly hasOperation: boolean;
+  readonly hasChildren: boolean;
   readonly outOfBounds: boolean;
   /** What it can do by itself. Filled in on first use. */
   localTransitions: readonly LocalTransition[] | undefined;
+  optionalTransitions: readonly LocalTransition[] | undefined;
   /** What its environment can do to it, by name. */
   externalTransitions: Map<string, LocalTransition> | undefined;
 }

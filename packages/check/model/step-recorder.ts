@@ -46,7 +46,7 @@ export class StepRecorder implements ProcessDriver {
     this.monitors = specificationOf(setup).monitors;
     this.process = new Process(program, this, setup.operations[index]);
     this.hosts = setup.sections.map(
-      (_, section) => new Host(program.partOf(section).machine, input, setup.family),
+      (_, section) => new Host(program.partOf(section).machine, input, program),
     );
   }
 
@@ -59,7 +59,7 @@ export class StepRecorder implements ProcessDriver {
   }
 
   start(_section: number, machine: AnyStateMachine, input: ProcessInput): Reaction {
-    return this.cache.start(new Host(machine, input, this.setup.family));
+    return this.cache.start(new Host(machine, input, this.process.program));
   }
 
   react(section: number, local: LocalState, event: Message): Reaction {

@@ -18,18 +18,23 @@ export const KIND = {
   /** A timer falls due at a paused process, or a message reaches one. A trace shows neither. */
   expire: 8,
   arrive: 9,
-  // The rest are faults, which need not ever happen. Details as for `deliver` and `timeout`.
-  loss: 10,
-  duplicate: 11,
-  early: 12,
+  /** The position among the outcomes of the process's children. */
+  outcome: 10,
+  // The rest need not ever happen.
+  /** An outside event, or one that a callback sends: its position among the optional inputs. */
+  outside: 11,
+  /** The faults. These have details as for `deliver` and `timeout`. */
+  loss: 12,
+  duplicate: 13,
+  early: 14,
   /** One bit for each of the process's recent messages, set if the crash loses it. */
-  crash: 13,
-  restart: 14,
-  recover: 15,
-  pause: 16,
+  crash: 15,
+  restart: 16,
+  recover: 17,
+  pause: 18,
   /** The index of the partition. */
-  partition: 17,
-  heal: 18,
+  partition: 19,
+  heal: 20,
 } as const;
 
 export type KindName = keyof typeof KIND;
@@ -115,8 +120,9 @@ export class Successors {
     return this.notes[move * NOTE_WORDS + ASLEEP];
   }
 
+  /** A fault or an outside event, which a fair run may do without. */
   isFault(move: number): boolean {
-    return this.kind(move) >= KIND.loss;
+    return this.kind(move) >= KIND.outside;
   }
 
   /** Nothing can happen but faults. */

@@ -3,6 +3,8 @@ import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xst
 import {
   canonicalJson,
   formatNumber,
+  eventName,
+  machinesIn,
   processName,
   statesIn,
   timerName,
@@ -26,8 +28,18 @@ export function unreached(model: Model): Unreached {
   const machines = model.processes.flatMap(({ program, role }) =>
     model.setup.sections.map((_, section) => [program.partOf(section).machine, role] as const),
   );
-  const all = [...new Map(machines)].map(([machine, role]) =>
-    unreachedIn(model, machine, role ? `${role}: ` : ''),
+  const replaced = Object.keys(model.setup.algorithm.outcomes ?? {});
+  const children = machines.flatMap(([root]) => {
+    const stubs = machinesIn(root).flatMap(({ implementations }) =>
+      replaced.map((name) => implementations.actors[name]),
+    );
+    const below = machinesIn(root).filter(
+      (machine) => machine !== root && !stubs.includes(machine),
+    );
+    return below.map((machine) => [machine, machine.config.id ?? 'child'] as const);
+  });
+  const all = [...new Map([...machines, ...children])].map(([machine, name]) =>
+    unreachedIn(model, machine, name ? `${name}: ` : ''),
   );
   return {
     states: all.flatMap(({ states }) => states),
@@ -39,7 +51,10 @@ function unreachedIn(model: Model, machine: AnyStateMachine, prefix: string): Un
   const { taken } = model.cache;
   const states = statesIn(machine.root);
   const snapshots = localsOf(model)
-    .map(({ snapshot }) => snapshot)
+    .flatMap(({ snapshot, children = [] }) => [
+      snapshot,
+      ...children.map((child) => child.snapshot as typeof snapshot),
+    ])
     .filter((snapshot) => snapshot.machine === machine);
   // Snapshots with equal state values share one object for it.
   const byValue = new Map(snapshots.map((snapshot) => [snapshot.value, snapshot]));
@@ -49,10 +64,10 @@ function unreachedIn(model: Model, machine: AnyStateMachine, prefix: string): Un
     .flatMap(({ source, target }) => [source, ...(target ?? [])]);
   const isReached = (state: AnyStateNode): boolean =>
     passed.some(({ path }) => state.path.every((key, depth) => path[depth] === key)) ||
-    [...byValue.values()].some((snapshot) => snapshot.matches(pathOf(state)));
+    [...byValue.values()].some((snapshot) => snapshot._nodes.includes(state));
   return {
     states: states
-      .filter((state) => state.parent && !isReached(state))
+      .filter((state) => state.parent && state.type !== 'history' && !isReached(state))
       .map((state) => prefix + pathOf(state)),
     transitions: states
       .flatMap(transitionsFrom)
@@ -63,7 +78,7 @@ function unreachedIn(model: Model, machine: AnyStateMachine, prefix: string): Un
 
 function describe({ source, eventType, guard, target }: AnyTransitionDefinition): string {
   const isTimer = eventType.startsWith('xstate.after.');
-  const trigger = isTimer ? `after ${timerName(eventType)}` : eventType || 'always';
+  const trigger = isTimer ? `after ${timerName(eventType)}` : eventName(eventType);
   const named =
     typeof guard === 'object' ? guard.type : typeof guard === 'string' ? guard : 'guard';
   const condition = guard ? ` [${named}]` : '';

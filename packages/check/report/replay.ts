@@ -6,11 +6,11 @@ import {
   type Move,
   type Setup,
 } from '../../core/index.js';
-import { Host } from '../../semantics/index.js';
+import { Host, programsOf } from '../../semantics/index.js';
 import { MoveNotEnabledError, Simulation } from '../../sim/index.js';
 import { recentMessages } from '../model/fault-moves.js';
 import type { InitialState, Model } from '../model/model.js';
-import { KIND_NAMES } from '../model/successors.js';
+import { KIND, KIND_NAMES } from '../model/successors.js';
 import { sameState, type Path } from '../search/paths.js';
 import { timesOf } from '../time/witness.js';
 
@@ -95,6 +95,18 @@ export class CounterexampleReplay {
       case 'application':
       case 'draw':
         return this.offered(kind, node, detail);
+      case 'outcome':
+      case 'outside': {
+        const input = model.processes[process].choicesIn(model.stateOf(state, process), KIND[kind])[
+          detail
+        ];
+        return {
+          kind: input.kind as 'host',
+          node,
+          event: input.event,
+          section: sections[input.section],
+        };
+      }
       case 'ready':
         return { kind: 'host', node, event: { type: kind } };
       case 'suspect':
@@ -172,7 +184,9 @@ function inputsFor({ setup, options }: Model, start: InitialState): Record<Id, J
 function readsWallClock(setup: Setup, index: number): boolean {
   const [early, late] = [0, 1_000_000].map((startedAt) => {
     const input = { ...setup.inputOf(index), restarted: true, startedAt };
-    return JSON.stringify(new Host(setup.machineOf(index), input).start().snapshot.context);
+    return JSON.stringify(
+      new Host(setup.machineOf(index), input, programsOf(setup)[index]).start().snapshot.context,
+    );
   });
   return early !== late;
 }

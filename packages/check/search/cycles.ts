@@ -57,8 +57,9 @@ export function* fairCycle(model: Model, component: StateSet, start: Int32Array)
     (yield* shortestPath(model, [cycle.states.at(-1)!], goal, { within }))!.moves.forEach(take);
   };
   const moveTaking = (action: number, state: Int32Array): number => {
-    const { count, states } = model.expand(state);
-    for (let move = 0; move < count; move++) {
+    const successors = model.expand(state);
+    const { count, states } = successors;
+    for (let move = 0; move < count && !successors.isFault(move); move++) {
       if (within(states, move * model.width) && actionsOf(model, state, move).includes(action))
         return move;
     }

@@ -1,6 +1,7 @@
 import { MachineError } from '../../core/index.js';
 import { specificationOf } from '../../semantics/index.js';
 import { LimitReached, type StopReason } from '../limits.js';
+import { KeptGrowing } from '../model/growth.js';
 import type { Model, StateSpace } from '../model/model.js';
 import { OUT_OF_BOUNDS } from '../model/successors.js';
 import { mayCycle } from '../reduction/local-cycles.js';
@@ -80,7 +81,9 @@ export class CheckDriver {
     try {
       const { timed, properties } = this.model;
       const cycles = this.options.cycles && properties.liveness.length > 0;
-      if (!this.options.reduction) yield* this.visit(this.model, cycles);
+      // A lone process has no interleavings to reduce.
+      const isAlone = !timed && this.model.setup.algorithm.standalone;
+      if (!this.options.reduction || isAlone) yield* this.visit(this.model, cycles);
       else yield* timed ? this.exploreTimed(cycles) : this.exploreUntimed(cycles);
     } catch (error) {
       if (!(error instanceof MachineError)) throw error;
@@ -177,6 +180,7 @@ export class CheckDriver {
     if (error instanceof FailureOnPath) throw attachPath(this.model, error);
     if (!(error instanceof LimitReached)) throw error;
     const { reason, message } = error;
+    if (error instanceof KeptGrowing) return { reason, explanation: message };
     return { reason, explanation: `The search stopped at ${message}. ${growth(this.model)}` };
   }
 }

@@ -24,7 +24,7 @@ export class FailureOnPath extends Error {
 export interface PathOptions {
   /** A reduction that keeps every move and every shortest path. By default, the model itself. */
   space?: StateSpace;
-  /** Keeps the search to some states. */
+  /** Keeps the search to some states, and to the moves that fairness forces. */
   within?(states: Int32Array, at: number): boolean;
   /** Gives up, with no path, after so many states. */
   statesMax?: number;
@@ -60,6 +60,7 @@ export function* shortestPath(
       if (isGoal(seen.read(index, state))) return pathTo(model, seen, parents.values, index);
       const successors = space.expand(state, 0);
       for (let move = 0; move < successors.count; move++) {
+        if (within && successors.isFault(move)) break;
         if (successors.progress(move) !== OUT_OF_BOUNDS)
           reach(successors.states, move * width, index);
       }

@@ -94,7 +94,7 @@ export class Search {
         if (delta === OUT_OF_BOUNDS) continue;
         const home = delta === 0 ? layer : this.layer(progress + delta);
         const target = this.reach(home, states, move * width, successors.asleep(move));
-        if (graph && delta === 0) graph.addEdge(target);
+        if (graph && delta === 0 && !successors.isFault(move)) graph.addEdge(target);
       }
       if (graph) graph.endState();
       this.transitions += count;

@@ -2,6 +2,7 @@ import type { AnyStateMachine } from 'xstate';
 import type { Message, ProcessInput, Setup } from '../../core/index.js';
 import {
   Host,
+  programsOf,
   type Interpreter,
   type LocalState,
   type Observer,
@@ -36,16 +37,17 @@ export class MemoizedRunner {
   }
 
   private readonly interpret = (machine: AnyStateMachine, input: ProcessInput): Interpreter => {
-    const { algorithm, family } = this.setup;
+    const { algorithm, indexOf } = this.setup;
+    const program = programsOf(this.setup)[indexOf.get(input.id)!];
     if (input.restarted || algorithm.arbitrary) {
-      const host = new Host(machine, input, family);
+      const host = new Host(machine, input, program);
       return this.bytesLeft > 0 ? new MemoizedHost(this, host, this.cache.start(host)) : host;
     }
     let byProcess = this.known.get(machine);
     if (!byProcess) this.known.set(machine, (byProcess = new Map()));
     let known = byProcess.get(input.id);
     if (!known) {
-      const host = new Host(machine, input, family);
+      const host = new Host(machine, input, program);
       byProcess.set(input.id, (known = { host, start: this.cache.start(host) }));
     }
     return new MemoizedHost(this, known.host, known.start);

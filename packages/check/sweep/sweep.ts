@@ -7,7 +7,12 @@ import {
   type Scenario,
   type Verdict,
 } from '../../core/index.js';
-import { interruptsStep, specificationOf } from '../../semantics/index.js';
+import {
+  interruptsStep,
+  leftOutOf,
+  specificationOf,
+  type LeftOutReport,
+} from '../../semantics/index.js';
 import { replay } from '../../sim/index.js';
 import { counterexampleOf, type Counterexample } from '../report/counterexample.js';
 import { runTimeSliced } from '../time-slicing.js';
@@ -35,6 +40,8 @@ export interface SweepResult extends Partial<Counterexample> {
   scenario: ResolvedScenario;
   /** The seed that failed, before shrinking, or whose run had no verdict. */
   seed?: number;
+  /** The real effects that did not run, if there were any. */
+  leftOut?: LeftOutReport;
   /** Why there is no verdict. */
   stopped?: { reason: 'undecided' | 'interrupted' | 'unwitnessed'; explanation: string };
 }
@@ -70,6 +77,7 @@ export async function sweep(
     ...counts,
     seconds: seeds.seconds,
     scenario: setup.scenario,
+    ...leftOutOf(setup),
     ...more,
   });
   const seed = failures.safety ?? failures.liveness;

@@ -6,7 +6,7 @@ import { isModuleNamespaceObject } from 'node:util/types';
 import type { Loader, Plugin } from 'esbuild';
 import { LIMITS } from '../../formats/limits.js';
 import { PROVIDED } from '../../loader/provided.js';
-import { readText } from '../files.js';
+import { packageFile, readText } from '../files.js';
 
 export type Platform = 'node' | 'browser';
 
@@ -18,6 +18,13 @@ interface Options {
   /** Gains the path of each of the user's files. */
   read: Set<string>;
 }
+
+const ownRequire = createRequire(packageFile('package.json'));
+
+/** Few algorithms import these, so the command and the lab carry no copy of their own. */
+const OTHER_ENTRY_POINTS = Object.keys(ownRequire('./package.json').exports).map(
+  (subpath) => `quorate${subpath.slice(1)}`,
+);
 
 const quoted = JSON.stringify;
 
@@ -68,11 +75,29 @@ export function importsPlugin({ entry, platform, provided, read }: Options): Plu
   return {
     name: 'quorate',
     setup(build) {
-      build.onResolve({ filter: /^[^./]/ }, ({ path }) =>
-        Object.hasOwn(PROVIDED, path) || isBuiltin(path) ? { path, namespace } : undefined,
-      );
+      build.onResolve({ filter: /./ }, async ({ path, kind, resolveDir, importer, pluginData }) => {
+        if (Object.hasOwn(PROVIDED, path) || isBuiltin(path)) return { path, namespace };
+        if (OTHER_ENTRY_POINTS.includes(path)) {
+          return {
+            path: ownRequire.resolve(path),
+            namespace: platform === 'node' ? namespace : 'file',
+          };
+        }
+        if (pluginData || (kind !== 'dynamic-import' && kind !== 'require-call')) return undefined;
+        // An import inside a function may never be reached, and must not fail until it is.
+        const { errors } = await build.resolve(path, {
+          kind,
+          resolveDir,
+          importer,
+          pluginData: true,
+        });
+        return errors.length > 0 ? { path, namespace: 'missing' } : undefined;
+      });
+      build.onLoad({ filter: /./, namespace: 'missing' }, ({ path }) => ({
+        contents: `throw new Error(${quoted(`The import "${path}" cannot be found.`)});`,
+      }));
       build.onLoad({ filter: /./, namespace }, async ({ path }) => {
-        if (isBuiltin(path)) {
+        if (!Object.hasOwn(PROVIDED, path)) {
           const isNode = platform === 'node';
           return { contents: isNode ? loadedByNode(path) : standInFor(path, require(path)) };
         }

@@ -6,7 +6,7 @@ import { suggest } from '../../core/errors.js';
 import { LIMITS } from '../../formats/limits.js';
 import type { Bundle } from '../../loader/load.js';
 import { PROVIDED } from '../../loader/provided.js';
-import { SourceLocatedError } from '../../loader/source-location.js';
+import { SourceLocatedError } from '../../core/source-location.js';
 import { readText } from '../files.js';
 import { importsPlugin, isPackageFile, prefixOf, type Platform } from './bundle-imports.js';
 

@@ -2,7 +2,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { createSeedRunner } from '../../check/index.js';
 import { messageOf } from '../../core/index.js';
-import { withSourceLocation } from '../../loader/source-location.js';
+import { withSourceLocation } from '../../core/source-location.js';
 import type { Assignment, Reply } from './sweep-threads.js';
 import { algorithmAt } from '../input/target.js';
 

@@ -22,12 +22,15 @@ import {
   type TimerChanges,
 } from '../../semantics/index.js';
 import type { Settings } from '../settings.js';
+import { Hosts } from './hosts.js';
 import type { Timer, Timers } from './timers.js';
 
 /** A lock's name, or `undefined` for the part of the chart that all locks share. */
 export type Section = string | undefined;
 
 interface RuntimePorts {
+  /** The chart only stands in its initial state, so none of its effects may run. */
+  isInert?: boolean;
   timers: Timers;
   send(to: Id, section: Section, message: Message): void;
   store(value: JsonObject): void;
@@ -51,9 +54,10 @@ export class Instances implements ProcessDriver {
   /** The latest context of any section, unless the sections share nothing. */
   context: JsonObject = {};
   private readonly process: Process;
+  private readonly hosts: Hosts;
   private readonly shared: Host | undefined;
   /** How every name begins, if the chart has names. */
-  private readonly named: { host: Host; start: Reaction; idle: string } | undefined;
+  private readonly named: { host: Host; idle: string } | undefined;
   private readonly sections = new Map<string, number>();
   private readonly sectionNames: Section[] = [undefined];
   private readonly freeSections: number[] = [];
@@ -74,13 +78,14 @@ export class Instances implements ProcessDriver {
     const hasNames = familyOf(algorithm).grant !== undefined;
     const program = new Program(algorithm, machine, hasNames);
     const hostOf = (section: number): Host =>
-      new Host(program.partOf(section).machine, input, program.family);
+      new Host(program.partOf(section).machine, input, program);
+    this.hosts = new Hosts(program, input, ports.isInert ? undefined : () => ports.requestTurn());
     this.process = new Process(program, this);
     this.shared = !hasNames || program.perSection ? hostOf(SHARED) : undefined;
     if (hasNames) {
       const host = hostOf(SHARED + 1);
       const start = host.start();
-      this.named = { host, start, idle: this.ownState(start.snapshot) };
+      this.named = { host, idle: this.ownState(start.snapshot) };
     }
     this.process.start(input, this.shared ? 1 : 0, unreachable);
   }
@@ -132,7 +137,17 @@ export class Instances implements ProcessDriver {
     if (this.stale.size > 0) this.wakeSection(this.sections.get(name));
   }
 
+  /** Ends the chart's promises and callbacks. */
+  stop(): void {
+    this.hosts.stop();
+  }
+
   wakeSome(): void {
+    for (const { section, event } of this.hosts.posted.splice(0)) {
+      if (!this.process.locals[section]) continue;
+      this.process.step({ kind: 'host', section, event });
+      this.proceed();
+    }
     let woken = 0;
     for (const section of this.stale) {
       if (woken++ === WAKES_PER_TURN) return this.ports.requestTurn();
@@ -172,22 +187,23 @@ export class Instances implements ProcessDriver {
     const { process } = this;
     for (const section of this.moved) {
       if (section === SHARED || process.timers[section].armed.length > 0) continue;
-      if (process.program.partOf(section).hearsReady) continue;
+      if (process.program.partOf(section).hearsReady || process.locals[section].children) continue;
       if (this.ownState(process.locals[section].snapshot) !== this.named!.idle) continue;
       this.sections.delete(this.sectionNames[section]!);
       this.stale.delete(section);
       this.freeSections.push(section);
       process.close(section);
+      this.hosts.close(section);
     }
     this.moved.clear();
   }
 
   start(section: number): Reaction {
-    return section === SHARED ? this.shared!.start() : this.named!.start;
+    return this.hosts.start(section);
   }
 
   react(section: number, local: LocalState, event: Message): Reaction {
-    return (section === SHARED ? this.shared! : this.named!.host).react(local, event);
+    return this.hosts.react(section, local, event);
   }
 
   started(section: number, reaction: Reaction, timers: TimerChanges | undefined): void {

@@ -4,6 +4,7 @@ import type { Display } from './display.js';
 import { agreement, election, type Winner } from '../families/election.js';
 import type { Family } from '../families/family.js';
 import { mutex } from '../families/mutex.js';
+import type { Outcomes, Standalone } from './outcomes.js';
 import type { Monitor, MonitorStates, ProcessView, Property } from './property.js';
 import type { Scenario } from '../scenario/scenario.js';
 
@@ -37,7 +38,7 @@ export interface PerSection<Key = string> {
 
 type KeyOf<Context> = Context extends unknown ? keyof Context & string : never;
 
-interface Definition<Context, Monitors> {
+export interface Definition<Context, Monitors> {
   name: string;
   family: 'mutex' | 'election' | Family;
 
@@ -73,6 +74,11 @@ interface Definition<Context, Monitors> {
   deadlines?: readonly string[];
   /** One message of each type. A deployed node refuses messages of any other shape. */
   messages?: readonly { type: string }[];
+
+  /** How each promise, callback or observable may answer in a simulation, by its name in `setup`. */
+  outcomes?: Readonly<Record<string, Outcomes>>;
+  /** `fromMachine` sets it. */
+  standalone?: Standalone;
 
   /** Context keys whose new values a story shows beside each step. */
   shown?: readonly KeyOf<Context>[];

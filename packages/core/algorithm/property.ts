@@ -1,4 +1,4 @@
-import type { StateValue } from 'xstate';
+import type { AnyActorRef, StateValue } from 'xstate';
 import type { Id, Json, JsonObject, Message } from '../contract.js';
 
 /** One process, as a property sees it. */
@@ -13,6 +13,14 @@ export interface ProcessView<Context = JsonObject> {
   readonly paused: boolean;
   /** It has crashed, and this is its last state. Only an algorithm's own `always` sees such a process. */
   readonly crashed?: boolean;
+  /** Its invoked and spawned actors by id, as in XState's snapshot. */
+  readonly children?: Readonly<Record<string, AnyActorRef | undefined>>;
+  /** These three are as in XState's snapshot, and are present for a machine from `fromMachine`. */
+  readonly status?: 'active' | 'done' | 'error' | 'stopped';
+  readonly output?: unknown;
+  readonly error?: unknown;
+  /** Whether such a machine is in a state that is not final and that nothing can leave. */
+  isStuck?(): boolean;
 }
 
 /** The whole system at one moment. With named sections, each section is a world of its own. */

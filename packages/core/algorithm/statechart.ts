@@ -12,8 +12,30 @@ export const transitionsFrom = (state: AnyStateNode): AnyTransitionDefinition[] 
   ...(state.always ?? []),
 ];
 
+/** Whether a key of `on`, which may be `*` or `mouse.*`, is for this type of event. */
+export const matchesEvent = (key: string, type: string): boolean =>
+  key === type || key === '*' || (key.endsWith('.*') && `${type}.`.startsWith(key.slice(0, -1)));
+
 export const handles = (machine: AnyStateMachine, type: string): boolean =>
-  machine.events.includes(type) || machine.events.includes('*');
+  machine.events.includes(type) || machine.events.some((key: string) => matchesEvent(key, type));
+
+/** XState's own actions are `xstate.assign` and the like, and those of `protocol` are `quorate.action`. */
+export const isCustomAction = (type: string): boolean =>
+  !type.startsWith('xstate.') && type !== 'quorate.action';
+
+/** A machine, and every machine that it names in `setup` or invokes, at any depth. */
+export function machinesIn(machine: AnyStateMachine): AnyStateMachine[] {
+  const machines = new Set([machine]);
+  for (const { root, implementations } of machines) {
+    const inline = statesIn(root).flatMap(({ config }) =>
+      [config.invoke ?? []].flat().map(({ src }) => src),
+    );
+    for (const logic of [...Object.values(implementations.actors), ...inline]) {
+      if ('root' in Object(logic)) machines.add(logic as AnyStateMachine);
+    }
+  }
+  return [...machines];
+}
 
 /** Whether two state values of one chart are equal. */
 export function sameState(a: StateValue | undefined, b: StateValue | undefined): boolean {
@@ -34,6 +56,17 @@ function leafPaths(value: StateValue): string[] {
   });
 }
 
-/** The name of the delay in XState's id for a timer, `xstate.after.NAME.STATE`. */
+/** The name of the delay in XState's id for a timer, `xstate.after.NAME.STATE`. A child's address stays. */
 export const timerName = (timer: string): string =>
-  /^xstate\.after\.([^.]+)\./.exec(timer)?.[1] ?? timer;
+  timer.replace(/(^|\/)xstate\.after\.([^.]+)\..*/s, '$1$2');
+
+/** An invocation that was given no id goes by the name of its state. */
+export const writtenId = (id: string): string => id.replace(/^\d+\.(.*\.)?/, '');
+
+/** An event's type, with XState's own as a chart has them: `always`, `onDone`, `onError save`. */
+export function eventName(type: string): string {
+  const [, kind, id] = /^xstate\.(done\.actor|error\.actor|snapshot)\.(.*)/s.exec(type) ?? [];
+  if (!kind) return type.startsWith('xstate.done.state.') ? 'onDone' : type || 'always';
+  const key = { d: 'onDone', e: 'onError', s: 'onSnapshot' }[kind[0]]!;
+  return /^\d+\./.test(id) ? key : `${key} ${id}`;
+}

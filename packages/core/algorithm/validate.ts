@@ -1,18 +1,9 @@
 import type { AnyStateMachine, AnyStateNode } from 'xstate';
 import { FAMILIES, familyOf, rolesOf, type Algorithm } from './algorithm.js';
 import { QuorateError, suggest } from '../errors.js';
-import { statesIn, transitionsFrom } from './statechart.js';
+import { machinesIn, statesIn, transitionsFrom } from './statechart.js';
+import { actorsProblem } from './validate-actors.js';
 import { propertyProblem } from './validate-properties.js';
-
-/** Why a machine may have no child actors. */
-export const refusalOf = (feature: string): string =>
-  `it uses ${feature}, but one machine is one process: a child's state and emits are invisible ` +
-  `in its parent's step. Compose with parallel regions, and emit "send" to reach another process`;
-
-export const REFUSED_ACTIONS: Readonly<Record<string, string>> = {
-  'xstate.sendTo': 'sendTo',
-  'xstate.spawnChild': 'spawn',
-};
 
 // prettier-ignore
 const KEYS: Record<keyof Algorithm, 0> = {
@@ -20,6 +11,7 @@ const KEYS: Record<keyof Algorithm, 0> = {
   defaults: 0, winner: 0, waitsFor: 0, shown: 0, traits: 0, delays: 0, lesson: 0, requesters: 0,
   arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, display: 0, roles: 0, monitors: 0,
   perSection: 0, deadlines: 0, messages: 0, counters: 0,
+  outcomes: 0, standalone: 0,
 };
 
 const isMachine = (value: Partial<AnyStateMachine> | undefined): boolean =>
@@ -42,6 +34,7 @@ export function assertAlgorithm(value: unknown): asserts value is Algorithm {
     rolesProblem(algorithm) ??
     familyProblem(algorithm) ??
     chartProblem(algorithm) ??
+    actorsProblem(algorithm) ??
     sectionsProblem(algorithm) ??
     countersProblem(algorithm) ??
     propertyProblem(algorithm);
@@ -121,17 +114,22 @@ function familyProblem(algorithm: Algorithm): string | undefined {
 }
 
 function chartProblem(algorithm: Algorithm): string | undefined {
-  for (const state of statesOf(algorithm)) {
-    const problem = stateProblem(state);
+  const machines = rolesOf(algorithm).flatMap(({ machine }) => machinesIn(machine));
+  for (const state of machines.flatMap(({ root }) => statesIn(root))) {
+    const problem = stateProblem(state, algorithm);
     if (problem) return `cannot be run. In the state "${state.id}" ${problem}`;
   }
   return undefined;
 }
 
 /** XState would silently ignore an action, and fire a delay at once, that has no implementation. */
-function stateProblem(state: AnyStateNode): string | undefined {
-  const { actions, delays, guards } = state.machine.implementations;
-  if (state.invoke.length > 0) return `${refusalOf('invoke')}.`;
+function stateProblem(state: AnyStateNode, { standalone }: Algorithm): string | undefined {
+  const { actions, actors, delays, guards } = state.machine.implementations;
+  for (const name of state.invoke.map(({ src }) => String(src))) {
+    if (!name.startsWith('xstate.') && !actors[name]) {
+      return `the actor "${name}" is not defined. ${suggest(name, Object.keys(actors))}`;
+    }
+  }
   for (const { delay } of state.after) {
     if (typeof delay === 'string' && !(delay in delays)) {
       return `the delay "${delay}" is not defined. ${suggest(delay, Object.keys(delays))}`;
@@ -142,6 +140,8 @@ function stateProblem(state: AnyStateNode): string | undefined {
       return `the guard "${guard}" is not defined. ${suggest(guard, Object.keys(guards))}`;
     }
   }
+  // An application often provides its actions later, and they would not be called anyway.
+  if (standalone) return undefined;
   const transitionActions = transitionsFrom(state).flatMap((transition) => transition.actions);
   for (const action of [...state.entry, ...state.exit, ...transitionActions]) {
     const reference = typeof action === 'object' ? action.type : action;
@@ -149,8 +149,6 @@ function stateProblem(state: AnyStateNode): string | undefined {
     if (name !== undefined && !(name in actions)) {
       return `the action "${name}" is not defined. ${suggest(name, Object.keys(actions))}`;
     }
-    const { type = '' } = (name === undefined ? action : actions[name]) as { type?: string };
-    if (type in REFUSED_ACTIONS) return `${refusalOf(REFUSED_ACTIONS[type])}.`;
   }
   return undefined;
 }

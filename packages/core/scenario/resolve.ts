@@ -40,6 +40,12 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
   for (const key in given) oneOf([key], key, Object.keys(DEFAULTS), 'setting');
   const all = { ...DEFAULTS, ...algorithm.defaults, ...given };
   const { nodes, roles } = resolveMembers(algorithm, given);
+  if (algorithm.standalone && (nodes.length > 1 || all.sections.length > 0)) {
+    throw new ScenarioError(
+      [nodes.length > 1 ? 'nodes' : 'sections'],
+      'a plain machine runs alone.',
+    );
+  }
   checkProcesses(all, nodes);
   checkTimes(all);
   checkOptions(algorithm, all.options);

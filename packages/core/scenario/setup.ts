@@ -1,5 +1,6 @@
 import type { AnyStateMachine } from 'xstate';
 import { familyOf, propertiesOf, rolesOf, type Algorithm } from '../algorithm/algorithm.js';
+import { CHILD_EVENT } from '../algorithm/outcomes.js';
 import { partsOf } from '../algorithm/sections.js';
 import type { Id, Identity, JsonObject, Message, ProcessInput } from '../contract.js';
 import { QuorateError, suggest } from '../errors.js';
@@ -17,6 +18,10 @@ export interface Operation {
   readonly section: number;
   readonly at: number;
   readonly after: number;
+  /** It stands for any outside event that a standalone machine handles, and `event` for none. */
+  readonly isOpen?: true;
+  /** It is never used up. */
+  readonly repeats?: boolean;
 }
 
 /**
@@ -46,6 +51,8 @@ export class Setup {
   constructor(
     readonly algorithm: Algorithm,
     scenario: Scenario = {},
+    /** A standalone machine gets outside events without end, whatever `requests` says. */
+    private readonly endlessEvents = false,
   ) {
     this.scenario = resolveScenario(algorithm, scenario);
     const { nodes, roles, sections, property } = this.scenario;
@@ -57,9 +64,11 @@ export class Setup {
     this.sections = split || sections.length === 0 ? [undefined, ...sections] : sections;
     this.worlds = [...this.sections.keys()].slice(Number(split));
     this.properties = propertiesOf(algorithm).filter(({ name }) => (property ?? name) === name);
-    this.hearsDetector = rolesOf(algorithm).some(
-      ({ machine }) => handles(machine, 'suspect') || handles(machine, 'trust'),
-    );
+    this.hearsDetector =
+      !algorithm.standalone &&
+      rolesOf(algorithm).some(
+        ({ machine }) => handles(machine, 'suspect') || handles(machine, 'trust'),
+      );
     this.options = this.resolveOptions();
     const scripted = this.scriptedOperations();
     this.operations = nodes.map((_, index) =>
@@ -116,7 +125,11 @@ export class Setup {
 
   /** Whether the application may give a process this type of event. */
   accepts(index: number, type: string): boolean {
-    return handles(this.machineOf(index), type) || type === this.family.grant?.cancel;
+    return (
+      handles(this.machineOf(index), type) ||
+      type === this.family.grant?.cancel ||
+      type === CHILD_EVENT.receive
+    );
   }
 
   /** The section that gets an event of the application, or -1 if none has that name. */
@@ -152,6 +165,18 @@ export class Setup {
   private requestOperations(index: number): Operation[] {
     const { worlds, scenario } = this;
     const { request } = this.family;
+    if (this.algorithm.standalone) {
+      const repeats = this.endlessEvents;
+      const open = {
+        event: { type: '*' },
+        section: 0,
+        at: 0,
+        after: scenario.think,
+        isOpen: true,
+        repeats,
+      } as const;
+      return Array(repeats ? 1 : scenario.requests[index]).fill(open);
+    }
     if (request === undefined) return [];
     const operations: Operation[] = [];
     // A long run repeats a few operations, so they are shared.

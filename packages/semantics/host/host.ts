@@ -6,76 +6,208 @@ import type {
   ExecutableActionObject,
 } from 'xstate';
 import {
+  handles,
+  isChildEvent,
+  isCustomAction,
+  MachineError,
   processName,
-  type Command,
-  type Id,
-  type Message,
-  type ProcessInput,
-} from '../../core/contract.js';
-import { MachineError, messageOf } from '../../core/errors.js';
-import { handles, sameState, stateName, timerName } from '../../core/algorithm/statechart.js';
-import { refusalOf, REFUSED_ACTIONS } from '../../core/algorithm/validate.js';
-import type { Family } from '../../core/families/family.js';
-import { NONE, type Interpreter, type LocalState, type Reaction, type Send } from './reaction.js';
+  sameState,
+} from '../../core/index.js';
+import type { Family, Message, Outcomes, ProcessInput } from '../../core/index.js';
+import type { ActorInternals } from '../actors/references.js';
+import { ActorSystem, type SystemHost } from '../actors/system.js';
+import { Commands } from './commands.js';
+import { onlySends } from './custom-actions.js';
+import { describeFailure, type Failure } from './failure.js';
+import { errorOfGuard } from './guard-error.js';
+import { LeftOut } from './left-out.js';
+import type { Outside } from './outside.js';
+import {
+  NONE,
+  timerOf,
+  type Draft,
+  type Interpreter,
+  type LocalState,
+  type Reaction,
+  type TimerCommand,
+} from './reaction.js';
+import { RootActor } from './root-actor.js';
 
-type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
-type Microstep = { snapshot?: AnyMachineSnapshot; _transitions?: AnyTransitionDefinition[] };
-type Draft = Writable<Reaction> & { sends: Send[]; transitions: AnyTransitionDefinition[] };
+/** What a host must know of the algorithm. A `Program` has it all. */
+export interface HostRules {
+  /** If its requests are granted, the host also follows the open request. */
+  readonly family?: Family;
+  readonly outcomes?: Readonly<Record<string, Outcomes>>;
+  /** Present if the machine is standalone. */
+  readonly outside?: Outside;
+  readonly leftOut?: LeftOut;
+}
 
 const TRANSITIONS_PER_STEP_MAX = 100_000;
-const HOW_TO_SEND = `Emit { type: 'send', to, message: { type } }, or call send(to, { type })`;
-
-// A thousand processes share one list of members, so they share one set too.
-const memberSets = new WeakMap<readonly Id[], ReadonlySet<Id>>();
 
 /**
- * One step of one machine, as a pure function from a state and an event to a reaction. XState
- * interprets the chart, and the actor scope that it is given records effects instead of performing
- * them. A step includes every event that the machine sends to itself.
+ * One step of one machine and its children, as a pure function from a state and an event to a
+ * reaction. XState interprets the charts, and the actor scope that it is given records effects
+ * instead of performing them. A step includes every event that these actors send to each other.
  */
-export class Host implements Interpreter {
-  private readonly members: ReadonlySet<Id>;
+export class Host implements Interpreter, SystemHost {
+  readonly outcomes: HostRules['outcomes'];
+  readonly leftOut: LeftOut;
+  stepping = false;
+  private readonly family: Family | undefined;
+  private readonly outside: Outside | undefined;
+  private readonly commands: Commands;
+  private readonly self: RootActor;
+  private readonly system: ActorSystem;
   private readonly scope: AnyActorScope;
   private readonly mailbox: Message[] = [];
+  /** What XState has put off until the machine has its next snapshot. */
+  private readonly deferred: (() => void)[] = [];
   private reaction!: Draft;
-  private stepping = false;
+  private phase: 'starting' | 'busy' | 'idle' = 'idle';
+  private failure: Failure | undefined;
+  private isRepeating = false;
 
-  /** With a `family` whose requests are granted, the host also follows the open request. */
+  /**
+   * With `post`, effects are real: custom actions are called and promises run. The host calls
+   * `post` when one of them has something to say, and `react` must then be given that event.
+   */
   constructor(
     readonly machine: AnyStateMachine,
     readonly input: ProcessInput,
-    private readonly family?: Family,
+    rules: HostRules = {},
+    readonly post: ((event: Message) => void) | undefined = undefined,
   ) {
-    this.members = memberSets.get(input.members) ?? new Set(input.members);
-    memberSets.set(input.members, this.members);
-    this.scope = this.createScope();
+    this.family = rules.family;
+    this.outcomes = rules.outcomes;
+    this.outside = rules.outside;
+    this.leftOut = rules.leftOut ?? new LeftOut();
+    const receive = (event: Message): void => this.receive(event);
+    this.commands = new Commands(input, receive);
+    // A standalone machine may be written as somebody's child. What it sends them is an output.
+    const parent = this.outside && { id: 'parent' };
+    const self = (this.self = new RootActor(
+      processName(input.id),
+      parent,
+      () => this.reaction.snapshot,
+      receive,
+    ));
+    const system =
+      (self.system =
+      this.system =
+        new ActorSystem(self as unknown as ActorInternals, this));
+    this.scope = {
+      self,
+      system,
+      id: self.id,
+      sessionId: self.id,
+      logger: system._logger,
+      actionExecutor: (action: ExecutableActionObject) =>
+        this.phase === 'starting'
+          ? this.deferred.push(() => this.execute(action))
+          : this.execute(action),
+      defer: (work: () => void) => this.deferred.push(work),
+      emit: (event: Message) => this.emitted(event, false),
+      stopChild: (child: ActorInternals) => {
+        if (child._parent !== (self as object))
+          throw new Error(`it cannot stop ${child.id}, which is not its child`);
+        child._stop();
+      },
+    } as unknown as AnyActorScope;
   }
 
   start(): Reaction {
-    const reaction = this.begin(undefined, undefined);
+    const reaction = this.begin(undefined);
+    const { machine, outside, mailbox } = this;
+    this.phase = 'starting';
     try {
-      const snapshot = this.machine.getInitialSnapshot(this.scope, this.input);
+      const snapshot = (reaction.snapshot = machine.getInitialSnapshot(
+        this.scope,
+        outside ? outside.input : this.input,
+      ));
       if (snapshot.status === 'error') throw snapshot.error;
-      const messagesItself = this.mailbox.some((event) => 'from' in event);
+      this.phase = 'busy';
+      if (snapshot.status === 'active') machine.start(snapshot);
+      this.runDeferred();
+      const messagesItself = !outside && mailbox.some((event) => 'from' in event);
       if (messagesItself || reaction.sends.length + reaction.draws.length > 0) {
         throw new Error('it sends or draws on its initial entry. Do that on the "ready" event');
       }
-      reaction.snapshot = snapshot;
-    } catch (error) {
-      throw this.failure('as it started', error);
+    } catch (cause) {
+      this.failure ??= { cause };
     }
-    return this.end(undefined);
+    this.flush();
+    return this.end(undefined, undefined);
   }
 
-  react({ snapshot, request }: LocalState, event: Message): Reaction {
-    this.begin(snapshot, request);
-    if (!this.absorbs(event)) this.mailbox.push(event);
-    return this.end(snapshot);
+  react(local: LocalState, event: Message): Reaction {
+    this.begin(local);
+    if (isChildEvent(event)) this.system.deliver(event);
+    else if (this.outside) this.receive(this.outside.watched(event));
+    else if (!this.absorbs(event)) this.receive(event);
+    return this.end(local, event);
   }
 
   /** Whether the chart has a transition for this type of event anywhere. */
   handles(type: string): boolean {
     return handles(this.machine, type);
+  }
+
+  /** Ends the real effects of the machine's children. */
+  stop(): void {
+    this.stepping = true;
+    this.phase = 'busy';
+    this.system.stopAll();
+    this.stepping = false;
+  }
+
+  // The next five are for the children's system.
+
+  noteMicrostep(
+    actor: object,
+    snapshot: AnyMachineSnapshot,
+    taken: AnyTransitionDefinition[],
+  ): void {
+    const { reaction } = this;
+    if (reaction.transitions.push(...taken) > TRANSITIONS_PER_STEP_MAX) {
+      const cause = new Error(
+        'it never comes to rest: an "always" or a message to itself is looping',
+      );
+      this.failure ??= { cause };
+      throw cause;
+    }
+    if (reaction.request !== 'ignored' || actor !== this.self) return;
+    const { waiting, granted } = this.family!.grant!;
+    if (snapshot.tags.has(waiting) || snapshot.tags.has(granted)) reaction.request = undefined;
+  }
+
+  runCustom(action: ExecutableActionObject): void {
+    if (this.post || onlySends(action)) return action.exec?.(action.info, action.params);
+    // An inline function takes the name of the key that it stands under.
+    const name = /^(actions|entry|exit|\(anonymous\))$/.test(action.type)
+      ? '(inline)'
+      : action.type;
+    this.reaction.actions = [...this.reaction.actions, name];
+    this.leftOut.actions.add(name);
+  }
+
+  /** As in XState, the parent's listeners do not hear what a child emits. */
+  emitted(event: Message, byChild: boolean): void {
+    const { reaction } = this;
+    const isCommand = !this.outside && this.commands.record(event, reaction);
+    if (!isCommand && !byChild) reaction.outputs = [...reaction.outputs, event];
+  }
+
+  addTimer(command: TimerCommand): void {
+    this.reaction.timers = [...this.reaction.timers, command];
+  }
+
+  log(words: unknown[]): void {
+    this.reaction.logs = [...this.reaction.logs, words];
+  }
+
+  abort(cause: Error): void {
+    this.failure = { cause, isInput: true };
   }
 
   /** Notes a request or its cancellation. Returns true if the chart is not to get the event. */
@@ -94,15 +226,33 @@ export class Host implements Interpreter {
     return emulated;
   }
 
+  private receive(event: Message): void {
+    this.mailbox.push(event);
+    if (this.phase === 'idle') this.flush();
+  }
+
+  private flush(): void {
+    const { mailbox } = this;
+    this.phase = 'busy';
+    for (let next = 0; next < mailbox.length && !this.failure; next++)
+      this.transition(mailbox[next]);
+    mailbox.length = 0;
+    this.phase = 'idle';
+  }
+
+  /** It may be called from inside a child, which would take an error for its own. So none escapes. */
   private transition(event: Message): void {
     const { reaction, family } = this;
-    if (reaction.snapshot.status !== 'active') return;
+    const before = reaction.snapshot;
+    if (before.status !== 'active') return;
     try {
-      reaction.snapshot = this.machine.transition(reaction.snapshot, event, this.scope);
-    } catch (error) {
-      const from = typeof event.from === 'number' ? ` from ${processName(event.from)}` : '';
-      const state = stateName(reaction.snapshot.value);
-      throw this.failure(`in state "${state}" on ${event.type}${from}`, error);
+      const snapshot = (reaction.snapshot = this.machine.transition(before, event, this.scope));
+      if (this.deferred.length > 0) this.runDeferred();
+      if (snapshot.status === 'error') throw snapshot.error;
+      this.self.observers?.forEach((observer) => observer.next?.(snapshot));
+    } catch (cause) {
+      this.failure ??= { cause, event, state: before.value };
+      return;
     }
     if (reaction.request === 'cancelled' && !reaction.snapshot.hasTag(family!.grant!.waiting)) {
       reaction.request = undefined;
@@ -111,127 +261,97 @@ export class Host implements Interpreter {
     }
   }
 
-  private noteMicrostep({ snapshot, _transitions: taken = [] }: Microstep): void {
-    const { reaction } = this;
-    if (reaction.transitions.push(...taken) > TRANSITIONS_PER_STEP_MAX) {
-      throw new Error('it never comes to rest: an "always" or a message to itself is looping');
-    }
-    if (reaction.request !== 'ignored' || !snapshot) return;
-    const { waiting, granted } = this.family!.grant!;
-    if (snapshot.tags.has(waiting) || snapshot.tags.has(granted)) reaction.request = undefined;
+  private runDeferred(): void {
+    const { deferred } = this;
+    for (let next = 0; next < deferred.length; next++) deferred[next]();
+    deferred.length = 0;
   }
 
-  private begin(snapshot: AnyMachineSnapshot | undefined, request: LocalState['request']): Draft {
-    this.mailbox.length = 0;
+  private execute(action: ExecutableActionObject): void {
+    const { type, params, info, exec } = action;
+    if (isCustomAction(type)) return this.runCustom(action);
+    if (type === 'xstate.raise') {
+      const { event, id, delay } = params as { event: Message; id?: string; delay?: unknown };
+      if (delay === undefined && !event.type.startsWith('xstate.after.')) return;
+      const timer = timerOf(event, delay, id);
+      if (this.deferred.length === 0) this.addTimer(timer);
+      else this.deferred.push(() => this.addTimer(timer));
+    } else if (this.deferred.length > 0) {
+      exec!(info, params);
+    } else if (type === 'xstate.emit') {
+      // With nothing before it in line, an effect need not wait.
+      this.emitted((params as { event: Message }).event, false);
+    } else if (type === 'xstate.cancel') {
+      this.addTimer({ cancel: (params as { sendId: string }).sendId });
+    } else {
+      exec!(info, params);
+    }
+  }
+
+  private begin(local: LocalState | undefined): Draft {
     this.stepping = true;
+    this.phase = 'idle';
+    this.failure = this.leftOut.lastRead = undefined;
+    if (this.deferred.length > 0) this.deferred.length = 0;
     return (this.reaction = {
-      snapshot: snapshot as AnyMachineSnapshot,
-      request,
+      snapshot: this.system.open(local?.snapshot as AnyMachineSnapshot, local?.children),
+      request: local?.request,
+      children: undefined,
       sends: [],
       draws: NONE,
       timers: NONE,
       outputs: NONE,
       logs: NONE,
+      actions: NONE,
+      relays: NONE,
       transitions: [],
       state: undefined,
       tags: undefined,
     });
   }
 
-  private end(before: AnyMachineSnapshot | undefined): Reaction {
-    const { reaction, mailbox } = this;
-    for (let next = 0; next < mailbox.length; next++) this.transition(mailbox[next]);
+  private end(before: LocalState | undefined, event: Message | undefined): Reaction {
+    const { reaction, system } = this;
     this.stepping = false;
+    if (system.isInUse) Object.assign(reaction, system.close(reaction.snapshot, reaction.timers));
+    if (this.failure) this.fail(this.failure, before, event);
     const { value, tags } = reaction.snapshot;
-    if (before && sameState(value, before.value)) return reaction;
+    const old = before?.snapshot;
+    if (old && sameState(value, old.value)) return reaction;
     reaction.state = value;
-    let same = before?.tags.size === tags.size;
-    for (const tag of tags) same &&= before!.tags.has(tag);
+    let same = old?.tags.size === tags.size;
+    for (const tag of tags) same &&= old!.tags.has(tag);
     if (!same) reaction.tags = tags.size > 1 ? [...tags].sort() : [...tags];
     return reaction;
   }
 
-  private createScope(): AnyActorScope {
-    const self = {
-      id: processName(this.input.id),
-      getSnapshot: (): AnyMachineSnapshot => this.reaction.snapshot,
-      send: (event: Message): void => {
-        if (!this.stepping) {
-          throw this.failure('between steps', 'it called self.send later. Use a delayed raise');
-        }
-        this.mailbox.push(event);
-      },
-      // Only `spawn` asks for its parent's system.
-      get system(): never {
-        throw new Error(refusalOf('spawn'));
-      },
-    };
-    const system = { _sendInspectionEvent: (event: Microstep): void => this.noteMicrostep(event) };
-    const logger = (...words: unknown[]): void => {
-      this.reaction.logs = [...this.reaction.logs, words];
-    };
-    const actionExecutor = (action: ExecutableActionObject): void => this.record(action);
-    const ignore = (): void => {};
-    const scope = { self, system, actionExecutor, defer: ignore, emit: ignore, logger };
-    return scope as unknown as AnyActorScope;
-  }
-
-  private record({ type, params, info, exec }: ExecutableActionObject): void {
-    const { reaction } = this;
-    if (type === 'xstate.emit') {
-      this.recordEmitted((params as { event: Command }).event);
-    } else if (type === 'xstate.raise') {
-      const { event, id, delay } = params as { event: Message; id?: string; delay?: unknown };
-      // XState would fire at once a timer whose delay is no number.
-      if (delay === undefined && !event.type.startsWith('xstate.after.')) return;
-      if (typeof delay !== 'number' || !(delay >= 0 && delay < Infinity)) {
-        const shown = typeof delay === 'string' ? `"${delay}"` : delay;
-        throw new Error(`the delay "${timerName(id ?? event.type)}" is ${shown}, which is no time`);
-      }
-      const timer = { id: id ?? event.type, delay, event, cancellable: id !== undefined };
-      reaction.timers = [...reaction.timers, timer];
-    } else if (type === 'xstate.cancel') {
-      reaction.timers = [...reaction.timers, { cancel: (params as { sendId: string }).sendId }];
-    } else if (type in REFUSED_ACTIONS) {
-      throw new Error(refusalOf(REFUSED_ACTIONS[type]));
-    } else {
-      exec?.(info, params);
+  /** A standalone machine's failure is a state, which a property judges. Any other is thrown. */
+  private fail(failure: Failure, before: LocalState | undefined, event: Message | undefined): void {
+    if (this.isRepeating) return;
+    const { reaction, machine, leftOut } = this;
+    const { lastRead } = leftOut;
+    if (!this.post && /^Unable to evaluate guard/.test(Object(failure.cause).message)) {
+      const machines = [
+        machine,
+        ...(before?.children ?? []).flatMap((child) => child.machine ?? []),
+      ];
+      this.isRepeating = true;
+      const own = errorOfGuard(machines, () =>
+        before ? this.react(before, event!) : this.start(),
+      );
+      this.isRepeating = false;
+      if (own) Object.assign(failure.cause as Error, { cause: own });
     }
-  }
-
-  private recordEmitted(command: Command): void {
-    if (command.type === 'draw') {
-      const { name, below } = command;
-      if (!Number.isSafeInteger(below) || below < 1) {
-        throw new Error(`it drew "${name}" below ${below}, which is not a positive integer`);
-      }
-      this.reaction.draws = [...this.reaction.draws, { name, below }];
-    } else if (command.type === 'send') {
-      const { to, message } = command;
-      if (typeof message?.type !== 'string')
-        throw new Error(`it sent a message without a type. ${HOW_TO_SEND}`);
-      if (!this.members.has(to)) {
-        throw new Error(`it sent ${message.type} to ${JSON.stringify(to)}, who is not a member`);
-      }
-      const previous = this.reaction.sends.at(-1);
-      // A spread with one more key costs V8 several times as much.
-      const event =
-        previous?.message === message
-          ? previous.event
-          : Object.assign({}, message, { from: this.input.id });
-      if (to === this.input.id) this.mailbox.push(event);
-      else this.reaction.sends.push({ to, message, event });
-    } else {
-      const { type, to } = command as Message;
-      if (to !== undefined && type === type.toUpperCase()) {
-        throw new Error(`it emitted ${type}, which reaches nobody. ${HOW_TO_SEND}`);
-      }
-      this.reaction.outputs = [...this.reaction.outputs, command as Message];
-    }
-  }
-
-  private failure(where: string, cause: unknown): MachineError {
-    const process = `${processName(this.input.id)} of "${this.machine.id}"`;
-    return new MachineError(`${process} failed ${where}: ${messageOf(cause)}`, { cause });
+    const subject = this.outside ? 'The machine' : `${this.self.id} of "${machine.id}"`;
+    const error = describeFailure(failure, subject, { event, leftOut, lastRead });
+    if (this.post) this.stop();
+    if (!this.outside || this.post || !(error instanceof MachineError)) throw error;
+    this.reaction = reaction;
+    reaction.snapshot = {
+      ...reaction.snapshot,
+      status: 'error',
+      error,
+      children: {},
+    } as AnyMachineSnapshot;
   }
 }

@@ -17,15 +17,19 @@ export class LiveActor implements Interpreter {
 
   start(): Reaction {
     const { host } = this;
-    const start = (this.local = host.start());
+    const start = (this.local = this.reaction = host.start());
     const logic: ActorLogic<AnyMachineSnapshot, Message> = {
       config: host.machine.config,
       getInitialSnapshot: () => start.snapshot,
       getPersistedSnapshot: host.machine.getPersistedSnapshot,
-      transition: (_snapshot, event) => (this.reaction = host.react(this.local, event)).snapshot,
+      transition: (_snapshot, event) => {
+        this.reaction = undefined;
+        return (this.reaction = host.react(this.local, event)).snapshot;
+      },
     };
     this.actor = createActor(logic, { id: processName(host.input.id) });
-    this.actor.subscribe({ error: (error) => (this.failure = error) });
+    // A standalone machine's failure comes as a snapshot, which a property judges.
+    this.actor.subscribe({ error: (error) => (this.failure = this.reaction ? undefined : error) });
     this.actor.start();
     return this.logged(start);
   }

@@ -1,5 +1,6 @@
 import type { AnyMachineSnapshot, AnyTransitionDefinition, StateValue } from 'xstate';
-import type { Id, Message } from '../../core/index.js';
+import { timerName, type Id, type Message } from '../../core/index.js';
+import type { Child, Relay } from '../actors/child.js';
 
 /** The state of one instance of a machine between two steps, without its timers. */
 export interface LocalState {
@@ -10,6 +11,8 @@ export interface LocalState {
    * grant when it comes.
    */
   readonly request: 'ignored' | 'cancelled' | undefined;
+  /** The actors below it, each after its parent. Absent if there are none. */
+  readonly children?: readonly Child[];
 }
 
 export interface Send {
@@ -33,9 +36,21 @@ export interface Timer {
   readonly event: Message;
   /** A delayed `raise` without an id cannot be cancelled. */
   readonly cancellable: boolean;
+  /** The addresses of the actor that set it and of the one that gets its event. */
+  readonly actors?: readonly string[];
 }
 
-export type TimerCommand = Timer | { readonly cancel: string };
+/** Refuses a delay that is no time. XState would fire such a timer at once. */
+export function timerOf(event: Message, delay: unknown, id: string | undefined): Timer {
+  if (typeof delay !== 'number' || !(delay >= 0 && delay < Infinity)) {
+    const shown = typeof delay === 'string' ? `"${delay}"` : delay;
+    throw new Error(`the delay "${timerName(id ?? event.type)}" is ${shown}, which is no time`);
+  }
+  return { id: id ?? event.type, delay, event, cancellable: id !== undefined };
+}
+
+/** `stopped` is the address of a child that has ended. Timers from it and to it end too. */
+export type TimerCommand = Timer | { readonly cancel: string } | { readonly stopped: string };
 
 /** One step of one machine: its new state, and the effects that it asks for, each in order. */
 export interface Reaction extends LocalState {
@@ -46,12 +61,22 @@ export interface Reaction extends LocalState {
   readonly outputs: readonly Message[];
   /** The arguments of each `log` action. */
   readonly logs: readonly (readonly unknown[])[];
-  /** The chart's transitions that were taken. */
+  /** The names of the custom actions that were recorded and not called. */
+  readonly actions: readonly string[];
+  /** The events that went between the machine and its children. */
+  readonly relays: readonly Relay[];
+  /** The transitions that were taken, in its chart and in those of its children. */
   readonly transitions: readonly AnyTransitionDefinition[];
   /** The state value and the sorted tags, each only if it changed. */
   readonly state: StateValue | undefined;
   readonly tags: string[] | undefined;
 }
+
+/** A reaction while its step is under way. */
+export type Draft = { -readonly [Key in keyof Reaction]: Reaction[Key] } & {
+  sends: Send[];
+  transitions: AnyTransitionDefinition[];
+};
 
 /** Computes a machine's steps. `Host` does so with XState, and the others wrap a `Host`. */
 export interface Interpreter {

@@ -132,7 +132,8 @@ export class Process implements ProcessState {
 
   /** Takes a message, a timeout or an event of the application. */
   step(input: Input): void {
-    if (input.kind === 'application') this.operationsDone++;
+    if (input.kind === 'application' && !this.operations[this.operationsDone]?.repeats)
+      this.operationsDone++;
     this.apply(input);
     if (this.backlog.length > 0) this.proceed();
   }

@@ -30,14 +30,21 @@ export function afterCommands(
   section: number,
   commands: readonly TimerCommand[],
 ): TimerSet {
-  const [armed, cancellable] = [timers.armed.slice(), timers.cancellable.slice()];
+  let [armed, cancellable] = [timers.armed.slice(), timers.cancellable.slice()];
   for (const command of commands) {
     if ('cancel' in command) {
       const timer = takeHandle(cancellable, command.cancel);
       if (timer) armed.splice(armed.indexOf(timer), 1);
+    } else if ('stopped' in command) {
+      const goesOn = (timer: ArmedTimer): boolean => {
+        const [from, to] = timer.actors ?? [];
+        const isOutOfReach = timer.cancellable && !cancellable.includes(timer);
+        return to !== command.stopped && (from !== command.stopped || isOutOfReach);
+      };
+      [armed, cancellable] = [armed.filter(goesOn), cancellable.filter(goesOn)];
     } else {
-      const { id, delay, event } = command;
-      const timer = { id, delay, event, cancellable: command.cancellable, section };
+      const { id, delay, event, actors } = command;
+      const timer = { id, delay, event, cancellable: command.cancellable, section, actors };
       armed.push(timer);
       if (!timer.cancellable) continue;
       takeHandle(cancellable, id);

@@ -1,5 +1,6 @@
 import type { Family, Identity, JsonObject, PerSection, ProcessView } from '../../core/index.js';
 import type { LocalState } from '../host/reaction.js';
+import { isStuck } from './choices.js';
 import type { Program } from './program.js';
 import type { ProcessState } from './state.js';
 
@@ -13,11 +14,11 @@ export function withSharedKeys(
   shared: JsonObject,
   { keys }: PerSection,
 ): LocalState {
-  const { snapshot, request } = local;
+  const { snapshot, request, children } = local;
   if (snapshot.context === shared) return local;
   const context: Record<string, unknown> = { ...shared };
   for (const key of keys) context[key] = snapshot.context[key];
-  return { snapshot: { ...snapshot, context }, request };
+  return { snapshot: { ...snapshot, context }, request, children };
 }
 
 /**
@@ -26,10 +27,12 @@ export function withSharedKeys(
  */
 export function viewOf(
   { id, role }: Pick<Identity, 'id' | 'role'>,
-  { family, perSection }: Program,
-  { status, backlog, locals }: ProcessState,
+  program: Program,
+  state: ProcessState,
   local: LocalState,
 ): ProcessView {
+  const { family, perSection } = program;
+  const { status, backlog, locals } = state;
   const { value, context } = local.snapshot;
   const paused =
     status === 'paused' || (backlog.length > 0 && backlog.some(({ kind }) => kind === 'timeout'));
@@ -41,6 +44,18 @@ export function viewOf(
     paused,
     crashed: status === 'crashed',
   };
+  if (program.outside) {
+    const isIdle = state.status === 'up' && state.timers[0].armed.length === 0;
+    const { status, output, error, children } = local.snapshot;
+    return Object.assign(view, {
+      status,
+      output,
+      error,
+      children,
+      isStuck: () => isIdle && isStuck(program, local),
+    });
+  }
+  if (local.children) Object.assign(view, { children: local.snapshot.children });
   if (perSection) {
     const shared = locals[0].snapshot;
     view.state = { ...shared.value, ...value };

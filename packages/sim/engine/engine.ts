@@ -25,6 +25,7 @@ import {
   type Timer,
   type TimerChanges,
 } from '../../semantics/index.js';
+import { Choices } from './choices.js';
 import { EventQueue } from './event-queue.js';
 import { Node, type NodeListener } from './node.js';
 import type {
@@ -67,6 +68,7 @@ export class Engine implements NodeListener {
   readonly properties: PropertyTracker;
   readonly interpret: EngineOptions['interpret'];
   private readonly random: Random;
+  private readonly choices: Choices;
   private lastTieBreak = 0;
   /** The move that is being made, if anybody observes it. */
   private move: ProcessMove | undefined;
@@ -84,6 +86,7 @@ export class Engine implements NodeListener {
     this.router = new Router(setup.scenario, options.seed);
     this.properties = new PropertyTracker(setup, (section) => this.messagesIn(section));
     this.random = new Random(options.seed, STREAM.draws);
+    this.choices = new Choices(this, this.random, setup.scenario.delay);
   }
 
   /** Starts everyone who is not down. */
@@ -121,6 +124,9 @@ export class Engine implements NodeListener {
   finishStart(node: Node): void {
     node.process.proceed();
     this.scheduleOperation(node);
+    node.process.locals.forEach(
+      ({ children }, section) => children && this.choices.updateAnswers(node, section),
+    );
     if (!node.process.awaitsReady) return;
     const tieBreak = TIE_BREAK.ready + this.nextTieBreak();
     const at = { time: this.now, tieBreak, removed: false, node: node.index, section: 0 };
@@ -174,6 +180,8 @@ export class Engine implements NodeListener {
     if (item.kind !== 'host') {
       if (item.kind === 'deliver') this.router.remove(item);
       else if (item.kind === 'application') node.operation = undefined;
+      process.step(item);
+    } else if (item.alternatives) {
       process.step(item);
     } else if (item.below !== undefined) {
       node.draws.shift();
@@ -229,7 +237,9 @@ export class Engine implements NodeListener {
     this.route(node, section, reaction, step);
     if (timers) this.scheduleTimers(node, timers);
     for (const draw of reaction.draws) this.scheduleDraw(node, section, draw);
-    if (reaction.tags || kind === 'application') this.scheduleOperation(node);
+    if (reaction.tags || kind === 'application' || node.process.program.outside)
+      this.scheduleOperation(node);
+    if (reaction.children || node.answers.length > 0) this.choices.updateAnswers(node, section);
     if (node.process.program.perSection) this.updateViews(node);
     else this.properties.update(node.index, section, node.view(section));
     if (kind === 'application' || reaction.outputs.length > 0) this.observe(node, input, reaction);
@@ -305,6 +315,7 @@ export class Engine implements NodeListener {
     for (const timer of cancelled) this.removeTimer(node, timer);
     for (const timer of armed) {
       const { section, event, delay } = timer;
+      if (delay > this.choices.longestDelay) this.choices.longestDelay = delay;
       // Thousandths keep a drifting clock's times short in a trace.
       const time = Math.round((this.now + delay / node.clockRate) * 1000) / 1000;
       const tieBreak = this.nextTieBreak();
@@ -344,6 +355,7 @@ export class Engine implements NodeListener {
   /** Keeps the process's next operation in the queue exactly while it is enabled. */
   private scheduleOperation(node: Node): void {
     const operation = node.process.enabledOperation();
+    if (operation?.isOpen) return this.choices.updateEvent(node, operation.after);
     if (node.operation) {
       if (operation && node.operation.position === node.process.operationsDone) return;
       node.operation.removed = true;

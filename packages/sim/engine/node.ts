@@ -34,6 +34,8 @@ export class Node implements ProcessDriver {
   /** In the order of arming. */
   timers: PendingTimer[] = [];
   draws: PendingHostEvent[] = [];
+  /** The next outcome of each child that stands in for a real effect. */
+  answers: PendingHostEvent[] = [];
   ready: PendingHostEvent | undefined;
   operation: PendingOperation | undefined;
   /** The failure detector's next report on each other process. */
@@ -86,13 +88,14 @@ export class Node implements ProcessDriver {
 
   /** Crashes the process, and cancels everything that was to happen here but for messages. */
   crash(): void {
-    const hostEvents = [...this.draws, ...(this.detections?.values() ?? [])];
+    const hostEvents = [...this.draws, ...this.answers, ...(this.detections?.values() ?? [])];
     for (const item of [...this.timers, ...hostEvents, this.ready, this.operation]) {
       if (item) item.removed = true;
     }
     this.process.crash();
     this.timers = [];
     this.draws = [];
+    this.answers = [];
     this.parked = [];
     this.ready = this.operation = this.detections = undefined;
   }

@@ -23,18 +23,26 @@ export interface PendingTimer extends AtProcess {
   readonly timer: ArmedTimer;
 }
 
-export interface PendingOperation extends AtProcess {
+/** Where a process may get any of several events, `event` is the seed's choice among them. */
+interface Choice extends AtProcess {
+  event: Message;
+  alternatives?: readonly Message[];
+}
+
+export interface PendingOperation extends Choice {
   readonly kind: 'application';
   /** How many of the process's operations come before it. */
   readonly position: number;
 }
 
-/** `ready`, `drawn`, or the failure detector's report on `subject`. */
-export interface PendingHostEvent extends AtProcess {
+/** `ready`, `drawn`, a child's outcome, or the failure detector's report on `subject`. */
+export interface PendingHostEvent extends Choice {
   readonly kind: 'host';
   readonly subject?: number;
   /** The bound of a draw. */
   readonly below?: number;
+  /** It happens only if a caller chooses it. */
+  isUnqueued?: true;
 }
 
 export interface PendingFault extends ScheduledEvent {

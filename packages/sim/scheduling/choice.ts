@@ -2,6 +2,7 @@ import {
   canonicalJson,
   QuorateError,
   type Fault,
+  type Message,
   type Move,
   type MovePattern,
   type ProcessMove,
@@ -32,9 +33,12 @@ function isPossible(engine: Engine, item: Pending): boolean {
 
 /** What can happen next, in the order in which the seed would have it. */
 export function possibleItems(engine: Engine): Pending[] {
-  return engine.queue
-    .list()
-    .filter((item): item is Pending => item.kind !== 'fault' && isPossible(engine, item));
+  const unqueued = engine.nodes.flatMap(({ answers }) =>
+    answers.filter(({ isUnqueued }) => isUnqueued),
+  );
+  return [...engine.queue.list(), ...unqueued].filter(
+    (item): item is Pending => item.kind !== 'fault' && isPossible(engine, item),
+  );
 }
 
 /**
@@ -50,11 +54,16 @@ function timeOf(scheduler: Scheduler, item: Pending): number {
   return Math.max(engine.now, Math.min(item.time, first?.time ?? Infinity));
 }
 
-/** The move as a caller sees it before choosing it: a timer is `early` only if it would be. */
-export function offer(scheduler: Scheduler, item: Pending): ProcessMove {
+const alternativesOf = (item: Pending): readonly Message[] | undefined =>
+  'alternatives' in item ? item.alternatives : undefined;
+
+/** The moves that an item stands for, the seed's first. A timer is `early` only if it would be. */
+export function offers(scheduler: Scheduler, item: Pending): ProcessMove[] {
   const move = scheduler.engine.moveOf(item);
   if (move.kind === 'timeout' && timeOf(scheduler, item) >= item.time) delete move.early;
-  return move;
+  const chosen = JSON.stringify(item.event);
+  const others = alternativesOf(item)?.filter((event) => JSON.stringify(event) !== chosen) ?? [];
+  return [move, ...others.map((event) => ({ ...move, event }))];
 }
 
 function candidates(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending[] {
@@ -67,6 +76,7 @@ function candidates(engine: Engine, move: Exclude<Move, Fault> | MovePattern): P
   if (move.kind === 'host') {
     return [
       ...node.draws,
+      ...node.answers,
       ...(node.ready ? [node.ready] : []),
       ...(node.detections?.values() ?? []),
     ];
@@ -92,11 +102,15 @@ function isMeant(wanted: Exclude<Move, Fault> | MovePattern, actual: ProcessMove
 }
 
 function pendingFor(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending | undefined {
-  return candidates(engine, move).find(
-    (candidate) =>
-      (isMessageFault(move) || isPossible(engine, candidate)) &&
-      isMeant(move, engine.moveOf(candidate)),
-  );
+  return candidates(engine, move).find((candidate) => {
+    if (!isMessageFault(move) && !isPossible(engine, candidate)) return false;
+    const actual = engine.moveOf(candidate);
+    if (isMeant(move, actual)) return true;
+    const event = alternativesOf(candidate)?.find((event) =>
+      isMeant(move, { ...actual, event } as ProcessMove),
+    );
+    return event && Object.assign(candidate, { event });
+  });
 }
 
 function find(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending | undefined {

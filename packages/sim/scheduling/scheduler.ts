@@ -10,6 +10,7 @@ import {
 } from '../../core/index.js';
 import { FaultInjector } from './fault-injector.js';
 import { Engine, type EngineOptions } from '../engine/engine.js';
+import { isOptional } from '../engine/choices.js';
 import { explain } from '../analysis/explain.js';
 import { whyDisabled, applyFault, applyMessageFault } from '../engine/faults.js';
 import { interruptsStep, isRunning, type Claim } from '../../semantics/index.js';
@@ -38,6 +39,9 @@ export interface Outcome {
   waiting?: string;
 }
 
+/** A plain machine may poll for ever. Its run ends so many steps after the last outside event. */
+const STANDALONE_IDLE_STEPS = 200;
+
 /** Drawn faults are spread over a fault-free run, or over this many steps of it. */
 const EXPECTED_STEPS_MAX = 100_000;
 const expectedStepsOf = new WeakMap<Setup, number>();
@@ -65,7 +69,9 @@ export class Scheduler {
     const { schedule, faults } = setup.scenario;
     this.engine = new Engine(setup, options);
     this.hasBudgets = Object.keys(faults).some((key) => key !== 'reorder');
-    this.idleStepsMax = Math.max(100_000, 10 * setup.members.length ** 2);
+    this.idleStepsMax = setup.algorithm.standalone
+      ? STANDALONE_IDLE_STEPS
+      : Math.max(100_000, 10 * setup.members.length ** 2);
     this.schedule(schedule);
     this.engine.begin();
     this.judge(false);
@@ -152,7 +158,10 @@ export class Scheduler {
 
   outcome(): Outcome {
     if (this.unsafe) return { verdict: 'violated', ending: 'unsafe', violation: this.unsafe };
-    const ending = this.ending ?? this.endingBefore(this.next());
+    const next = this.next();
+    // Outside events may stop at any point, so a run with nothing else to come may be over.
+    const mayBeOver = next && isOptional(next) && this.engine.queue.list().every(isOptional);
+    const ending = this.ending ?? this.endingBefore(mayBeOver ? undefined : next);
     const unmet = this.engine.properties.unmet();
     const violation = unmet && this.explain(unmet);
     const resumable = this.engine.nodes.some(({ process }) => process.status === 'paused');
@@ -160,7 +169,8 @@ export class Scheduler {
       return { verdict: 'violated', ending, violation };
     }
     if (violation) return { verdict: 'incomplete', ending, waiting: violation.explanation };
-    const done = ending && ending !== 'restless' && this.workIsDone();
+    const done =
+      ending && ending !== 'restless' && ((ending === 'quiet' && mayBeOver) || this.workIsDone());
     return { verdict: done ? 'holds' : 'incomplete', ending };
   }
 
@@ -188,7 +198,8 @@ export class Scheduler {
       if (calm && judged && this.workIsDone()) return 'settled';
     }
     if (engine.steps - lastProgress.step < this.idleStepsMax) return undefined;
-    if (this.pendingFaults.size === 0 && this.workIsDone()) return 'restless';
+    if (this.pendingFaults.size === 0 && this.workIsDone())
+      return setup.algorithm.standalone ? 'settled' : 'restless';
     this.lastProgress.step = engine.steps;
     return undefined;
   }

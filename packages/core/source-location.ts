@@ -1,5 +1,5 @@
 /** Says where in a user's own files an error arose. */
-import { messageOf, QuorateError } from '../core/errors.js';
+import { messageOf, QuorateError } from './errors.js';
 
 /** Gives `file:line` for a position in a bundle, or nothing if the code there is not the user's. */
 export type Locator = (line: number, column: number) => string | undefined;

@@ -1,0 +1,302 @@
+/**
+ * What XState's actors ask of their system: ids, a registry, a scheduler and the relay of events.
+ * This one records timers instead of setting them, and disarms each child as it is created.
+ */
+import type { AnyMachineSnapshot, AnyTransitionDefinition, ExecutableActionObject } from 'xstate';
+import {
+  CHILD_EVENT,
+  comparableError,
+  isCustomAction,
+  messageOf,
+  QuorateError,
+  writtenId,
+} from '../../core/index.js';
+import type { Message, Outcomes } from '../../core/index.js';
+import type { Child, Relay } from './child.js';
+import {
+  addressIn,
+  replaceActors,
+  replaceIn,
+  RUNNING,
+  STOPPED,
+  type ActorInternals,
+} from './references.js';
+import { hasEffects, outcomesOf, STAND_IN } from './stand-in.js';
+import { ActorTree } from './tree.js';
+import type { LeftOut } from '../host/left-out.js';
+import { timerOf, type TimerCommand } from '../host/reaction.js';
+
+/** What the children need of their process's host. */
+export interface SystemHost {
+  readonly outcomes: Readonly<Record<string, Outcomes>> | undefined;
+  readonly leftOut: LeftOut;
+  /** Present where effects are real. It asks for `event` to be given to the process soon. */
+  readonly post: ((event: Message) => void) | undefined;
+  readonly stepping: boolean;
+  noteMicrostep(
+    actor: object,
+    snapshot: AnyMachineSnapshot,
+    taken: AnyTransitionDefinition[],
+  ): void;
+  /** Calls a custom action, or records it. */
+  runCustom(action: ExecutableActionObject): void;
+  emitted(event: Message, byChild: boolean): void;
+  addTimer(command: TimerCommand): void;
+  log(words: unknown[]): void;
+  /** Ends the step with this error, which no `onError` can catch. */
+  abort(error: Error): void;
+}
+
+type Inspection = {
+  type: string;
+  actorRef: ActorInternals;
+  snapshot: AnyMachineSnapshot;
+  _transitions: AnyTransitionDefinition[];
+};
+type Ends = { source: ActorInternals | undefined; target: ActorInternals };
+
+const GONE = '#gone';
+
+export class ActorSystem {
+  readonly tree: ActorTree;
+  /** The actors behind the timer commands and the relays of this step, whose addresses come later. */
+  private readonly timerEnds = new Map<TimerCommand, Ends>();
+  private readonly relayed: (Ends & { event: Message })[] = [];
+  /** What real effects did between steps, by the event that was posted for it. */
+  private readonly posted = new WeakMap<Message, () => void>();
+
+  constructor(
+    private readonly root: ActorInternals,
+    private readonly host: SystemHost,
+  ) {
+    this.tree = new ActorTree(root);
+  }
+
+  /** Whether this step has involved anything but the process's own machine. */
+  get isInUse(): boolean {
+    return this.tree.members.size + this.timerEnds.size + this.relayed.length > 0;
+  }
+
+  /** Starts a step. Real effects live on in their actors, so those are not copied. */
+  open(snapshot: AnyMachineSnapshot, children: readonly Child[] | undefined): AnyMachineSnapshot {
+    if (this.timerEnds.size > 0) this.timerEnds.clear();
+    this.relayed.length = 0;
+    if (this.host.post) return snapshot;
+    this.tree.clear();
+    return children ? this.tree.restore(snapshot, children) : snapshot;
+  }
+
+  /** Ends a step, in which the process has given these timer commands. */
+  close(
+    snapshot: AnyMachineSnapshot,
+    commands: readonly TimerCommand[],
+  ): { children: Child[] | undefined; timers: TimerCommand[]; relays: Relay[] } {
+    const { tree } = this;
+    // A child that has ended may lose its address to a new one, so its timers are settled first.
+    const ended = new Map<ActorInternals | undefined, string>();
+    for (const [actor, { address }] of tree.members) {
+      if (actor._processingStatus !== RUNNING) ended.set(actor, address ?? `#${ended.size}`);
+    }
+    const children = tree.capture(snapshot);
+    const isOfEnded = (command: TimerCommand): boolean =>
+      ended.has(this.timerEnds.get(command)?.source);
+    const addressed = (command: TimerCommand): TimerCommand | TimerCommand[] =>
+      this.addressed(command, ended);
+    const timers = [
+      ...commands.filter(isOfEnded).flatMap(addressed),
+      ...Array.from(ended.values(), (stopped) => ({ stopped })),
+      ...commands.filter((command) => !isOfEnded(command)).flatMap(addressed),
+    ];
+    const relays = this.relayed.map(({ source, target, event }) => ({
+      from: tree.addressOf(source),
+      to: tree.addressOf(target),
+      event,
+    }));
+    const kept = new Set<object>(children.map(({ actor }) => actor));
+    for (const actor of tree.members.keys()) if (!kept.has(actor)) tree.members.delete(actor);
+    return { children: children.length > 0 ? children : undefined, timers, relays };
+  }
+
+  /** Gives a child an outcome, or an event whose delay is over. */
+  deliver(event: Message): void {
+    const posted = this.posted.get(event);
+    if (posted) return posted();
+    // It was posted to a host that has since been replaced.
+    if (event.actor === undefined) return;
+    const actor = this.tree.at(event.actor as string);
+    if (!actor) throw new QuorateError(`It has no child "${event.actor}".`);
+    if (event.type === CHILD_EVENT.receive) {
+      const revived = replaceIn(event.event, (object) => {
+        const address = addressIn(object);
+        return address === undefined ? undefined : this.tree.at(address);
+      });
+      return this._relay(actor, actor, revived as Message);
+    }
+    // An event from a trace is only JSON, and the declared one may hold an Error.
+    const { outcomes = [] } = this.tree.members.get(actor)!;
+    const text = JSON.stringify(event);
+    const outcome = outcomes.find((each) => JSON.stringify(each) === text) ?? event;
+    if (event.type === CHILD_EVENT.send)
+      this._relay(actor, actor._parent!, outcome.event as Message);
+    else actor._send(outcome);
+  }
+
+  /** Stops every child, and with it its real effects. */
+  stopAll(): void {
+    for (const actor of this.tree.members.keys()) actor._stop();
+  }
+
+  // The rest is XState's interface.
+
+  readonly scheduler = {
+    schedule: (
+      source: ActorInternals,
+      target: ActorInternals,
+      event: Message,
+      delay: number,
+      id?: string,
+    ): void => {
+      if (this.isOwn(target)) this.addTimer(timerOf(event, delay, id), { source, target });
+      else this._relay(source, target, event);
+    },
+    cancel: (source: ActorInternals, id: string): void =>
+      this.addTimer({ cancel: id }, { source, target: source }),
+    // `close` cancels the timers of every child that has ended.
+    cancelAll: (): void => {},
+  };
+
+  readonly _logger = (...words: unknown[]): void => this.host.log(words);
+
+  get(systemId: string): ActorInternals | undefined {
+    return this.tree.bySystemId.get(systemId);
+  }
+
+  getAll(): Record<string, ActorInternals> {
+    return Object.fromEntries(this.tree.bySystemId);
+  }
+
+  _bookId(): string {
+    return this.tree.copying ? '' : this.tree.freeId();
+  }
+
+  _register(): void {}
+
+  _unregister(actor: ActorInternals): void {
+    if (this.get(actor.systemId!) === actor) this.tree.bySystemId.delete(actor.systemId!);
+  }
+
+  _set(systemId: string, actor: ActorInternals): void {
+    if ((this.get(systemId) ?? actor) !== actor) {
+      throw new Error(`Actor with system ID '${systemId}' already exists.`);
+    }
+    this.tree.bySystemId.set(systemId, actor);
+  }
+
+  _relay(source: ActorInternals | undefined, target: ActorInternals, event: Message): void {
+    if (this.tree.copying || target._processingStatus === STOPPED) return;
+    const { host } = this;
+    if (!host.stepping) return this.postpone(() => this._relay(source, target, event));
+    if (this.isOwn(target)) {
+      if (source !== target) this.relayed.push({ source, target, event });
+      target._send(source ? this.watched(source, event) : event);
+    } else if (target === this.root._parent) {
+      host.emitted(event, false);
+    } else if (host.post) {
+      target.send(event);
+    } else {
+      host.leftOut.actors.add(target.id);
+    }
+  }
+
+  _sendInspectionEvent(event: Inspection): void {
+    if (event.type === '@xstate.microstep') {
+      this.host.noteMicrostep(event.actorRef, event.snapshot, event._transitions);
+    } else if (event.type === '@xstate.actor') {
+      this.adopt(event.actorRef);
+    }
+  }
+
+  private isOwn(actor: ActorInternals): boolean {
+    return actor === this.root || this.tree.members.has(actor);
+  }
+
+  private postpone(work: () => void): void {
+    if (!this.host.post) {
+      throw new QuorateError(
+        'An actor of a simulation was sent an event between steps. Use a delayed raise.',
+      );
+    }
+    const event = { type: CHILD_EVENT.receive };
+    this.posted.set(event, work);
+    this.host.post(event);
+  }
+
+  /** A new actor reports itself before it computes its first snapshot. */
+  private adopt(actor: ActorInternals): void {
+    const { host } = this;
+    const scope = actor._actorScope;
+    const { actionExecutor, emit } = scope;
+    scope.actionExecutor = (action) =>
+      actionExecutor(
+        isCustomAction(action.type) ? { ...action, exec: () => host.runCustom(action) } : action,
+      );
+    scope.emit = (event: Message): void => {
+      if (!host.stepping) return this.postpone(() => scope.emit(event));
+      host.emitted(event, true);
+      emit(event);
+    };
+    if (this.tree.copying) return;
+    const { id, src, logic } = actor;
+    actor.sessionId = id;
+    const name = typeof src === 'string' && !src.startsWith('xstate.invoke.') ? src : writtenId(id);
+    const declared = host.outcomes?.[name] ?? host.outcomes?.[id];
+    let outcomes: Message[] | undefined;
+    if (!host.post && (declared || hasEffects(logic))) {
+      actor.logic = STAND_IN;
+      host.leftOut.actors.add(name);
+      try {
+        outcomes = outcomesOf(name, logic, declared, actor.options.input);
+      } catch (cause) {
+        host.abort(new QuorateError(`The outcomes of "${name}": ${messageOf(cause)}.`, { cause }));
+      }
+    }
+    this.tree.members.set(actor, { name, outcomes });
+  }
+
+  /** Notes when a machine reads the output of an actor whose outcomes nobody has declared. */
+  private watched(source: ActorInternals, event: Message): Message {
+    const { outcomes, leftOut } = this.host;
+    if (!this.host.post && event.type.startsWith('xstate.error.actor.'))
+      comparableError(event.error);
+    if (source.logic !== STAND_IN || !event.type.startsWith('xstate.done.actor.')) return event;
+    const { name } = this.tree.members.get(source)!;
+    if (outcomes?.[name] ?? outcomes?.[source.id]) return event;
+    return leftOut.watchOutput(name, { type: event.type, actorId: source.id });
+  }
+
+  private addTimer(command: TimerCommand, ends: Ends): void {
+    this.timerEnds.set(command, ends);
+    this.host.addTimer(command);
+  }
+
+  /** The command with addresses in place of actors. */
+  private addressed(
+    command: TimerCommand,
+    ended: ReadonlyMap<unknown, string>,
+  ): TimerCommand | TimerCommand[] {
+    const { source = this.root, target = this.root } = this.timerEnds.get(command) ?? {};
+    const [from, to] = [
+      ended.get(source) ?? this.tree.addressOf(source),
+      ended.has(target) ? GONE : this.tree.addressOf(target),
+    ];
+    const prefix = from && `${from}/`;
+    if ('cancel' in command) return { cancel: prefix + command.cancel };
+    if ('stopped' in command) return command;
+    const encoded = replaceActors(command.event, (actor) => actor.toJSON?.());
+    const isDirect = to === '' && encoded === command.event;
+    const event = isDirect ? encoded : { type: CHILD_EVENT.receive, actor: to, event: encoded };
+    const timer = { ...command, id: prefix + command.id, event, actors: [from, to] };
+    // A timer whose event nobody would get still takes its id from an older one.
+    return to === GONE ? [timer, { stopped: GONE }] : timer;
+  }
+}

@@ -1,0 +1,76 @@
+import type { StateValue } from 'xstate';
+import {
+  CHILD_EVENT,
+  eventName,
+  timerName,
+  writtenId,
+  MachineError,
+  messageOf,
+  processName,
+  stateName,
+  UnhandledRejectionError,
+  type Message,
+} from '../../core/index.js';
+import type { LeftOut, MissingPayload } from './left-out.js';
+
+/** Why a step could not be finished. */
+export interface Failure {
+  readonly cause: unknown;
+  /** What the process's own machine was handling, and where. Neither, as it started. */
+  readonly event?: Message;
+  readonly state?: StateValue;
+  /** The fault is in what the user declared, and not in the machine. */
+  readonly isInput?: boolean;
+}
+
+interface Circumstances {
+  /** The event that began the step. */
+  event: Message | undefined;
+  leftOut: LeftOut;
+  /** A payload that nobody declared, if the step read one. */
+  lastRead: MissingPayload | undefined;
+}
+
+const textOf = (cause: unknown): string =>
+  typeof Object(cause).message === 'string' || typeof cause !== 'object'
+    ? String(Object(cause).message ?? cause)
+    : JSON.stringify(cause);
+
+function placeOf({ event, state }: Failure): string {
+  if (!event || state === undefined) return 'as it started';
+  const where = `in state "${stateName(state)}"`;
+  if (event.type.startsWith('xstate.error.actor.'))
+    return `${where}, when its child "${writtenId(String(event.actorId))}" did`;
+  const from =
+    Object.hasOwn(event, 'from') && typeof event.from === 'number'
+      ? ` from ${processName(event.from)}`
+      : '';
+  return `${where} on ${event.type.startsWith('xstate.after.') ? `after ${timerName(event.type)}` : eventName(event.type)}${from}`;
+}
+
+/** The error to show. It is a `MachineError` only if the machine is to blame. */
+export function describeFailure(failure: Failure, subject: string, step: Circumstances): Error {
+  const { cause } = failure;
+  if (failure.isInput) return cause as Error;
+  const { event, leftOut, lastRead } = step;
+  const isUnhandled =
+    failure.event?.type.startsWith('xstate.error.actor.') && failure.event.error === cause;
+  if (
+    isUnhandled &&
+    event?.type === CHILD_EVENT.error &&
+    JSON.stringify(event.error) === JSON.stringify(cause)
+  ) {
+    const text = `${event.actor} fails in state "${stateName(failure.state!)}", and no onError handles it`;
+    return new UnhandledRejectionError(`${subject} stops: ${text} (${textOf(cause)}).`);
+  }
+  const text = `${subject} failed ${placeOf(failure)}: ${textOf(cause).replace(':\n', ': ')}`;
+  // A payload that was missing earlier may have left `undefined` in the context.
+  const suspects = lastRead
+    ? [lastRead]
+    : /\bundefined\b/.test(messageOf(cause))
+      ? [...leftOut.payloads.values()]
+      : [];
+  return suspects.length > 0
+    ? leftOut.payloadError(text, suspects, cause)
+    : new MachineError(text, { cause });
+}
