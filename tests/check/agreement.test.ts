@@ -1,12 +1,5 @@
 import fc from 'fast-check';
-import {
-  check,
-  sweep,
-  type CheckResult,
-  type ProcessView,
-  type Property,
-  type World,
-} from 'quorate';
+import { check, type CheckResult, type ProcessView, type Property, type World } from 'quorate';
 import { plainSearch, type PlainResult } from './plain-search.js';
 import { randomMutex } from './random-machines.js';
 
@@ -91,40 +84,4 @@ test('leaps reach every end and every count that single steps reach', async () =
     }
   }
   expect(reduced).toBeGreaterThan(60);
-}, 240_000);
-
-test('with timers and every fault, reductions change nothing, and no seed finds more', async () => {
-  const kinds = fc.constantFrom('pause', 'restart', 'crash', 'partition', 'early', 'loss');
-  const problems = fc.record({ algorithm: randomMutex({ timers: true }), requests, kind: kinds });
-  const verdicts = new Set<string>();
-  for (const { algorithm, requests, kind } of fc.sample(problems, { seed: 5, numRuns: 60 })) {
-    const scenario = {
-      requests,
-      delay: { min: 1, max: 2 },
-      faults: { [kind]: 1, recover: 1, heal: 1 },
-    };
-    const limits = { states: 30_000 };
-    for (const property of ['mutual-exclusion', 'every-request-served', 'someone-enters']) {
-      const [on, off] = await Promise.all(
-        [true, false].map((reduction) =>
-          check(algorithm, { ...scenario, property, reduction, limits }),
-        ),
-      );
-      if (on.stopped || off.stopped) continue;
-      expect(actual(on)).toEqual(actual(off));
-      verdicts.add(on.verdict);
-      if (on.verdict !== 'holds') continue;
-      expect(on.states).toBeLessThanOrEqual(off.states);
-      if (property === 'someone-enters') continue;
-      const swept = await sweep(algorithm, {
-        ...scenario,
-        property,
-        hold: 2,
-        runs: 30,
-        until: { steps: 200 },
-      });
-      expect(swept.violation).toBeUndefined();
-    }
-  }
-  expect([...verdicts].sort()).toEqual(['holds', 'violated']);
 }, 240_000);

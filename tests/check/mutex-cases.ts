@@ -101,14 +101,21 @@ export const claimsOf = (row: MutexRow): Judgements =>
   );
 
 /** The checker's answers to the same questions. */
-export async function judge(shipped: Algorithm, row: MutexRow): Promise<Judgements> {
+export async function judge(
+  shipped: Algorithm,
+  row: MutexRow,
+  more: Scenario = {},
+): Promise<Judgements> {
   const claims = claimsOf(row);
   const properties = [
     ...(row.algorithm === 'ping-pong' ? [onePing] : []),
     ...(claims.timestampOrder ? [timestampOrder] : []),
   ];
   const ask = async (property?: string) => {
-    const result = await check({ ...shipped, properties }, { ...settingsOf(row), property });
+    const result = await check(
+      { ...shipped, properties },
+      { ...settingsOf(row), ...more, property },
+    );
     expect(result.verdict).not.toBe('incomplete');
     const steps = result.violation?.steps.length;
     return { verdict: result.verdict === 'holds' ? 'holds' : 'breaks', steps } as const;

@@ -33,17 +33,19 @@ function toTransition({ target, flips, sends }: Rule) {
 }
 
 /** Small mutexes with random rules. Most are wrong, in every way that there is. */
-export const randomMutex = ({ timers = false } = {}) =>
+export const randomMutex = ({ timers = false, scale = 1 } = {}) =>
   fc
     .record({
       acquire: rule(2, STATES),
       release: rule(1, STATES),
       // Per state and message: the rule if the bit is set, and the rule if it is not.
       receive: fc.array(rule(1, STATES), { minLength: 12, maxLength: 12 }),
-      timeout: rule(0, ['idle', 'held']),
+      timeout: rule(1, STATES),
+      // A second timer makes a holder leave by itself.
+      lease: timers ? fc.option(fc.integer({ min: 1, max: 4 })) : fc.constant(null),
       delay: fc.integer({ min: 1, max: 3 }),
     })
-    .map(({ acquire, release, receive, timeout, delay }): Algorithm => {
+    .map(({ acquire, release, receive, timeout, lease, delay }): Algorithm => {
       const rules = receive.map(toTransition);
       const guard = ({ context }: { context: { bit: number } }) => context.bit === 1;
       const state = (name: string, on: object) => ({
@@ -62,9 +64,12 @@ export const randomMutex = ({ timers = false } = {}) =>
           idle: state('idle', { acquire: { ...toTransition(acquire), target: 'wanting' } }),
           wanting: {
             ...state('wanting', {}),
-            after: timers ? { [delay]: toTransition(timeout) } : {},
+            after: timers ? { [delay * scale]: toTransition(timeout) } : {},
           },
-          held: state('held', { release: { ...toTransition(release), target: 'idle' } }),
+          held: {
+            ...state('held', { release: { ...toTransition(release), target: 'idle' } }),
+            after: timers && lease ? { [lease * scale]: 'idle' } : {},
+          },
         },
       });
       return { name: 'random', family: 'mutex', machine };

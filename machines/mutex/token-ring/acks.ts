@@ -4,7 +4,8 @@
  * Whoever gets the token says so. A sender that hears nothing takes its successor for dead, and
  * sends the token to the process after it.
  *
- * Assumes    reliable channels with a bounded delay, and that nobody crashes with the token
+ * Assumes    reliable channels with a bounded delay, and that nobody crashes with the token or
+ *            in the step that acknowledges it
  * Guarantees mutual exclusion and entry within one lap, past crashed members. A lost ACK or a
  *            premature timeout makes a second token
  * Costs      2 messages per hop, and 1 message and a timeout for each crash that is found
@@ -121,7 +122,7 @@ export const tokenRingAcks = defineAlgorithm({
   machine,
   description: 'A token ring that skips a successor who does not acknowledge.',
   traits: ['token', 'dynamic', 'ring'],
-  assumptions: ['reliable channels', 'bounded delay', 'no crash of the holder'],
+  assumptions: ['reliable channels', 'bounded delay', 'no crash while holding or acknowledging'],
   cost: '2 to ∞',
   delays: { entry: '0 to n−1', synchronization: '1 to n−1' },
   options: {

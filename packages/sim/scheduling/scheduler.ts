@@ -102,6 +102,13 @@ export class Scheduler {
   }
 
   injectFault(fault: Fault): void {
+    // In the seed's run, the scheduled faults before this one came and found nothing to strike.
+    const due = [...this.pendingFaults].filter(({ time }) => time <= this.engine.now);
+    for (const pending of due.sort((a, b) => a.time - b.time)) {
+      if (!isFault(pending.fault)) continue;
+      if (!whyDisabled(this.engine, pending.fault)) break;
+      this.close(pending);
+    }
     // A replay makes the scheduled faults itself, and they must not strike twice.
     const same = canonicalJson({ ...fault, lost: undefined, at: this.engine.now });
     const scheduled = [...this.pendingFaults].find(
