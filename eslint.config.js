@@ -2,6 +2,7 @@ import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
+import noImportCycle from './lint/no-import-cycle.js';
 
 /** Imports point down only. Each folder lists the folders that it may import. */
 const mayImport = {
@@ -83,7 +84,9 @@ export default defineConfig(
   { files: ['**/*.{js,mjs}'], languageOptions: { globals: globals.node } },
   {
     files: ['{packages,machines}/**/*.{ts,tsx}'],
+    plugins: { quorate: { rules: { 'no-import-cycle': noImportCycle } } },
     rules: {
+      'quorate/no-import-cycle': 'error',
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       eqeqeq: 'error',
     },

@@ -9,6 +9,11 @@ test.each([
   ['packages/sim/x.ts', "export * from '../../machines/index.js';", 'no-restricted-imports'],
   ['machines/mutex/x.ts', "export * from '../../packages/sim/index.js';", 'no-restricted-imports'],
   ['packages/check/x.ts', "export * from 'node:fs';", 'no-restricted-imports'],
+  [
+    'packages/core/errors.ts',
+    "export type { Setup } from './index.js';",
+    'quorate/no-import-cycle',
+  ],
   ['machines/mutex/x.ts', 'export const now = Date.now();', 'no-restricted-globals'],
   ['machines/mutex/x.ts', 'export const coin = Math.random();', 'no-restricted-properties'],
 ])('the linter refuses in %s: %s', async (file, code, rule) => {

@@ -14,6 +14,8 @@ import { Simulation, type SystemOptions } from './system.js';
 export interface ReplayOptions extends Omit<SystemOptions, 'trace'> {
   /** Stop after so many steps, and the automatic ones that belong to the last. */
   steps?: number;
+  /** Called at the start, and after each move with its automatic steps. */
+  afterMove?(system: Simulation): void;
 }
 
 /** A step of a trace does not do what it says. `index` leads a reader of files to its line. */
@@ -43,6 +45,7 @@ export function replay(
     new ReplayMismatchError(algorithm.name, index, reason);
   const { cycleStart = Infinity } = trace.violation ?? {};
   let unmet: Violation | undefined;
+  options.afterMove?.(system);
   for (let index = 0; index < count || index < system.steps.length; index++) {
     const recorded = trace.steps[index];
     if (index === system.steps.length && index >= cycleStart) unmet ??= system.unmet();
@@ -51,6 +54,7 @@ export function replay(
     } catch (error) {
       throw error instanceof MoveNotEnabledError ? mismatch(index, error.message) : error;
     }
+    if (index === system.steps.length - 1) options.afterMove?.(system);
     const actual = system.steps[index];
     if (!recorded) throw mismatch(index, `the trace ends before "${moveName(actual)}".`);
     if (!isSame(recorded, actual)) {

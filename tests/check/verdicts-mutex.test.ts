@@ -22,10 +22,10 @@ const DIFFERENCES: Record<string, Judgements> = {
 /** The reference's crashes come between two steps. Ours may also lose messages of the last one. */
 const INTERRUPTED: Record<string, Judgements> = {
   // A lost request, or a lost answer, makes these counterexamples shorter.
-  'lamport, n = 2: requests 2,2; restart': { safety: breaks(8) },
+  'lamport, n = 2: requests 2,2; restart': { liveness: breaks(8) },
   'maekawa, n = 3: plane quorums; requests 2,1,1; restart': { liveness: breaks(5) },
   'ra-token, n = 3: requests 2,1,1; restart': { liveness: breaks(7) },
-  'ricart-agrawala, n = 3: requests 1,1,1; restart': { safety: breaks(7) },
+  'ricart-agrawala, n = 3: requests 1,1,1; restart': { liveness: breaks(7) },
   // A process passes the token on, and its ACK dies with it. The sender then makes a second token.
   'token-ring-acks, n = 3: requests 1,1,1; crash': { safety: { verdict: 'breaks' } },
   'token-ring-acks, n = 3: requests 1,1,1; restart': { safety: { verdict: 'breaks' } },
