@@ -1,4 +1,4 @@
-import type { AnyStateMachine } from 'xstate';
+import { initialTransition, type AnyStateMachine } from 'xstate';
 import { DELAYS_PER_LEASE } from '../../machines/election/majority/leases.js';
 import { electedLock } from '../../machines/mutex/elected-lock/elected-lock.js';
 import {
@@ -13,28 +13,24 @@ import {
   type ProcessInput,
 } from '../core/index.js';
 import type { Inspector } from '../inspect/index.js';
+import { resolveMembers, type Members } from './members.js';
 import { memory } from './transports/memory.js';
 import { quote, type Report } from './problems.js';
 import type { Storage } from './runtime/storage.js';
 import type { Transport } from './transports/transport.js';
 import { WIRE_VERSION } from './wire/frame.js';
 
-export interface JoinOptions {
-  /** This node's name: any text. */
-  id: string;
-  /** Every node's name, this one's included, in any order. All must give the same. */
-  members: readonly string[];
+/** What `deploy` and `join` both take. */
+interface NodeOptions {
   /** By default, one in-memory network that the whole thread shares. */
   transport?: Transport;
-  /** How long a leader or a holder may be silent before it loses its place. All must agree. */
+  /** How long a node may be silent before it loses its place. All must agree. */
   leaseMs?: number;
-  /** Keeps terms and tokens rising across restarts whatever the wall clock does. */
+  /** Keeps the algorithm's `durable` keys, such as terms and tokens, across restarts. */
   storage?: Storage;
-  /** Any mutex or election. By default `electedLock`, which is both. */
-  algorithm?: Algorithm;
-  /** The algorithm's own options. */
+  /** The algorithm's own options. All must agree. */
   options?: JsonObject;
-  /** Tells an algorithm without leases that this node has run before and lost its state. */
+  /** Says that this node has run before and lost its state, in case no peer remembers that. */
   restarted?: boolean;
   /** By default, problems go to `console.warn`. */
   onProblem?: Report;
@@ -42,14 +38,37 @@ export interface JoinOptions {
   inspect?: Inspector;
 }
 
-export interface Settings extends JoinOptions {
-  /** Sorted. A member's place in it, counted from 1, is its id in the statechart. */
+export interface JoinOptions extends NodeOptions {
+  /** This node's name: any text. */
+  id: string;
+  /** Every node's name, this one's included, in any order. All must give the same. */
+  members: readonly string[];
+  /** Any mutex or election. By default `electedLock`, which is both. */
+  algorithm?: Algorithm;
+}
+
+export interface DeployOptions extends NodeOptions {
+  /** This node's name: any text. */
+  id: string;
+  /** Every node's name, in a list or by role. All must give the same. */
+  members: Members;
+  /** This process's own input, as in a scenario's `inputs`. */
+  input?: JsonObject;
+}
+
+export interface Settings extends NodeOptions {
+  /** Under `join`, a mutex runs once per lock name. Under `deploy`, every chart runs once. */
+  caller: 'join' | 'deploy';
+  id: string;
+  /** A member's place in it, counted from 1, is its id in the statechart. */
   members: readonly string[];
   transport: Transport;
   leaseMs: number;
   algorithm: Algorithm;
   /** What this node runs. */
   machine: AnyStateMachine;
+  /** The algorithm's `durable` keys that this node's machine has. */
+  durable: readonly string[];
   /** The algorithm declares `deadlines`, so it has leases, terms and tokens of its own. */
   leased: boolean;
   input: ProcessInput;
@@ -57,22 +76,25 @@ export interface Settings extends JoinOptions {
   config: string;
 }
 
-export const ID_LENGTH_MAX = 256;
-const MEMBERS_MAX = 64;
-const LEASE_MS = { min: 40, usual: 600, max: 3_600_000 };
+/**
+ * The usual lease outlasts 5 s of blocking, a heartbeat and a few round trips of 500 ms. An algorithm
+ * without leases loses nothing when it is late, and its timeouts follow from the shorter time.
+ */
+const LEASE_MS = { min: 40, usual: 600, unleased: 600, max: 3_600_000 };
 
-const TYPES = {
+const SHARED_TYPES = {
   id: 'string',
   members: 'object',
   transport: 'object',
   leaseMs: 'number',
   storage: 'object',
-  algorithm: 'object',
   options: 'object',
   restarted: 'boolean',
   onProblem: 'function',
   inspect: 'object or function',
-} satisfies Record<keyof JoinOptions, string>;
+};
+const JOIN_TYPES: Record<keyof JoinOptions, string> = { ...SHARED_TYPES, algorithm: 'object' };
+const DEPLOY_TYPES: Record<keyof DeployOptions, string> = { ...SHARED_TYPES, input: 'object' };
 
 let threadNetwork: Transport | undefined;
 
@@ -90,65 +112,45 @@ export function checkOptions(where: string, given: object, types: Record<string,
   }
 }
 
-function sortMembers({ id, members }: JoinOptions): string[] {
-  if (id === undefined || !Array.isArray(members)) {
+function checkParts(where: string, { transport, storage, leaseMs }: NodeOptions): void {
+  if (transport && typeof transport.connect !== 'function') {
+    throw new QuorateError(`${where}: "transport" must be one such as broadcastChannel('jobs').`);
+  }
+  const { min, max } = LEASE_MS;
+  if (leaseMs !== undefined && !(Number.isInteger(leaseMs) && leaseMs >= min && leaseMs <= max)) {
     throw new QuorateError(
-      `join needs an id and a list, as in { id: 'a', members: ['a', 'b', 'c'] }.`,
+      `${where}: "leaseMs" must be a whole number from ${min} to ${max}, not ${leaseMs}.`,
     );
   }
-  if (members.length > MEMBERS_MAX) {
-    throw new QuorateError(`join: ${members.length} members are more than ${MEMBERS_MAX}.`);
-  }
-  for (const [index, member] of members.entries()) {
-    if (typeof member !== 'string' || member.length > ID_LENGTH_MAX) {
-      const wanted = `text of at most ${ID_LENGTH_MAX} characters`;
-      throw new QuorateError(`join: members[${index}] must be ${wanted}.`);
-    }
-    if (members.indexOf(member) < index) {
-      throw new QuorateError(`join: the member ${quote(member)} is listed twice.`);
-    }
-  }
-  if (!members.includes(id)) {
-    throw new QuorateError(`join: ${quote(id)} is not among the members. ${suggest(id, members)}`);
-  }
-  return members.toSorted();
-}
-
-function checkParts({ transport, storage, leaseMs, algorithm, leased, options }: Settings): void {
-  if (typeof transport.connect !== 'function') {
-    throw new QuorateError(`join: "transport" must be one such as broadcastChannel('jobs').`);
-  }
-  if (!Number.isInteger(leaseMs) || leaseMs < LEASE_MS.min || leaseMs > LEASE_MS.max) {
-    const range = `${LEASE_MS.min} to ${LEASE_MS.max}`;
-    throw new QuorateError(`join: "leaseMs" must be a whole number from ${range}, not ${leaseMs}.`);
-  }
-  const { name: family } = familyOf(algorithm);
-  if (family !== 'mutex' && family !== 'election') {
-    throw new QuorateError(`join: "${algorithm.name}" is neither a mutex nor an election.`);
-  }
-  if (leased && Object.keys(options ?? {}).length > 0) {
-    throw new QuorateError(`join: "${algorithm.name}" takes no "options" here. Set "leaseMs".`);
-  }
-  if (!storage) return;
-  if (typeof storage.load !== 'function' || typeof storage.save !== 'function') {
-    throw new QuorateError('join: "storage" must have the methods load() and save(text).');
-  }
-  if (!algorithm.durable || (family === 'mutex' && !leased)) {
-    throw new QuorateError(`join: "${algorithm.name}" has no use for "storage".`);
+  if (storage && (typeof storage.load !== 'function' || typeof storage.save !== 'function')) {
+    throw new QuorateError(`${where}: "storage" must have the methods load() and save(text).`);
   }
 }
 
-export function resolveSettings(given: JoinOptions): Settings {
-  checkOptions('join', given ?? {}, TYPES);
-  const members = sortMembers(given ?? {});
+function durableKeysOf(
+  algorithm: Algorithm,
+  machine: AnyStateMachine,
+  input: ProcessInput,
+): string[] {
+  const [{ context }] = algorithm.roles ? initialTransition(machine, input) : [{ context: null }];
+  return (algorithm.durable ?? []).filter((key) => !context || key in context);
+}
+
+function resolve(caller: Settings['caller'], algorithm: Algorithm, given: DeployOptions): Settings {
+  const { id, options = {} } = given;
+  const { members, nodes } = resolveMembers(caller, algorithm, id, given.members);
   const transport = given.transport ?? (threadNetwork ??= memory());
-  const leaseMs = given.leaseMs ?? transport.leaseMs ?? LEASE_MS.usual;
-  const { algorithm = electedLock, options = {} } = given;
-  assertAlgorithm(algorithm);
   const leased = algorithm.deadlines !== undefined;
-  const setup = new Setup(algorithm, { nodes: members.length, requests: 0, options });
+  const leaseMs =
+    given.leaseMs ?? Math.max(transport.leaseMs ?? 0, LEASE_MS[leased ? 'usual' : 'unleased']);
+  checkParts(caller, { ...given, leaseMs });
+  const index = members.indexOf(id);
+  const inputs = { [index + 1]: given.input ?? {} };
+  const setup = new Setup(algorithm, { nodes, requests: 0, options, inputs });
+  const machine = setup.machineOf(index);
   const input = {
-    ...setup.inputOf(members.indexOf(given.id)),
+    ...Object.fromEntries(setup.openInputs(index).map(([name]) => [name, 0])),
+    ...setup.inputOf(index),
     // A link loses nothing without saying so, so the chart need not repeat itself.
     ...(leased && { lease: leaseMs, repeatEvery: 0 }),
     maxDelay: Math.floor(leaseMs / DELAYS_PER_LEASE),
@@ -160,19 +162,34 @@ export function resolveSettings(given: JoinOptions): Settings {
     leaseMs,
     members,
     options,
+    ...(algorithm.roles && { roles: nodes }),
     wire: WIRE_VERSION,
   });
-  const settings = {
-    ...given,
-    members,
-    transport,
-    leaseMs,
-    algorithm,
-    machine: setup.machineOf(members.indexOf(given.id)),
-    leased,
-    input,
-    config,
-  };
-  checkParts(settings);
-  return settings;
+  const durable = durableKeysOf(algorithm, machine, input);
+  const resolved = { members, transport, leaseMs, machine, durable, leased, input, config };
+  return { ...given, caller, algorithm, ...resolved };
+}
+
+export function resolveDeployment(algorithm: Algorithm, given: DeployOptions): Settings {
+  assertAlgorithm(algorithm);
+  checkOptions('deploy', given ?? {}, DEPLOY_TYPES);
+  return resolve('deploy', algorithm, given ?? {});
+}
+
+export function resolveSettings(given: JoinOptions): Settings {
+  checkOptions('join', given ?? {}, JOIN_TYPES);
+  const { algorithm = electedLock, options = {}, storage } = given ?? {};
+  assertAlgorithm(algorithm);
+  const { name, deadlines, durable } = algorithm;
+  const { name: family } = familyOf(algorithm);
+  if (family !== 'mutex' && family !== 'election') {
+    throw new QuorateError(`join: "${name}" is neither a mutex nor an election. Use deploy.`);
+  }
+  if (deadlines && Object.keys(options).length > 0) {
+    throw new QuorateError(`join: "${name}" takes no "options" here. Set "leaseMs".`);
+  }
+  if (storage && (!durable || (family === 'mutex' && !deadlines))) {
+    throw new QuorateError(`join: "${name}" has no use for "storage".`);
+  }
+  return resolve('join', algorithm, given ?? {});
 }

@@ -1,6 +1,7 @@
 import { messageOf, type Message } from '../../core/index.js';
 import type { Reaction } from '../../semantics/index.js';
 import { inspectorObserver } from '../../inspect/index.js';
+import type { Group } from '../group/group.js';
 import type { Section } from './instances.js';
 import type { Report } from '../problems.js';
 import type { Settings } from '../settings.js';
@@ -10,11 +11,15 @@ export type Inspection = (section: Section, event: Message | undefined, reaction
 const BACKLOG_MAX = 2000;
 
 /** Shows a node's steps, and its messages to and from its peers, in the XState inspector. */
-export function inspection(settings: Settings, report: Report): Inspection | undefined {
-  const { inspect, members, input } = settings;
+export function inspection(
+  settings: Settings,
+  group: Group,
+  report: Report,
+): Inspection | undefined {
+  const { inspect, input } = settings;
   if (!inspect) return undefined;
   const observer = inspectorObserver(inspect, {
-    nameOf: (node) => members[node - 1],
+    nameOf: (node) => group.nameOf(node),
     backlogMax: BACKLOG_MAX,
   });
   const show: Inspection = (section, event, reaction) => {

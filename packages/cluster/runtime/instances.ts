@@ -23,7 +23,7 @@ import {
 } from '../../semantics/index.js';
 import type { Settings } from '../settings.js';
 import { Hosts } from './hosts.js';
-import type { Timer, Timers } from './timers.js';
+import { Timers, type Timer } from './timers.js';
 
 /** A lock's name, or `undefined` for the part of the chart that all locks share. */
 export type Section = string | undefined;
@@ -75,7 +75,7 @@ export class Instances implements ProcessDriver {
     unreachable: readonly Id[] = [],
   ) {
     const { algorithm, machine } = settings;
-    const hasNames = familyOf(algorithm).grant !== undefined;
+    const hasNames = settings.caller === 'join' && familyOf(algorithm).grant !== undefined;
     const program = new Program(algorithm, machine, hasNames);
     const hostOf = (section: number): Host =>
       new Host(program.partOf(section).machine, input, program);
@@ -88,6 +88,19 @@ export class Instances implements ProcessDriver {
       this.named = { host, idle: this.ownState(start.snapshot) };
     }
     this.process.start(input, this.shared ? 1 : 0, unreachable);
+  }
+
+  /** The chart in its initial state, with no effect on the world. */
+  static inert(settings: Settings, input: ProcessInput): Instances {
+    const ignore = (): void => {};
+    const ports = {
+      isInert: true,
+      send: ignore,
+      store: ignore,
+      stepped: ignore,
+      timers: new Timers(ignore),
+    };
+    return new Instances(settings, input, { ...ports, requestTurn: ignore, requestWaking: ignore });
   }
 
   get sharedSnapshot(): AnyMachineSnapshot | undefined {
@@ -156,7 +169,13 @@ export class Instances implements ProcessDriver {
   }
 
   /** Tells every section, and those that start later, what the failure detector has found. */
-  detect(type: 'suspect' | 'trust', id: Id): void {
+  detect(type: 'suspect' | 'trust' | 'stopped', id: Id): void {
+    if (type === 'stopped') {
+      for (const name of [undefined, ...this.names()]) {
+        if (this.hostOf(name)?.handles(type)) this.dispatch(name, { type, id });
+      }
+      return;
+    }
     if (detectionOf(this.process, id, type === 'suspect') !== type) return;
     this.process.detect(type, id);
     this.proceed();

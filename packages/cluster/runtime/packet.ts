@@ -16,16 +16,23 @@ export interface Packet {
   post?: Json;
 }
 
+/** No peer sends an event of the host or of a timer. Those of `join` all begin in lower case. */
+const HOST_EVENT = /^(xstate\.|(ready|suspect|trust|stopped|drawn|wake)$)/;
+const LOWER_CASE = /^\p{Ll}/u;
+
 /** A number stands for a count, and a list for a list of counts. */
 function isLike(value: unknown, sample: unknown): boolean {
   if (Array.isArray(sample)) return Array.isArray(value) && value.every(isCount);
   return typeof sample === 'number' ? isCount(value) : typeof value === typeof sample;
 }
 
-function matches(message: Message, sample: object | undefined): boolean {
+const hasSameType = (value: unknown, sample: unknown): boolean =>
+  value === null || sample === null || typeof value === typeof sample;
+
+function matches(message: Message, sample: object | undefined, fits: typeof isLike): boolean {
   if (!sample) return false;
   for (const key in sample) {
-    if (!isLike(message[key], sample[key as keyof object])) return false;
+    if (!fits(message[key], sample[key as keyof object])) return false;
   }
   return true;
 }
@@ -33,7 +40,7 @@ function matches(message: Message, sample: object | undefined): boolean {
 /** Whether a peer's packet may be given to the chart. */
 export function isPacket(
   value: unknown,
-  { algorithm: { messages } }: Settings,
+  { algorithm: { messages }, caller }: Settings,
   instances: Instances,
 ): value is Packet {
   if (typeof value !== 'object' || value === null) return false;
@@ -43,9 +50,9 @@ export function isPacket(
   if (!(isName || section === undefined) || !instances.hostOf(section) || !isCount(clock))
     return false;
   if (message === undefined) return isName;
-  // Events of the application, the host and the timers begin in lower case, and no peer sends them.
-  if (typeof message?.type !== 'string' || /^\p{Ll}/u.test(message.type)) return false;
+  if (typeof message?.type !== 'string') return false;
+  if ((caller === 'join' ? LOWER_CASE : HOST_EVENT).test(message.type)) return false;
   if (!messages) return true;
   const sample = messages.find(({ type }) => type === message.type);
-  return matches(message, sample);
+  return matches(message, sample, caller === 'join' ? isLike : hasSameType);
 }

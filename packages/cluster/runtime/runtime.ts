@@ -5,57 +5,46 @@ import {
   type Json,
   type JsonObject,
   type Message,
+  type ProcessInput,
 } from '../../core/index.js';
-import { inspection, type Inspection } from './inspection.js';
-import { Instances, type Section } from './instances.js';
-import { Mesh } from '../wire/mesh.js';
-import { TICKS_PER_LEASE } from '../wire/ticks.js';
+import { durablePart } from '../../semantics/index.js';
 import { within } from '../deadline.js';
-import { BadLinks } from './obstacles.js';
-import { groupTime, hasEnoughAnswers, listeningTimeMs, needsEveryAnswer } from './startup.js';
-import { isPacket, type Packet } from './packet.js';
+import { FixedGroup } from '../group/fixed-group.js';
+import type { Group } from '../group/group.js';
+import { NextTick } from '../next-tick.js';
 import { quote, type Problem, type Report } from '../problems.js';
 import type { Settings } from '../settings.js';
-import { StorageWriter } from './storage.js';
-import { Timers } from './timers.js';
-import { NextTick } from '../next-tick.js';
+import { Mesh } from '../wire/mesh.js';
+import { TICKS_PER_LEASE } from '../wire/ticks.js';
+import { inspection, type Inspection } from './inspection.js';
+import { Instances, type Section } from './instances.js';
+import { isPacket, type Packet } from './packet.js';
+import { StepLoop } from './step-loop.js';
+import { STORAGE_STALLED, StorageWriter } from './storage.js';
 
 const PATIENCE_MS_MIN = 500;
-const STORAGE_STALLED = 'The storage has not finished a save, and this node waits until it has.';
 
-const ignore = (): void => {};
-const inertPorts = (): ConstructorParameters<typeof Instances>[2] => ({
-  timers: new Timers(ignore),
-  send: ignore,
-  store: ignore,
-  requestTurn: ignore,
-  requestWaking: ignore,
-  stepped: ignore,
-});
-
-interface RuntimeListener {
+export interface RuntimeListener {
   /** The instance has taken steps. For `undefined`, a peer may have come or gone instead. */
   changed(section: Section): void;
   /** The turn that was asked for has come. */
-  turn(): void;
+  turn?(): void;
   /** Another node, or this one, has called `post`. */
   posted?(from: string, value: Json): void;
+  /** The chart has emitted an output. */
+  emitted?(output: Message): void;
   /** The node cannot go on. */
   failed(error: QuorateError): void;
 }
 
-/**
- * Runs a node's chart on real time and real links. Every event is handled in one order: overdue
- * timers fire, the chart takes its steps, the application hears of them, and only then, once any
- * storage has caught up, do messages leave.
- */
+/** Runs a node's chart on real time and real links, for `deploy` and for `join`. */
 export class Runtime {
   readonly mesh: Mesh;
-  readonly timers = new Timers(() => this.runToCompletion(undefined, 'now'));
+  readonly group: Group;
   readonly turn = new NextTick(() =>
-    this.runToCompletion(() => {
+    this.loop.run(() => {
       this.instances.wakeSome();
-      this.listener.turn();
+      this.listener.turn?.();
     }, 'now'),
   );
   /** Until the chart starts, these stand still in their initial state. */
@@ -64,19 +53,20 @@ export class Runtime {
   suspended = true;
   /** While true, frames are ignored, as a process that is paused ignores them. */
   frozen = false;
+  private readonly loop = new StepLoop({
+    begin: () => this.started && this.instances.proceed(),
+    changed: (section) => this.listener.changed(section),
+    end: (sending) =>
+      sending === 'now' ? this.flush() : this.mesh.hasUnsent && this.turn.request(),
+    failed: (error) => this.fail('failure', error),
+  });
   private readonly writer: StorageWriter | undefined;
   private readonly inspection: Inspection | undefined;
-  private readonly badLinks: BadLinks;
-  private readonly changed = new Set<Section>();
-  /** Steps that came up while another was under way. */
-  private readonly workQueue: (() => void)[] = [];
   /** Present until the chart has started. `events` are those of the application meanwhile. */
-  private startup:
-    | { stored?: JsonObject; needsAll: boolean; listened: boolean; events: (() => void)[] }
-    | undefined;
+  private startup: { stored?: JsonObject; events: (() => void)[] } | undefined = { events: [] };
+  /** A Lamport clock, for a chart without terms or tokens of its own. */
   private clock = 0;
   private clockFloor: number | undefined;
-  private state: 'new' | 'idle' | 'busy' | 'stopped' = 'new';
 
   constructor(
     readonly settings: Settings,
@@ -84,43 +74,50 @@ export class Runtime {
     readonly report: Report,
   ) {
     const { id, leaseMs, storage } = settings;
+    const { loop } = this;
     const detect = (type: 'suspect' | 'trust' | 'stopped') => (peer: string) => {
-      this.changed.add(undefined);
-      if (!this.startup) this.workQueue.push(() => this.detect(type, peer));
+      loop.changed.add(undefined);
+      if (this.started) loop.queue.push(() => this.instances.detect(type, this.group.idOf(peer)));
     };
     this.mesh = new Mesh(
       settings,
       {
-        packet: (from, packet) => this.workQueue.push(() => this.deliver(from, packet)),
+        packet: (from, packet) => loop.queue.push(() => this.deliver(from, packet)),
         suspect: detect('suspect'),
         trust: detect('trust'),
         stopped: detect('stopped'),
-        updated: (peer) => {
-          if (peer) this.badLinks.update(peer);
-          this.review();
-        },
-        firstEcho: (delayMs) =>
-          this.timers.arm(listeningTimeMs(delayMs), 'wait', () => this.stopListening()),
+        updated: () => this.review(),
+        after: (delayMs, work) => this.after(delayMs, work),
         // The duplicate may still vote for up to a tick after the last frame that we see from it.
         duplicateSeenAtStartup: () =>
-          this.startup ?? this.instances.restartStartupWait(leaseMs / TICKS_PER_LEASE),
+          this.started && this.instances.restartStartupWait(leaseMs / TICKS_PER_LEASE),
         evicted: () => this.fail('duplicate-id', `another node has the id ${quote(id)}`),
       },
       report,
     );
-    this.badLinks = new BadLinks(settings, this.mesh, report);
-    this.inspection = inspection(settings, report);
-    const refresh = (): void => this.runToCompletion(() => this.changed.add(undefined), 'now');
-    const onStall = (): void => {
-      report({ kind: 'storage', message: STORAGE_STALLED });
-      refresh();
-    };
-    const onSaved = (error?: Error): void => (error ? this.fail('failure', error) : refresh());
-    this.writer = storage && new StorageWriter(storage, this.patienceMs, onStall, onSaved);
+    this.group = new FixedGroup(settings, this.mesh);
+    this.inspection = inspection(settings, this.group, report);
+    this.writer =
+      storage &&
+      new StorageWriter(storage, this.patienceMs, {
+        run: (work) => loop.run(() => (work(), loop.changed.add(undefined)), 'now'),
+        stalled: () => report({ kind: 'storage', message: STORAGE_STALLED }),
+        failed: (error) => this.fail('failure', error),
+      });
+  }
+
+  get timers(): StepLoop['timers'] {
+    return this.loop.timers;
   }
 
   get started(): boolean {
     return !this.startup;
+  }
+
+  /** The name of the leader that the chart follows. */
+  get leader(): string | undefined {
+    const { leader } = this.instances.context;
+    return typeof leader === 'number' ? this.nameOf(leader) : undefined;
   }
 
   /** How long a save or a disconnection may take before it counts as stuck. */
@@ -128,14 +125,21 @@ export class Runtime {
     return Math.max(PATIENCE_MS_MIN, this.mesh.roundTripMaxMs);
   }
 
+  /** The name of the node that has this id in the chart. */
+  nameOf(id: Id): string {
+    return this.group.nameOf(id);
+  }
+
   async start(stored: JsonObject | undefined): Promise<void> {
-    const { settings, mesh } = this;
-    const input = { ...settings.input, stored };
-    this.instances = new Instances(settings, input, inertPorts());
-    this.startup = { stored, needsAll: needsEveryAnswer(settings), listened: false, events: [] };
-    await mesh.endpoint.open(settings.transport, (frame, to) => this.receive(frame, to));
-    this.state = 'idle';
-    this.runToCompletion(() => {
+    const { settings, mesh, loop } = this;
+    this.instances = Instances.inert(settings, { ...settings.input, stored });
+    this.startup!.stored = stored;
+    await mesh.endpoint.open(settings.transport, (frame, to) => {
+      // A grant waits for less if the answer to a frame's first packet leaves before the rest is read.
+      if (!this.frozen) loop.runFirstAtOnce(() => mesh.receive(frame, to));
+    });
+    loop.state = 'idle';
+    loop.run(() => {
       mesh.start();
       this.scheduleTick();
     }, 'now');
@@ -144,7 +148,7 @@ export class Runtime {
   /** Why this node cannot be served though its peers are there, if it cannot. */
   obstacle(leader: string | undefined): string | undefined {
     if (this.writer?.stalled) return STORAGE_STALLED;
-    return this.mesh.otherGroups.conflict ?? this.badLinks.obstacle(leader);
+    return this.mesh.otherGroups.conflict ?? this.mesh.badLinks.obstacle(leader);
   }
 
   /**
@@ -154,7 +158,7 @@ export class Runtime {
   dispatch(section: Section, event: Message): void {
     if (this.startup) return void this.startup.events.push(() => this.dispatch(section, event));
     const leads = this.instances.context.leader === this.settings.input.id;
-    this.runToCompletion(
+    this.loop.run(
       () => {
         if (section !== undefined) this.announce(section);
         this.instances.dispatch(section, event);
@@ -165,26 +169,33 @@ export class Runtime {
 
   /** Sends a value to the `posted` of a member, in order with the messages of the locks. */
   post(to: string, post: Json): void {
+    const { loop, mesh, settings } = this;
     const packet = JSON.stringify({ post });
-    this.runToCompletion(() => {
-      if (to !== this.settings.id) this.mesh.send(to, packet, false);
-      else this.workQueue.push(() => this.deliver(to, JSON.parse(packet)));
-    }, 'later');
+    const send = (): unknown =>
+      to === settings.id
+        ? loop.queue.push(() => this.deliver(to, JSON.parse(packet)))
+        : mesh.send(to, packet, false);
+    loop.run(() => this.whenStored(send), 'later');
+  }
+
+  /** Calls back once the node has run for so long, unless it has stopped. */
+  after(delayMs: number, callback: () => void): void {
+    this.loop.run(() => this.loop.timers.arm(delayMs, 'wait', callback), 'later');
   }
 
   /** Fires the overdue timers, so that what is read next of the node, or of this lock, is true. */
   readonly catchUp = (name?: string): void =>
-    this.runToCompletion(name === undefined ? undefined : () => this.instances.wake(name), 'later');
+    this.loop.run(name === undefined ? undefined : () => this.instances.wake(name), 'later');
 
   /** A number above all that this node has given out or heard of. */
   stamp(): number {
-    this.clockFloor ??= groupTime(this.mesh) * 1000;
+    this.clockFloor ??= this.group.now() * 1000;
     return (this.clock = Math.max(this.clock, this.clockFloor) + 1);
   }
 
   /** Calls back outside the node's own work, once all that it has decided is stored. */
   defer(callback: () => void): void {
-    void (this.writer?.pending ?? Promise.resolve()).then(callback);
+    this.whenStored(() => void Promise.resolve().then(callback));
   }
 
   /**
@@ -192,147 +203,92 @@ export class Runtime {
    * way, the last frames are sent before this returns, which a page that is closing relies on.
    */
   async stop({ released = false } = {}): Promise<void> {
-    this.state = 'stopped';
-    this.timers.stop();
+    this.loop.stop();
+    this.instances.stop();
     this.turn.stop();
-    if (this.writer?.pending) await this.writer.settle();
+    if (this.writer?.pending) await this.writer.close();
     this.flush();
     await within(this.patienceMs, this.mesh.close(released), () =>
       this.report({ kind: 'transport', message: 'The transport has not finished closing.' }),
     );
   }
 
-  /** Answers a frame's first packet before it reads the rest, which lowers a grant's latency. */
-  private receive(frame: unknown, to: string): void {
-    const { workQueue } = this;
-    if (this.frozen) return;
-    if (this.state === 'busy') return void workQueue.push(() => this.mesh.receive(frame, to));
-    let rest: typeof workQueue = [];
-    this.runToCompletion(() => {
-      this.mesh.receive(frame, to);
-      rest = workQueue.splice(1);
-    }, 'now');
-    if (rest.length === 0) return;
-    workQueue.push(...rest);
-    queueMicrotask(() => this.runToCompletion(undefined, 'now'));
-  }
-
-  private runToCompletion(work: (() => void) | undefined, sending: 'now' | 'later'): void {
-    if (this.state === 'busy' && work) this.workQueue.push(work);
-    if (this.state !== 'idle') return;
-    this.state = 'busy';
-    try {
-      this.timers.catchUp();
-      if (this.started) this.instances.proceed();
-      this.drain();
-      work?.();
-      this.drain();
-      if (sending === 'now') this.flush();
-      else if (this.state === 'busy' && this.mesh.hasUnsent) this.turn.request();
-    } catch (error) {
-      this.state = 'stopped';
-      this.fail('failure', error);
-    }
-    if (this.state === 'busy') this.state = 'idle';
-    this.timers.sleep();
-  }
-
-  private drain(): void {
-    const { workQueue, changed } = this;
-    while (workQueue.length > 0 || changed.size > 0) {
-      for (let next = 0; next < workQueue.length; next++) workQueue[next]();
-      workQueue.length = 0;
-      for (const section of changed) {
-        changed.delete(section);
-        this.listener.changed(section);
-      }
-    }
+  private whenStored(work: () => void): void {
+    if (this.writer?.pending) this.writer.hold(work);
+    else work();
   }
 
   private flush(): void {
-    if (!this.writer?.pending && !this.writer?.failed) this.mesh.flush();
+    if (!this.writer?.stalled) this.mesh.flush();
   }
 
   private scheduleTick(): void {
-    this.timers.arm(this.settings.leaseMs / TICKS_PER_LEASE, 'wait', () => {
+    this.loop.timers.arm(this.settings.leaseMs / TICKS_PER_LEASE, 'wait', () => {
       this.scheduleTick();
       this.mesh.tick();
-      for (const peer of this.mesh.peers.values()) this.badLinks.update(peer);
       this.instances.closeIdle();
-      // A transport that echoes nothing must not hold a group of one up for ever.
-      if (this.mesh.settled) this.stopListening();
-      this.review();
     });
-  }
-
-  private stopListening(): void {
-    if (this.startup) this.startup.listened = true;
-    this.review();
   }
 
   /** Acts on what the mesh has learnt. */
   private review(): void {
-    const { mesh, startup } = this;
-    const conflict = mesh.otherGroups.conflict !== undefined;
-    const isAlone = !conflict && !mesh.duplicates.present;
-    if (startup?.listened && isAlone && hasEnoughAnswers(mesh, startup.needsAll)) this.startChart();
+    const conflict = this.mesh.otherGroups.conflict !== undefined;
+    const learnt = this.startup && !conflict && this.group.startInput(this.startup.stored);
+    if (learnt) this.startChart(learnt);
     this.suspended = conflict || !this.started;
-    this.changed.add(undefined);
+    this.loop.changed.add(undefined);
   }
 
-  private startChart(): void {
-    const { settings, mesh, timers } = this;
+  private startChart(learnt: Partial<ProcessInput>): void {
+    const { settings, mesh, loop, group, writer } = this;
     const { stored, events } = this.startup!;
-    const restarted = settings.input.restarted || mesh.restarted;
-    const input = { ...settings.input, restarted, startedAt: groupTime(mesh), stored };
     const suspects = [...mesh.peers.values()].filter(({ suspected }) => suspected);
     this.startup = undefined;
     this.instances = new Instances(
       settings,
-      input,
+      { ...settings.input, ...learnt, stored },
       {
-        timers,
+        timers: loop.timers,
         send: (to, section, message) => this.send(to, { section, message }),
-        store: (value) => this.writer?.save(value),
+        store: (value) => writer?.save(value),
         requestTurn: () => this.turn.request(),
-        requestWaking: () => void this.workQueue.push(() => this.instances.wakeSome()),
+        requestWaking: () => void loop.queue.push(() => this.instances.wakeSome()),
         stepped: (section, event, reaction) => {
-          this.changed.add(section);
+          loop.changed.add(section);
           this.inspection?.(section, event, reaction);
+          for (const output of reaction.outputs) this.listener.emitted?.(output);
         },
       },
-      suspects.map(({ id }) => this.numberOf(id)).sort((a, b) => a - b),
+      suspects.map(({ id }) => group.idOf(id)).sort((a, b) => a - b),
     );
-    mesh.accept();
-    this.instances.proceed();
-    if (this.instances.hostOf(undefined) && !settings.leased)
-      this.instances.dispatch(undefined, { type: 'elect' });
-    this.instances.ready();
-    for (const dispatch of events) dispatch();
-  }
-
-  private detect(type: 'suspect' | 'trust' | 'stopped', peer: string): void {
     const { instances } = this;
-    const id = this.numberOf(peer);
-    if (type !== 'stopped') return instances.detect(type, id);
-    for (const section of [undefined, ...instances.names()]) {
-      if (instances.hostOf(section)?.handles(type)) instances.dispatch(section, { type, id });
+    const deployed = settings.caller === 'deploy';
+    // So that the next start knows that it is a restart.
+    if (deployed && !stored) writer?.save(durablePart(settings.durable, instances.context)!);
+    mesh.accept();
+    instances.proceed();
+    if (!deployed && !settings.leased && instances.hostOf(undefined)) {
+      instances.dispatch(undefined, { type: 'elect' });
     }
+    instances.ready();
+    for (const dispatch of events) dispatch();
   }
 
   /** A chart that starts by itself, as a token ring does, must start everywhere for each name. */
   private announce(section: string): void {
     const { instances, settings } = this;
     if (instances.snapshotOf(section) || !instances.hostOf(section)!.handles('ready')) return;
-    for (const id of settings.input.members)
+    for (const id of settings.input.members) {
       if (id !== settings.input.id) this.send(id, { section });
+    }
   }
 
   private send(to: Id, packet: Packet): void {
-    const { members, leased } = this.settings;
-    if (!leased) packet.clock = this.clock;
+    if (this.clock > 0) packet.clock = this.clock;
+    const text = JSON.stringify(packet);
     // Leases must not wait behind a flood of requests.
-    this.mesh.send(members[to - 1], JSON.stringify(packet), packet.section === undefined);
+    const urgent = packet.section === undefined;
+    this.whenStored(() => this.mesh.send(this.group.addressOf(to), text, urgent));
   }
 
   private deliver(peer: string, packet: unknown): void {
@@ -343,13 +299,8 @@ export class Runtime {
     const { section, message, clock = 0, post } = packet;
     if (post !== undefined) return this.listener.posted?.(peer, post);
     this.clock = Math.max(this.clock, clock);
-    if (message)
-      this.instances.dispatch(section, Object.assign(message, { from: this.numberOf(peer) }));
-    else this.instances.open(section!);
-  }
-
-  private numberOf(member: string): Id {
-    return this.settings.members.indexOf(member) + 1;
+    if (!message) return void this.instances.open(section!);
+    this.instances.dispatch(section, Object.assign(message, { from: this.group.idOf(peer) }));
   }
 
   private fail(kind: Problem['kind'], cause: unknown): void {

@@ -1,3 +1,5 @@
+import { NextTick } from '../next-tick.js';
+
 export interface Timer {
   readonly delay: number;
   /** On the steady clock. */
@@ -24,6 +26,11 @@ export class Timers {
   private wallSoonest = Infinity;
   private timeout: ReturnType<typeof setTimeout> | undefined;
   private timeoutDue = Infinity;
+  /**
+   * In a hidden tab, a timeout that was set from within another may fire only once a minute. One
+   * that was set from within a message fires within a second.
+   */
+  private readonly viaMessage = 'document' in globalThis && new NextTick(() => this.setTimeout());
 
   /** `wake` must lead to `catchUp` and then to `sleep`. */
   constructor(private readonly wake: () => void) {}
@@ -63,19 +70,25 @@ export class Timers {
   /** Makes sure of being woken for the next timer. */
   sleep(): void {
     if (this.soonest >= this.timeoutDue) return;
-    clearTimeout(this.timeout);
     this.timeoutDue = this.soonest;
-    const wait = Math.min(WAIT_MAX, Math.max(0, Math.ceil(this.soonest - performance.now())));
-    this.timeout = setTimeout(() => {
-      this.timeoutDue = Infinity;
-      this.wake();
-    }, wait);
+    if (this.viaMessage) this.viaMessage.request();
+    else this.setTimeout();
   }
 
   stop(): void {
     clearTimeout(this.timeout);
+    if (this.viaMessage) this.viaMessage.stop();
     this.timers.clear();
     this.timeoutDue = -Infinity;
+  }
+
+  private setTimeout(): void {
+    clearTimeout(this.timeout);
+    const wait = Math.min(WAIT_MAX, Math.max(0, Math.ceil(this.timeoutDue - performance.now())));
+    this.timeout = setTimeout(() => {
+      this.timeoutDue = Infinity;
+      this.wake();
+    }, wait);
   }
 
   private expect({ due, wallDue }: Timer): void {

@@ -3,8 +3,8 @@ import { indexedDbRegister } from './registers/indexed-db.js';
 import { threadRegister } from './registers/threads.js';
 import type { Connection, Inbox, Register, Transport } from './transport.js';
 
-/** A hidden tab's timers fire only once a second, and a lease must outlast that with room to spare. */
-const BROWSER_LEASE_MS = 8000;
+/** A hidden tab's timers fire only once a second, and a timeout must outlast that by far. */
+const BROWSER_LEASE_MS = 3000;
 
 function connectChannel(name: string, id: string, inbox: Inbox): Connection {
   const channel = new BroadcastChannel(`quorate:${name}`);

@@ -8,7 +8,7 @@ export interface Transport {
    * node listens under more than one id. `node` is its own name, which most transports ignore.
    */
   connect(id: string, inbox: Inbox, node?: string): Connection | Promise<Connection>;
-  /** The default of `leaseMs`, where the usual one is too short. */
+  /** The default of `leaseMs` is at least this long. */
   readonly leaseMs?: number;
 }
 

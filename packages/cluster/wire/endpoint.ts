@@ -14,6 +14,7 @@ export class Endpoint {
 
   constructor(
     readonly id: string,
+    private readonly name: string,
     private readonly report: Report,
   ) {
     const [nonce] = crypto.getRandomValues(new Uint32Array(1));
@@ -28,9 +29,10 @@ export class Endpoint {
       fail: (error) => this.fail(error),
     });
     try {
-      if (this.id !== EVERYONE) this.shared = await transport.connect(EVERYONE, inboxOf(EVERYONE));
+      if (this.id !== EVERYONE)
+        this.shared = await transport.connect(EVERYONE, inboxOf(EVERYONE), this.name);
       this.inbox = inboxOf(this.id);
-      this.own = await transport.connect(this.id, this.inbox);
+      this.own = await transport.connect(this.id, this.inbox, this.name);
     } catch (error) {
       await this.close();
       throw error;

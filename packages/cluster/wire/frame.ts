@@ -45,14 +45,16 @@ export interface Ping {
   sentAt: number;
 }
 
+/** Whether a node has taken part under an earlier incarnation. */
+export type Restarted = 'no' | 'perhaps' | 'yes';
+
 export interface Pong {
   kind: 'pong';
   peerIncarnation: string;
   /** Copied from the ping. */
   sentAt: number;
   wallClock: number;
-  /** The receiver may have taken part under an earlier incarnation. */
-  restarted: boolean;
+  restarted: Restarted;
 }
 
 export interface Bye {

@@ -3,7 +3,21 @@ import { FRAME_LENGTH_MAX } from '../transports/transport.js';
 
 /** The most that waits for one peer. */
 const BACKLOG_MAX = { packets: 50_000, length: 16 * 1024 * 1024 };
-export const PACKET_LENGTH_MAX = FRAME_LENGTH_MAX / 4;
+export const PACKET_LENGTH_MAX = 4 * 1024 * 1024;
+/** A longer packet goes in pieces. Quoting at most doubles the length of one. */
+const PIECE_LENGTH_MAX = FRAME_LENGTH_MAX / 8;
+
+/** A part of a packet's JSON. Every whole packet is an object, so a list is always a piece. */
+type Piece = [text: string, urgent: boolean, isLast: boolean];
+
+function piecesOf(packet: string, urgent: boolean): string[] {
+  const pieces: string[] = [];
+  for (let at = 0; at < packet.length; at += PIECE_LENGTH_MAX) {
+    const end = at + PIECE_LENGTH_MAX;
+    pieces.push(JSON.stringify([packet.slice(at, end), urgent, end >= packet.length]));
+  }
+  return pieces;
+}
 
 /**
  * The most packets that are sent and not yet acknowledged. An urgent one finds room at once, and
@@ -23,6 +37,7 @@ export class Link {
   /** Not yet numbered. Urgent packets overtake the others, and each kind keeps its own order. */
   private readonly waiting = { urgent: [] as string[], ordinary: [] as string[] };
   private readonly unacknowledged: string[] = [];
+  private readonly partial = { urgent: '', ordinary: '' };
   private length = 0;
   private acknowledged = 0;
   /** How many of the unacknowledged packets have been sent since the last gap. */
@@ -40,8 +55,10 @@ export class Link {
     const { waiting, unacknowledged } = this;
     const packets = waiting.urgent.length + waiting.ordinary.length + unacknowledged.length;
     if (packets >= BACKLOG_MAX.packets || this.length >= BACKLOG_MAX.length) return false;
-    (urgent ? waiting.urgent : waiting.ordinary).push(packet);
-    this.length += packet.length;
+    for (const piece of packet.length > PIECE_LENGTH_MAX ? piecesOf(packet, urgent) : [packet]) {
+      (urgent ? waiting.urgent : waiting.ordinary).push(piece);
+      this.length += piece.length;
+    }
     return true;
   }
 
@@ -65,7 +82,7 @@ export class Link {
     const fresh = first === this.received ? packets : packets.slice(this.received - first);
     this.received += fresh.length;
     if (this.received - this.lastAck >= WINDOW.ordinary / 2) this.owesFrame = true;
-    return fresh;
+    return fresh.some(Array.isArray) ? fresh.flatMap((each) => this.reassemble(each)) : fresh;
   }
 
   /** Makes sure that the peer hears something in every period. */
@@ -100,6 +117,21 @@ export class Link {
     this.lastAck = this.received;
     this.gap = this.owesFrame = this.quiet = false;
     return fields;
+  }
+
+  /** Gives the packet once it is whole. A damaged one comes as `null`, which is reported. */
+  private reassemble(packet: unknown): unknown[] {
+    if (!Array.isArray(packet)) return [packet];
+    const [piece, urgent, isLast] = packet as Piece;
+    const lane = urgent ? 'urgent' : 'ordinary';
+    const text = this.partial[lane] + piece;
+    const goesOn = !isLast && text.length <= PACKET_LENGTH_MAX;
+    this.partial[lane] = goesOn ? text : '';
+    try {
+      return goesOn ? [] : [JSON.parse(text)];
+    } catch {
+      return [null];
+    }
   }
 
   private admit(waiting: string[], window: number): void {

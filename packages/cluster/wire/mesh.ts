@@ -1,11 +1,20 @@
 import { isMajority } from '../../../machines/voting.js';
 import { QuorateError } from '../../core/index.js';
 import { quote, type Report } from '../problems.js';
-import { ID_LENGTH_MAX, type Settings } from '../settings.js';
+import { ID_LENGTH_MAX } from '../members.js';
+import type { Settings } from '../settings.js';
+import { BadLinks } from './bad-links.js';
 import { EVERYONE } from '../transports/transport.js';
 import { DuplicateIdDetector } from './duplicate-ids.js';
 import { Endpoint } from './endpoint.js';
-import { readFrame, writeAnnouncement, type Frame, type LinkHeader, type Pong } from './frame.js';
+import {
+  readFrame,
+  writeAnnouncement,
+  type Frame,
+  type LinkHeader,
+  type Pong,
+  type Restarted,
+} from './frame.js';
 import { steadyNow } from './link-quality.js';
 import { PACKET_LENGTH_MAX } from './link.js';
 import { OtherGroups } from './other-groups.js';
@@ -15,11 +24,13 @@ import { TICKS_PER_LEASE } from './ticks.js';
 /** Three nodes with one id would otherwise answer each other without end. */
 const PROBE_ANSWERS_PER_TICK = 8;
 
+/** On top of a round trip, for another node's event loop to get round to answering. */
+const ANSWER_GRACE_MS = 50;
+
 export interface MeshListener extends PeerListener {
-  /** A frame other than data has arrived, which may change what the mesh's getters say. */
-  updated(peer: Peer | undefined): void;
-  /** The first sign that the transport works has come, this long after the start. */
-  firstEcho(delayMs: number): void;
+  /** What the mesh knows of the channel may have changed. */
+  updated(): void;
+  after(delayMs: number, work: () => void): void;
   /** A frame from another node with this id arrived during this node's first lease. */
   duplicateSeenAtStartup(): void;
   /** Another node has this id, and this one must stop. */
@@ -32,12 +43,15 @@ export class Mesh implements LocalNode {
   readonly peers = new Map<string, Peer>();
   readonly duplicates: DuplicateIdDetector;
   readonly otherGroups: OtherGroups;
+  readonly badLinks: BadLinks;
   readonly roundTripMaxMs: number;
   readonly hasLeases: boolean;
   accepting = false;
   ticks = 0;
-  /** A peer has said that this node may have taken part under an earlier incarnation. */
-  restarted = false;
+  /** What the peers have said of this node. */
+  restarted: Restarted = 'no';
+  /** Other groups, and other nodes with this id, have had time to answer. */
+  hasListened = false;
   /** Something has been queued since the last `flush`. */
   hasUnsent = false;
   /** Until the first echo. */
@@ -54,8 +68,9 @@ export class Mesh implements LocalNode {
     const { id, members, input, leased } = settings;
     this.roundTripMaxMs = 2 * input.maxDelay! + 1;
     this.hasLeases = leased;
-    this.endpoint = new Endpoint(id, report);
+    this.endpoint = new Endpoint(id, id, report);
     this.duplicates = new DuplicateIdDetector(this.endpoint.incarnation);
+    this.badLinks = new BadLinks(settings, this.peers, this.roundTripMaxMs, report);
     this.otherGroups = new OtherGroups(settings, report);
     for (const peer of members) if (peer !== id) this.peers.set(peer, new Peer(peer, this));
   }
@@ -114,9 +129,15 @@ export class Mesh implements LocalNode {
     this.duplicates.tick();
     this.otherGroups.tick();
     if (this.mustStop) return this.listener.evicted();
-    for (const peer of this.peers.values()) peer.tick();
+    for (const peer of this.peers.values()) {
+      peer.tick();
+      this.badLinks.update(peer);
+    }
     this.announce();
     this.probeForDuplicate();
+    // A transport that echoes nothing must not hold a group of one up for ever.
+    this.hasListened ||= this.settled;
+    this.listener.updated();
   }
 
   receive(text: unknown, to: string): void {
@@ -126,7 +147,7 @@ export class Mesh implements LocalNode {
     }
     if (frame.kind === 'announcement') this.onAnnouncement(frame);
     else if (to === this.settings.id) this.route(frame);
-    if (frame.kind !== 'data') this.listener.updated(this.peers.get(frame.from));
+    if (frame.kind !== 'data') this.listener.updated();
   }
 
   /** From now on a new node may have this id. It waits until this one has closed. */
@@ -150,16 +171,16 @@ export class Mesh implements LocalNode {
 
   /**
    * A restart matters only once messages have been exchanged. A node that has restarted itself
-   * cannot know whom it had met, so it says yes to everyone.
+   * cannot know whom it had met, so it cannot say no to anyone.
    */
-  mayHaveRestarted({ hasRestarted }: Peer): boolean {
-    return (
-      this.restarted || (hasRestarted && [...this.peers.values()].some((p) => p.hasSentPackets))
-    );
+  hasRestarted({ hasRestarted, hasSentPackets }: Peer): Restarted {
+    if (hasRestarted && hasSentPackets) return 'yes';
+    const afterTraffic = hasRestarted && [...this.peers.values()].some((p) => p.hasSentPackets);
+    return afterTraffic || this.restarted !== 'no' ? 'perhaps' : 'no';
   }
 
   onPong({ restarted }: Pong): void {
-    this.restarted ||= restarted === true;
+    if (restarted === 'yes' || this.restarted === 'no') this.restarted = restarted;
     this.noteEcho();
   }
 
@@ -173,6 +194,7 @@ export class Mesh implements LocalNode {
     if (!peer) return this.receiveFromDuplicate(frame);
     const { reachable } = peer;
     peer.receive(frame);
+    if (frame.kind !== 'data') this.badLinks.update(peer);
     if (peer.reachable !== reachable && !this.announcedQuorum && this.hasQuorum) this.announce();
   }
 
@@ -207,7 +229,11 @@ export class Mesh implements LocalNode {
   }
 
   private noteEcho(): void {
-    if (this.startedAt !== undefined) this.listener.firstEcho(steadyNow() - this.startedAt);
+    if (this.startedAt === undefined) return;
+    this.listener.after(2 * (steadyNow() - this.startedAt) + ANSWER_GRACE_MS, () => {
+      this.hasListened = true;
+      this.listener.updated();
+    });
     this.startedAt = undefined;
   }
 

@@ -1,6 +1,6 @@
 import { quote, type Report } from '../problems.js';
 import type { Endpoint } from './endpoint.js';
-import type { Body, Hello, LinkHeader, Pong } from './frame.js';
+import type { Body, Hello, LinkHeader, Pong, Restarted } from './frame.js';
 import { LinkQuality, steadyNow } from './link-quality.js';
 import { Link } from './link.js';
 import { TICKS_PER_LEASE } from './ticks.js';
@@ -31,8 +31,7 @@ export interface LocalNode {
   /** Until the chart has started, packets are left unacknowledged. */
   readonly accepting: boolean;
   sendHello(to: string, link: LinkHeader): void;
-  /** Whether to tell the peer that it may have taken part before. */
-  mayHaveRestarted(peer: Peer): boolean;
+  hasRestarted(peer: Peer): Restarted;
   onPong(pong: Pong): void;
 }
 
@@ -170,7 +169,7 @@ export class Peer {
       peerIncarnation: this.incarnation,
       sentAt,
       wallClock: Date.now(),
-      restarted: this.node.mayHaveRestarted(this),
+      restarted: this.node.hasRestarted(this),
     });
   }
 

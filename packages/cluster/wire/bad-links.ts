@@ -1,9 +1,7 @@
-/** Why a node that hears its peers still cannot be served. */
 import { isMajority } from '../../../machines/voting.js';
 import { quote, type Report } from '../problems.js';
 import type { Settings } from '../settings.js';
-import type { Mesh } from '../wire/mesh.js';
-import type { Peer } from '../wire/peer.js';
+import type { Peer } from './peer.js';
 
 /** Rounds up to two significant digits. */
 function roundUp(ms: number): number {
@@ -29,12 +27,13 @@ export class BadLinks {
 
   constructor(
     private readonly settings: Settings,
-    private readonly mesh: Mesh,
+    private readonly peers: ReadonlyMap<string, Peer>,
+    private readonly roundTripMaxMs: number,
     private readonly report: Report,
   ) {}
 
   update(peer: Peer): void {
-    const message = troubleWith(peer, this.settings, this.mesh.roundTripMaxMs);
+    const message = troubleWith(peer, this.settings, this.roundTripMaxMs);
     if (message === undefined) return void this.reasons.delete(peer.id);
     if (this.reasons.has(peer.id)) return;
     this.reasons.set(peer.id, message);
@@ -43,11 +42,12 @@ export class BadLinks {
 
   /** A follower needs a good link to its leader, and an election needs a majority of them. */
   obstacle(leader: string | undefined): string | undefined {
-    const { reasons, mesh, settings } = this;
-    if (!mesh.hasLeases || reasons.size === 0) return undefined;
+    const { reasons, peers, settings } = this;
+    if (!settings.leased || reasons.size === 0) return undefined;
     if (leader !== undefined) return reasons.get(leader);
-    const bad = [...mesh.unreachable(), ...reasons.keys()];
-    const good = settings.members.filter((id) => !bad.includes(id));
+    const good = settings.members.filter(
+      (id) => peers.get(id)?.reachable !== false && !reasons.has(id),
+    );
     return isMajority(good, settings.members) ? undefined : reasons.values().next().value;
   }
 }

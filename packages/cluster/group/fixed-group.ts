@@ -1,0 +1,84 @@
+import { initialTransition } from 'xstate';
+import {
+  canonicalJson,
+  familyOf,
+  QuorateError,
+  type Id,
+  type JsonObject,
+  type ProcessInput,
+} from '../../core/index.js';
+import type { Settings } from '../settings.js';
+import type { Mesh } from '../wire/mesh.js';
+import type { Group } from './group.js';
+
+/** A mutex that starts differently after a restart is deciding whether to create the token. */
+function mayCreateToken({ algorithm, machine, input }: Settings): boolean {
+  if (input.restarted || !familyOf(algorithm).grant) return false;
+  const [first, again] = [false, true].map((restarted) => {
+    const [{ value, context }] = initialTransition(machine, { ...input, restarted });
+    return canonicalJson([value, context]);
+  });
+  return first !== again;
+}
+
+/** A group whose members are listed. They tell a node the time, and whether it has run before. */
+export class FixedGroup implements Group {
+  private readonly mayCreateToken: boolean;
+
+  constructor(
+    private readonly settings: Settings,
+    private readonly mesh: Mesh,
+  ) {
+    this.mayCreateToken = mayCreateToken(settings);
+  }
+
+  addressOf(id: Id): string {
+    return this.settings.members[id - 1];
+  }
+
+  idOf(address: string): Id {
+    return this.settings.members.indexOf(address) + 1;
+  }
+
+  nameOf(id: Id): string {
+    return this.addressOf(id);
+  }
+
+  startInput(stored: JsonObject | undefined): Partial<ProcessInput> | undefined {
+    const { mesh, settings } = this;
+    if (!mesh.hasListened || mesh.duplicates.present || !this.hasEnoughAnswers) return undefined;
+    const { algorithm, input, caller } = settings;
+    const hasForgotten = mesh.restarted === 'yes' && !stored && !input.restarted;
+    if (hasForgotten && caller === 'deploy' && settings.durable.length > 0) {
+      throw new QuorateError(
+        `its peers have heard from it before, but it has no stored state, and "${algorithm.name}" ` +
+          `is safe only if it remembers ${settings.durable.join(', ')}. Give it its "storage", or ` +
+          'pass "restarted: true" to take the risk.',
+      );
+    }
+    const isTold = this.mayCreateToken ? mesh.restarted !== 'no' : mesh.restarted === 'yes';
+    return { restarted: input.restarted || stored !== undefined || isTold, startedAt: this.now() };
+  }
+
+  /**
+   * The median of the members' wall clocks, or the lower of the two middle ones. If one fast clock
+   * could raise the terms and tokens, they would fall once that member was absent.
+   */
+  now(): number {
+    const offsets = [0, ...this.clockOffsets].sort((a, b) => a - b);
+    return Date.now() + offsets[(offsets.length - 1) >> 1];
+  }
+
+  private get clockOffsets(): number[] {
+    return [...this.mesh.peers.values()].flatMap(({ quality }) => quality.clockOffsetMs ?? []);
+  }
+
+  private get hasEnoughAnswers(): boolean {
+    const { mesh } = this;
+    const answers = this.clockOffsets.length;
+    if (answers === mesh.peers.size) return true;
+    if (this.mayCreateToken) return mesh.restarted !== 'no';
+    // A chart with leases can do nothing alone, so it never has to trust its own clock alone.
+    return mesh.ticks > 0 && (answers > 0 || !mesh.hasLeases);
+  }
+}
