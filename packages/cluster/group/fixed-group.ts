@@ -24,6 +24,7 @@ function mayCreateToken({ algorithm, machine, input }: Settings): boolean {
 /** A group whose members are listed. They tell a node the time, and whether it has run before. */
 export class FixedGroup implements Group {
   private readonly mayCreateToken: boolean;
+  private admitted = false;
 
   constructor(
     private readonly settings: Settings,
@@ -44,10 +45,17 @@ export class FixedGroup implements Group {
     return this.addressOf(id);
   }
 
+  get isAdmitted(): boolean {
+    return (this.admitted ||= this.mesh.hasListened && !this.mesh.duplicates.present);
+  }
+
   startInput(stored: JsonObject | undefined): Partial<ProcessInput> | undefined {
     const { mesh, settings } = this;
-    if (!mesh.hasListened || mesh.duplicates.present || !this.hasEnoughAnswers) return undefined;
-    const { algorithm, input, caller } = settings;
+    const { algorithm, input, caller, leased } = settings;
+    // Alone and without leases, a chart affects nothing until `join` lets the application in.
+    const needsNobody = mesh.peers.size === 0 && !leased && caller === 'join';
+    if (!needsNobody && !(this.isAdmitted && !mesh.duplicates.present && this.hasEnoughAnswers))
+      return undefined;
     const hasForgotten = mesh.restarted === 'yes' && !stored && !input.restarted;
     if (hasForgotten && caller === 'deploy' && settings.durable.length > 0) {
       throw new QuorateError(

@@ -9,6 +9,8 @@ export interface Group {
   nameOf(id: Id): string;
   /** The part of the chart's input that comes from the others, once enough of them have answered. */
   startInput(stored: JsonObject | undefined): Partial<ProcessInput> | undefined;
+  /** The node has made sure that no earlier one has its place. It stays true. */
+  readonly isAdmitted: boolean;
   /** The wall clock by which the group numbers its terms and tokens. */
   now(): number;
 }

@@ -142,6 +142,7 @@ export class Runtime {
     loop.run(() => {
       mesh.start();
       this.scheduleTick();
+      this.review();
     }, 'now');
   }
 
@@ -235,7 +236,7 @@ export class Runtime {
     const conflict = this.mesh.otherGroups.conflict !== undefined;
     const learnt = this.startup && !conflict && this.group.startInput(this.startup.stored);
     if (learnt) this.startChart(learnt);
-    this.suspended = conflict || !this.started;
+    this.suspended = conflict || !this.started || !this.group.isAdmitted;
     this.loop.changed.add(undefined);
   }
 
