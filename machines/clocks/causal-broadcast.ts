@@ -182,10 +182,14 @@ export const causalBroadcast = defineAlgorithm({
   display: {
     tags: { holding: 'waiting' },
     legend: { waiting: 'holds one back', badge: 'broadcasts delivered' },
-    process: ({ context: { vector, held } }) => ({
-      notes: [`(${vector})`, ...held.map(({ stamp }) => `holds (${stamp})`)],
-      badge: vector.reduce((sum, count) => sum + count),
-    }),
+    process({ context: { vector, held } }) {
+      const count = vector.reduce((sum, each) => sum + each);
+      const notes =
+        vector.length <= 6
+          ? [`(${vector})`, ...held.map(({ stamp }) => `holds (${stamp})`)]
+          : [`${count} delivered`, held.length > 0 && `${held.length} held`];
+      return { notes, badge: count };
+    },
     // The field `sender` is a position, which would read as an id.
     message: ({ stamp }) => `DATA(${stamp})`,
   },

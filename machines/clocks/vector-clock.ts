@@ -116,7 +116,7 @@ export const vectorClock = defineAlgorithm({
     legend: { badge: 'its own entry' },
     process: ({ context: { clock, own } }) => ({
       state: '',
-      notes: [`(${clock})`],
+      notes: [clock.length <= 6 ? `(${clock})` : `own entry ${clock[own]}`],
       badge: clock[own],
     }),
   },

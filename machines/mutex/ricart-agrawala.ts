@@ -134,7 +134,7 @@ export const ricartAgrawala = defineAlgorithm({
     process: ({ context: { clock, stamp, awaited, deferred } }) => ({
       notes: [
         stamp > 0 ? `stamp ${stamp}` : `clock ${clock}`,
-        awaited.length > 0 && `lacks ${awaited.length} OK`,
+        awaited.length > 0 && `OKs due: ${awaited.length}`,
       ],
       badge: stamp > 0 && stamp,
       queue: deferred,

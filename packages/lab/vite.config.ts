@@ -2,7 +2,8 @@ import { defineConfig } from 'vite';
 
 export default defineConfig({
   base: './',
-  worker: { format: 'es' },
+  // A user's file may import the whole catalogue, which a worker then has in one piece.
+  worker: { format: 'es', rolldownOptions: { checks: { ineffectiveDynamicImport: false } } },
   build: {
     outDir: '../../dist/lab',
     emptyOutDir: true,

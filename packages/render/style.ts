@@ -59,6 +59,7 @@ const chart = {
   '.plate': `${fill('paper')}${stroke('line', 0.6)}stroke-opacity:.6`,
   '.rule': stroke('line', 0.6),
   '.tags': `${fill('muted')}text-anchor:end`,
+  '.leaf.active>.tags': fill('ink'),
   '.description': `${fill('muted')}font-style:italic`,
   '.trigger': 'font-weight:700',
   '.guard': fill('guard'),
@@ -111,6 +112,8 @@ const diagram = {
   '.concurrent .dot': fill('paper') + stroke('muted', 1.5),
   '.ring': `fill:none;${stroke('ink', 2)}`,
   '.later': 'fill-opacity:.3;stroke-opacity:.3',
+  '.faded': 'opacity:.16',
+  '.found': `${fill('taken')}${stroke('guard', 1.2)}`,
   '.cursor': stroke('accent', 2),
 };
 
@@ -137,9 +140,15 @@ const rules = (scope: string, declarations: Record<string, string>): string =>
     .map(([selector, body]) => `.quorate-${scope} ${selector}{${body}}`)
     .join('');
 
-const dark = Object.entries(COLOURS)
-  .map(([name, [, value]]) => `--figure-${name}:${value}`)
-  .join(';');
+export type Theme = 'light' | 'dark';
+
+/** The colours of one theme, as CSS declarations. */
+export const themeCss = (theme: Theme): string =>
+  Object.entries(COLOURS)
+    .map(([name, shades]) => `--figure-${name}:${shades[Number(theme === 'dark')]}`)
+    .join(';');
+
+const dark = themeCss('dark');
 
 /** A file of its own follows the reader's colour scheme. On a page, `data-theme="dark"` does it. */
 export const figureCss: string =

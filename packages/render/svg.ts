@@ -1,5 +1,5 @@
 /** The pieces that every figure is made of. All text goes through `escapeXml`. */
-import { figureCss } from './style.js';
+import { figureCss, themeCss, type Theme } from './style.js';
 import { oneLine } from './text.js';
 
 export interface Point {
@@ -15,6 +15,8 @@ export interface Box extends Point {
 export interface SvgOptions {
   /** Pass false on a page that already has `figureCss`. */
   standalone?: boolean;
+  /** Fixes the colours. By default they follow the reader's colour scheme. */
+  theme?: Theme;
 }
 
 export const escapeXml = (text: string): string =>
@@ -59,13 +61,13 @@ export function svgDocument(
   kind: 'chart' | 'diagram' | 'plot',
   { title, width, height }: { title: string; width: number; height: number },
   body: string,
-  { standalone = true }: SvgOptions,
+  { standalone = true, theme }: SvgOptions,
 ): string {
   const [across, down] = [Math.ceil(width), Math.ceil(height)];
   return (
     `<svg xmlns="http://www.w3.org/2000/svg" class="quorate-figure quorate-${kind}" role="img" ` +
     `aria-label="${escapeXml(title)}" width="${across}" height="${down}" ` +
-    `viewBox="0 0 ${across} ${down}">` +
+    `viewBox="0 0 ${across} ${down}"${theme ? ` style="${themeCss(theme)}"` : ''}>` +
     (standalone ? `<style>${figureCss}</style>` : '') +
     `${rect('paper', { x: 0, y: 0, width: across, height: down })}${body}</svg>\n`
   );

@@ -46,7 +46,7 @@ test('a link restores any run that was steered by hand', () => {
     for (const [position, pick] of acts) {
       lab.seek(position);
       const moves = new Probe(lab.state.doc.branch).movesAt(lab.state.position);
-      lab.act([...moves, { kind: 'restart', node: 2 }][pick % (moves.length + 1)]);
+      await lab.act([...moves, { kind: 'restart', node: 2 }][pick % (moves.length + 1)]);
       expect(lab.state.notice).toBeUndefined();
     }
     await other.open(await readLink(await writeLink(lab.link())));
@@ -113,7 +113,7 @@ test('a run that floods the network is stopped, with the reason', async () => {
     (await readLink('algorithm=bully-always&nodes=100')).source,
     library,
   );
-  expect(branch.cutShort).toBe('More than 30,000 messages were in flight.');
+  expect(branch.interruption.text).toBe('More than 30,000 messages were in flight.');
 });
 
 test('a link to a run that has changed says so', async () => {

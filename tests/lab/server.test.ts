@@ -47,7 +47,7 @@ test.each([
   expect((await get(path)).status).toBe(404);
 });
 
-describe.each(['/', '/given/file', '/given/algorithm.js', '/given/saves'])('%s', (path) => {
+describe.each(['/', '/given/file', '/given/algorithm.js', '/given/version'])('%s', (path) => {
   test.each([
     { host: `example.test:${port}` },
     { host: `localhost.example.test:${port}` },

@@ -101,10 +101,10 @@ export const votingDisplay = <Context extends Votes>(
     const { quorum, awaited } = context;
     const { vote, queue } = arbiterOf(context);
     const holder = vote !== null && processName(vote);
-    const count = `has ${quorum.length - awaited.length} of ${quorum.length}`;
+    const count = `${quorum.length - awaited.length} of ${quorum.length} votes`;
     return {
       state: ['held', 'wanting'].find((tag) => tags.has(tag)) ?? 'idle',
-      notes: [holder && `votes ${holder}`, tags.has('wanting') && count],
+      notes: [holder && `vote → ${holder}`, tags.has('wanting') && count],
       badge: holder,
       vote,
       quorum,
@@ -118,6 +118,7 @@ export const votingDisplay = <Context extends Votes>(
       const holder = voter && arbiterOf(voter.context).vote;
       const text = arbiter === id ? 'its own vote' : `${processName(arbiter)}'s vote`;
       if (!holder || holder === id) return { on: arbiter, text };
-      return { on: holder, text: `${text}, which ${processName(holder)} holds` };
+      const holding = holder === arbiter ? 'has given to itself' : 'holds';
+      return { on: holder, text: `${text}, which ${processName(holder)} ${holding}` };
     }),
 });

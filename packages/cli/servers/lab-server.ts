@@ -1,4 +1,5 @@
 /** Serves the lab: its built files, and the files that it was given. No address becomes a path. */
+import { randomUUID } from 'node:crypto';
 import {
   existsSync,
   readdirSync,
@@ -45,9 +46,9 @@ function builtFiles(): Map<string, string> {
   return new Map(names.map((name) => [`/${name.replaceAll('\\', '/')}`, `${folder}/${name}`]));
 }
 
-function pageOf(html: string, given: ServedFiles): string {
+function pageOf(html: string, given: ServedFiles, version: string): string {
   const [file, algorithm] = [given.file, given.algorithm].map((path) => path && basename(path));
-  const content = encodeURIComponent(JSON.stringify({ ...given, file, algorithm }));
+  const content = encodeURIComponent(JSON.stringify({ ...given, file, algorithm, version }));
   return html.replace(
     'name="quorate-given" content=""',
     `name="quorate-given" content="${content}"`,
@@ -80,18 +81,20 @@ function respondWithFile(response: ServerResponse, file: string): void {
 
 export async function serveLab(given: ServedFiles, port?: number): Promise<Served> {
   const files = builtFiles();
-  const page = pageOf(readFileSync(files.get('/index.html')!, 'utf8'), given);
-  const viewers = new Set<ServerResponse>();
-  const tell = (): void => viewers.forEach((viewer) => viewer.write('event: save\ndata:\n\n'));
+  const html = readFileSync(files.get('/index.html')!, 'utf8');
+  // It is random, so that a page also reloads when the server has been started anew.
+  let version = randomUUID();
+  const noteSave = (): void => void (version = randomUUID());
   const watched = new Set<string>();
   const watch = (path: string): void => {
-    if (!watched.has(path)) watchFile(path, { interval: POLL_MS }, tell);
+    if (!watched.has(path)) watchFile(path, { interval: POLL_MS }, noteSave);
     watched.add(path);
   };
 
   const handle: Handler = async (path, response) => {
     response.setHeader('Content-Security-Policy', "frame-ancestors 'none'");
-    if (path === '/' || path === '/index.html') return respond(response, 200, page, TYPES['.html']);
+    if (path === '/' || path === '/index.html')
+      return respond(response, 200, pageOf(html, given, version), TYPES['.html']);
     if (path === '/given/file' && given.file) return respondWithFile(response, given.file);
     if (path === '/given/algorithm.js' && given.algorithm) {
       const read = new Set<string>();
@@ -99,10 +102,7 @@ export async function serveLab(given: ServedFiles, port?: number): Promise<Serve
       read.forEach(watch);
       return respond(response, 200, module, TYPES['.js']);
     }
-    if (path === '/given/saves') {
-      response.writeHead(200, { 'Content-Type': 'text/event-stream' }).flushHeaders();
-      return viewers.add(response.on('close', () => viewers.delete(response)));
-    }
+    if (path === '/given/version') return respond(response, 200, version);
     const file = files.get(path);
     if (!file) return respond(response, 404, 'There is no such page.');
     // An asset's name holds a hash of its content.

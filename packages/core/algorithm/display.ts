@@ -50,13 +50,15 @@ export interface Display<Context = JsonObject> {
   legend?: Readonly<Partial<Record<Mark | 'badge' | 'queue', string>>>;
   process?(process: ProcessView<Context>): ProcessDisplay;
   /** Whom a process waits for. By default, those that the algorithm's `waitsFor` names. */
-  waits?(process: ProcessView<Context>, world: World<Context>): readonly Wait[];
+  waits?(process: ProcessView<Context>, world: Omit<World<Context>, 'monitors'>): readonly Wait[];
   /** A message in the story and on its channel, where its fields would be too long or mislead. */
   message?(message: Message): string | undefined;
   /** What a draw stands for, where that is not the number drawn. */
   drawn?(name: string, value: number): string | number;
   /** Which runs the formula in `cost` is for, such as `P1 alone starts`. By default, all. */
   costAssumes?: string;
+  /** Events without a payload that the lab offers as buttons, beside the family's request. */
+  requests?: readonly string[];
   /** The types of the messages that carry a token. */
   tokens?: readonly string[];
   /** The timestamps that the space-time diagram starts with. */

@@ -12,6 +12,7 @@ const idsIn = (list: Json | undefined): Id[] | undefined =>
 
 export const conventions: Display = {
   tags: { ...election.display?.tags, ...mutex.display?.tags },
+  requests: election.display?.requests,
   process({ id, context: { queue, deferred, quorum, parent, holder } }) {
     const [named] = idsIn([holder ?? null])!;
     const next = typeof parent === 'number' ? parent : quorum ? undefined : named;

@@ -9,6 +9,7 @@ export const election: Family = {
   tags: ['coordinator'],
   display: {
     tags: { coordinator: 'leader', electing: 'waiting' },
+    requests: ['resign'],
     legend: { waiting: 'electing', leader: 'coordinator', badge: 'its leader' },
     process({ id, context: { leader } }) {
       if (typeof leader !== 'number') return {};

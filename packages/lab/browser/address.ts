@@ -1,8 +1,10 @@
 /** Keeps the page and its address in step, and the page and the files that it was given. */
 import type { Lab } from '../model/lab.js';
 import { readLink, writeLink, type Link } from '../model/link.js';
-import { FIRST_SOURCE, type Source } from '../model/source.js';
-import { given, loadGivenAlgorithm, onSave, readGivenFile } from './served-files.js';
+import { FIRST_SOURCE } from '../model/examples.js';
+import type { Source } from '../model/source.js';
+import { given, loadGivenAlgorithm, readGivenFile, watchGivenFiles } from './served-files.js';
+import { keepFile, keptFile } from './storage.js';
 
 const SETTLE_MS = 250;
 
@@ -13,10 +15,16 @@ async function linkAt(lab: Lab, address: string): Promise<Link> {
   const link = await readLink(address);
   const { source } = link;
   if (link.given) source.file = await readGivenFile();
+  if (link.kept) source.file = await keptFile(link.kept);
   const own = lab.library.own?.algorithm.name;
   if (own !== undefined && address === given?.link) source.algorithm = own;
   const isEmpty = !(source.algorithm ?? source.scenario ?? source.file ?? source.exercise);
-  return isEmpty ? { ...link, source: { ...source, ...FIRST_SOURCE } } : link;
+  if (!isEmpty) return link;
+  const hasFlags = Object.keys(source.flags ?? {}).length > 0;
+  return {
+    ...link,
+    source: { ...source, ...FIRST_SOURCE, ...(hasFlags && { flags: source.flags }) },
+  };
 }
 
 async function follow(lab: Lab): Promise<boolean> {
@@ -32,11 +40,24 @@ async function follow(lab: Lab): Promise<boolean> {
   }
 }
 
+/** What is too large for a link stays in the browser: the file by a key, the moves as a branch. */
+async function addressOf(link: Link): Promise<string> {
+  const { file } = link.source;
+  try {
+    return await writeLink({ ...link, given: file?.given });
+  } catch {
+    const kept = file && !file.given ? await keepFile(file) : undefined;
+    const short = { ...link, given: file?.given, kept };
+    return writeLink(short).catch(() =>
+      writeLink({ ...short, source: { ...link.source, choices: [] } }),
+    );
+  }
+}
+
 async function record(lab: Lab): Promise<void> {
   const [link, { doc, opening }] = [lab.link(), lab.state];
   if (!link || opening) return;
-  // What is too large for a link has no address.
-  const address = await writeLink({ ...link, given: link.source.file?.given }).catch(() => '');
+  const address = await addressOf(link).catch(() => '');
   if (lab.state.doc !== doc || lab.state.opening) return;
   const method = doc!.source === addressed ? 'replaceState' : 'pushState';
   addressed = doc!.source;
@@ -59,8 +80,8 @@ async function reload(lab: Lab): Promise<void> {
       { source: (addressed = { ...source, ...changes }), position: at },
       'The saved file cannot be opened',
     );
-  if (await reopen({})) return lab.notify({ tone: 'info', title: 'Reloaded' });
-  // A mended algorithm no longer allows its counterexample, or the moves made by hand.
+  if (await reopen({})) return lab.notify(lab.state.notice ?? { tone: 'info', title: 'Reloaded' });
+  // A mended algorithm no longer allows its counterexample.
   if (before.doc?.kind !== 'run' || !before.own) return;
   const seed = String(before.doc.branch.trace.scenario.seed);
   if (await reopen({ choices: [], flags: { seed, ...source.flags } }, 0)) {
@@ -71,12 +92,18 @@ async function reload(lab: Lab): Promise<void> {
 
 export async function connect(lab: Lab): Promise<void> {
   let timer: ReturnType<typeof setTimeout>;
+  let recorded = lab.state.doc;
   lab.subscribe(() => {
     clearTimeout(timer);
-    timer = setTimeout(() => record(lab), SETTLE_MS);
+    // Browsers limit how often an address may change, so a mere position waits.
+    timer = setTimeout(() => record(lab), lab.state.doc === recorded ? SETTLE_MS : 0);
+    recorded = lab.state.doc;
   });
   addEventListener('hashchange', () => follow(lab));
-  onSave(() => reload(lab).catch((error) => lab.fail('The saved file cannot be opened', error)));
+  watchGivenFiles({
+    onSave: () => reload(lab).catch((error) => lab.fail('The saved file cannot be opened', error)),
+    onConnection: (isUp) => lab.setDisconnected(!isUp),
+  });
   try {
     lab.library = { ...lab.library, own: await loadGivenAlgorithm() };
   } catch (error) {

@@ -1,7 +1,8 @@
 import { createBrowserInspector } from '@statelyai/inspect';
 import { QuorateError } from '../../core/index.js';
 import { INSPECTOR_OPTIONS, inspectorObserver } from '../../inspect/index.js';
-import { systemAt, type Branch } from '../model/branch.js';
+import type { Branch } from '../model/branch.js';
+import { systemAt } from '../model/run.js';
 import { given } from './served-files.js';
 
 let stopLast: (() => void) | undefined;

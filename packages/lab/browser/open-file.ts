@@ -10,7 +10,7 @@ export async function openFile(lab: Lab, file: File | undefined): Promise<void> 
   if (!file) return;
   try {
     const { name, size } = file;
-    if (/\.[cm]?[jt]s$/i.test(name)) {
+    if (/\.[cm]?[jt]sx?$/i.test(name)) {
       throw new QuorateError(
         `The page runs no code from a file. For an algorithm, use: quorate lab ${name}`,
       );

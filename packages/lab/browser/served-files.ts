@@ -1,7 +1,8 @@
 /** The files that `quorate lab` was given. A page on any other web host has none. */
 import { QuorateError } from '../../core/index.js';
 import type { TextFile } from '../model/source.js';
-import type { Library } from '../model/document.js';
+import type { OwnAlgorithm } from '../model/library.js';
+import { Trials } from '../own/trial.js';
 
 interface ServedFiles {
   file?: string;
@@ -10,6 +11,8 @@ interface ServedFiles {
   /** What to open when the address has no link. */
   link: string;
   inspectorUrl?: string;
+  /** What `given/version` answered when the page was served. */
+  version: string;
 }
 
 const meta = document.querySelector<HTMLMetaElement>('meta[name=quorate-given]');
@@ -27,16 +30,46 @@ export async function readGivenFile(): Promise<TextFile> {
 }
 
 let loads = 0;
+let trials: Trials | undefined;
 
-export async function loadGivenAlgorithm(): Promise<Library['own']> {
+export async function loadGivenAlgorithm(): Promise<OwnAlgorithm | undefined> {
   if (!given?.algorithm) return undefined;
   const url = new URL(`given/algorithm.js?load=${++loads}`, document.baseURI).href;
-  const { loadOwnAlgorithm } = await import('./own-algorithm.js');
-  return { url, algorithm: await loadOwnAlgorithm(url) };
+  const fresh = new Trials(url, given.algorithm);
+  try {
+    const [{ loadOwnAlgorithm }] = await Promise.all([import('../own/load.js'), fresh.run()]);
+    const algorithm = await loadOwnAlgorithm(url);
+    trials?.retire();
+    trials = fresh;
+    return { url, algorithm, trial: fresh.run };
+  } catch (error) {
+    fresh.retire();
+    throw error;
+  }
 }
 
-export function onSave(listener: () => void): void {
+const POLL_MS = { up: 300, down: 2000 };
+
+/**
+ * Asks the server again and again whether a file has been saved. A stream would hold a connection
+ * open, and a browser has only six for all the tabs of one server.
+ */
+export function watchGivenFiles(listener: {
+  onSave(): Promise<void>;
+  onConnection(isUp: boolean): void;
+}): void {
   if (!given?.file && !given?.algorithm) return;
-  const saves = new EventSource('given/saves');
-  saves.addEventListener('save', listener);
+  let seen = given.version;
+  const poll = async (): Promise<void> => {
+    const version = await fetch('given/version')
+      .then((response) => response.text())
+      .catch(() => undefined);
+    listener.onConnection(version !== undefined);
+    if (version !== undefined && version !== seen) {
+      seen = version;
+      await listener.onSave();
+    }
+    setTimeout(poll, version === undefined ? POLL_MS.down : POLL_MS.up);
+  };
+  void poll();
 }

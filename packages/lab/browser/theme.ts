@@ -1,42 +1,32 @@
 /** Light or dark: as the system has it, until the user chooses the other. */
-import { COLOURS, figureCss } from '../../render/style.js';
+import { figureCss, themeCss, type Theme } from '../../render/style.js';
+import { unlessRefused } from './storage.js';
 
 const KEY = 'quorate-theme';
 const system = matchMedia('(prefers-color-scheme: dark)');
 
-/** Storage throws where the browser blocks it, and then the choice lasts as long as the page. */
-function withStorage<Result>(work: (storage: Storage) => Result): Result | undefined {
-  try {
-    return work(localStorage);
-  } catch {
-    return undefined;
-  }
-}
+let chosen = unlessRefused(() => localStorage.getItem(KEY));
 
-let chosen = withStorage((storage) => storage.getItem(KEY));
+const systemTheme = (): Theme => (system.matches ? 'dark' : 'light');
 
-const systemTheme = (): string => (system.matches ? 'dark' : 'light');
+export const currentTheme = (): Theme =>
+  chosen === 'dark' || chosen === 'light' ? chosen : systemTheme();
 
 function showTheme(): void {
-  document.documentElement.dataset.theme = chosen ?? systemTheme();
+  document.documentElement.dataset.theme = currentTheme();
 }
 
 /** To choose the system's theme is to follow the system again. */
 export function switchTheme(): void {
-  const other = (chosen ?? systemTheme()) === 'dark' ? 'light' : 'dark';
+  const other = currentTheme() === 'dark' ? 'light' : 'dark';
   chosen = other === systemTheme() ? undefined : other;
-  withStorage((storage) => (chosen ? storage.setItem(KEY, chosen) : storage.removeItem(KEY)));
+  unlessRefused(() => (chosen ? localStorage.setItem(KEY, chosen) : localStorage.removeItem(KEY)));
   showTheme();
 }
 
 /** The page shares its colours with the figures. */
-function paletteCss(): string {
-  const variables = (shade: number): string =>
-    Object.entries(COLOURS)
-      .map(([name, shades]) => `--figure-${name}:${shades[shade]};`)
-      .join('');
-  return `:root{${variables(0)}}:root[data-theme=dark]{${variables(1)}}`;
-}
+const paletteCss = (): string =>
+  `:root{${themeCss('light')}}:root[data-theme=dark]{${themeCss('dark')}}`;
 
 export function followTheme(): void {
   const textContent = paletteCss() + figureCss;

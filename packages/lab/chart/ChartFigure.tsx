@@ -1,72 +1,42 @@
-/** A statechart that is drawn once, and then only lit. */
-import { useEffect, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 'react';
-import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
-import { messageOf, statesIn } from '../../core/index.js';
-import { chartSvg, layoutChart, type ChartLayout } from '../../render/index.js';
+/** A statechart whose active states are in view, with text that is never shrunk unasked. */
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
+import type { PointerEvent, ReactNode } from 'react';
+import type { AnyStateMachine, AnyStateNode } from 'xstate';
+import { messageOf } from '../../core/index.js';
+import { chartSvg } from '../../render/index.js';
+import type { Box } from '../../render/svg.js';
 import { useSize, type Size } from '../ui/hooks.js';
+import { fittedChart, wholeChart, type Fitted } from './fitting.js';
+import { Overview } from './Overview.js';
 
 interface Props {
   machine: AnyStateMachine;
-  active: readonly string[];
+  /** The active states, outermost first. */
+  states: readonly AnyStateNode[];
+  /** In a parallel chart, the region that has just moved. */
+  region?: AnyStateNode;
   taken: readonly string[];
-  /** How much larger than fits. At 0 the whole chart is shown, however small its text. */
-  zoom: number;
+  /** The scale of the whole chart, where 0 fits it to the panel. Without it, the chart is folded to fit. */
+  zoom?: number;
 }
 
-/** A chart that would be smaller than the least could not be read, so it scrolls. */
-const SCALE = { min: 0.7, scrolling: 0.85, max: 1.6 };
-const ROOMY_WIDTH = 900;
+const SCALE_MAX = 1.6;
 
-/** The active states, outermost first. */
-export function activeStates(state: AnyStateNode, value: StateValue | undefined): AnyStateNode[] {
-  const inner = typeof value === 'string' ? { [value]: undefined } : (value ?? {});
-  return [
-    state,
-    ...Object.entries(inner).flatMap(([key, rest]) => activeStates(state.states[key], rest)),
-  ];
-}
-
-type Layout = ChartLayout & { descriptions: boolean };
-
-/** With and without descriptions, and with regions side by side or stacked. The narrowest is first. */
-function useLayouts(machine: AnyStateMachine, roomy: boolean | undefined): Layout[] | string {
-  const [done, setDone] = useState<{ machine: AnyStateMachine; layouts: Layout[] | string }>();
+/** The last drawing stays until the next is ready. */
+function useDrawing({ machine, states, region, zoom }: Props, room?: Size): Fitted | string {
+  const [done, setDone] = useState<{ machine: AnyStateMachine; drawing: Fitted | string }>();
+  const key = zoom === undefined ? [region, ...states].map((state) => state?.id).join('\n') : '';
   useEffect(() => {
-    if (roomy === undefined) return;
+    if (!room) return;
     let wanted = true;
-    const hasRegions = statesIn(machine.root).some(({ type }) => type === 'parallel');
-    const widths = hasRegions ? [0, Infinity] : [0];
-    const choices = (roomy ? [false, true] : [false]).flatMap((descriptions) =>
-      widths.map(async (width) => ({
-        ...(await layoutChart(machine, { descriptions, width })),
-        descriptions,
-      })),
-    );
-    void Promise.all(choices)
+    void (
+      zoom === undefined ? fittedChart(machine, room, states, region) : wholeChart(machine, room)
+    )
       .catch((error) => `The chart cannot be drawn: ${messageOf(error)}`)
-      .then((layouts) => wanted && setDone({ machine, layouts }));
+      .then((drawing) => wanted && setDone({ machine, drawing }));
     return () => void (wanted = false);
-  }, [machine, roomy]);
-  return done?.machine === machine ? done.layouts : 'Laying out the chart…';
-}
-
-const fitOf = ({ width, height }: Size, room: Size): number =>
-  Math.min((room.width - 16) / width, (room.height - 16) / height);
-
-function readableScale(layout: ChartLayout, room: Size): number {
-  const [fit, across] = [fitOf(layout, room), fitOf(layout, { ...room, height: Infinity })];
-  if (fit >= SCALE.min) return Math.min(SCALE.max, fit);
-  return Math.max(SCALE.min, Math.min(SCALE.scrolling, across));
-}
-
-/** With descriptions if they can be read, and else the largest. It had better not scroll sideways. */
-function bestOf(layouts: Layout[], room: Size, least: number): Layout {
-  const largest = layouts.toSorted((a, b) => fitOf(b, room) - fitOf(a, room));
-  return (
-    largest.find((each) => each.descriptions && fitOf(each, room) >= SCALE.scrolling) ??
-    largest.find(({ width }) => width * least <= room.width - 16) ??
-    layouts[0]
-  );
+  }, [machine, room, key]);
+  return done?.machine === machine ? done.drawing : 'Laying out the chart…';
 }
 
 function bringIntoView(scroller: HTMLElement, part: Element): void {
@@ -79,14 +49,26 @@ function bringIntoView(scroller: HTMLElement, part: Element): void {
   );
 }
 
-export function ChartFigure({ machine, active, taken, zoom }: Props): ReactNode {
-  const [frame, size] = useSize();
+function pan({ buttons, pointerType, movementX, movementY, currentTarget }: PointerEvent): void {
+  if (buttons === 1 && pointerType === 'mouse') currentTarget.scrollBy(-movementX, -movementY);
+}
+
+export function ChartFigure(props: Props): ReactNode {
+  const { states, region, taken, zoom } = props;
+  const [frame, room] = useSize();
   const scroller = useRef<HTMLDivElement>(null);
-  const layouts = useLayouts(machine, size && size.width > ROOMY_WIDTH);
-  const drawn = typeof layouts === 'string' ? undefined : bestOf(layouts, size!, zoom && SCALE.min);
-  const html = useMemo(() => drawn && { __html: chartSvg(drawn, { standalone: false }) }, [drawn]);
-  const fit = drawn ? fitOf(drawn, size!) : 1;
-  const scale = drawn && zoom > 0 ? zoom * readableScale(drawn, size!) : fit;
+  const [corner, setCorner] = useState({ x: 0, y: 0 });
+  const drawing = useDrawing(props, room);
+  const layout = typeof drawing === 'string' ? undefined : drawing.layout;
+  const html = useMemo(
+    () => layout && { __html: chartSvg(layout, { standalone: false }) },
+    [layout],
+  );
+  const fit = layout ? Math.min(room!.width / layout.width, room!.height / layout.height) : 1;
+  // A folded chart changes from step to step, and its text should keep one size.
+  const largest = typeof drawing !== 'string' && drawing.isFolded ? 1 : SCALE_MAX;
+  const scale = zoom === undefined ? Math.max(1, Math.min(largest, fit)) : zoom || fit;
+  const active = states.map(({ id }) => id);
   const lit = [...active, ...taken].join('\n');
 
   useLayoutEffect(() => {
@@ -97,25 +79,52 @@ export function ChartFigure({ machine, active, taken, zoom }: Props): ReactNode 
       else part.classList.toggle('taken', taken.includes(transition!));
     }
     if (scale <= fit) return;
-    const parts = [root.querySelector('.leaf.active'), root.querySelector('.taken')];
+    const leaves = [...root.querySelectorAll<SVGElement>('.leaf.active, .final.active')];
+    const moved = leaves.find(({ dataset }) => dataset.state!.startsWith(`${region?.id}.`));
+    const parts = [root.querySelector('.taken > .row'), moved ?? leaves[0]];
     const request = requestAnimationFrame(() =>
       parts.forEach((part) => part && bringIntoView(root, part)),
     );
     return () => cancelAnimationFrame(request);
   }, [html, lit, scale]);
 
+  const view: Box | undefined = room && {
+    x: corner.x / scale,
+    y: corner.y / scale,
+    width: room.width / scale,
+    height: room.height / scale,
+  };
   return (
     <div className="frame" ref={frame}>
-      <div className="scroller chart" ref={scroller}>
-        {drawn ? (
+      <div
+        className={`scroller chart ${scale > fit ? 'panning' : ''}`}
+        ref={scroller}
+        role="group"
+        aria-label="The statechart"
+        tabIndex={scale > fit ? 0 : undefined}
+        onPointerMove={pan}
+        onScroll={({ currentTarget }) =>
+          setCorner({ x: currentTarget.scrollLeft, y: currentTarget.scrollTop })
+        }
+      >
+        {layout ? (
           <div
-            style={{ width: drawn.width * scale, height: drawn.height * scale }}
+            style={{ width: layout.width * scale, height: layout.height * scale }}
             dangerouslySetInnerHTML={html}
           />
         ) : (
-          <p className="empty">{layouts as string}</p>
+          <p className="empty">{drawing as string}</p>
         )}
       </div>
+      {layout && scale > fit && (
+        <Overview
+          {...{ layout, active }}
+          view={view!}
+          onMove={({ x, y }) =>
+            scroller.current!.scrollTo(x * scale - room!.width / 2, y * scale - room!.height / 2)
+          }
+        />
+      )}
     </div>
   );
 }

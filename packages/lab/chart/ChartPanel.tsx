@@ -1,6 +1,8 @@
-import { Download, LocateFixed, ZoomIn, ZoomOut } from 'lucide-react';
+import { Download, FoldVertical, UnfoldVertical, ZoomIn, ZoomOut } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
-import { processName, rolesOf, type Algorithm, type Id } from '../../core/index.js';
+import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
+import type { Algorithm } from '../../core/index.js';
+import { isWithin, rowOf, rowText } from '../../render/chart/outline.js';
 import {
   chartJson,
   chartMermaid,
@@ -8,110 +10,109 @@ import {
   layoutChart,
   transitionKey,
 } from '../../render/index.js';
-import { download } from '../browser/download.js';
-import type { Branch } from '../model/branch.js';
-import type { Moment } from '../model/timeline.js';
-import { leavesOf, toneOf } from '../network/appearance.js';
-import { activeStates, ChartFigure } from './ChartFigure.js';
-import { ContextList } from './ContextList.js';
+import type { ChartSvgOptions } from '../../render/index.js';
+import { download, pngOf } from '../browser/download.js';
+import { currentTheme } from '../browser/theme.js';
 import { IconButton, Menu } from '../ui/controls.js';
 import { Panel } from '../ui/Panel.js';
+import { ChartFigure } from './ChartFigure.js';
+import { ContextList } from './ContextList.js';
+import { ProcessTabs, type TabsProps } from './ProcessTabs.js';
 
-interface Props {
-  branch: Branch;
-  algorithm: Algorithm;
-  moment: Moment;
-  section: number;
-  focus: Id;
-  pinned: boolean;
-  onFocus(id: Id | undefined): void;
-  onSection(section: number): void;
+/** The scales of the whole chart. The first fits it to the panel. */
+const ZOOMS = [0, 0.7, 1, 1.3, 1.7];
+const ACTUAL_SIZE = ZOOMS.indexOf(1);
+
+/** The active states, outermost first. */
+function activeStates(state: AnyStateNode, value: StateValue | undefined): AnyStateNode[] {
+  const inner = typeof value === 'string' ? { [value]: undefined } : (value ?? {});
+  return [
+    state,
+    ...Object.entries(inner).flatMap(([key, rest]) => activeStates(state.states[key], rest)),
+  ];
 }
 
-const ZOOMS = [0, 1, 1.25, 1.6, 2];
-
-function Tabs({ branch, moment, section, focus, pinned, onFocus, onSection }: Props): ReactNode {
-  const { sections } = branch.trace.scenario;
-  return (
-    <div className="process-tabs">
-      <div role="group" aria-label="Whose chart">
-        {moment.processes.map((process) => (
-          <button
-            key={process.id}
-            className={toneOf(process)}
-            aria-pressed={process.id === focus}
-            title={
-              process.status === 'crashed'
-                ? 'crashed'
-                : leavesOf(process.instances[section]).join(', ')
-            }
-            onClick={() => onFocus(process.id)}
-          >
-            {processName(process.id)}
-          </button>
-        ))}
-      </div>
-      {sections.length > 1 && (
-        <select
-          aria-label="Section"
-          value={section}
-          onChange={({ target }) => onSection(Number(target.value))}
-        >
-          {sections.map((name, index) => (
-            <option key={name} value={index}>
-              {name}
-            </option>
-          ))}
-        </select>
-      )}
-      <IconButton
-        icon={LocateFixed}
-        label="Follow whoever moves"
-        aria-pressed={!pinned}
-        onClick={() => onFocus(pinned ? undefined : focus)}
-      />
-    </div>
-  );
+/** Of a parallel chart, the first region that changed state, or else that took a transition. */
+function movedRegion(
+  { root }: AnyStateMachine,
+  transitions: readonly AnyTransitionDefinition[],
+): AnyStateNode | undefined {
+  if (root.type !== 'parallel') return undefined;
+  const regions = Object.values(root.states);
+  const source = (transitions.find(({ target }) => target) ?? transitions[0])?.source;
+  return regions.find((region) => isWithin(source, region)) ?? regions[0];
 }
 
-export function ChartPanel(props: Props): ReactNode {
-  const { branch, algorithm, moment, section, focus } = props;
-  const { name } = algorithm;
-  const [{ machine }] = rolesOf(algorithm);
-  const [zoom, setZoom] = useState(1);
-  const process = moment.processes.find(({ id }) => id === focus)!;
-  const instance = process.status === 'crashed' ? undefined : process.instances[section];
-  const fresh = instance?.step === moment.position - 1;
-  const states = instance ? activeStates(machine.root, instance.state) : [];
-  const active = states.map(({ id }) => id);
-  const taken = (fresh && branch.reactions[instance.step]?.transitions.map(transitionKey)) || [];
-  const exports = {
-    SVG: async () => download(`${name}.svg`, chartSvg(await layoutChart(machine))),
-    'SVG, lit as now': async () =>
-      download(`${name}.svg`, chartSvg(await layoutChart(machine), { active, taken })),
+function exportsOf(
+  machine: AnyStateMachine,
+  name: string,
+  lit: ChartSvgOptions,
+): Record<string, () => unknown> {
+  const svgOf = async (options?: ChartSvgOptions): Promise<string> =>
+    chartSvg(await layoutChart(machine), { ...options, theme: currentTheme() });
+  return {
+    SVG: async () => download(`${name}.svg`, await svgOf()),
+    'SVG, lit as now': async () => download(`${name}.svg`, await svgOf(lit)),
+    PNG: async () => download(`${name}.png`, await pngOf(await svgOf())),
+    'PNG, lit as now': async () => download(`${name}.png`, await pngOf(await svgOf(lit))),
     Mermaid: () => download(`${name}.mmd`, chartMermaid(machine)),
     'XState JSON': () => download(`${name}.json`, chartJson(machine)),
   };
-  const tools = (
+}
+
+function Zoom({ level, onChange }: { level?: number; onChange(level?: number): void }): ReactNode {
+  const isWhole = level !== undefined;
+  return (
     <>
+      <IconButton
+        icon={isWhole ? FoldVertical : UnfoldVertical}
+        label={isWhole ? 'Fold to fit' : 'Unfold the whole chart'}
+        onClick={() => onChange(isWhole ? undefined : ACTUAL_SIZE)}
+      />
       <IconButton
         icon={ZoomOut}
         label="Zoom out"
-        disabled={zoom === 0}
-        onClick={() => setZoom(zoom - 1)}
+        disabled={level === 0}
+        onClick={() => onChange(isWhole ? level - 1 : 0)}
       />
       <IconButton
         icon={ZoomIn}
         label="Zoom in"
-        disabled={zoom === ZOOMS.length - 1}
-        onClick={() => setZoom(zoom + 1)}
+        disabled={level === ZOOMS.length - 1}
+        onClick={() => onChange((level ?? ACTUAL_SIZE) + 1)}
       />
-      <Menu icon={Download} label="Export the statechart" items={exports} />
+    </>
+  );
+}
+
+export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNode {
+  const { branch, algorithm, moment, section, focus } = props;
+  const [machine, { name }] = [branch.machineOf(focus)!, algorithm];
+  const [level, setLevel] = useState<number>();
+  const process = moment.processes.find(({ id }) => id === focus)!;
+  const instance = process.status === 'crashed' ? undefined : process.instances[section];
+  const fresh = instance?.step === moment.position - 1;
+  const states = instance ? activeStates(machine.root, instance.state) : [machine.root];
+  const latest = (instance && branch.reactions[instance.step]?.transitions) ?? [];
+  const transitions = fresh ? latest : [];
+  const taken = transitions.map(transitionKey);
+  const active = states.map(({ id }) => id);
+  const tools = (
+    <>
+      <Zoom level={level} onChange={setLevel} />
+      <Menu
+        icon={Download}
+        label="Export the statechart"
+        items={exportsOf(machine, name, { active, taken })}
+      />
     </>
   );
   const footer = instance ? (
-    <>
+    <div className="details" tabIndex={0} role="group" aria-label="State and context">
       <p className="standing">
+        {transitions.map((transition, nth) => (
+          <code key={nth}>{rowText(rowOf(transition))}</code>
+        ))}
         {states
           .filter(({ type }) => type === 'atomic' || type === 'final')
           .map(({ id, key, description }) => (
@@ -121,14 +122,23 @@ export function ChartPanel(props: Props): ReactNode {
           ))}
       </p>
       <ContextList instance={instance} fresh={fresh} />
-    </>
+    </div>
   ) : (
-    <p className="standing">{processName(focus)} has crashed, so it has no state.</p>
+    <p className="details standing">{branch.nameOf(focus)} has crashed, so it has no state.</p>
   );
   return (
-    <Panel name="chart" title={`Statechart of ${processName(focus)}`} tools={tools} footer={footer}>
-      <Tabs {...props} />
-      <ChartFigure machine={machine} active={active} taken={taken} zoom={ZOOMS[zoom]} />
+    <Panel
+      name="chart"
+      title={`Statechart of ${branch.nameOf(focus)}`}
+      tools={tools}
+      footer={footer}
+    >
+      <ProcessTabs {...props} />
+      <ChartFigure
+        {...{ machine, states, taken }}
+        region={movedRegion(machine, latest)}
+        zoom={level === undefined ? undefined : ZOOMS[level]}
+      />
     </Panel>
   );
 }

@@ -2,7 +2,7 @@
 import { useLayoutEffect, useRef, type ReactNode } from 'react';
 import type { Json } from '../../core/index.js';
 import { truncate } from '../../render/text.js';
-import type { Instance } from '../model/timeline.js';
+import type { SectionSnapshot } from '../model/process-snapshot.js';
 
 const LENGTH_MAX = 200;
 const ITEMS_MAX = 30;
@@ -46,7 +46,7 @@ export function ContextList({
   instance,
   fresh,
 }: {
-  instance: Instance;
+  instance: SectionSnapshot;
   fresh: boolean;
 }): ReactNode {
   const { context = {}, previous = context } = instance;

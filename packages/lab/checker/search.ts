@@ -1,4 +1,5 @@
-import type { Scenario, Trace, Verdict } from '../../core/index.js';
+import type { FaultBudgets, Scenario, Trace, Verdict } from '../../core/index.js';
+import type { Choice } from '../model/branch.js';
 
 export interface Job {
   method: 'check' | 'sweep';
@@ -6,6 +7,10 @@ export interface Job {
   /** The module of the algorithm that was given to `quorate lab`. */
   url?: string;
   scenario: Scenario;
+  /** Faults to try beside the scenario's. */
+  trial?: FaultBudgets;
+  /** The moves made by hand, which are no part of the scenario. */
+  leftOut: readonly Choice[];
 }
 
 /** Progress, until there is a verdict or an error. */
@@ -14,6 +19,8 @@ export interface Report {
   count: number;
   verdict?: Verdict;
   trace?: Trace;
+  /** The faults that were searched, in words. */
+  faults?: string;
   /** What is wrong, or what limits the verdict. */
   remark?: string;
   error?: string;

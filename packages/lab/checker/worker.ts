@@ -1,8 +1,10 @@
 /** Runs one search, off the page's thread. The page cancels it by ending the worker. */
 import { loadAlgorithm } from '../../../machines/catalogue.js';
 import { check, sweep } from '../../check/index.js';
-import { messageOf } from '../../core/index.js';
-import { loadOwnAlgorithm } from '../browser/own-algorithm.js';
+import { FAULT_KINDS, messageOf } from '../../core/index.js';
+import { withSourceLocation } from '../../core/source-location.js';
+import { loadOwnAlgorithm } from '../own/load.js';
+import { faultsText } from '../model/source.js';
 import type { Job, Report } from './search.js';
 
 /** A browser ends the whole tab when it runs out. */
@@ -16,7 +18,11 @@ async function search({ method, name, url, scenario }: Job): Promise<Report> {
     report({ count: states ?? runs ?? 0 });
   if (method === 'sweep') {
     const { verdict, runs, trace } = await sweep(algorithm, { ...scenario, onProgress });
-    return { verdict, count: runs, trace };
+    const { faults, schedule = [], order = [] } = scenario;
+    const isScripted =
+      schedule.length > 0 || order.some(({ kind }) => FAULT_KINDS.some((fault) => fault === kind));
+    const words = [faultsText(faults), isScripted && "the scenario's own faults"];
+    return { verdict, count: runs, trace, faults: words.filter(Boolean).join(' and ') };
   }
   const limits = { memoryMb: MEMORY_MB };
   const result = await check(algorithm, { ...scenario, limits, onProgress });
@@ -27,10 +33,13 @@ async function search({ method, name, url, scenario }: Job): Promise<Report> {
     verdict,
     count,
     trace,
+    faults: faultsText(result.scenario.faults),
     remark: violation?.explanation ?? stopped?.explanation ?? within,
   };
 }
 
 addEventListener('message', ({ data }: MessageEvent<Job>) => {
-  search(data).then(report, (error) => report({ count: 0, error: messageOf(error) }));
+  search(data).then(report, (error) =>
+    report({ count: 0, error: messageOf(withSourceLocation(error)) }),
+  );
 });

@@ -5,84 +5,61 @@ import {
   useMemo,
   useRef,
   useState,
+  type CSSProperties,
+  type KeyboardEvent,
   type MouseEvent,
   type ReactNode,
 } from 'react';
 import { diagramSvg, positionX, type DiagramLayout } from '../../render/index.js';
 import { eventNear, eventTitle } from '../../render/diagram/layout.js';
 import { eventSvg } from '../../render/diagram/svg.js';
-import { useSize, type Size } from '../ui/hooks.js';
+import type { Size } from '../ui/hooks.js';
+import { Emphasis, isCrowded } from './Emphasis.js';
+import { clamp, fitted, scaleOf } from './fitting.js';
+import { neighbourOf } from './keyboard.js';
 
 interface Props {
   layout: DiagramLayout;
+  size: Size;
+  /** The lane whose messages stand out in a crowd. By default, that of the current event. */
+  lane?: number;
+  found?: ReadonlySet<number>;
   position?: number;
   selected?: number;
   stamps?: ReadonlyMap<number, string>;
   /** A diagram that is short enough is scaled to be seen whole. */
   whole?: boolean;
   onSelect(event: number | undefined): void;
+  /** An arrow key has moved the selection. By default this is `onSelect`. */
+  onWalk?(event: number): void;
 }
 
-const SCALE = { min: 0.72, max: 1.7 };
-const STRETCH_MAX = 3.5;
-const LANE_GROWTH_MAX = 36;
 const CLICK_REACH = 20;
-/** For the legend and a scroll bar. */
-const FOOT = 34;
 /** Browsers cannot scroll through an element that is much wider. */
 const TRACK_MAX = 8_000_000;
-
-const clamp = (value: number, min: number, max: number): number =>
-  Math.max(min, Math.min(max, value));
-
-/** A small diagram is spread over the room that there is, so that its arrows are told apart. */
-function stretched(layout: DiagramLayout, width: number, height: number): DiagramLayout {
-  const { gutter, eventX, stepX, messageEndX, partitionLabelX, laneY, laneHeight } = layout;
-  const across = clamp((width - gutter) / (layout.width - gutter), 1, STRETCH_MAX);
-  const move = (x: number): number => gutter + (x - gutter) * across;
-  const spare = clamp((height - FOOT - layout.height) / laneY.length, 0, LANE_GROWTH_MAX);
-  return {
-    ...layout,
-    height: layout.height + spare * laneY.length,
-    laneHeight: laneHeight + spare,
-    laneY: laneY.map((y, lane) => y + spare * (lane + 0.5)),
-    ...(across > 1 && {
-      width: move(layout.width),
-      eventX: eventX.map(move),
-      stepX: stepX.map(move),
-      messageEndX: messageEndX.map(move),
-      partitionLabelX: new Map([...partitionLabelX].map(([span, x]) => [span, move(x)])),
-    }),
-  };
-}
-
-/** Lettering grows with the view, as on a projector, but not so that lanes go out of sight. */
-function scaleOf(layout: DiagramLayout, room: Size, whole?: boolean): number {
-  const [across, down] = [room.width / layout.width, room.height / (layout.height + FOOT)];
-  const wanted =
-    whole && across >= SCALE.min ? across : Math.max(1.1, room.width / (whole ? 1100 : 850));
-  return clamp(Math.min(wanted, down), SCALE.min, SCALE.max);
-}
 
 const Marks = memo(({ svg }: { svg: string }) => <g dangerouslySetInnerHTML={{ __html: svg }} />);
 
 export function DiagramFigure({
   layout: natural,
+  size,
+  lane,
+  found,
   position,
   selected,
   stamps,
   whole,
   onSelect,
+  onWalk = onSelect,
 }: Props): ReactNode {
-  const [frame, size = { width: 0, height: 0 }] = useSize();
   const scroller = useRef<HTMLDivElement>(null);
   /** Where the scroll bar was last put, which tells the user's scrolling from the view's own. */
   const scrolled = useRef(0);
   const scale = scaleOf(natural, size, whole);
   const [width, height] = [size.width / scale, size.height / scale];
   const layout = useMemo(
-    () => stretched(natural, Math.floor(width), height),
-    [natural, width, height],
+    () => fitted(natural, { width: Math.floor(width), height }, whole),
+    [natural, width, height, whole],
   );
   const leftMax = Math.max(0, layout.width - width);
   const pace = Math.min(scale, TRACK_MAX / leftMax);
@@ -120,10 +97,13 @@ export function DiagramFigure({
     if (top < 20 || top > size.height - 30) scroller.current!.scrollTop = laneY - size.height / 2;
   }, [laneY, size.height]);
 
+  const chosenLane = lane ?? events[current ?? -1]?.process;
+  const crowded = useMemo(() => isCrowded(layout, left, width), [layout, left, width]);
+  const faded = crowded && chosenLane !== undefined;
   const html = useMemo(() => {
-    const options = { window: { left, width }, selected, stamps, merged: true, standalone: false };
-    return { __html: width > 0 ? diagramSvg(layout, options) : '' };
-  }, [layout, left, width, selected, stamps]);
+    const options = { window: { left, width }, selected, stamps, found, faded };
+    return { __html: diagramSvg(layout, { ...options, merged: true, standalone: false }) };
+  }, [layout, left, width, selected, stamps, found, faded]);
 
   // What is still to come lies under a veil, so that a step moves one box and draws nothing anew.
   const future = {
@@ -146,40 +126,58 @@ export function DiagramFigure({
     element.style.cursor = event === undefined ? '' : 'pointer';
   };
 
+  const onKeyDown = (press: KeyboardEvent): void => {
+    const isArrow = press.key.startsWith('Arrow') && selected !== undefined;
+    if (events.length === 0 || (press.key !== 'Enter' && !isArrow)) return;
+    press.preventDefault();
+    if (isArrow) onWalk(neighbourOf(layout.causality.diagram, selected, press.key));
+    else onSelect(selected ?? Math.max(0, current ?? 0));
+  };
+
   return (
-    <div className="frame" ref={frame}>
-      <div
-        className={`scroller diagram ${selected === undefined && position !== steps ? 'veiled' : ''}`}
-        ref={scroller}
-        onScroll={({ currentTarget: { scrollLeft } }) => {
-          if (scrollLeft === scrolled.current) return;
-          scrolled.current = scrollLeft;
-          setView({ ...view, left: scrollLeft / pace });
-        }}
-      >
-        <div style={{ width: `calc(100% + ${leftMax * pace}px)` }}>
-          <div className="window" style={{ width: `calc(100% - ${leftMax * pace}px)` }}>
-            <div
-              className="drawing"
-              dangerouslySetInnerHTML={html}
-              onPointerMove={hover}
-              onClick={(click) => {
-                const event = eventUnder(click);
-                onSelect(event === selected ? undefined : event);
-              }}
+    <div
+      className={`scroller diagram ${selected === undefined && position !== steps ? 'veiled' : ''}`}
+      style={{ '--lane': Math.min(1, layout.laneHeight / 14) } as CSSProperties}
+      ref={scroller}
+      role="group"
+      aria-label="Events. Enter selects one, and the arrow keys move the selection."
+      tabIndex={0}
+      onKeyDown={onKeyDown}
+      onScroll={({ currentTarget: { scrollLeft } }) => {
+        if (scrollLeft === scrolled.current) return;
+        scrolled.current = scrollLeft;
+        setView({ ...view, left: scrollLeft / pace });
+      }}
+    >
+      <div style={{ width: `calc(100% + ${leftMax * pace}px)` }}>
+        <div className="window" style={{ width: `calc(100% - ${leftMax * pace}px)` }}>
+          <div
+            className="drawing"
+            dangerouslySetInnerHTML={html}
+            onPointerMove={hover}
+            onClick={(click) => {
+              const event = eventUnder(click);
+              onSelect(event === selected ? undefined : event);
+            }}
+          />
+          {faded && (
+            <Emphasis
+              {...{ layout, left, width }}
+              process={chosenLane}
+              event={selected ?? latest}
             />
-            {position !== undefined && <div className="future" style={future} />}
-            {latest !== undefined && selected === undefined && target - left > layout.gutter && (
-              <svg
-                className="latest quorate-figure quorate-diagram"
-                aria-hidden
-                style={{ translate: `${(target - left) * scale}px ${laneY}px`, scale }}
-              >
-                <circle r="8" />
-                <Marks svg={eventSvg(layout, latest)} />
-              </svg>
-            )}
-          </div>
+          )}
+          {position !== undefined && <div className="future" style={future} />}
+          {latest !== undefined && selected === undefined && target - left > layout.gutter && (
+            <svg
+              className="latest quorate-figure quorate-diagram"
+              aria-hidden
+              style={{ translate: `${(target - left) * scale}px ${laneY}px`, scale }}
+            >
+              <circle r="8" />
+              <Marks svg={eventSvg(layout, latest)} />
+            </svg>
+          )}
         </div>
       </div>
     </div>

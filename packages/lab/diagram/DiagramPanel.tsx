@@ -1,14 +1,23 @@
-import { Download } from 'lucide-react';
+import { Captions, Download } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import { eventAddress, type Diagram } from '../../core/causality/diagram.js';
 import type { Causality } from '../../core/causality/causality.js';
 import { formatNumber } from '../../core/format-number.js';
-import { diagramMermaid, diagramSvg, layoutDiagram, mermaidWarning } from '../../render/index.js';
-import type { Timestamps } from '../../render/index.js';
-import { download } from '../browser/download.js';
-import { Menu, Segments } from '../ui/controls.js';
+import {
+  diagramMermaid,
+  diagramSvg,
+  layoutDiagram,
+  mermaidWarning,
+  slideSvg,
+} from '../../render/index.js';
+import type { DiagramLayout, DiagramSvgOptions, Timestamps } from '../../render/index.js';
+import { download, pngOf } from '../browser/download.js';
+import { currentTheme } from '../browser/theme.js';
+import type { Lab } from '../model/lab.js';
+import { IconButton, Menu } from '../ui/controls.js';
 import { DiagramFigure } from './DiagramFigure.js';
-import { useKeys, useLab } from '../ui/hooks.js';
+import { hasRoomFor } from './fitting.js';
+import { useKeys, useLab, useSize } from '../ui/hooks.js';
 import { Panel } from '../ui/Panel.js';
 
 interface Props {
@@ -18,8 +27,11 @@ interface Props {
   /** In a run. Without it, the diagram has the stage to itself. */
   position?: number;
   timestamps?: Timestamps;
+  lane?: number;
+  found?: ReadonlySet<number>;
   selected?: number;
   onSelect(event: number | undefined): void;
+  onWalk?(event: number): void;
 }
 
 const STAMPS = { none: 'No stamps', lamport: 'Lamport', vector: 'Vector' };
@@ -34,68 +46,97 @@ function Census({ causality, selected }: { causality: Causality; selected: numbe
     return tally;
   }, [causality, selected]);
   return (
-    <span className="aside census">
+    <p className="aside census" role="status">
       <strong>{eventAddress(causality.diagram, selected)}</strong> {formatNumber(counts.before)}{' '}
       past · {formatNumber(counts.after)} future · {formatNumber(counts.concurrent)} concurrent
-    </span>
+    </p>
   );
 }
 
-export function DiagramPanel({
-  name,
-  diagram,
-  position,
-  selected,
-  onSelect,
-  ...first
-}: Props): ReactNode {
-  const lab = useLab();
-  const alone = position === undefined;
-  const [stamps, setStamps] = useState(first.timestamps ?? 'none');
-  const [captions, setCaptions] = useState<boolean>();
-  const count = diagram.processes.length;
-  const compact = !(captions ?? count <= CAPTIONED_MAX[alone ? 'alone' : 'run']);
-  const timestamps = stamps === 'vector' && count > VECTORS_MAX ? 'lamport' : stamps;
-  const layout = useMemo(
-    () => layoutDiagram(diagram, { timestamps, compact }),
-    [diagram, timestamps, compact],
-  );
-  useKeys(selected === undefined ? {} : { Escape: () => onSelect(undefined) });
-  const exports = {
-    SVG: () => download(`${name}-diagram.svg`, diagramSvg(layout, { selected })),
-    'SVG, up to this step': alone
-      ? undefined
-      : () => download(`${name}-diagram.svg`, diagramSvg(layout, { selected, position })),
+function exportsOf(
+  lab: Lab,
+  layout: DiagramLayout,
+  { name, position, selected }: Props,
+): Record<string, (() => unknown) | undefined> {
+  const { diagram } = layout.causality;
+  const file = `${name}-diagram`;
+  const svgOf = (draw: typeof diagramSvg, options?: DiagramSvgOptions): string =>
+    draw(layout, { ...options, selected, theme: currentTheme() });
+  return {
+    SVG: () => download(`${file}.svg`, svgOf(diagramSvg)),
+    'SVG, up to this step':
+      position === undefined
+        ? undefined
+        : () => download(`${file}.svg`, svgOf(diagramSvg, { position })),
+    'SVG, wrapped for a slide': () => download(`${file}.svg`, svgOf(slideSvg)),
+    PNG: async () => download(`${file}.png`, await pngOf(svgOf(diagramSvg))),
+    'PNG, wrapped for a slide': async () => download(`${file}.png`, await pngOf(svgOf(slideSvg))),
     Mermaid: () => {
-      const text = diagramMermaid(diagram, { timestamps });
+      const text = diagramMermaid(diagram, layout);
       const warning = mermaidWarning(text);
       if (warning) lab.notify({ tone: 'info', title: 'Too long for Mermaid', text: warning });
-      download(`${name}-diagram.mmd`, text);
+      download(`${file}.mmd`, text);
     },
     'ShiViz log': async () =>
       download(`${name}.log`, (await import('../../formats/shiviz.js')).writeLog(diagram)),
   };
-  const { vector, ...scalar } = STAMPS;
+}
+
+export function DiagramPanel(props: Props): ReactNode {
+  const { diagram, position, lane, found, selected, onSelect, onWalk } = props;
+  const lab = useLab();
+  const [frame, size] = useSize();
+  const alone = position === undefined;
+  const [stamps, setStamps] = useState(props.timestamps ?? 'none');
+  const [captions, setCaptions] = useState<boolean>();
+  const count = diagram.processes.length;
+  const timestamps = stamps === 'vector' && count > VECTORS_MAX ? 'lamport' : stamps;
+  const wantsCaptions = captions ?? count <= CAPTIONED_MAX[alone ? 'alone' : 'run'];
+  const preferred = useMemo(
+    () => layoutDiagram(diagram, { timestamps, compact: !wantsCaptions }),
+    [diagram, timestamps, wantsCaptions],
+  );
+  // Unless the user asks for captions, they give way before a lane goes out of view.
+  const givesWay =
+    captions === undefined && wantsCaptions && !!size && !hasRoomFor(preferred, size);
+  const layout = useMemo(
+    () => (givesWay ? layoutDiagram(diagram, { timestamps, compact: true }) : preferred),
+    [preferred, givesWay],
+  );
+  useKeys(selected === undefined ? {} : { Escape: () => onSelect(undefined) });
   const tools = (
     <>
-      {selected !== undefined && <Census causality={layout.causality} selected={selected} />}
-      <div className="segments">
-        <button aria-pressed={!compact} onClick={() => setCaptions(compact)}>
-          Captions
-        </button>
-      </div>
-      <Segments<Timestamps>
-        label="Timestamps"
-        names={count > VECTORS_MAX ? scalar : { ...scalar, vector }}
+      <select
+        aria-label="Timestamps"
         value={timestamps}
-        onChange={setStamps}
+        onChange={({ target }) => setStamps(target.value as Timestamps)}
+      >
+        {Object.entries(STAMPS).map(([value, text]) => (
+          <option key={value} value={value} disabled={value === 'vector' && count > VECTORS_MAX}>
+            {text}
+          </option>
+        ))}
+      </select>
+      <IconButton
+        icon={Captions}
+        label="Captions"
+        aria-pressed={!layout.compact}
+        onClick={() => setCaptions(layout.compact)}
       />
-      <Menu icon={Download} label="Export the diagram" items={exports} />
+      <Menu icon={Download} label="Export the diagram" items={exportsOf(lab, layout, props)} />
     </>
   );
   return (
     <Panel name="diagram" title="Space-time" tools={tools}>
-      <DiagramFigure {...{ layout, position, selected, onSelect }} whole={alone} />
+      <div className="frame" ref={frame}>
+        {size && (
+          <DiagramFigure
+            {...{ layout, size, position, lane, found, selected, onSelect, onWalk }}
+            whole={alone}
+          />
+        )}
+        {selected !== undefined && <Census causality={layout.causality} selected={selected} />}
+      </div>
     </Panel>
   );
 }

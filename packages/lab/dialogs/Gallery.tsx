@@ -2,8 +2,9 @@
 import { useEffect, useState, type ReactNode } from 'react';
 import { loadCatalogue } from '../../../machines/catalogue.js';
 import { familyOf, type Algorithm } from '../../core/index.js';
+import { exampleOf } from '../model/examples.js';
 import type { Source } from '../model/source.js';
-import type { Library } from '../model/document.js';
+import type { Library } from '../model/library.js';
 import { Dialog, Segments } from '../ui/controls.js';
 import { useLab } from '../ui/hooks.js';
 
@@ -14,12 +15,22 @@ interface Card {
   text?: string;
   detail?: string;
   isLesson?: boolean;
+  /** What a search finds it by, beside its text. */
+  keywords: string;
   source: Source;
 }
 
+const SHELVES = { algorithms: 'Algorithms', scenarios: 'Classic scenarios' };
 const GROUPS: Partial<Record<string, string>> = { mutex: 'Mutual exclusion' };
 const groupOf = (algorithm: Algorithm): string =>
   GROUPS[familyOf(algorithm).name] ?? familyOf(algorithm).name;
+
+const keywordsOf = (algorithm: Algorithm): string =>
+  [
+    familyOf(algorithm).name,
+    ...(algorithm.traits ?? []),
+    algorithm.lesson ? 'lesson flawed' : '',
+  ].join(' ');
 
 async function loadCards({ own, scenarios }: Library): Promise<Card[]> {
   const [algorithms, texts, { readScenario }] = await Promise.all([
@@ -34,7 +45,9 @@ async function loadCards({ own, scenarios }: Library): Promise<Card[]> {
     text: algorithm.description,
     detail: algorithm.cost && `Cost: ${algorithm.cost}`,
     isLesson: algorithm.lesson !== undefined,
-    source: { algorithm: algorithm.name },
+    keywords: keywordsOf(algorithm),
+    source:
+      algorithm === own?.algorithm ? { algorithm: algorithm.name } : exampleOf(algorithm.name),
   });
   const classics = Object.entries(texts).map(([name, text]) => ({
     name,
@@ -47,11 +60,12 @@ async function loadCards({ own, scenarios }: Library): Promise<Card[]> {
       classics
         .filter((classic) => classic.algorithm === algorithm.name)
         .map(({ name, title = name, description }): Card => {
-          const about = { name: title, text: description, detail: algorithm.name };
+          const about = { name: title, text: description, detail: `${name} · ${algorithm.name}` };
           return {
             shelf: 'scenarios',
             group: groupOf(algorithm),
             ...about,
+            keywords: keywordsOf(algorithm),
             source: { scenario: name },
           };
         }),
@@ -71,10 +85,18 @@ export function Gallery({ first, onClose }: { first: Card['shelf']; onClose(): v
     });
   }, [lab]);
   const words = query.toLowerCase().split(/\s+/);
-  const shown = (cards ?? []).filter((card) => {
-    const text = [card.group, card.name, card.text, card.detail].join(' ').toLowerCase();
-    return card.shelf === shelf && words.every((word) => text.includes(word));
+  const matching = (cards ?? []).filter((card) => {
+    const text = [card.group, card.name, card.text, card.detail, card.keywords]
+      .join(' ')
+      .toLowerCase();
+    return words.every((word) => text.includes(word));
   });
+  // A search looks on the other shelf too, and lists this one's matches first.
+  const others = query.trim() ? matching.filter((card) => card.shelf !== shelf) : [];
+  const shown = [
+    ...matching.filter((card) => card.shelf === shelf),
+    ...others.map((card) => ({ ...card, group: SHELVES[card.shelf] })),
+  ];
   const choose = ({ source }: Card): void => {
     onClose();
     void lab.open({ source });
@@ -82,12 +104,7 @@ export function Gallery({ first, onClose }: { first: Card['shelf']; onClose(): v
   return (
     <Dialog title="Choose what to run" className="gallery" onClose={onClose}>
       <div className="filters">
-        <Segments
-          label="Shelf"
-          names={{ algorithms: 'Algorithms', scenarios: 'Classic scenarios' }}
-          value={shelf}
-          onChange={setShelf}
-        />
+        <Segments label="Shelf" names={SHELVES} value={shelf} onChange={setShelf} />
         <input
           type="search"
           aria-label="Search"

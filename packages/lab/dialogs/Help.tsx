@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Appearance } from '../network/appearance.js';
+import { BLANK, type Appearance } from '../network/appearance.js';
 import { ProcessMark } from '../network/ProcessMark.js';
 import { Dialog } from '../ui/controls.js';
 
@@ -8,25 +8,18 @@ const KEYS = [
   ['← →', 'Step back or on; ten steps with Shift'],
   ['Home End', 'To the start or the end'],
   ['1 … 9', 'Make that one of the next moves'],
+  ['↑ ↓', 'Move among the processes, messages or moves that Tab has reached'],
+  ['Enter', 'Choose one; in the diagram, select an event, and then move by the arrows'],
   ['Esc', 'Clear the selection, or shrink a view'],
 ];
 
-const PLAIN: Appearance = {
-  tone: 'plain',
-  lines: [],
-  notes: [],
-  hasToken: false,
-  hasTimer: false,
-  queue: [],
-  quorum: [],
-};
 const SYMBOLS: Partial<Appearance>[] = [
-  { lines: ['waits'], tone: 'waiting' },
-  { lines: ['is inside'], tone: 'held' },
-  { lines: ['leads'], tone: 'coordinator' },
-  { lines: ['crashed'], tone: 'crashed' },
-  { lines: ['token'], hasToken: true },
-  { lines: ['timer'], hasTimer: true },
+  { state: 'waits', tone: 'waiting' },
+  { state: 'holds', tone: 'holding' },
+  { state: 'leads', tone: 'leader', marks: ['leader'] },
+  { state: 'crashed', tone: 'crashed' },
+  { state: 'token', marks: ['token'] },
+  { state: 'timer', hasTimer: true },
 ];
 
 export const Help = ({ onClose }: { onClose(): void }): ReactNode => (
@@ -48,11 +41,13 @@ export const Help = ({ onClose }: { onClose(): void }): ReactNode => (
             <ProcessMark
               key={index}
               id={index + 1}
-              seat={{ x: 38 + 75 * index, y: 40, side: 'below', lean: 0, reach: 75 }}
+              name=""
+              position={{ x: 38 + 75 * index, y: 40, side: 'below', lean: 0, reach: 75 }}
               radius={20}
               room={1}
-              appearance={{ ...PLAIN, ...symbol }}
-              roles=""
+              appearance={{ ...BLANK, ...symbol }}
+              className=""
+              isTabStop={false}
               onPick={onClose}
             />
           ))}

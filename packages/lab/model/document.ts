@@ -1,21 +1,16 @@
 /** Turns a source into what the page shows. Readers are loaded only when there is a file. */
-import { catalogue } from '../../../machines/catalogue.js';
+import { catalogue, changedCharts } from '../../../machines/catalogue.js';
 import type { Diagram } from '../../core/causality/diagram.js';
-import { QuorateError, ScenarioError, suggest } from '../../core/index.js';
-import type { Algorithm, Scenario } from '../../core/index.js';
-import { forkAll, openTrace, runScenario, type Branch } from './branch.js';
+import { QuorateError, resolveScenario, ScenarioError, suggest } from '../../core/index.js';
+import type { Algorithm, Scenario, Trace } from '../../core/index.js';
+import { MoveNotEnabledError } from '../../sim/index.js';
+import { branchOf, type Branch, type Choice } from './branch.js';
 import { exerciseDiagram } from './exercise.js';
-import { LIMITS, refuseAbove } from './limits.js';
+import { algorithmNamed, run, type Library } from './library.js';
+import { checkSize, LIMITS, refuseAbove } from './limits.js';
 import type { DiagramFile, RunFile } from './read-file.js';
+import { withoutDefaults } from './settings.js';
 import { scenarioWith, type Clock, type Source, type TextFile } from './source.js';
-
-/** Everything that a name can stand for. A name is only ever looked up here. */
-export interface Library {
-  /** The algorithm that was given to `quorate lab`, and the address of its module. */
-  own?: { algorithm: Algorithm; url: string };
-  /** The texts of the classic scenarios, by name. */
-  scenarios(): Promise<Readonly<Record<string, string>>>;
-}
 
 export interface RunDocument {
   kind: 'run';
@@ -24,7 +19,12 @@ export interface RunDocument {
   base?: Scenario;
   title?: string;
   description?: string;
-  branches: readonly Branch[];
+  /** It is a trace of a catalogue chart that has changed since, so it is shown from its record. */
+  isOutdated?: boolean;
+  /** The run without any move by hand. */
+  first: Branch;
+  /** The choices that lead to each of the other branches, the oldest first. */
+  branches: readonly (readonly Choice[])[];
   branch: Branch;
 }
 
@@ -44,23 +44,59 @@ export interface ExerciseDocument {
 
 export type OpenDocument = RunDocument | DiagramDocument | ExerciseDocument;
 
-async function algorithmNamed(name: string, { own }: Library): Promise<Algorithm | undefined> {
-  if (own?.algorithm.name === name) return own.algorithm;
-  const key = name.toLowerCase();
-  return Object.hasOwn(catalogue, key) ? catalogue[key]() : undefined;
-}
-
 async function classic(name: string, library: Library): Promise<TextFile> {
   const texts = await library.scenarios();
   if (Object.hasOwn(texts, name)) return { name: `${name}.yaml`, text: texts[name] };
   throw new QuorateError(`There is no scenario "${name}". ${suggest(name, Object.keys(texts))}`);
 }
 
+/** With its algorithm, a trace is replayed, and refused if it no longer fits. */
+async function openTrace(
+  library: Library,
+  algorithm: Algorithm | undefined,
+  trace: Trace,
+): Promise<Branch> {
+  checkSize(trace.scenario);
+  refuseAbove(trace.steps.length, LIMITS.steps, 'steps');
+  try {
+    return algorithm ? await run(library, algorithm, { kind: 'replay', trace }) : branchOf(trace);
+  } catch (error) {
+    const hasChanged =
+      algorithm !== library.own?.algorithm &&
+      algorithm?.name === trace.algorithm &&
+      changedCharts.includes(trace.algorithm);
+    if (hasChanged && error instanceof QuorateError) return branchOf(trace);
+    throw error;
+  }
+}
+
+function runScenario(library: Library, algorithm: Algorithm, scenario: Scenario): Promise<Branch> {
+  // The lab's limits are the lower ones, so they are the ones that a refusal must state.
+  checkSize(scenario);
+  checkSize(resolveScenario(algorithm, scenario));
+  return run(library, algorithm, { kind: 'scenario', scenario });
+}
+
+/** The branch that these choices lead to, or as many of them as the algorithm still allows. */
+export async function follow(
+  library: Library,
+  first: Branch,
+  choices: readonly Choice[],
+): Promise<Branch> {
+  const { algorithm, trace } = first;
+  if (!algorithm || choices.length === 0) return first;
+  try {
+    return await run(library, algorithm, { kind: 'fork', trace, earlier: [], choices });
+  } catch (error) {
+    if (error instanceof MoveNotEnabledError) return first;
+    throw error;
+  }
+}
+
 async function openRun(source: Source, library: Library, file?: RunFile): Promise<RunDocument> {
   const { flags = {}, choices = [] } = source;
   const name = source.algorithm ?? file?.algorithm ?? '';
   const algorithm = await algorithmNamed(name, library);
-  const scenario = scenarioWith(flags, file?.scenario);
   const trace = Object.keys(flags).length === 0 ? file?.trace : undefined;
   if (!algorithm && !trace) {
     const fix = suggest(name, Object.keys(catalogue));
@@ -68,11 +104,16 @@ async function openRun(source: Source, library: Library, file?: RunFile): Promis
     throw new QuorateError(`There is no algorithm "${name}". ${fix.endsWith('?') ? fix : own}`);
   }
   try {
-    const first = trace ? openTrace(algorithm, trace) : runScenario(algorithm!, scenario);
-    const branch = forkAll(first, choices);
-    const { title, description, scenario: base } = file ?? {};
-    const branches = [...new Set([first, branch])];
-    return { kind: 'run', source, base, title, description, branches, branch };
+    const base =
+      algorithm && file?.trace ? withoutDefaults(algorithm, file.trace.scenario) : file?.scenario;
+    const first = await (trace
+      ? openTrace(library, algorithm, trace)
+      : runScenario(library, algorithm!, scenarioWith(flags, base)));
+    const branch = await follow(library, first, choices);
+    const { title, description } = file ?? {};
+    const isOutdated = algorithm && !first.algorithm;
+    const branches = branch === first ? [] : [branch.choices];
+    return { kind: 'run', source, base, title, description, isOutdated, first, branches, branch };
   } catch (error) {
     if (!(error instanceof ScenarioError) || String(error.path[0]) in flags) throw error;
     throw file?.error(error.path, error.message) ?? error;

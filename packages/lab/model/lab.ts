@@ -1,10 +1,11 @@
 /** The state of the page, and all that can be done to it. It knows neither React nor the DOM. */
-import { messageOf, type Move } from '../../core/index.js';
-import { fork, type Branch } from './branch.js';
+import { canonicalJson, messageOf, type Move } from '../../core/index.js';
+import type { Branch, Choice } from './branch.js';
+import { follow, openSource, type OpenDocument, type RunDocument } from './document.js';
+import { run, type Library } from './library.js';
 import { LIMITS } from './limits.js';
-import { fingerprintOf, type Link } from './link.js';
-import type { Source } from './source.js';
-import { openSource, type Library, type OpenDocument } from './document.js';
+import { doubtAbout, fingerprintOf, type Link } from './link.js';
+import { keyOf, type Source } from './source.js';
 
 export interface Notice {
   tone: 'error' | 'info';
@@ -21,12 +22,21 @@ export interface LabState {
   playing: boolean;
   opening: boolean;
   notice?: Notice;
+  /** The server of the given files does not answer. */
+  isDisconnected?: boolean;
 }
+
+type Branches = RunDocument['branches'];
+
+export const isSameBranch = (a: readonly Choice[], b: readonly Choice[]): boolean =>
+  a.length === b.length && (a === b || canonicalJson(a) === canonicalJson(b));
 
 export class Lab {
   state: LabState = { position: 0, playing: false, opening: true };
   private readonly listeners = new Set<() => void>();
-  private openings = 0;
+  private tasks = 0;
+  /** The branch of the latest move by hand, while the user has not looked beyond that move. */
+  private unwatched: Branch | undefined;
 
   constructor(public library: Library) {}
 
@@ -43,38 +53,35 @@ export class Lab {
   }
 
   /** Shows something else. If that fails, the page stays as it was and says why. */
-  async open(
-    { source, position = 0, fingerprint }: Link,
-    failure = 'That cannot be run',
-  ): Promise<boolean> {
-    const opening = ++this.openings;
-    this.update({ opening: true, playing: false });
+  async open(link: Link, failure = 'That cannot be run'): Promise<boolean> {
     try {
-      const doc = await openSource(source, this.library);
-      if (opening !== this.openings) return true;
-      const differs =
-        fingerprint && doc.kind === 'run' && fingerprint !== fingerprintOf(doc.branch.trace);
-      this.state = {
-        ...this.state,
-        doc,
-        opening: false,
-        notice: differs ? DIFFERS : undefined,
-      };
-      this.seek(position);
+      await this.openOrThrow(link);
       return true;
     } catch (error) {
-      if (opening === this.openings) this.fail(failure, error, source);
+      this.fail(failure, error, link.source);
       return false;
     }
+  }
+
+  openOrThrow(link: Link): Promise<void> {
+    return this.latest(openSource(link.source, this.library), (doc) => {
+      if (doc.kind !== 'run') return this.show(doc, link.position ?? 0);
+      const remembered = (this.library.memory?.get(keyOf(doc.source)) ?? []) as Branches;
+      const doubt = doubtAbout(link, doc.branch);
+      this.show(
+        this.withBranch(doc, doc.branch, remembered),
+        link.position ?? 0,
+        doubt && { tone: 'info', ...doubt },
+      );
+    });
   }
 
   /** What is shown, for a link. */
   link(): Link | undefined {
     const { doc, position } = this.state;
     if (doc?.kind !== 'run') return doc && { source: doc.source, position };
-    const { choices, trace } = doc.branch;
-    const source: Source = { ...doc.source, choices };
-    return { source, position, fingerprint: fingerprintOf(trace) };
+    const source: Source = { ...doc.source, choices: doc.branch.choices };
+    return { source, position, fingerprint: fingerprintOf(doc.branch) };
   }
 
   seek(position: number): void {
@@ -99,28 +106,32 @@ export class Lab {
   }
 
   /** Makes a move here. What was to come stays behind as a branch of its own. */
-  act(move: Move): void {
-    const { doc, position } = this.state;
-    if (doc?.kind !== 'run') return;
-    try {
-      const branch = fork(doc.branch, { position, move });
-      const [first, ...others] = doc.branches;
-      // Choosing move after move is one line of thought, so it makes one branch.
-      const continues = doc.branch.choices.at(-1)?.position === position - 1;
-      const kept = others.filter((other) => !(continues && other === doc.branch));
-      const branches = [first, ...[...kept, branch].slice(1 - LIMITS.branches)];
-      this.state = { ...this.state, doc: { ...doc, branch, branches }, notice: undefined };
-      this.seek(branch.choices.at(-1)!.position + 1);
-    } catch (error) {
-      this.fail('That move cannot be made', error);
-    }
+  async act(move: Move): Promise<void> {
+    const { doc, position, opening } = this.state;
+    if (doc?.kind !== 'run' || !doc.branch.algorithm || opening) return;
+    const { algorithm, trace, choices: earlier } = doc.branch;
+    // Choosing move after move is one line of thought, so it makes one branch.
+    const continues = this.unwatched === doc.branch && earlier.at(-1)!.position === position - 1;
+    const kept = doc.branches.filter((other) => !(continues && isSameBranch(other, earlier)));
+    const plan = { kind: 'fork', trace, earlier, choices: [{ position, move }] } as const;
+    await this.latest(run(this.library, algorithm, plan), (branch) => {
+      const isNew = !kept.some((other) => isSameBranch(other, branch.choices));
+      this.unwatched = isNew ? branch : undefined;
+      this.show(this.withBranch(doc, branch, kept), branch.choices.at(-1)!.position + 1);
+    }).catch((error) => this.fail('That move cannot be made', error));
   }
 
-  switchTo(branch: Branch): void {
+  async switchTo(choices: readonly Choice[]): Promise<void> {
     const { doc, position } = this.state;
     if (doc?.kind !== 'run') return;
-    this.state = { ...this.state, doc: { ...doc, branch } };
-    this.seek(position);
+    await this.latest(follow(this.library, doc.first, choices), (branch) => {
+      const doubt = doubtAbout({ source: { choices } }, branch);
+      this.show(
+        this.withBranch(doc, branch, doc.branches),
+        position,
+        doubt && { tone: 'info', ...doubt },
+      );
+    }).catch((error) => this.fail('That branch cannot be run', error));
   }
 
   fail(title: string, error: unknown, unread?: Source): void {
@@ -132,14 +143,45 @@ export class Lab {
     this.update({ notice });
   }
 
+  setDisconnected(isDisconnected: boolean): void {
+    if (isDisconnected !== Boolean(this.state.isDisconnected)) this.update({ isDisconnected });
+  }
+
+  /** Waits for some work, and drops its result or its failure if other work has begun since. */
+  private async latest<Result>(
+    work: Promise<Result>,
+    use: (result: Result) => void,
+  ): Promise<void> {
+    const task = ++this.tasks;
+    this.update({ opening: true, playing: false });
+    try {
+      const result = await work;
+      if (task === this.tasks) use(result);
+    } catch (error) {
+      if (task !== this.tasks) return;
+      this.update({ opening: false });
+      throw error;
+    }
+  }
+
+  private show(doc: OpenDocument, position: number, notice?: Notice): void {
+    this.state = { ...this.state, doc, opening: false, notice };
+    this.seek(position);
+  }
+
+  /** Turns to a branch, and remembers it among the others. */
+  private withBranch(doc: RunDocument, branch: Branch, others: Branches): RunDocument {
+    const isListed =
+      branch === doc.first || others.some((other) => isSameBranch(other, branch.choices));
+    const branches = isListed ? others : [...others, branch.choices].slice(-LIMITS.branches);
+    if (!isListed) this.library.memory?.set(keyOf(doc.source), branches);
+    return { ...doc, branch, branches };
+  }
+
   private update(changes: Partial<LabState>): void {
     this.state = { ...this.state, ...changes };
+    const latestChoice = this.unwatched?.choices.at(-1);
+    if (latestChoice && this.state.position > latestChoice.position + 1) this.unwatched = undefined;
     for (const listener of this.listeners) listener();
   }
 }
-
-const DIFFERS: Notice = {
-  tone: 'info',
-  title: 'This is not the run that the link was made of',
-  text: 'The algorithm or the link has changed since.',
-};

@@ -1,4 +1,4 @@
-import { QuorateError } from '../../core/index.js';
+import { QuorateError, ScenarioError, type Scenario } from '../../core/index.js';
 import { formatNumber } from '../../core/format-number.js';
 
 /** What one page can show and stay responsive. */
@@ -15,12 +15,35 @@ export const LIMITS = {
   linkData: 1_000_000,
   /** Moves made by hand on the way to one branch, if a link is to hold them. */
   choices: 500,
-  /** Branches kept. The oldest goes first, but never the first. */
-  branches: 12,
+  /** Branches kept beside the first run. The oldest goes first. */
+  branches: 100,
 } as const;
 
 export function refuseAbove(count: number, limit: number, noun: string): void {
   if (count <= limit) return;
   const [has, most] = [count, limit].map(formatNumber);
   throw new QuorateError(`That is ${has} ${noun}, and the lab takes at most ${most}.`);
+}
+
+export function checkSize({ nodes, requests, sections = [] }: Scenario): void {
+  const check = (
+    setting: string,
+    count: unknown,
+    least: number,
+    most: number,
+    noun: string,
+  ): void => {
+    if (typeof count !== 'number' || (count >= least && count <= most)) return;
+    const range = least > 0 ? `at least ${least} and at most` : 'at most';
+    throw new ScenarioError(
+      [setting],
+      `the lab takes ${range} ${formatNumber(most)} ${noun}, not ${formatNumber(count)}.`,
+    );
+  };
+  const requested = Array.isArray(requests)
+    ? requests.reduce((sum, count) => sum + count, 0)
+    : requests;
+  check('nodes', Array.isArray(nodes) ? nodes.length : nodes, 1, LIMITS.processes, 'processes');
+  check('sections', sections.length, 0, LIMITS.sections, 'sections');
+  check('requests', requested, 0, LIMITS.steps, 'requests in all');
 }

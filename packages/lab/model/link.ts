@@ -2,9 +2,11 @@
  * A link is the part of an address after `#`, such as `v=1&algorithm=maekawa&nodes=7&step=12`.
  * Files and moves made by hand go into `data`, deflated.
  */
-import { QuorateError, type Trace } from '../../core/index.js';
+import { QuorateError } from '../../core/index.js';
 import { parseChoice, parseWhole } from '../../formats/words.js';
 import { moveName } from '../../sim/index.js';
+import type { Branch } from './branch.js';
+import { hashOf } from './hash.js';
 import { LIMITS, refuseAbove } from './limits.js';
 import type { Source } from './source.js';
 
@@ -19,23 +21,50 @@ export interface Link {
   fingerprint?: string;
   /** Stands for the file that was given to `quorate lab`. */
   given?: boolean;
+  /** The key of a file that is too large for a link, and that this browser keeps. */
+  kept?: string;
+  /** How many moves by hand it had when it was written. It comes early, so a cut link keeps it. */
+  moves?: number;
 }
 
-const fingerprints = new WeakMap<Trace, string>();
+const fingerprints = new WeakMap<Branch, string>();
 
-/** FNV-1a of a run's moves and their times. */
-export function fingerprintOf(trace: Trace): string {
-  if (!fingerprints.has(trace)) {
-    let hash = 0x811c9dc5;
-    for (const step of trace.steps) {
-      const text = `${moveName(step)}@${step.time};`;
-      for (let at = 0; at < text.length; at++) {
-        hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-      }
-    }
-    fingerprints.set(trace, (hash >>> 0).toString(36));
+/** A hash of a run's moves and their times. Links leave out what the seed does after a violation. */
+export function fingerprintOf(branch: Branch): string {
+  if (!fingerprints.has(branch)) {
+    const {
+      trace: { steps },
+      breaches,
+      choices,
+    } = branch;
+    let end = Math.max(breaches[0]?.from ?? steps.length, (choices.at(-1)?.position ?? -1) + 1);
+    while (steps[end]?.automatic) end++;
+    fingerprints.set(
+      branch,
+      hashOf(steps.slice(0, end).map((step) => `${moveName(step)}@${step.time};`)),
+    );
   }
-  return fingerprints.get(trace)!;
+  return fingerprints.get(branch)!;
+}
+
+/** How the branch that a link has opened differs from the one that it was made of, if it does. */
+export function doubtAbout(
+  { source: { choices = [] }, fingerprint, moves = 0 }: Link,
+  branch: Branch,
+): { title: string; text: string } | undefined {
+  const title = 'This is not the run that the link was made of';
+  if (choices.length < moves) {
+    return {
+      title,
+      text: 'The link was cut short, so its moves by hand are missing. Was all of it copied?',
+    };
+  }
+  if (branch.choices.length < choices.length) {
+    const made = `${branch.choices.length} of the ${choices.length} moves by hand could be made`;
+    return { title: 'The algorithm has changed', text: `This is what it does now. ${made}.` };
+  }
+  if (fingerprint === undefined || fingerprint === fingerprintOf(branch)) return undefined;
+  return { title, text: 'The algorithm has changed since, or the link was changed or cut short.' };
 }
 
 async function pack(data: Pick<Source, 'file' | 'choices'>): Promise<string> {
@@ -69,17 +98,25 @@ async function unpack(data: string): Promise<unknown> {
   }
 }
 
-export async function writeLink({ source, position, fingerprint, given }: Link): Promise<string> {
+export async function writeLink({
+  source,
+  position,
+  fingerprint,
+  given,
+  kept,
+}: Link): Promise<string> {
   const { file, choices, flags, exercise } = source;
   const fields = new URLSearchParams({ v: VERSION });
+  if (choices?.length) fields.set('moves', String(choices.length));
   for (const name of NAMED) if (source[name]) fields.set(name, source[name]);
   if (exercise) fields.set('exercise', exercise);
   if (given) fields.set('file', 'given');
+  if (kept) fields.set('kept', kept);
   for (const [name, text] of Object.entries(flags ?? {})) fields.set(name, text);
   if (position) fields.set('step', String(position));
   if (fingerprint) fields.set('run', fingerprint);
   const data = {
-    file: file && !given ? { name: file.name, text: file.text } : undefined,
+    file: file && !given && !kept ? { name: file.name, text: file.text } : undefined,
     choices: choices?.length ? choices : undefined,
   };
   if (data.file || data.choices) fields.set('data', await pack(data));
@@ -98,6 +135,8 @@ export async function readLink(link: string): Promise<Link> {
     pattern,
     exercise,
     file,
+    kept,
+    moves,
     step,
     run,
     data,
@@ -113,7 +152,10 @@ export async function readLink(link: string): Promise<Link> {
   return {
     source: { algorithm, scenario, pattern, exercise: clock, flags, ...packed },
     position: step === undefined ? undefined : parseWhole(step),
-    fingerprint: run,
+    // The lab writes `v` first and `run` after the settings, so a link with only `v` was cut.
+    fingerprint: run ?? ('v' in fields ? '' : undefined),
     given: file === 'given',
+    kept,
+    moves: moves === undefined ? undefined : parseWhole(moves),
   };
 }

@@ -1,6 +1,7 @@
 import type { ProcessMove } from '../../core/index.js';
 import type { Simulation } from '../../sim/index.js';
-import { systemAt, type Branch } from './branch.js';
+import type { Branch } from './branch.js';
+import { systemAt } from './run.js';
 
 /**
  * Finds what can happen next at a position. Only a live system knows, and it cannot go back, so

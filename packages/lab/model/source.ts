@@ -3,8 +3,12 @@ import { QuorateError, ScenarioError, suggest, type Scenario } from '../../core/
 import { FLAG_NAMES, SCENARIO_FLAGS, scenarioOf } from '../../formats/flags.js';
 import { parseBoolean } from '../../formats/words.js';
 import type { Choice } from './branch.js';
+import { hashOf } from './hash.js';
 
-/** The command line's scenario flags, as typed. An algorithm's option is `option.NAME`. */
+/**
+ * The command line's scenario flags, as typed. An algorithm's option is `option.NAME`.
+ * An empty one takes away what a file says of that setting.
+ */
 export type Flags = Readonly<Record<string, string>>;
 
 export type Clock = 'lamport' | 'vector';
@@ -31,14 +35,49 @@ export interface Source {
   exercise?: Clock;
 }
 
-export const FIRST_SOURCE: Source = { algorithm: 'ricart-agrawala' };
+/** Names the user's work on a source. A given file keeps its name through every save. */
+export function keyOf({
+  algorithm,
+  scenario,
+  file,
+  flags = {},
+  pattern,
+  exercise,
+}: Source): string {
+  const text = file && !file.given ? hashOf([file.text]) : '';
+  const settings = Object.entries(flags)
+    .filter((flag) => `${flag}` !== 'seed,1' || file || scenario)
+    .sort();
+  return JSON.stringify([algorithm, scenario, file?.name, text, settings, pattern, exercise]);
+}
+
+const optionOf = (flag: string): string | undefined =>
+  flag === 'quorums' ? flag : /^option\.(.+)/.exec(flag)?.[1];
+
+const isSetIn = (base: Scenario, flag: string): boolean => {
+  const option = optionOf(flag);
+  const [holder, key] = option ? [base.options ?? {}, option] : [base, flag];
+  return Object.entries(holder).some(([name, value]) => name === key && value !== undefined);
+};
+
+function without(base: Scenario, flag: string): Scenario {
+  const option = optionOf(flag);
+  const omit = <Holder extends object>(holder: Holder, key: string): Holder =>
+    Object.fromEntries(Object.entries(holder).filter(([name]) => name !== key)) as Holder;
+  return option ? { ...base, options: omit(base.options!, option) } : omit(base, flag);
+}
 
 export function scenarioWith(flags: Flags = {}, base: Scenario = {}): Scenario {
   const values: Record<string, unknown> = {};
   for (const [key, text] of Object.entries(flags)) {
+    if (text === '' && isSetIn(base, key)) {
+      base = without(base, key);
+      continue;
+    }
     const [, option] = /^option\.(.+)/.exec(key) ?? [];
     const name = FLAG_NAMES.find((known) => known === (option ? 'option' : key));
     if (!name) throw new QuorateError(`There is no setting "${key}". ${suggest(key, FLAG_NAMES)}`);
+    if (text === '') continue;
     const row = SCENARIO_FLAGS[name];
     const parse = typeof row === 'string' ? parseBoolean : row[2];
     try {
@@ -56,20 +95,10 @@ export const faultsText = (faults: Scenario['faults'] = {}): string =>
     .map(([kind, count]) => (count === true ? kind : `${kind}=${count}`))
     .join(', ');
 
-/** Whether a flag names single processes, or has a value for each. */
-const isTiedToSize = ([name, text]: [string, string]): boolean =>
-  /^(start|down)$/.test(name)
-    ? text !== 'all'
-    : /^(requests|quorums|option)/.test(name) && /\d\D+\d/.test(text);
-
-/** The same algorithm at another size, without whatever named single processes. */
-export function resized({ flags = {} }: Source, algorithm: string, nodes: number | string): Source {
-  const kept = Object.entries(flags).filter((flag) => !isTiedToSize(flag));
-  return { algorithm, flags: { ...Object.fromEntries(kept), nodes: String(nodes) } };
-}
-
-/** A new run of the same thing. An empty text takes a flag away. */
-export function withFlags(source: Source, changes: Flags): Source {
-  const flags = Object.entries({ ...source.flags, ...changes }).filter(([, text]) => text.trim());
+/** A new run of the same thing. An empty text clears a setting, also one of the file's `base`. */
+export function withFlags(source: Source, changes: Flags, base: Scenario = {}): Source {
+  const flags = Object.entries({ ...source.flags, ...changes })
+    .map(([name, text]) => [name, text.trim()])
+    .filter(([name, text]) => text || isSetIn(base, name));
   return { ...source, flags: Object.fromEntries(flags), choices: undefined };
 }

@@ -1,20 +1,25 @@
 /** The buttons under the network: for a process, for a message, or for choosing a partition. */
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { processName, type Id, type Move } from '../../core/index.js';
+import type { Id, Move } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
-import { fatesOf, faultsOf, requestsOf, type Offer } from '../model/offers.js';
-import type { Flight, Moment } from '../model/timeline.js';
+import {
+  messageActions,
+  faultActions,
+  requestActions,
+  type UserAction,
+} from '../model/user-actions.js';
+import type { InFlightMessage, SystemSnapshot } from '../model/timeline.js';
 import { IconButton } from '../ui/controls.js';
-import { flightName } from './FlightMark.js';
+import { messageName } from './MessageMark.js';
 
 interface Props {
   branch: Branch;
-  moment: Moment;
+  moment: SystemSnapshot;
   section: number;
   focus: Id;
   next?: readonly Move[];
-  selected?: Flight;
+  selected?: InFlightMessage;
   picked?: readonly Id[];
   onPartition(): void;
   onCancel(): void;
@@ -23,8 +28,8 @@ interface Props {
 
 export function Actions(props: Props): ReactNode {
   const { branch, moment, focus, selected, picked, act } = props;
-  const buttons = (offers: Offer[], className?: string): ReactNode =>
-    offers.map(({ label, move, obstacle }) => (
+  const buttons = (actions: UserAction[], className?: string): ReactNode =>
+    actions.map(({ label, move, obstacle }) => (
       <button
         key={label}
         className={className}
@@ -51,10 +56,10 @@ export function Actions(props: Props): ReactNode {
     );
   }
   if (selected) {
-    const [deliver, ...faults] = fatesOf(selected, props.next);
+    const [deliver, ...faults] = messageActions(selected, props.next);
     return (
       <>
-        <span className="subject">{flightName(selected)}</span>
+        <span className="subject">{messageName(selected, branch)}</span>
         {buttons([deliver])}
         {buttons(faults, 'fault')}
         {cancel}
@@ -64,9 +69,9 @@ export function Actions(props: Props): ReactNode {
   const process = moment.processes.find(({ id }) => id === focus)!;
   return (
     <>
-      <strong className="subject">{processName(focus)}</strong>
-      {buttons(requestsOf(branch, process, props.section))}
-      {buttons(faultsOf(process), 'fault')}
+      <strong className="subject">{branch.nameOf(focus)}</strong>
+      {buttons(requestActions(branch, process, props.section))}
+      {buttons(faultActions(process), 'fault')}
       {moment.partitions.length > 0 ? (
         buttons([{ label: 'Heal', move: { kind: 'heal' } }])
       ) : (

@@ -7,58 +7,58 @@ import { channelOf, type NetworkLayout } from './geometry.js';
 
 export type Pair = readonly [from: Id, to: Id];
 
-const pathOf = (ring: NetworkLayout, pairs: readonly Pair[]): string =>
+const pathOf = (layout: NetworkLayout, pairs: readonly Pair[]): string =>
   pairs
     .map(
       (pair) =>
-        `M${channelOf(ring, ...pair)
+        `M${channelOf(layout, ...pair)
           .map(at)
           .join('L')}`,
     )
     .join('');
 
 export const Lines = ({
-  ring,
+  layout,
   pairs,
   className,
 }: {
-  ring: NetworkLayout;
+  layout: NetworkLayout;
   pairs: readonly Pair[];
   className: string;
-}): ReactNode => pairs.length > 0 && <path className={className} d={pathOf(ring, pairs)} />;
+}): ReactNode => pairs.length > 0 && <path className={className} d={pathOf(layout, pairs)} />;
 
 export const Channels = memo(function Channels({
-  ring,
+  layout,
   pairs,
   partitions,
 }: {
-  ring: NetworkLayout;
+  layout: NetworkLayout;
   pairs: readonly Pair[];
   partitions: readonly Partition[];
 }): ReactNode {
   const severed = ([a, b]: Pair): boolean => isCut(partitions, a, b) || isCut(partitions, b, a);
   return (
     <g strokeWidth={pairs.length > 21 ? 0.7 : 1.6}>
-      <Lines ring={ring} pairs={pairs.filter((pair) => !severed(pair))} className="channels" />
-      <Lines ring={ring} pairs={pairs.filter(severed)} className="channels severed" />
+      <Lines layout={layout} pairs={pairs.filter((pair) => !severed(pair))} className="channels" />
+      <Lines layout={layout} pairs={pairs.filter(severed)} className="channels severed" />
     </g>
   );
 });
 
 export function Arrow({
-  ring,
+  layout,
   pair,
   className,
   aside = 0,
   colour,
 }: {
-  ring: NetworkLayout;
+  layout: NetworkLayout;
   pair: Pair;
   className: string;
   aside?: number;
   colour?: string;
 }): ReactNode {
-  const [from, tip] = channelOf(ring, ...pair, aside);
+  const [from, tip] = channelOf(layout, ...pair, aside);
   const degrees = (Math.atan2(tip.y - from.y, tip.x - from.x) * 180) / Math.PI;
   return (
     <g className={`arrow ${className}`} style={{ color: colour }}>
@@ -70,19 +70,19 @@ export function Arrow({
 
 /** A band round those who are cut off, which joins neighbours on the ring. */
 export function PartitionOutline({
-  ring,
+  layout,
   nodes,
 }: {
-  ring: NetworkLayout;
+  layout: NetworkLayout;
   nodes: readonly Id[];
 }): ReactNode {
-  const positions = [...ring.positions];
-  const pieces = positions.map(([id, seat], index) => {
+  const positions = [...layout.positions];
+  const pieces = positions.map(([id, position], index) => {
     if (!nodes.includes(id)) return '';
     const [nextId, next] = positions[(index + 1) % positions.length];
-    return `M${at(seat)}L${at(nodes.includes(nextId) ? next : seat)}`;
+    return `M${at(position)}L${at(nodes.includes(nextId) ? next : position)}`;
   });
-  const width = 2 * ring.radius + 16;
+  const width = 2 * layout.radius + 16;
   return (
     <g className="island">
       <path className="shore" d={pieces.join('')} strokeWidth={width + 3} />

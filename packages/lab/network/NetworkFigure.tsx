@@ -1,164 +1,151 @@
 import { useMemo, type ReactNode } from 'react';
-import { nodeOf, propertiesOf, type Id } from '../../core/index.js';
+import { nodeOf, type Id } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
-import type { Flight, Moment } from '../model/timeline.js';
+import type { InFlightMessage, SystemSnapshot } from '../model/timeline.js';
 import type { Size } from '../ui/hooks.js';
-import { isTree, parentsOf, viewOf, type Appearance } from './appearance.js';
-import { FlightMark } from './FlightMark.js';
-import { ringOf, type NetworkLayout } from './geometry.js';
-import { Arrow, Channels, PartitionOutline, Lines, type Pair } from './Links.js';
+import { rove } from '../ui/controls.js';
+import { treeOf, type Appearance } from './appearance.js';
+import { ringLayout, type NetworkLayout } from './geometry.js';
+import { Arrow, Channels, Lines, PartitionOutline, type Pair } from './Links.js';
+import { Messages } from './Messages.js';
 import { ProcessMark } from './ProcessMark.js';
-import { ASIDE, GLIDING_MAX, placeFlights, type PlacedFlight } from './traffic.js';
-import { treeOf } from './tree.js';
+import { treeLayout } from './tree.js';
+import type { WaitEdge } from './waits.js';
 
 interface Props {
   branch: Branch;
-  moment: Moment;
-  section: number;
-  size: Size;
+  moment: SystemSnapshot;
+  layout: SizedLayout;
   appearances: readonly Appearance[];
-  waits: readonly Pair[];
-  /** The colour of each type of message. */
-  palette: ReadonlyMap<string, string>;
+  waits: readonly WaitEdge[];
+  /** Those who break a property at this moment. */
+  culprits: readonly Id[];
   focus: Id;
   /** The side of a partition that is being chosen. */
   picked: readonly Id[];
-  selected?: Flight;
+  selected?: InFlightMessage;
   animated: boolean;
+  isCrowded: boolean;
   onProcess(id: Id): void;
-  onFlight(flight: Flight): void;
+  onMessage(message: InFlightMessage): void;
 }
 
+/** `size` is in the page's pixels, and all else in the drawing's. */
+export type SizedLayout = NetworkLayout & Size & { size: Size; isTree: boolean };
+
 const CHANNELS_MAX = 300;
-export const FLIGHTS_MAX = 400;
+/** With more processes than these, only the chosen one's votes and waits are arrows. */
+const ALL_ARROWS_MAX = 13;
 
 /** Only channels that the run uses are drawn, so a ring, a star or a tree shows as one. */
 function usedChannels({ timeline }: Branch): Pair[] {
   const pairs = new Map<string, Pair>();
-  for (const { from, to } of timeline.flights.values()) {
+  for (const { from, to } of timeline.messages.values()) {
     pairs.set(from < to ? `${from} ${to}` : `${to} ${from}`, [from, to]);
     if (pairs.size > CHANNELS_MAX) return [];
   }
   return [...pairs.values()];
 }
 
-/** Those who are too many for a property such as mutual exclusion, once the run has broken it. */
-function culpritsOf({ algorithm, trace }: Branch, moment: Moment, section: number): Id[] {
-  if (!algorithm || !trace.violation || moment.position < trace.steps.length) return [];
-  const count = propertiesOf(algorithm).find(
-    ({ name }) => name === trace.violation?.property,
-  )?.always;
-  if (typeof count !== 'object' || count.atMost === undefined) return [];
-  const views = moment.processes.flatMap((process) => viewOf(process, section) ?? []);
-  return views.filter((view) => count.of(view)).map(({ id }) => id);
-}
-
-/** The whole drawing, lettering too, grows on a projector, and a crowd shrinks on a phone. */
-function zoomOf({ width, height }: Size, count: number): number {
-  const spare = Math.min(width / 600, height / Math.max(380, Math.min(40 * count, 560)));
-  return Math.max(spare, Math.min(1, width / Math.min(40 * count, 480)));
-}
-
-function seatingOf(branch: Branch, { width, height }: Size): NetworkLayout {
-  const tree = isTree(branch) && treeOf(parentsOf(branch.timeline.at(0), 0), width, height);
-  return tree || ringOf(branch.trace.scenario.nodes, width, height);
+export function layoutOf(branch: Branch, size: Size): SizedLayout {
+  const { nodes } = branch.trace.scenario;
+  // The whole drawing, lettering too, grows on a projector.
+  const zoom = Math.max(
+    1,
+    Math.min(size.width / 600, size.height / Math.max(380, Math.min(40 * nodes.length, 560))),
+  );
+  const [width, height] = [size.width / zoom, size.height / zoom];
+  const parents = treeOf(branch);
+  const layout =
+    (parents && treeLayout(parents, width, height)) ?? ringLayout(nodes, width, height);
+  return { ...layout, width, height, size, isTree: parents !== undefined };
 }
 
 export function NetworkFigure(props: Props): ReactNode {
-  const { branch, moment, size, appearances, palette, focus } = props;
-  const { trace, timeline } = branch;
-  const ids = trace.scenario.nodes;
-  const zoom = zoomOf(size, ids.length);
-  const [width, height] = [size.width / zoom, size.height / zoom];
-  const ring = useMemo(() => seatingOf(branch, { width, height }), [branch, width, height]);
+  const { branch, moment, layout, appearances, waits, focus } = props;
+  const { steps, scenario } = branch.trace;
+  const ids = scenario.nodes;
   const channels = useMemo(() => usedChannels(branch), [branch]);
-  const step = trace.steps[moment.position - 1];
-  // In a deadlock the arrows say who waits for whom, and the last delivery would only hide them.
-  const ended = step && props.waits.length === 0 ? timeline.endedBy(step) : [];
-  const delivered = ended.find(({ id }) => step.kind === 'deliver' && id === step.id);
-  const flights = [...[...moment.inFlight].slice(0, FLIGHTS_MAX), ...ended.slice(0, FLIGHTS_MAX)];
-  const glides = flights.length <= GLIDING_MAX;
-  // An element that changes places does not glide. In a crowd, the delivered one goes on top.
-  const rank = ({ flight }: PlacedFlight): number =>
-    !glides && flight === delivered ? Infinity : flight.id;
-  const placed = placeFlights(ring, flights, moment.position, [...palette.keys()], delivered).sort(
-    (a, b) => rank(a) - rank(b),
-  );
-  const isMember = ([from, to]: Pair): boolean => from !== to && ring.positions.has(to);
+  const step = steps[moment.position - 1];
+  const isDrawn = ([from, to]: readonly [Id, Id | undefined]): boolean =>
+    from !== to && layout.positions.has(to!);
+  const isChosen = (pair: Pair): boolean => ids.length <= ALL_ARROWS_MAX || pair.includes(focus);
+  const pairsOf = (key: 'parent' | 'vote'): Pair[] =>
+    ids.map((id, index): Pair => [id, appearances[index][key]!]).filter(isDrawn);
   const { quorum } = appearances[ids.indexOf(focus)];
-  const spokes = quorum.map((id): Pair => [focus, id]);
-  const tree = isTree(branch) ? [...parentsOf(moment, props.section)] : [];
-  const roles = {
+  // In a deadlock the arrows say who waits for whom, and any other would only hide them.
+  const isStuck = waits.length > 0;
+  const hasCycle = waits.some(({ inCycle }) => inCycle);
+  const waitArrows = new Map(
+    waits
+      .filter(
+        ({ from, on }) => isDrawn([from, on]) && (waits.length <= 3 * ids.length || from === focus),
+      )
+      .map((wait) => [`${wait.from} ${wait.on}`, wait]),
+  );
+  const classes = {
     focus: [focus],
     acting: [step && nodeOf(step)],
     voter: quorum,
-    culprit: culpritsOf(branch, moment, props.section),
+    culprit: props.culprits,
     picked: props.picked,
   };
-  return (
-    <svg
-      className={`network ${props.animated && glides ? 'animated' : ''}`}
-      {...size}
-      viewBox={`0 0 ${width} ${height}`}
-      role="group"
-      aria-label="The processes and their messages"
-    >
-      {moment.partitions.map(({ nodes }, index) => (
-        <PartitionOutline key={index} ring={ring} nodes={nodes} />
-      ))}
-      <Channels ring={ring} pairs={channels} partitions={moment.partitions} />
-      <Lines
-        ring={ring}
-        pairs={props.waits.length > 0 ? [] : spokes.filter(isMember)}
-        className="spokes"
-      />
-      {tree.filter(isMember).map((pair) => (
-        <Arrow key={pair[0]} ring={ring} pair={pair} className="tree" />
-      ))}
-      {props.waits.filter(isMember).map((pair) => (
-        <Arrow key={`${pair}`} ring={ring} pair={pair} className="wait" aside={4} />
-      ))}
-      {delivered && (
-        <Arrow
-          ring={ring}
-          pair={[delivered.from, delivered.to]}
-          className="delivery"
-          aside={ASIDE}
-          colour={palette.get(delivered.message.type)}
-        />
-      )}
+  const messages = <Messages key="messages" {...props} showsLast={!isStuck} />;
+  const processes = (
+    <g key="processes" onKeyDown={rove}>
       {ids.map((id, index) => (
         <ProcessMark
           key={id}
           id={id}
-          seat={ring.positions.get(id)!}
-          radius={ring.radius}
-          room={ring.lines}
+          name={branch.nameOf(id)}
+          role={branch.roleOf(id)}
+          position={layout.positions.get(id)!}
+          radius={layout.radius}
+          room={layout.lines}
           appearance={appearances[index]}
-          roles={Object.entries(roles)
-            .flatMap(([role, who]) => (who.includes(id) ? role : []))
+          isTabStop={id === focus}
+          className={Object.entries(classes)
+            .flatMap(([name, who]) => (who.includes(id) ? name : []))
             .join(' ')}
           onPick={props.onProcess}
         />
       ))}
-      {placed.map((each) => (
-        <FlightMark
-          key={each.flight.id}
-          placed={each}
-          sender={ring.positions.get(each.flight.from)!}
-          receiver={ring.positions.get(each.flight.to)!}
-          colour={palette.get(each.flight.message.type)!}
-          fate={
-            each.flight === delivered
-              ? 'delivered'
-              : ended.includes(each.flight)
-                ? 'lost'
-                : undefined
-          }
-          selected={each.flight === props.selected}
-          onPick={props.onFlight}
+    </g>
+  );
+  return (
+    <svg
+      className={`network ${props.animated && !props.isCrowded ? 'animated' : ''}`}
+      {...layout.size}
+      viewBox={`0 0 ${layout.width} ${layout.height}`}
+      role="group"
+      aria-label="The processes and their messages"
+    >
+      {moment.partitions.map(({ nodes }, index) => (
+        <PartitionOutline key={index} layout={layout} nodes={nodes} />
+      ))}
+      <Channels layout={layout} pairs={channels} partitions={moment.partitions} />
+      <Lines
+        layout={layout}
+        pairs={isStuck ? [] : quorum.map((id): Pair => [focus, id]).filter(isDrawn)}
+        className="spokes"
+      />
+      {layout.isTree &&
+        pairsOf('parent').map((pair) => (
+          <Arrow key={pair[0]} {...{ layout, pair }} className="tree" />
+        ))}
+      {(isStuck ? [] : pairsOf('vote').filter(isChosen)).map((pair) => (
+        <Arrow key={pair[0]} {...{ layout, pair }} className="vote" />
+      ))}
+      {[...waitArrows].map(([key, { from, on, inCycle }]) => (
+        <Arrow
+          key={key}
+          layout={layout}
+          pair={[from, on!]}
+          className={`wait ${inCycle ? 'cycle' : hasCycle ? 'minor' : ''}`}
+          aside={4}
         />
       ))}
+      {props.isCrowded ? [messages, processes] : [processes, messages]}
     </svg>
   );
 }

@@ -1,124 +1,56 @@
 import { useCallback, useMemo, useState, type ReactNode } from 'react';
-import { processName, type Id, type Move } from '../../core/index.js';
-import { formatNumber } from '../../core/format-number.js';
-import { TYPE_COLOURS } from '../../render/style.js';
-import type { Branch } from '../model/branch.js';
-import type { Flight, Moment } from '../model/timeline.js';
-import { useLab, useSize } from '../ui/hooks.js';
+import { propertiesOf, type Id, type Move } from '../../core/index.js';
+import { breachesAt, type Branch } from '../model/branch.js';
+import type { InFlightMessage, SystemSnapshot } from '../model/timeline.js';
+import { useKeys, useLab, useSize } from '../ui/hooks.js';
 import { Panel } from '../ui/Panel.js';
 import { Actions } from './Actions.js';
-import { appearanceOf, headlineOf, isTree, viewOf, type Appearance } from './appearance.js';
-import type { Pair } from './Links.js';
-import { FLIGHTS_MAX, NetworkFigure } from './NetworkFigure.js';
-import { Coin } from './ProcessMark.js';
+import { appearanceOf, viewOf } from './appearance.js';
+import { Key } from './Key.js';
+import { layoutOf, NetworkFigure } from './NetworkFigure.js';
+import type { WaitEdge } from './waits.js';
 
 interface Props {
   branch: Branch;
-  moment: Moment;
+  moment: SystemSnapshot;
   section: number;
   focus: Id;
+  waits: readonly WaitEdge[];
   next?: readonly Move[];
   animated: boolean;
   onFocus(id: Id): void;
 }
 
-/** Who waits for whom, in any section, at the end of a run that is stuck. */
-function waitsOf({ algorithm, trace }: Branch, moment: Moment): Pair[] {
-  if (trace.violation?.kind !== 'liveness' || moment.position < trace.steps.length) return [];
-  return moment.processes.flatMap((process) => {
-    const views = process.instances.flatMap((_, section) => viewOf(process, section) ?? []);
-    const awaited = new Set(views.flatMap((view) => algorithm?.waitsFor?.(view)?.from ?? []));
-    return [...awaited].filter((id) => id !== process.id).map((id): Pair => [process.id, id]);
+/** With more messages in flight than these, only the chosen process's are drawn in full. */
+const UNCROWDED_MAX = 20;
+
+/** Those who are too many for a property that counts, while it is broken. */
+function culpritsOf(branch: Branch, moment: SystemSnapshot, section: number): Id[] {
+  const broken = breachesAt(branch, moment.position).map(({ violation }) => violation.property);
+  if (!branch.algorithm || broken.length === 0) return [];
+  const views = moment.processes.flatMap((process) => viewOf(process, branch, section) ?? []);
+  return propertiesOf(branch.algorithm).flatMap(({ name, always: count }) => {
+    if (!broken.includes(name) || typeof count !== 'object') return [];
+    const counted = views.filter((view) => count.of(view));
+    return counted.length > (count.atMost ?? Infinity) ? counted.map(({ id }) => id) : [];
   });
 }
 
-/** The colours of the space-time diagram, which go by first use. */
-function paletteOf({ timeline }: Branch): Map<string, string> {
-  const types = new Set(Array.from(timeline.flights.values(), ({ message }) => message.type));
-  return new Map(
-    [...types].map((type, nth) => [
-      type,
-      `var(--figure-${TYPE_COLOURS[nth % TYPE_COLOURS.length]})`,
-    ]),
-  );
-}
-
-function Key({
-  branch,
-  moment,
-  focus,
-  appearances,
-  waits,
-}: {
-  branch: Branch;
-  moment: Moment;
-  focus: Id;
-  appearances: Appearance[];
-  waits: Pair[];
-}): ReactNode {
-  const { quorum } = appearances[moment.processes.findIndex(({ id }) => id === focus)];
-  const any = (test: (appearance: Appearance) => unknown): boolean => appearances.some(test);
-  return (
-    <ul className="key">
-      {waits.length > 0 && (
-        <li>
-          <b className="wait">⇢</b> waits for
-        </li>
-      )}
-      {moment.partitions.map(({ nodes, oneWay }, index) => (
-        <li key={index}>
-          <i className="island" /> {nodes.map(processName).join(', ')}{' '}
-          {oneWay ? 'unheard' : 'cut off'}
-        </li>
-      ))}
-      {quorum.length > 0 && (
-        <li>
-          <i className="voter" /> quorum of {processName(focus)}
-        </li>
-      )}
-      {any(({ hasToken }) => hasToken) && (
-        <li>
-          <svg viewBox="-10 -10 20 20">
-            <Coin />
-          </svg>{' '}
-          token
-        </li>
-      )}
-      {isTree(branch) && (
-        <li>
-          <b>→</b> towards the root
-        </li>
-      )}
-      {any(({ queue }) => queue.length) && (
-        <li>
-          <i className="queued" /> queue
-        </li>
-      )}
-      <li>
-        {formatNumber(moment.inFlight.size)} in flight
-        {moment.inFlight.size > FLIGHTS_MAX && `, ${FLIGHTS_MAX} drawn`}
-      </li>
-    </ul>
-  );
-}
-
 export function NetworkPanel({ onFocus, next, ...shown }: Props): ReactNode {
-  const { branch, moment, section, focus } = shown;
+  const { branch, moment, section, focus, waits } = shown;
   const lab = useLab();
   const [frame, size] = useSize();
-  const [chosen, setChosen] = useState<Flight>();
+  const [chosen, setChosen] = useState<InFlightMessage>();
   const [picked, setPicked] = useState<readonly Id[]>();
-  const palette = useMemo(() => paletteOf(branch), [branch]);
-  const headline = useMemo(() => headlineOf(branch), [branch]);
-  const appearances = moment.processes.map((process) =>
-    appearanceOf(process, branch, section, headline),
-  );
-  const waits = waitsOf(branch, moment);
+  const layout = useMemo(() => size && layoutOf(branch, size), [branch, size]);
+  const appearances = moment.processes.map((process) => appearanceOf(process, branch, section));
   const selected = chosen && moment.inFlight.has(chosen) ? chosen : undefined;
+  const isCrowded = moment.inFlight.size > UNCROWDED_MAX;
   const cancel = (): void => {
     setChosen(undefined);
     setPicked(undefined);
   };
+  useKeys(selected || picked ? { Escape: cancel } : {});
   const onProcess = useCallback(
     (id: Id) => {
       setChosen(undefined);
@@ -136,25 +68,28 @@ export function NetworkPanel({ onFocus, next, ...shown }: Props): ReactNode {
       onCancel={cancel}
       act={(move) => {
         cancel();
-        lab.act(move);
+        void lab.act(move);
       }}
     />
   );
+  const key = (
+    <Key
+      {...{ branch, moment, focus, appearances, isCrowded }}
+      hasWaits={waits.some(({ on }) => on)}
+      isTree={layout?.isTree}
+      hasBadges={layout?.lines === 0}
+    />
+  );
   return (
-    <Panel
-      name="network"
-      title="Network"
-      tools={<Key {...{ branch, moment, focus, appearances, waits }} />}
-      footer={actions}
-    >
+    <Panel name="network" title="Network" tools={key} footer={actions}>
       <div className="frame" ref={frame}>
-        {size && (
+        {layout && (
           <NetworkFigure
             {...shown}
-            {...{ size, appearances, waits, selected, onProcess }}
+            {...{ layout, appearances, selected, isCrowded, onProcess }}
+            culprits={culpritsOf(branch, moment, section)}
             picked={picked ?? []}
-            palette={palette}
-            onFlight={setChosen}
+            onMessage={setChosen}
           />
         )}
       </div>

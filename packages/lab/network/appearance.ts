@@ -1,125 +1,150 @@
-/** What the network shows of a process. It follows conventions, and knows no algorithm. */
-import { nodeOf, processName, stateName } from '../../core/index.js';
-import type { Id, Json, JsonObject, Message, ProcessView } from '../../core/index.js';
+/** What the network shows of a process. It all comes from the algorithm's `display`. */
+import type { AnyStateMachine } from 'xstate';
+import type { LogEntry } from '../../core/algorithm/display.js';
+import { stateName, statesIn } from '../../core/index.js';
+import type { Display, Id, Mark, ProcessView } from '../../core/index.js';
+import { fieldsText } from '../../render/story.js';
 import type { Branch } from '../model/branch.js';
-import type { Instance, Moment, ProcessState } from '../model/timeline.js';
+import type { SectionSnapshot, ProcessSnapshot } from '../model/process-snapshot.js';
 
 /** Each has a colour and a shape of its own. */
-type Tone = 'crashed' | 'paused' | 'held' | 'coordinator' | 'waiting' | 'plain';
+export type Tone = 'crashed' | 'paused' | 'holding' | 'waiting' | 'leader' | 'plain';
 
 export interface Appearance {
   tone: Tone;
-  /** The state in words, and then what else matters most. */
-  lines: string[];
-  notes: string[];
-  hasToken: boolean;
-  hasTimer: boolean;
-  queue: Id[];
-  quorum: Id[];
+  marks: readonly Mark[];
+  state: string;
+  notes: readonly string[];
+  badge?: string;
+  hasTimer?: boolean;
+  vote?: Id;
+  parent?: Id;
+  queue: readonly Id[];
+  quorum: readonly Id[];
+  log: readonly LogEntry[];
 }
 
-export const isToken = ({ type }: Message): boolean => /^(TOKEN|PING|PRIVILEGE)$/.test(type);
+export const BLANK: Appearance = {
+  tone: 'plain',
+  marks: [],
+  state: '',
+  notes: [],
+  queue: [],
+  quorum: [],
+  log: [],
+};
 
-export function toneOf({ status, instances }: ProcessState): Tone {
-  if (status !== 'up') return status;
-  const has = (tag: string): boolean => instances.some(({ tags }) => tags.includes(tag));
-  if (has('held')) return 'held';
-  if (has('wanting')) return 'waiting';
-  if (has('coordinator')) return 'coordinator';
-  return has('electing') ? 'waiting' : 'plain';
+/** Where a process has several of these marks, the first gives it its colour. */
+const TONES = ['holding', 'waiting', 'leader'] as const;
+
+const isPresent = <Item>(item: Item | false | null | undefined): item is Item =>
+  item !== false && item !== null && item !== undefined;
+
+const marksOf = ({ instances }: ProcessSnapshot, { tags: marks = {} }: Display): Mark[] =>
+  instances.flatMap(({ tags }) =>
+    tags.flatMap((tag) => (Object.hasOwn(marks, tag) ? marks[tag] : [])),
+  );
+
+export function toneOf(
+  process: ProcessSnapshot,
+  display: Display,
+  marks = marksOf(process, display),
+): Tone {
+  if (process.status !== 'up') return process.status;
+  return TONES.find((tone) => marks.includes(tone)) ?? 'plain';
 }
 
-/** Ids from a list of ids, or of objects that have one. */
-const idsIn = (list: Json | undefined): Id[] =>
-  Array.isArray(list)
-    ? list.map((item) => item?.id ?? item).filter((id) => typeof id === 'number')
-    : [];
+const mainRegions = new WeakMap<AnyStateMachine, string | undefined>();
 
-/** The innermost active state of each region. The region of the critical section comes first. */
-export function leavesOf({ state }: Instance): string[] {
-  const rank = (path: string): number => Number(!/(^|\.)(idle|wanting|held)($|\.)/.test(path));
+/** In a parallel chart, the region whose states have the marks that matter most. */
+function mainRegionOf(machine: AnyStateMachine, { tags: marks = {} }: Display): string | undefined {
+  if (!mainRegions.has(machine)) {
+    const states = machine.root.type === 'parallel' ? statesIn(machine.root) : [];
+    const marked = TONES.flatMap((tone) =>
+      states.filter(({ tags }) => tags.some((tag) => marks[tag] === tone)),
+    );
+    mainRegions.set(machine, marked[0]?.path[0]);
+  }
+  return mainRegions.get(machine);
+}
+
+/** The name of the innermost active state, in the main region. */
+function leafOf({ state, tags }: SectionSnapshot, region: string | undefined): string {
   const paths = stateName(state)
     .split(', ')
-    .sort((a, b) => rank(a) - rank(b));
-  return paths.map((path) => path.split('.').at(-1)!);
+    .map((path) => path.split('.'));
+  const main =
+    paths.find(([first]) => first === region) ??
+    paths.find((path) => tags.some((tag) => path.includes(tag)));
+  return (main ?? paths[0]).at(-1)!;
 }
 
-/** Outside mutex and election, the first number in the context that changes: a clock, say. */
-export function headlineOf({ trace, reactions, timeline }: Branch): string | undefined {
-  if (trace.family === 'mutex' || trace.family === 'election') return undefined;
-  const [{ id, instances }] = timeline.at(0).processes;
-  const first = instances[0]?.context ?? {};
-  const later = reactions.filter((_, index) => nodeOf(trace.steps[index]) === id);
-  return Object.keys(first).find(
-    (key) =>
-      String(first[key]) !== '' &&
-      [first[key]].flat().every(Number.isFinite) &&
-      later.some(
-        (reaction) => reaction && String(reaction.snapshot.context[key]) !== String(first[key]),
-      ),
-  );
-}
-
-function notesOf({ id, leader }: ProcessState, context: JsonObject, headline?: string): string[] {
-  if (headline === undefined) {
-    return typeof leader === 'number' && leader !== id ? [`leader ${processName(leader)}`] : [];
-  }
-  const value = context[headline];
-  return [Array.isArray(value) ? `(${value})` : `${headline} ${value}`];
-}
-
-export function appearanceOf(
-  process: ProcessState,
+/** A process as a property sees it, if it is alive. A bare trace has little of its context. */
+export function viewOf(
+  { id, status, recorded, instances }: ProcessSnapshot,
   branch: Branch,
   section: number,
-  headline?: string,
-): Appearance {
-  const { status, instances } = process;
-  const tone = toneOf(process);
-  const instance = instances[section];
-  if (status === 'crashed' || !instance) {
-    const nothing = { hasToken: false, hasTimer: false, queue: [], quorum: [] };
-    return { tone, lines: ['crashed'], notes: [], ...nothing };
-  }
-  const { sections } = branch.trace.scenario;
-  const states =
-    sections.length > 1
-      ? instances.map((each, index) => `${sections[index]}: ${leavesOf(each)[0]}`)
-      : leavesOf(instance);
-  const { context = {}, tags, timers } = instance;
-  const [votedFor] = context.quorum ? idsIn([context.holder ?? null]) : [];
-  if (votedFor !== undefined && states.length === 2) states[1] += ` → ${processName(votedFor)}`;
+): ProcessView | undefined {
+  if (status === 'crashed' || !instances[section]) return undefined;
+  const { state, tags, context = recorded } = instances[section];
   return {
-    tone,
-    lines: status === 'paused' ? [`paused, ${states[0]}`] : states.slice(0, 2),
-    notes: notesOf(process, context, headline),
-    hasToken: tags.includes('token') || (context.holder === process.id && isTree(branch)),
-    hasTimer: timers.length > 0,
-    queue: idsIn(context.queue ?? context.deferred),
-    quorum: idsIn(context.quorum),
+    id,
+    role: branch.roleOf(id),
+    state,
+    tags: new Set(tags),
+    context,
+    paused: status === 'paused',
   };
 }
 
-/** Each process's neighbour on the way to the root of a tree, of those that have one. */
-export function parentsOf({ processes }: Moment, section: number): Map<Id, Id> {
-  const pairs = processes.flatMap(({ id, status, instances }): [Id, Id][] => {
-    const { parent, holder } = instances[section]?.context ?? {};
-    const neighbour = parent ?? holder;
-    return status !== 'crashed' && typeof neighbour === 'number' ? [[id, neighbour]] : [];
-  });
-  return new Map(pairs);
+export function appearanceOf(
+  process: ProcessSnapshot,
+  branch: Branch,
+  section: number,
+): Appearance {
+  const view = viewOf(process, branch, section);
+  if (!view) return { ...BLANK, tone: 'crashed', state: 'crashed' };
+  const { display, algorithm, trace } = branch;
+  const { sections } = trace.scenario;
+  const declared = display.process?.(view) ?? {};
+  const machine = branch.machineOf(process.id);
+  const leaves = process.instances.map((each) =>
+    leafOf(each, machine && mainRegionOf(machine, display)),
+  );
+  const [state, ...otherSections] =
+    sections.length > 1
+      ? leaves.map((leaf, index) => `${sections[index]}: ${leaf}`)
+      : [declared.state ?? leaves[0]];
+  const shown = algorithm?.display?.process ? [] : (algorithm?.shown ?? []);
+  const notes = [
+    ...otherSections,
+    ...shown.map((key) => fieldsText({ [key]: view.context[key] })),
+    ...(declared.notes ?? []),
+  ];
+  const marks = [...marksOf(process, display), ...(declared.marks ?? []).filter(isPresent)];
+  return {
+    tone: toneOf(process, display, marks),
+    marks,
+    state: view.paused ? 'paused' : state,
+    notes: notes.filter(isPresent).filter(Boolean),
+    badge: isPresent(declared.badge) ? String(declared.badge) : undefined,
+    hasTimer: process.instances[section].timers.length > 0,
+    vote: declared.vote ?? undefined,
+    parent: declared.parent,
+    queue: declared.queue ?? [],
+    quorum: declared.quorum ?? [],
+    log: declared.log ?? [],
+  };
 }
 
-/** Where everyone starts with such a neighbour, the algorithm works on a tree. */
-export const isTree = ({ timeline, trace }: Branch): boolean =>
-  parentsOf(timeline.at(0), 0).size === trace.scenario.nodes.length;
-
-/** A process as a property sees it, if it is alive and its context is known. */
-export function viewOf(
-  { id, status, instances }: ProcessState,
-  section: number,
-): ProcessView | undefined {
-  const { state, tags, context } = instances[section] ?? {};
-  if (status === 'crashed' || !context) return undefined;
-  return { id, state, tags: new Set(tags), context, paused: status === 'paused' };
+/** Each process's neighbour towards the root, where every process starts with one. */
+export function treeOf(branch: Branch): Map<Id, Id> | undefined {
+  const parents = new Map<Id, Id>();
+  for (const process of branch.timeline.at(0).processes) {
+    const { parent } = appearanceOf(process, branch, 0);
+    if (parent !== undefined) parents.set(process.id, parent);
+    else if (process.status !== 'crashed') return undefined;
+    else parents.set(process.id, process.id);
+  }
+  return parents;
 }

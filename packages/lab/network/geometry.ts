@@ -9,17 +9,22 @@ export interface NodePosition extends Point {
   lean: number;
   /** How wide its label may be. */
   reach: number;
+  /** On a ring, the direction away from the centre. */
+  angle?: number;
+  /** How far the lower edge of the drawing is. */
+  depth?: number;
 }
 
 export interface NetworkLayout {
   positions: Map<Id, NodePosition>;
+  width: number;
   radius: number;
   /** How many lines of text there is room for beside each process. */
   lines: number;
 }
 
 /** The room that a label takes, by its number of lines. A queue is included. */
-const LABEL = { width: 116, heights: [6, 42, 58] };
+const LABEL = { width: 116, heights: [22, 44, 62, 78] };
 /** With so few processes, even the top and the bottom one have their labels at the side. */
 const FEW = 6;
 /** In a narrower panel, labels at the sides would leave too little for the channels of so few. */
@@ -34,20 +39,23 @@ function sideAt(angle: number, n: number, width: number): NodePosition['side'] {
 }
 
 /** Clockwise in ring order, on an ellipse that leaves room for the labels outside it. */
-export function ringOf(ids: readonly Id[], width: number, height: number): NetworkLayout {
+export function ringLayout(ids: readonly Id[], width: number, height: number): NetworkLayout {
   const n = ids.length;
   const room = Math.min(width, height);
-  const lines = room / n > 38 ? 2 : room / n > 17 ? 1 : 0;
-  const radius = Math.max(5, Math.min(34, room / 13, (room * (lines > 0 ? 0.58 : 1.1)) / n));
+  const lines = [18, 32, 44].filter((least) => room / n > least).length;
+  const radius = Math.max(
+    5,
+    Math.min(28, room / 14, (room * (lines > 0 ? 0.4 : 1.05)) / n + (lines > 0 ? 2 : 0)),
+  );
   const turn = Number(n === 2 || n === 4);
   const angles = ids.map((_, index) => Math.PI * ((2 * index - turn) / n - 0.5));
   const sides = angles.map((angle) => sideAt(angle, n, width));
   const [top, bottom] = [Math.min, Math.max].map((pick) => pick(...angles.map(Math.sin)));
   const [above, below] = (['above', 'below'] as const).map(
-    (side) => radius + LABEL.heights[lines] * (sides.includes(side) ? 1 : 0.45),
+    (side) => radius + LABEL.heights[lines] * (sides.includes(side) ? 1 : 0.4),
   );
-  const flank = sides.includes('right') ? Math.min(LABEL.width, width / 4.6) : 34;
-  const beside = radius + (lines === 0 ? 6 : flank);
+  const flank = sides.includes('right') ? Math.min(LABEL.width, width / 4.4) : 34;
+  const beside = radius + (lines === 0 ? 28 : flank);
   const tall = Math.max(60, height - above - below) / Math.max(1, bottom - top);
   const wide = Math.max(40, width / 2 - beside) / Math.max(0.1, ...angles.map(Math.cos));
   const [rx, ry] = [Math.min(wide, 1.7 * tall), Math.min(tall, 1.4 * wide)];
@@ -59,9 +67,12 @@ export function ringOf(ids: readonly Id[], width: number, height: number): Netwo
     // One that is off the middle has a mirror image, and their labels must not meet.
     const centred = 2 * Math.min(edge, Math.round(width / 2 - edge) || edge) - 6;
     const reach = side === 'left' || side === 'right' ? edge - radius - 14 : centred;
-    return [ids[index], { x, y, side, reach, lean: n > FEW ? sin : 0.4 * sin }];
+    return [
+      ids[index],
+      { x, y, side, reach, angle, depth: height - y, lean: n > FEW ? sin : 0.4 * sin },
+    ];
   });
-  return { positions: new Map(positions), radius, lines };
+  return { positions: new Map(positions), width, radius, lines };
 }
 
 /** From rim to rim, `aside` pixels to the right so that the two directions do not meet. */

@@ -2,12 +2,12 @@
 import type { Id } from '../../core/index.js';
 import type { NetworkLayout, NodePosition } from './geometry.js';
 
-const MARGIN = { top: 16, bottom: 48 };
-const LEAF_WIDTH_MIN = 46;
-const ROW_HEIGHT_MIN = 52;
+/** With less room than this for a leaf and for a row, processes have no labels. */
+const LABELLED = { leaf: 46, row: 52 };
+const ROW_MIN = 14;
 
-/** `parents` has every process, and the root is its own parent. Nothing, if the tree does not fit. */
-export function treeOf(
+/** `parents` has every process, and a root is its own parent. Nothing, if they form no tree that fits. */
+export function treeLayout(
   parents: ReadonlyMap<Id, Id>,
   width: number,
   height: number,
@@ -24,19 +24,18 @@ export function treeOf(
   };
   for (const id of ids) if (parents.get(id) === id) place(id, 0);
   const depth = Math.max(1, ...[...places.values()].map(({ row }) => row));
-  const radius = Math.min(26, height / 17, width / leaves / 3);
-  const rowHeight = (height - MARGIN.top - MARGIN.bottom - 2 * radius) / depth;
-  if (places.size < ids.length || width / leaves < LEAF_WIDTH_MIN || rowHeight < ROW_HEIGHT_MIN) {
-    return undefined;
-  }
+  const leafWidth = width / leaves;
+  const lines = Number(leafWidth >= LABELLED.leaf && height / (depth + 1.5) >= LABELLED.row);
+  const radius = Math.min(26, height / 17, leafWidth / (lines ? 3 : 2.4), height / depth / 3);
+  const [top, bottom] = [radius + 16, radius + (lines ? 48 : 18)];
+  const rowHeight = (height - top - bottom) / depth;
+  if (places.size < ids.length || rowHeight < ROW_MIN) return undefined;
   const positions = ids.map((id): [Id, NodePosition] => {
     const { column, row, isLeaf } = places.get(id)!;
-    const [x, y] = [((column + 0.5) * width) / leaves, MARGIN.top + radius + row * rowHeight];
-    const reach = isLeaf ? width / leaves : Math.min(x, width - x) - radius - 14;
-    return [
-      id,
-      { x, y, reach, side: isLeaf ? 'below' : x < width / 2 ? 'left' : 'right', lean: 0 },
-    ];
+    const [x, y] = [(column + 0.5) * leafWidth, top + row * rowHeight];
+    const reach = isLeaf ? leafWidth : Math.min(x, width - x) - radius - 14;
+    const side = isLeaf ? 'below' : x < width / 2 ? 'left' : 'right';
+    return [id, { x, y, reach, side, lean: 0 }];
   });
-  return { positions: new Map(positions), radius, lines: 1 };
+  return { positions: new Map(positions), width, radius, lines };
 }

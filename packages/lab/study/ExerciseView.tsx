@@ -3,14 +3,46 @@ import { Check, X } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import { layoutDiagram } from '../../render/index.js';
 import { mark, type Marking } from '../model/exercise.js';
-import type { Clock } from '../model/source.js';
+import { keyOf, type Clock } from '../model/source.js';
 import type { ExerciseDocument } from '../model/document.js';
 import { Segments } from '../ui/controls.js';
 import { DiagramFigure } from '../diagram/DiagramFigure.js';
-import { useLab } from '../ui/hooks.js';
+import { useKeys, useLab, useSize } from '../ui/hooks.js';
 import { Panel } from '../ui/Panel.js';
 
 type Stage = 'answering' | 'marked' | 'solved';
+
+/** A student's work. An answer keeps its mark until it is edited. */
+interface Work {
+  answers: string[];
+  marked: boolean[];
+  isSolved: boolean;
+}
+
+function useWork({
+  source,
+  diagram: { events },
+}: ExerciseDocument): [Work, (changes: Partial<Work>) => void] {
+  const { memory } = useLab().library;
+  const key = useMemo(() => keyOf(source), [source]);
+  const [work, setWork] = useState((): Work => {
+    const {
+      answers = [],
+      marked = [],
+      isSolved = false,
+    } = (memory?.get(key) ?? {}) as Partial<Work>;
+    return {
+      answers: events.map((_, event) => answers[event] ?? ''),
+      marked: events.map((_, event) => marked[event] ?? false),
+      isSolved,
+    };
+  });
+  const change = (changes: Partial<Work>): void => {
+    setWork({ ...work, ...changes });
+    memory?.set(key, { ...work, ...changes });
+  };
+  return [work, change];
+}
 
 function Question({
   name,
@@ -50,7 +82,7 @@ function Question({
 function Task({ doc: { source, clock, diagram } }: { doc: ExerciseDocument }): ReactNode {
   const lab = useLab();
   return (
-    <div className="summary">
+    <section className="summary" aria-label="Summary">
       <div className="about">
         <p>
           <strong>
@@ -63,10 +95,12 @@ function Task({ doc: { source, clock, diagram } }: { doc: ExerciseDocument }): R
           label="Clock"
           names={{ lamport: 'Lamport', vector: 'Vector' }}
           value={clock}
-          onChange={(exercise) => lab.open({ source: { ...source, exercise } })}
+          onChange={(exercise) =>
+            exercise !== clock && lab.open({ source: { ...source, exercise } })
+          }
         />
       </div>
-    </div>
+    </section>
   );
 }
 
@@ -74,8 +108,10 @@ export function ExerciseView({ doc }: { doc: ExerciseDocument }): ReactNode {
   const { clock, diagram } = doc;
   const { events, processes } = diagram;
   const layout = useMemo(() => layoutDiagram(diagram, { timestamps: clock }), [diagram, clock]);
-  const [answers, setAnswers] = useState(() => events.map(() => ''));
-  const [stage, setStage] = useState<Stage>('answering');
+  const [frame, size] = useSize();
+  const [{ answers, marked, isSolved }, change] = useWork(doc);
+  const stageOf = (event: number): Stage =>
+    isSolved ? 'solved' : marked[event] ? 'marked' : 'answering';
   const [selected, setSelected] = useState<number>();
   const markings = answers.map((answer, event) => mark(layout.causality, clock, event, answer));
   const stamps = new Map(
@@ -87,35 +123,39 @@ export function ExerciseView({ doc }: { doc: ExerciseDocument }): ReactNode {
           .slice(0, solution.length + 2) || '?';
       return [
         event,
-        stage === 'solved'
-          ? solution
-          : shown + (stage === 'marked' && verdict === 'wrong' ? '✗' : ''),
+        isSolved ? solution : shown + (marked[event] && verdict === 'wrong' ? '✗' : ''),
       ];
     }),
   );
-  const right = markings.filter(({ verdict }) => verdict === 'right').length;
+  const right = markings.filter(
+    ({ verdict }, event) => verdict === 'right' && stageOf(event) !== 'answering',
+  ).length;
+  useKeys(selected === undefined ? {} : { Escape: () => setSelected(undefined) });
   const order = [...events.keys()].sort((a, b) => events[a].process - events[b].process);
   const example = clock === 'lamport' ? '?' : processes.map(() => '?').join(',');
   const submit = (event: { preventDefault(): void }): void => {
     event.preventDefault();
-    setStage('marked');
+    change({ marked: events.map(() => true) });
   };
   const answer = (event: number, text: string): void => {
-    setAnswers(answers.with(event, text));
-    if (stage === 'marked') setStage('answering');
+    change({ answers: answers.with(event, text), marked: marked.with(event, false) });
   };
   return (
     <>
       <Task doc={doc} />
       <main className="study">
         <Panel name="diagram" title="Space-time">
-          <DiagramFigure {...{ layout, stamps, selected }} whole onSelect={setSelected} />
+          <div className="frame" ref={frame}>
+            {size && (
+              <DiagramFigure {...{ layout, size, stamps, selected }} whole onSelect={setSelected} />
+            )}
+          </div>
         </Panel>
         <form className="panel questions" aria-label="Answers" onSubmit={submit}>
           <header>
             <h2>Your answers</h2>
             <strong role="status" className={right === events.length ? 'score perfect' : 'score'}>
-              {stage !== 'answering' && `${right} of ${events.length} right`}
+              {(isSolved || marked.includes(true)) && `${right} of ${events.length} right`}
             </strong>
           </header>
           <ol className="body answers">
@@ -126,14 +166,15 @@ export function ExerciseView({ doc }: { doc: ExerciseDocument }): ReactNode {
                 answer={answers[event]}
                 marking={markings[event]}
                 onChange={(text) => answer(event, text)}
-                {...{ stage, example }}
+                stage={stageOf(event)}
+                example={example}
               />
             ))}
           </ol>
           <footer>
             <button className="primary">Mark</button>
-            <button type="button" onClick={() => setStage('solved')}>
-              Show the solution
+            <button type="button" onClick={() => change({ isSolved: !isSolved })}>
+              {isSolved ? 'Hide the solution' : 'Show the solution'}
             </button>
           </footer>
         </form>

@@ -8,6 +8,7 @@ import { LIMITS } from '../model/limits.js';
 import type { Source } from '../model/source.js';
 import type { DiagramDocument } from '../model/document.js';
 import { DiagramPanel } from '../diagram/DiagramPanel.js';
+import { EventSearch, eventsMatching } from './EventSearch.js';
 import { useKeys, useLab } from '../ui/hooks.js';
 
 const VECTOR_SHOWN_MAX = 100;
@@ -94,7 +95,7 @@ function Facts({ doc, position }: { doc: DiagramDocument; position: number }): R
   const { executions, warning, source } = doc;
   const { processes, events, messages } = executions[position].diagram;
   return (
-    <div className="summary">
+    <section className="summary" aria-label="Summary">
       <div className="about">
         <p>
           <strong>
@@ -122,7 +123,7 @@ function Facts({ doc, position }: { doc: DiagramDocument; position: number }): R
           </button>
         )}
       </div>
-    </div>
+    </section>
   );
 }
 
@@ -139,9 +140,16 @@ export function LogView({ doc, position }: { doc: DiagramDocument; position: num
     if (event === undefined) setTexts(['', '']);
     else setTexts(texts[0] && !texts[1] ? [texts[0], addressOf(event)] : [addressOf(event), '']);
   };
-  const walk = (by: number): void =>
-    setTexts(texts.with(Number(b === selected), addressOf((selected ?? -1) + by)));
-  useKeys({ ArrowRight: () => walk(1), ArrowLeft: () => walk(-1) });
+  /** Moves the latest of the two events. */
+  const show = (event: number): void =>
+    setTexts(texts.with(Number(b === selected), addressOf(event)));
+  useKeys({
+    ArrowRight: () => show((selected ?? -1) + 1),
+    ArrowLeft: () => show((selected ?? -1) - 1),
+  });
+  const [query, setQuery] = useState('');
+  const matches = useMemo(() => eventsMatching(diagram, query), [diagram, query]);
+  const found = useMemo(() => (matches.length > 0 ? new Set(matches) : undefined), [matches]);
   const relation =
     typeof a === 'number' && typeof b === 'number' && RELATIONS[causality.compare(a, b)];
   return (
@@ -152,21 +160,24 @@ export function LogView({ doc, position }: { doc: DiagramDocument; position: num
           name={source.file!.name.replace(/\.\w+$/, '')}
           timestamps={isLog ? 'none' : 'vector'}
           onSelect={select}
-          {...{ diagram, selected }}
+          onWalk={show}
+          {...{ diagram, selected, found }}
         />
         <section className="panel questions" aria-label="Happened before">
           <header>
             <h2>Happened before?</h2>
           </header>
           <div className="body">
+            <EventSearch {...{ query, matches, selected }} onQuery={setQuery} onShow={show} />
             <p className="hint">Click two events, or name them.</p>
-            {[a, b].map((found, index) => (
+            {[a, b].map((event, index) => (
               <EventField
                 key={index}
                 label={`Event ${'AB'[index]}`}
                 text={texts[index]}
                 onChange={(text) => setTexts(texts.with(index, text))}
-                {...{ causality, found }}
+                causality={causality}
+                found={event}
               />
             ))}
             {relation && (

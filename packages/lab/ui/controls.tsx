@@ -1,6 +1,13 @@
 /** Small parts that several views use. */
 import { X, type LucideIcon } from 'lucide-react';
-import { memo, useId, type ComponentProps, type ReactNode, type SVGProps } from 'react';
+import {
+  memo,
+  useId,
+  type ComponentProps,
+  type KeyboardEvent,
+  type ReactNode,
+  type SVGProps,
+} from 'react';
 import { useLab } from './hooks.js';
 
 const Glyph = memo(({ icon: Icon }: { icon: LucideIcon }) => <Icon />);
@@ -21,14 +28,29 @@ export const ToolButton = ({ icon, label, className = '', ...rest }: ButtonProps
   </button>
 );
 
-/** Makes a part of a drawing act as a button. */
-export const pressable = (label: string, press: () => void): SVGProps<SVGGElement> => ({
+/** Makes a part of a drawing act as a button, named by its `title`. One of each group is the Tab stop; see `rove`. */
+export const pressable = (press: () => void, isTabStop: boolean): SVGProps<SVGGElement> => ({
   role: 'button',
-  tabIndex: 0,
-  'aria-label': label,
+  tabIndex: isTabStop ? 0 : -1,
   onClick: press,
-  onKeyDown: ({ key }) => key === 'Enter' && press(),
+  onKeyDown(event) {
+    // After a click, Space is still for playing.
+    const isPress =
+      event.key === 'Enter' || (event.key === ' ' && event.currentTarget.matches(':focus-visible'));
+    if (!isPress) return;
+    event.preventDefault();
+    press();
+  },
 });
+
+/** On a group of buttons: the up and down arrows move the focus among them. */
+export function rove(event: KeyboardEvent): void {
+  const by = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!by) return;
+  event.preventDefault();
+  const buttons = [...event.currentTarget.querySelectorAll<HTMLElement>('button, [role=button]')];
+  buttons.at((buttons.indexOf(event.target as HTMLElement) + by) % buttons.length)?.focus();
+}
 
 export function Segments<Value extends string>({
   label,
@@ -95,7 +117,12 @@ export function Menu({
   );
 }
 
-const showModal = (dialog: HTMLDialogElement | null): void => dialog?.showModal();
+/** Closing it before it is removed gives the focus back to whatever opened it. */
+function showModal(dialog: HTMLDialogElement): () => void {
+  dialog.showModal();
+  dialog.querySelector<HTMLElement>('[type=search]')?.focus();
+  return () => dialog.close();
+}
 
 export function Dialog({
   title,

@@ -1,4 +1,4 @@
-import { Info, OctagonAlert, X } from 'lucide-react';
+import { Info, OctagonAlert, Unplug, X } from 'lucide-react';
 import {
   Component,
   useCallback,
@@ -10,10 +10,12 @@ import {
 } from 'react';
 import { messageOf } from '../../core/index.js';
 import { fileKind } from '../../formats/file-kind.js';
+import { withSourceLocation } from '../../core/source-location.js';
 import type { Job } from '../checker/search.js';
 import type { Lab, LabState, Notice } from '../model/lab.js';
 import type { Source } from '../model/source.js';
-import type { RunDocument } from '../model/document.js';
+import type { OpenDocument, RunDocument } from '../model/document.js';
+import { Banner } from '../ui/Banner.js';
 import { IconButton } from '../ui/controls.js';
 import { ExerciseView } from '../study/ExerciseView.js';
 import { Header, titleOf } from './Header.js';
@@ -28,7 +30,7 @@ const isLog = ({ file, pattern }: Source): boolean =>
   file !== undefined && (pattern !== undefined || fileKind(file.text, file.name) === 'log');
 
 /** A notice with nothing but a title passes by itself. */
-function Banner({ notice }: { notice: Notice }): ReactNode {
+function NoticeBanner({ notice }: { notice: Notice }): ReactNode {
   const lab = useLab();
   const { tone, title, text, unread } = notice;
   useEffect(() => {
@@ -43,23 +45,32 @@ function Banner({ notice }: { notice: Notice }): ReactNode {
       </p>
     );
   return (
-    <div className={`banner notice ${tone}`} role="alert">
-      {tone === 'error' ? <OctagonAlert /> : <Info />}
-      <p>
-        <strong>{title}</strong> {text}
-      </p>
+    <Banner
+      icon={tone === 'error' ? OctagonAlert : Info}
+      className={`notice ${tone}`}
+      role="alert"
+      {...{ title, text }}
+    >
       {unread && isLog(unread) && <PatternForm source={unread} />}
       <IconButton icon={X} label="Dismiss" onClick={() => lab.notify()} />
-    </div>
+    </Banner>
   );
 }
 
 /** Whatever goes wrong in a view ends as a message, and the header still works. */
-class Boundary extends Component<{ children: ReactNode }, { problem?: string }> {
+class Boundary extends Component<
+  { doc?: OpenDocument; children: ReactNode },
+  { problem?: string }
+> {
   override state: { problem?: string } = {};
 
   static getDerivedStateFromError(error: unknown): { problem: string } {
-    return { problem: messageOf(error) };
+    return { problem: messageOf(withSourceLocation(error)) };
+  }
+
+  override componentDidUpdate({ doc }: Boundary['props']): void {
+    if (doc !== this.props.doc && this.state.problem !== undefined)
+      this.setState({ problem: undefined });
   }
 
   override render(): ReactNode {
@@ -76,7 +87,11 @@ class Boundary extends Component<{ children: ReactNode }, { problem?: string }> 
 function Stage({ doc, position, playing, opening }: LabState): ReactNode {
   if (!doc)
     return (
-      <p className="empty">{opening ? 'Opening…' : 'Choose an algorithm above, or open a file.'}</p>
+      <main>
+        <p className="empty">
+          {opening ? 'Opening…' : 'Choose an algorithm above, or open a file.'}
+        </p>
+      </main>
     );
   if (doc.kind === 'run') return <RunView {...{ doc, position, playing }} />;
   if (doc.kind === 'exercise') return <ExerciseView doc={doc} />;
@@ -99,9 +114,20 @@ export function App({ lab }: { lab: Lab }): ReactNode {
       <title>{doc ? `${titleOf(doc)} · Quorate lab` : 'Quorate lab'}</title>
       <div className="app" aria-busy={opening}>
         <Header doc={doc} onSearch={search} />
-        {notice && <Banner notice={notice} />}
-        {job && <Search job={job} onJob={setJob} />}
-        <Boundary key={key}>
+        <section aria-label="Notices">
+          {state.isDisconnected && (
+            <Banner
+              icon={Unplug}
+              className="error"
+              role="alert"
+              title="The server has stopped"
+              text={`Saved files are no longer followed. To go on in this page, start “quorate lab” again with --port ${location.port}.`}
+            />
+          )}
+          {notice && <NoticeBanner notice={notice} />}
+          {job && <Search job={job} onJob={setJob} />}
+        </section>
+        <Boundary key={key} doc={doc}>
           <Stage {...state} />
         </Boundary>
       </div>

@@ -15,6 +15,7 @@ import {
   Sun,
 } from 'lucide-react';
 import { memo, useRef, useState, type ReactNode } from 'react';
+import { rolesOf } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { download } from '../browser/download.js';
 import { openFile } from '../browser/open-file.js';
@@ -23,7 +24,9 @@ import icon from '../icon.svg';
 import type { Lab } from '../model/lab.js';
 import { LIMITS } from '../model/limits.js';
 import { writeLink } from '../model/link.js';
-import { resized, withFlags } from '../model/source.js';
+import { changed, pairsText, roleCounts } from '../model/settings.js';
+import { capitalized } from '../model/user-actions.js';
+import { withFlags } from '../model/source.js';
 import type { RunDocument, OpenDocument } from '../model/document.js';
 import { IconButton, Menu, ToolButton } from '../ui/controls.js';
 import { Gallery } from '../dialogs/Gallery.js';
@@ -41,50 +44,60 @@ function NumberField({
   value: number;
   onChange(text: string): void;
 }): ReactNode {
+  const [typed, setTyped] = useState<string>();
+  const apply = (): void => {
+    if (typed !== undefined && typed !== String(value)) onChange(typed);
+    setTyped(undefined);
+  };
   return (
     <input
-      key={value}
       aria-label={label}
       inputMode="numeric"
-      defaultValue={value}
-      onKeyDown={({ key, currentTarget }) => key === 'Enter' && currentTarget.blur()}
-      onBlur={({ target }) => {
-        if (target.value !== String(value)) onChange(target.value);
-        target.value = String(value);
-      }}
+      value={typed ?? value}
+      onChange={({ target }) => setTyped(target.value)}
+      onKeyDown={({ key }) => key === 'Enter' && apply()}
+      onBlur={apply}
     />
   );
 }
 
-function Size({ doc: { source, branch } }: { doc: RunDocument }): ReactNode {
+function Size({ doc }: { doc: RunDocument }): ReactNode {
   const lab = useLab();
-  const count = branch.trace.scenario.nodes.length;
-  const resize = (nodes: number | string): unknown =>
-    lab.open({ source: resized(source, branch.trace.algorithm, nodes) });
+  const { nodes, roles } = doc.branch.trace.scenario;
+  // Of several roles, the stepper has the one that is largest by default. Settings has them all.
+  const role = rolesOf(doc.branch.algorithm!).reduce((a, b) => (a.count! > b.count! ? a : b)).name;
+  const count = role ? roles![role].length : nodes.length;
+  const noun = role ? `${role}s` : 'processes';
+  const resize = (size: number | string): unknown => {
+    const text = role ? pairsText({ ...roleCounts(roles!), [role]: size }) : String(size);
+    return lab.open({ source: changed(doc, { nodes: text }) });
+  };
   return (
     <div className="stepper">
-      <span>Processes</span>
+      <span>{capitalized(noun)}</span>
       <IconButton
         icon={Minus}
-        label="Fewer processes"
+        label={`Fewer ${noun}`}
         disabled={count <= 1}
         onClick={() => resize(count - 1)}
       />
-      <NumberField label="Processes" value={count} onChange={resize} />
+      <NumberField label={capitalized(noun)} value={count} onChange={resize} />
       <IconButton
         icon={Plus}
-        label="More processes"
-        disabled={count >= LIMITS.processes}
+        label={`More ${noun}`}
+        disabled={nodes.length >= LIMITS.processes}
         onClick={() => resize(count + 1)}
       />
     </div>
   );
 }
 
-function Seed({ doc: { source }, seed }: { doc: OpenDocument; seed: number }): ReactNode {
+function Seed({ doc, seed }: { doc: OpenDocument; seed: number }): ReactNode {
   const lab = useLab();
   const reseed = (text: number | string): unknown =>
-    lab.open({ source: withFlags(source, { seed: String(text) }) });
+    lab.open({
+      source: withFlags(doc.source, { seed: String(text) }, doc.kind === 'run' ? doc.base : {}),
+    });
   return (
     <div className="stepper">
       <span>Seed</span>

@@ -8,12 +8,13 @@ import {
   StepBack,
   StepForward,
 } from 'lucide-react';
-import { useEffect, useState, type CSSProperties, type ReactNode } from 'react';
+import { useEffect, useMemo, useState, type CSSProperties, type ReactNode } from 'react';
 import { formatNumber } from '../../core/format-number.js';
 import { narrate } from '../../render/story.js';
 import { moveName } from '../../sim/index.js';
-import type { Branch } from '../model/branch.js';
+import type { Choice } from '../model/branch.js';
 import type { RunDocument } from '../model/document.js';
+import { isSameBranch } from '../model/lab.js';
 import { IconButton } from '../ui/controls.js';
 import { useKeys, useLab } from '../ui/hooks.js';
 
@@ -23,22 +24,30 @@ interface Props {
   playing: boolean;
 }
 
+const BREACHES_MAX = 50;
 const STEP_MS = 1100;
 const SPEEDS = [0.5, 1, 2, 4, 10, 40];
 
-function branchName({ choices }: Branch): string {
+function branchName(choices: readonly Choice[]): string {
   const last = choices.at(-1);
-  return last ? `${moveName(last.move)} at step ${last.position + 1}` : 'The first run';
+  if (!last) return 'The first run';
+  const count = choices.length > 1 ? ` (${choices.length} moves)` : '';
+  return `${moveName(last.move)} at step ${last.position + 1}${count}`;
 }
 
-function Branches({ doc: { branches, branch } }: Props): ReactNode {
+function Branches({ doc }: Props): ReactNode {
   const lab = useLab();
+  const branches = [[], ...doc.branches];
+  const chosen = useMemo(
+    () => branches.findIndex((each) => isSameBranch(each, doc.branch.choices)),
+    [doc],
+  );
   return (
     <label className="branches">
       <GitBranch />
       <select
         aria-label="Branch"
-        value={branches.indexOf(branch)}
+        value={chosen}
         onChange={({ target }) => lab.switchTo(branches[Number(target.value)])}
       >
         {branches.map((each, index) => (
@@ -73,7 +82,14 @@ function Scrubber({ doc: { branch }, position }: Props): ReactNode {
       {violation?.cycleStart !== undefined && (
         <i className="cycle" style={place(violation.cycleStart)} />
       )}
-      {violation && position < steps.length && (
+      {branch.breaches.slice(0, BREACHES_MAX).map(({ from, to }, nth) => (
+        <i
+          key={nth}
+          className="breach"
+          style={{ ...place(from), '--length': (to - from) / steps.length } as CSSProperties}
+        />
+      ))}
+      {violation?.kind === 'liveness' && position < steps.length && (
         <i className="violation" style={place(steps.length)} />
       )}
     </div>
@@ -105,9 +121,9 @@ export function PlaybackBar(props: Props): ReactNode {
       : 'Click a process to make a request.';
   return (
     <footer className="playback">
-      <p className="sentence" role="status" aria-live={playing ? 'off' : 'polite'}>
+      <p className="sentence" role="status" tabIndex={0} aria-live={playing ? 'off' : 'polite'}>
         {step ? (
-          narrate(step, reactions[position - 1])
+          narrate(step, reactions[position - 1], doc.branch)
         ) : (
           <span>The processes have started. {invitation}</span>
         )}
@@ -162,7 +178,7 @@ export function PlaybackBar(props: Props): ReactNode {
             </option>
           ))}
         </select>
-        {doc.branches.length > 1 && <Branches {...props} />}
+        {doc.branches.length > 0 && <Branches {...props} />}
       </div>
     </footer>
   );

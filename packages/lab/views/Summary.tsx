@@ -1,22 +1,33 @@
 /** Above the views: what is being run, and how the run turns out. */
-import { CircleCheck, CircleHelp, OctagonAlert } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { CircleCheck, CircleHelp, Info, OctagonAlert } from 'lucide-react';
+import { useState, type ReactNode } from 'react';
 import { propertiesOf } from '../../core/index.js';
-import { formatNumber } from '../../core/format-number.js';
 import type { Branch } from '../model/branch.js';
-import { faultsText } from '../model/source.js';
 import type { RunDocument } from '../model/document.js';
-import { useLab } from '../ui/hooks.js';
+import { idleFlags } from '../model/settings.js';
+import { faultsText } from '../model/source.js';
+import type { WaitEdge } from '../network/waits.js';
+import { Banner } from '../ui/Banner.js';
+import { Violated } from './Violated.js';
 
 function Outcome({ branch: { algorithm, trace } }: { branch: Branch }): ReactNode {
   if (trace.verdict === 'incomplete') {
     return (
       <p className="outcome incomplete">
-        <CircleHelp /> Incomplete: the run stops before its work is done
+        <CircleHelp />{' '}
+        {algorithm
+          ? 'Nothing is violated so far, but the run stops before its work is done'
+          : 'Recorded as incomplete'}
       </p>
     );
   }
-  const judged = (algorithm ? propertiesOf(algorithm) : []).filter(
+  if (!algorithm)
+    return (
+      <p className="outcome">
+        <CircleHelp /> Recorded as holding, and not judged again
+      </p>
+    );
+  const judged = propertiesOf(algorithm).filter(
     ({ name, sometimes }) => !sometimes && (trace.scenario.property ?? name) === name,
   );
   return (
@@ -25,65 +36,96 @@ function Outcome({ branch: { algorithm, trace } }: { branch: Branch }): ReactNod
       title={judged.map(({ name, description = '' }) => `${name}: ${description}`).join('\n')}
     >
       <CircleCheck /> Holds in this run{judged.length > 0 && ': '}
-      {judged.map(({ name }) => name).join(', ')}
+      {judged.length > 3
+        ? `${judged.length} properties`
+        : judged.map(({ name }) => name).join(', ')}
     </p>
   );
 }
 
-function Violated({
-  branch: { algorithm, trace },
-  position,
-}: {
-  branch: Branch;
-  position: number;
-}): ReactNode {
-  const lab = useLab();
-  const { property, explanation, cycleStart } = trace.violation!;
-  const claim =
-    algorithm && propertiesOf(algorithm).find(({ name }) => name === property)?.description;
-  const end = trace.steps.length;
-  return (
-    <div className={`banner violation ${position === end ? 'reached' : ''}`} role="alert">
-      <OctagonAlert />
-      <p>
-        <strong title={claim}>Violated: {property}</strong> {explanation}
-        {cycleStart !== undefined && ` Steps ${cycleStart + 1} to ${end} can repeat for ever.`}
-      </p>
-      <button onClick={() => lab.seek(position === end ? 0 : end)}>
-        {position === end ? 'From the start' : `Go to step ${formatNumber(end)}`}
-      </button>
-    </div>
-  );
-}
-
-export function Summary({ doc, position }: { doc: RunDocument; position: number }): ReactNode {
-  const { branch, title, description } = doc;
-  const { algorithm, trace, cutShort } = branch;
+/** A scenario's own text tells of one run, so it gives way once the settings have changed. */
+function About({ doc }: { doc: RunDocument }): ReactNode {
+  const {
+    branch: { algorithm, trace },
+    title,
+    source,
+  } = doc;
+  const isAmended = Object.keys(source.flags ?? {}).length > 0;
+  const description = isAmended ? undefined : doc.description;
   const faults = faultsText(trace.scenario.faults);
   const assumed = algorithm?.assumptions?.join(', ');
   return (
-    <div className="summary">
+    <>
+      {title && (isAmended ? `Based on “${title}”. ` : <strong>{title}. </strong>)}
+      {description ?? algorithm?.description}
+      {!description && assumed && <span> Assumes: {assumed}.</span>}
+      {!description && algorithm?.lesson && <em> A lesson: {algorithm.lesson.flaw}</em>}
+      {faults && <span> Faults allowed: {faults}.</span>}
+      {doc.isOutdated
+        ? ` The chart of “${trace.algorithm}” has changed since this trace was made. These are its recorded steps and verdict; nothing was run again.`
+        : !algorithm &&
+          ` This lab does not have “${trace.algorithm}”, so it shows only what the trace holds. To see the chart and to act, add --algorithm FILE to “quorate lab”.`}
+    </>
+  );
+}
+
+export function Summary({
+  doc,
+  position,
+  waits,
+}: {
+  doc: RunDocument;
+  position: number;
+  waits: readonly WaitEdge[];
+}): ReactNode {
+  const { branch, source } = doc;
+  const { algorithm, trace, interruption } = branch;
+  const [isExpanded, setExpanded] = useState(false);
+  const idle = algorithm ? idleFlags(algorithm, source.flags ?? {}, trace.scenario) : [];
+  const assumes = algorithm?.assumptions?.length
+    ? ` The algorithm assumes: ${algorithm.assumptions.join(', ')}.`
+    : '';
+  return (
+    <section className={`summary ${isExpanded ? 'expanded' : ''}`} aria-label="Summary">
       <div className="about">
         <p>
-          {title && <strong>{title}. </strong>}
-          {description ?? algorithm?.description}
-          {!description && assumed && <span> Assumes: {assumed}.</span>}
-          {!description && algorithm?.lesson && <em> A lesson: {algorithm.lesson.flaw}</em>}
-          {faults && <span> Faults allowed: {faults}.</span>}
-          {!algorithm &&
-            `This lab does not have “${trace.algorithm}”, so it shows only what the trace holds. To see the chart and to act, add --algorithm FILE to “quorate lab”.`}
+          <About doc={doc} />
         </p>
-        {!trace.violation && <Outcome branch={branch} />}
+        <button
+          className="more"
+          aria-expanded={isExpanded}
+          onClick={() => setExpanded(!isExpanded)}
+        >
+          {isExpanded ? 'Less' : 'More'}
+        </button>
+        {!trace.violation && !interruption && <Outcome branch={branch} />}
       </div>
-      {trace.violation && <Violated branch={branch} position={position} />}
-      {cutShort && (
-        <div className="banner error" role="alert">
-          <OctagonAlert />
-          <p>
-            <strong>The run was stopped</strong> {cutShort}
-          </p>
-        </div>
+      {trace.violation && <Violated {...{ branch, position, waits }} />}
+      {idle.length > 0 && (
+        <Banner
+          icon={Info}
+          className="info"
+          title="A setting has no effect"
+          text={idle.join(' ')}
+        />
       )}
-    </div>
+      {interruption &&
+        (interruption.isError ? (
+          <Banner
+            icon={OctagonAlert}
+            className="error"
+            role="alert"
+            title="The run was stopped"
+            text={interruption.text}
+          />
+        ) : (
+          <Banner
+            icon={Info}
+            className="info"
+            title="The run goes on beyond what is shown"
+            text={`${interruption.text}${trace.violation ? '' : ' No safety property has been violated.'}${assumes}`}
+          />
+        ))}
+    </section>
   );
 }

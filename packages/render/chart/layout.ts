@@ -4,8 +4,8 @@
  */
 import type { ELK, ElkExtendedEdge, ElkNode } from 'elkjs/lib/elk-api.js';
 import type { AnyStateMachine, AnyStateNode } from 'xstate';
-import { arrowsOf, childrenOf, initialOf, isWithin, pointsBack } from './outline.js';
-import { triggersFromParent, type Arrow } from './outline.js';
+import { excerptOf, type Excerpt, type Folding } from './folding.js';
+import { initialOf, isWithin, pointsBack, triggersFromParent, type Row } from './outline.js';
 import { headingOf, rowBlock, type Heading, type RowBlock } from './text.js';
 import type { Box, Point } from '../svg.js';
 import { textWidth } from '../text.js';
@@ -16,10 +16,12 @@ export interface PlacedState extends Box {
   heading: Heading;
 }
 
-/** One without a label comes from the dot that marks an initial state. */
+/** One with neither a label nor rows comes from the dot that marks an initial state. */
 export interface PlacedArrow {
   points: Point[];
   label?: Point & RowBlock;
+  /** The transitions of an arrow whose label is folded away. */
+  rows?: Row[];
 }
 
 interface Drawing {
@@ -39,11 +41,13 @@ export interface ChartLayoutOptions {
   descriptions?: boolean;
   /** Parallel regions stand side by side up to this width, in pixels. */
   width?: number;
+  folding?: Folding;
 }
 
-interface Job extends Required<ChartLayoutOptions> {
+interface Job extends Excerpt {
   elk: ELK;
-  arrows: Arrow[];
+  descriptions: boolean;
+  width: number;
 }
 
 const MARGIN = 14;
@@ -77,13 +81,13 @@ async function loadEngine(): Promise<ELK> {
 function placeInside(outer: Drawing, inner: Drawing, { x, y }: Point): void {
   const move = <T extends Point>(point: T): T => ({ ...point, x: point.x + x, y: point.y + y });
   outer.states.push(...inner.states.map(move));
-  for (const { points, label } of inner.arrows) {
-    outer.arrows.push({ points: points.map(move), label: label && move(label) });
+  for (const { points, label, rows } of inner.arrows) {
+    outer.arrows.push({ points: points.map(move), label: label && move(label), rows });
   }
 }
 
-function kindOf(state: AnyStateNode): PlacedState['kind'] {
-  if (childrenOf(state).length === 0) return state.type === 'final' ? 'final' : 'leaf';
+function kindOf(state: AnyStateNode, job: Job): PlacedState['kind'] {
+  if (job.partsOf(state).length === 0) return state.type === 'final' ? 'final' : 'leaf';
   return state.parent?.type === 'parallel' ? 'region' : 'group';
 }
 
@@ -124,6 +128,7 @@ function pack(regions: Drawing[], widthMax: number): Drawing {
 class Graph {
   readonly #edges: ElkExtendedEdge[] = [];
   readonly #labels = new Map<string, RowBlock>();
+  readonly #unlabelled = new Map<string, Row[]>();
   readonly #draw = new Map<string, (box: Box, drawing: Drawing) => void>();
   readonly #turned = new Set<string>();
   readonly #members = new Set<AnyStateNode>();
@@ -133,11 +138,13 @@ class Graph {
   async layOut(outer: AnyStateNode): Promise<Drawing> {
     const children = await this.#nodesIn(outer);
     for (const arrow of this.job.arrows) {
-      const { source, target, rows } = arrow;
+      const { source, target, rows, isLabelled } = arrow;
       if (!this.#members.has(source) || !this.#members.has(target)) continue;
       // ELK leads an upward edge the long way round a nested state, so it is given none.
       const [upper, lower] = pointsBack(arrow) ? [target, source] : [source, target];
-      const id = this.#connect(`state ${upper.id}`, lower, rowBlock(rows, CELLS.arrow));
+      const block = isLabelled ? rowBlock(rows, CELLS.arrow) : undefined;
+      const id = this.#connect(`state ${upper.id}`, lower, block);
+      if (!isLabelled) this.#unlabelled.set(id, rows);
       if (upper === target) this.#turned.add(id);
     }
     const layoutOptions = { ...ELK_OPTIONS, 'elk.padding': '[top=0,left=0,bottom=0,right=0]' };
@@ -157,7 +164,8 @@ class Graph {
       const block = this.#labels.get(id);
       const { x = 0, y = 0 } = labels[0] ?? boxes.get(sources[0]);
       if (this.#turned.has(id)) points.reverse();
-      drawing.arrows.push({ points, label: block && { ...block, x: x + 4, y } });
+      const label = block && { ...block, x: x + 4, y };
+      drawing.arrows.push({ points, label, rows: this.#unlabelled.get(id) });
     }
     return drawing;
   }
@@ -179,7 +187,7 @@ class Graph {
       nodes.push({ id: `start ${outer.id}`, width: START_SIZE, height: START_SIZE });
       this.#connect(`start ${outer.id}`, initial);
     }
-    for (const state of childrenOf(outer)) {
+    for (const state of this.job.partsOf(outer)) {
       this.#members.add(state);
       nodes.push(...this.#signpost(state));
       nodes.push(await (isCrossed(state, this.job) ? this.#open(state) : this.#closed(state)));
@@ -190,7 +198,7 @@ class Graph {
   /** A state that only its parent's rows lead to would look unreachable without an arrow. */
   #signpost(state: AnyStateNode): ElkNode[] {
     const triggers = triggersFromParent(state);
-    if (triggers.length === 0) return [];
+    if (triggers.length === 0 || !this.job.isDetailed(state)) return [];
     const rows = [{ trigger: '', effect: 'from any state:' }, { trigger: triggers.join(', ') }];
     const [id, block] = [`signpost ${state.id}`, rowBlock(rows, CELLS.arrow)];
     this.#labels.set(this.#connect(id, state), block);
@@ -205,13 +213,13 @@ class Graph {
 
   /** Arrows come in from above and below, so the heading has a column to itself on the left. */
   async #open(state: AnyStateNode): Promise<ElkNode> {
-    const heading = headingOf(state, CELLS.beside, this.job.descriptions);
+    const heading = headingOf(state, CELLS.beside, this.job);
     const children = await this.#nodesIn(state);
     const tallest = Math.max(...children.map(({ height = 0 }) => height));
     const bottom = Math.max(MARGIN, heading.height - tallest - MARGIN);
     const padding = `[top=${MARGIN},left=${heading.width},bottom=${bottom},right=${MARGIN}]`;
     this.#draw.set(`state ${state.id}`, (box, drawing) =>
-      drawing.states.push({ ...box, id: state.id, kind: kindOf(state), heading }),
+      drawing.states.push({ ...box, id: state.id, kind: kindOf(state, this.job), heading }),
     );
     const spacing = Object.entries(ELK_OPTIONS).filter(([key]) => key.includes('spacing'));
     const layoutOptions = { ...Object.fromEntries(spacing), 'elk.padding': padding };
@@ -220,8 +228,9 @@ class Graph {
 }
 
 async function drawInside(state: AnyStateNode, job: Job): Promise<Drawing | undefined> {
-  const children = childrenOf(state);
+  const children = job.partsOf(state);
   if (children.length === 0) return undefined;
+  if (job.isActiveOnly && state.type !== 'parallel') return drawState(children[0], job);
   const linked = job.arrows.some(
     ({ source, target }) =>
       children.some((child) => isWithin(source, child) && !isWithin(target, child)) &&
@@ -234,10 +243,10 @@ async function drawInside(state: AnyStateNode, job: Job): Promise<Drawing | unde
 async function drawState(state: AnyStateNode, job: Job): Promise<Drawing> {
   const inner = await drawInside(state, job);
   const room = Math.min(CELLS.wide, Math.floor((inner?.width ?? 0) / textWidth('m', 11)));
-  const heading = headingOf(state, Math.max(CELLS.state, room), job.descriptions, room);
+  const heading = headingOf(state, Math.max(CELLS.state, room), job, room);
   const width = Math.max(heading.width, inner ? inner.width + 2 * MARGIN : 0);
   const height = heading.height + (inner ? inner.height + MARGIN + 4 : 0);
-  const box = { id: state.id, kind: kindOf(state), heading, x: 0, y: 0, width, height };
+  const box = { id: state.id, kind: kindOf(state, job), heading, x: 0, y: 0, width, height };
   const drawing: Drawing = { width, height, states: [box], arrows: [] };
   if (inner) placeInside(drawing, inner, { x: (width - inner.width) / 2, y: heading.height + 4 });
   return drawing;
@@ -246,10 +255,13 @@ async function drawState(state: AnyStateNode, job: Job): Promise<Drawing> {
 /** Lays out a machine's chart once, for any number of calls to `chartSvg`. It is plain JSON. */
 export async function layoutChart(
   { root, id }: AnyStateMachine,
-  { descriptions = true, width = 1400 }: ChartLayoutOptions = {},
+  { descriptions = true, width = 1400, folding }: ChartLayoutOptions = {},
 ): Promise<ChartLayout> {
   const elk = await (engine ??= loadEngine());
-  const chart = await drawState(root, { elk, arrows: arrowsOf(root), descriptions, width });
+  const job = { elk, descriptions, width, ...excerptOf(root, folding) };
+  // The frame of a folded chart is worth its room only if it has rows.
+  const isBare = folding && job.rowsOf(root).length === 0;
+  const chart = (isBare && (await drawInside(root, job))) || (await drawState(root, job));
   const size = { width: chart.width + 8, height: chart.height + 8 };
   const layout: ChartLayout = { name: id, ...size, states: [], arrows: [] };
   placeInside(layout, chart, { x: 4, y: 4 });

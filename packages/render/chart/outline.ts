@@ -62,7 +62,7 @@ function targetOf({ source, target = [], reenter }: AnyTransitionDefinition): st
   return names.length > 0 ? `→ ${names.join(', ')}` : undefined;
 }
 
-const rowOf = (transition: AnyTransitionDefinition): Row => ({
+export const rowOf = (transition: AnyTransitionDefinition): Row => ({
   key: transitionKey(transition),
   trigger: triggerName(transition),
   guard: guardOf(transition),

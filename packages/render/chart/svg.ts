@@ -1,5 +1,6 @@
 /** Draws a chart that has been laid out. */
 import type { ChartLayout, PlacedArrow, PlacedState } from './layout.js';
+import { rowText, type Row } from './outline.js';
 import { INDENT, LINE_HEIGHT, NAME_HEIGHT, PADDING, ROW_GAP } from './text.js';
 import type { Line, RowBlock } from './text.js';
 import { arrowhead, at, circle, escapeXml, label, path, rect, round } from '../svg.js';
@@ -17,6 +18,9 @@ function drawLine(line: Line, x: number, y: number): string {
   return `<text x="${round(x)}" y="${round(y)}">${spans.join(' ')}</text>`;
 }
 
+const openTransition = (key: string, taken: Set<string>): string =>
+  `<g class="transition${taken.has(key) ? ' taken' : ''}" data-transition="${escapeXml(key)}">`;
+
 function drawRows({ rows, width }: RowBlock, { x, y }: Point, taken: Set<string>): string {
   const drawn = rows.map(({ row: { key, description }, lines }) => {
     const [top, height] = [y, lines.length * LINE_HEIGHT + ROW_GAP];
@@ -26,7 +30,7 @@ function drawRows({ rows, width }: RowBlock, { x, y }: Point, taken: Set<string>
       .join('');
     if (key === undefined) return text;
     return (
-      `<g class="transition${taken.has(key) ? ' taken' : ''}" data-transition="${escapeXml(key)}">` +
+      openTransition(key, taken) +
       `${tooltip(description)}${rect('row', { x: x - 4, y: top, width: width + 8, height }, 4)}` +
       `${text}</g>`
     );
@@ -67,13 +71,20 @@ function roundedCorners(points: Point[]): string {
   return pieces.join('');
 }
 
-function drawArrow({ points, label: block }: PlacedArrow, taken: Set<string>): string {
+/** A transition that has no text still lights its arrow, and has a tooltip. */
+const drawUnlabelled = (rows: Row[], taken: Set<string>): string =>
+  tooltip(rows.map(rowText).join('; ')) +
+  rows.map(({ key = '' }) => `${openTransition(key, taken)}</g>`).join('');
+
+function drawArrow({ points, label: block, rows }: PlacedArrow, taken: Set<string>): string {
   const [from, tip] = points.slice(-2);
   const wire = path('wire', roundedCorners([...points.slice(0, -1), toward(tip, from, 4)]));
   const rest = block
     ? rect('plate', { ...block, x: block.x - 4, width: block.width + 8 }, 4) +
       drawRows(block, block, taken)
-    : circle('start', toward(points[0], points[1], -5), 5);
+    : rows
+      ? drawUnlabelled(rows, taken)
+      : circle('start', toward(points[0], points[1], -5), 5);
   return `<g class="edge">${wire}${arrowhead(from, tip)}${rest}</g>`;
 }
 

@@ -1,6 +1,7 @@
 /** Breaks the text of a state or an arrow into lines, and measures it. */
 import type { AnyStateNode } from 'xstate';
-import { rowsOf, rowText, type Row } from './outline.js';
+import type { Excerpt } from './folding.js';
+import { rowText, type Row } from './outline.js';
 import { textWidth, wrap } from '../text.js';
 
 export const LINE_HEIGHT = 15;
@@ -60,20 +61,18 @@ export function rowBlock(rows: Row[], cellsMax: number): RowBlock {
 export function headingOf(
   state: AnyStateNode,
   cellsMax: number,
-  described: boolean,
+  { descriptions, isDetailed, noteOf, rowsOf }: Excerpt & { descriptions: boolean },
   room = 0,
 ): Heading {
   const name =
     state.type === 'history'
       ? `${state.key} (${state.history === 'deep' ? 'deep ' : ''}history)`
       : state.key;
-  const tags = state.tags
-    .filter((tag) => tag !== state.key)
-    .map((tag) => `#${tag}`)
-    .join(' ');
+  const ownTags = isDetailed(state) ? state.tags.filter((tag) => tag !== state.key) : [];
+  const tags = noteOf(state) || ownTags.map((tag) => `#${tag}`).join(' ');
   const rows = rowBlock(rowsOf(state), cellsMax);
   const cells = Math.max(Math.min(cellsMax, 36), room, rows.width / textWidth('m', 11));
-  const description = described ? wrap(state.description ?? '', cells) : [];
+  const description = descriptions ? wrap(state.description ?? '', cells) : [];
   const widths = description.map((line) => textWidth(line, 11));
   const nameWidth = textWidth(name, 13) + (tags ? textWidth(`  ${tags}`, 11) : 0);
   return {

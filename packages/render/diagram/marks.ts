@@ -20,6 +20,7 @@ export function spanMark(
   left: number,
   right: number,
   y: number,
+  thickness = 6.5,
 ): string {
   const bar = (half: number): { x: number; y: number; width: number; height: number } => ({
     x: left,
@@ -27,7 +28,7 @@ export function spanMark(
     width: Math.max(right - left, 2),
     height: 2 * half,
   });
-  if (kind !== 'crashed') return rect(kind, bar(6.5), kind === 'leader' ? 6.5 : 0);
+  if (kind !== 'crashed') return rect(kind, bar(thickness), kind === 'leader' ? thickness : 0);
   return rect('paper', bar(1.5)) + path('crashed', `M${at({ x: left, y })}H${round(right)}`);
 }
 

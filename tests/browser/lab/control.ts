@@ -101,7 +101,7 @@ describe('control', () => {
       await press('1');
       await shows('.count', `Step ${step} of`);
     }
-    await shows('.process.held', 'P2');
+    await shows('.process.holding', 'P2');
     await click('Release');
     await shows('[data-node="2"]', 'idle');
   });
@@ -113,7 +113,7 @@ describe('control', () => {
     await shows('.process.crashed', 'crashed');
     await shows('.diagram .span .crashed');
     await click('To the end');
-    await shows('.process.coordinator', 'P2');
+    await shows('.process.leader', 'P2');
     await process(3).click();
     await click('Recover');
     await shows('.sentence', 'P3 recovers');

@@ -15,6 +15,7 @@ describe('files', () => {
     save('parts.ts', flawed);
     save('mine.ts', `import 'node:fs'; export { default } from './parts.js';`);
     const { shows, click, count } = await open(await serve('mine.ts'));
+    await click('Unfold the whole chart');
     await shows('.quorate-chart', 'theirsIsEarlier');
     await click('Find a bug');
     await shows('.violation.reached', 'mutual-exclusion');
@@ -102,8 +103,9 @@ describe('files', () => {
       .replaceAll('theirsIsEarlier:', `'${MARKUP}':`)
       .replace("'theirsIsEarlier'", `'${MARKUP}'`);
     save('markup.ts', described.replaceAll('ricart-agrawala-twin', MARKUP));
-    const { shows, pick, count, exported } = await open(await serve('markup.ts'));
+    const { click, shows, pick, count, exported } = await open(await serve('markup.ts'));
     await shows('.chooser', MARKUP);
+    await click('Unfold the whole chart');
     await shows('.quorate-chart .name', MARKUP);
     const files = [await exported('Export the statechart', 'SVG')];
     files.push(await exported('Export the statechart', 'Mermaid'));

@@ -6,12 +6,17 @@ import { installedProject, sh } from '../../package/project.js';
 import { launchChromium, loopbackPage } from '../chromium.js';
 
 export const project = installedProject();
-const browser = await launchChromium();
+const chromium = await launchChromium();
 
 export const save = (name, text) => writeFileSync(join(project.folder, name), text);
 export const quorate = (...words) => sh(project.folder, project.command, ...words);
 
 const [servers, pages] = [[], []];
+const serverAt = new Map();
+
+/** What a laptop of 1366×768 leaves for the page. */
+export const LAPTOP = { viewport: { width: 1366, height: 650 } };
+export const PHONE = { viewport: { width: 360, height: 740 } };
 
 /** Starts the installed `quorate lab`, and gives its address. */
 export async function serve(...words) {
@@ -19,7 +24,13 @@ export async function serve(...words) {
   servers.push(child);
   const [output] = await Promise.race([once(child.stdout, 'data'), once(child, 'close')]);
   if (!Buffer.isBuffer(output)) throw new Error(String(child.stderr.read()));
+  serverAt.set(String(output).trim(), child);
   return String(output).trim();
+}
+
+export async function stopServing(url) {
+  serverAt.get(url).kill();
+  await once(serverAt.get(url), 'close');
 }
 
 export const home = await serve();
@@ -33,13 +44,13 @@ afterEach(async () => {
 });
 
 afterAll(async () => {
-  await browser.close();
+  await chromium.close();
   servers.forEach((child) => child.kill());
   project.remove();
 });
 
 /** Opens a link, or a whole address, in a browser context of its own. */
-export async function open(link = '', options = {}) {
+export async function open(link = '', { browser = chromium, ...options } = {}) {
   const opened = await loopbackPage(browser, {
     viewport: { width: 1440, height: 900 },
     reducedMotion: 'reduce',
@@ -59,6 +70,7 @@ export async function open(link = '', options = {}) {
     page.locator(selector).filter({ hasText }).first().waitFor({ state: 'attached' });
   return {
     page,
+    problems: opened.problems,
     button,
     slider,
     shows,
@@ -79,11 +91,19 @@ export async function open(link = '', options = {}) {
       page
         .locator('input[type=file]')
         .setInputFiles({ name, mimeType: 'text/plain', buffer: Buffer.from(text) }),
-    /** The text of the file that a menu's item saves. */
-    async exported(menu, item) {
+    /** Fills in some of the settings, and runs. */
+    async set(fields) {
+      if ((await page.locator('dialog').count()) === 0) await button('Settings').click();
+      for (const [name, text] of Object.entries<string>(fields))
+        await page.locator(`[name="${name}"]`).fill(text);
+      await button('Run').click();
+    },
+    branches: () => page.getByLabel('Branch').locator('option').allTextContents(),
+    /** The file that a menu's item saves. */
+    async exported(menu, item, encoding = 'utf8') {
       await button(menu).click();
       const [file] = await Promise.all([page.waitForEvent('download'), button(item).click()]);
-      return readFileSync(await file.path(), 'utf8');
+      return readFileSync(await file.path(), encoding);
     },
   };
 }

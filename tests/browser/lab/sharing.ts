@@ -12,6 +12,9 @@ async function copiedLink({ page, click, shows }) {
   return page.evaluate(() => navigator.clipboard.readText());
 }
 
+/** The page fixes the colours that the commands leave to the reader. */
+const unthemed = (text) => text.replace(/ style="--figure-[^"]*"/, '').trim();
+
 describe('sharing', () => {
   test('a link restores the run, the moves made by hand and the position', async () => {
     const lab = await open('algorithm=bully&nodes=4&seed=9&step=6');
@@ -60,10 +63,10 @@ describe('sharing', () => {
       ['shiviz', 'ShiViz log'],
     ]) {
       const written = quorate('diagram', 'saved.json', '--format', format);
-      expect((await exported('Export the diagram', item)).trim()).toBe(written.trim());
+      expect(unthemed(await exported('Export the diagram', item))).toBe(written.trim());
       if (format === 'shiviz') continue;
       const chart = quorate('chart', 'ricart-agrawala', '--format', format);
-      expect((await exported('Export the statechart', item)).trim()).toBe(chart.trim());
+      expect(unthemed(await exported('Export the statechart', item))).toBe(chart.trim());
     }
   });
 

@@ -55,6 +55,25 @@ describe('ShiViz logs', () => {
     await shows('.relation', 'A happened before B');
   });
 
+  test('are searched by a part of the text, in any case, and may have quoted clocks', async () => {
+    const { page, pick, click, shows, count, press } = await open();
+    const text = `${LOG}Serve again\nserver {"client":1, "server":3}\n`;
+    await pick(
+      'tla.log',
+      text.replace(/{.*}/g, (clock) => JSON.stringify(clock)),
+    );
+    await page.getByRole('searchbox').fill('sERV');
+    await shows('.event-search', '2 found');
+    expect(await count('.drawing .found')).toBe(2);
+    await press('Enter');
+    await shows('.census', 'server:2');
+    await click('Next match');
+    await shows('.event-search', '2 of 2');
+    await shows('.event-field', 'Serve again');
+    await click('Previous match');
+    await shows('.census', 'server:2');
+  });
+
   test('are read with a pattern from the command or from the page', async () => {
     const pattern = String.raw`\[(?<host>\w+)\] (?<clock>{.*?}) (?<event>.*)`;
     const log = '[a] {"a":1} send\n[b] {"a":1,"b":1} receive\n';

@@ -14,11 +14,12 @@ const clippedLabels = (page) =>
 
 describe('the three views', () => {
   test('show one moment', async () => {
-    const { shows, texts, count, press } = await open();
+    const { shows, texts, count, press } = await open('algorithm=ricart-agrawala');
     await shows('.state.leaf.active', 'idle');
     await press('ArrowRight');
     await shows('.sentence', 'P1 stamps a request and asks everyone.');
     await shows('.state.leaf.active', 'wanting');
+    await shows('.transition.taken');
     expect(await texts('.transition.taken text')).toEqual(['acquire / askEveryone']);
     expect(await texts('.context .changed')).toContain('clock0 → 1');
     expect(await texts('.process.waiting .name')).toEqual(['P1']);
@@ -39,12 +40,13 @@ describe('the three views', () => {
   });
 
   test('Maekawa has parallel regions, nested states, quorums and queues', async () => {
-    const { shows, count, texts } = await open('algorithm=maekawa&nodes=13&step=70');
-    await shows('.quorate-chart');
+    const { click, shows, count, texts } = await open('algorithm=maekawa&nodes=13&step=70');
+    await click('Unfold the whole chart');
+    await shows('.overview');
     expect(await texts('.state.region.active > .name')).toEqual(['requester', 'arbiter']);
     expect(await texts('.state.active > .name')).toContain('wanting');
     expect([await count('[data-node]'), await count('.process.voter')]).toEqual([13, 4]);
-    expect(await count('.process .queued tspan')).toBeGreaterThan(13);
+    expect(await count('.process .queued text')).toBeGreaterThan(13);
   });
 
   test('a deadlock over two sections shows both waits', async () => {
@@ -69,14 +71,15 @@ describe('the three views', () => {
   });
 
   test('timestamps are shown, and an event shades its past and its future', async () => {
-    const { page, click, shows, texts, count, press } = await open();
-    await click('Lamport');
+    const { page, shows, texts, count, press } = await open('algorithm=ricart-agrawala');
+    const stamp = (label) => page.getByLabel('Timestamps').selectOption({ label });
+    await stamp('Lamport');
     expect((await texts('.drawing .stamp')).slice(0, 3)).toEqual(['1', '1', '1']);
-    await click('Vector');
+    await stamp('Vector');
     expect((await texts('.drawing .stamp')).slice(0, 2)).toEqual(['(1,0,0)', '(0,1,0)']);
     await page.locator('.drawing [data-event="0"] .dot').click();
     await shows('.census', '0 past');
-    await click('No stamps');
+    await stamp('No stamps');
     await page.locator('.drawing [data-event="8"] .dot').click();
     await shows('.count', 'Step 9 of');
     const counts = await Promise.all(
@@ -98,7 +101,7 @@ describe('the three views', () => {
       const { page, go, shows, slider, count } = await open('', { viewport: { width, height } });
       for (const name of Object.keys(catalogue)) {
         await go(`algorithm=${name}`);
-        await shows('.quorate-chart .name', new RegExp(`^${name}$`));
+        await shows(`.quorate-chart[aria-label="Statechart of ${name}"]`);
         await slider.fill(String(Number(await slider.getAttribute('max')) >> 1));
         await shows('.state.leaf.active');
         expect([name, await clippedLabels(page), await count('.notice')]).toEqual([name, [], 0]);

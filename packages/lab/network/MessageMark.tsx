@@ -1,25 +1,27 @@
 import { memo, type CSSProperties, type ReactNode } from 'react';
-import { processName } from '../../core/index.js';
 import { messageText } from '../../render/story.js';
-import type { Point } from '../../render/svg.js';
-import type { Flight } from '../model/timeline.js';
+import type { Branch } from '../model/branch.js';
+import type { InFlightMessage } from '../model/timeline.js';
 import { pressable } from '../ui/controls.js';
-import { isToken } from './appearance.js';
-import type { PlacedFlight } from './traffic.js';
+import type { NetworkLayout } from './geometry.js';
+import type { PlacedMessage } from './traffic.js';
 
 interface Props {
-  placed: PlacedFlight;
-  sender: Point;
-  receiver: Point;
+  branch: Branch;
+  layout: NetworkLayout;
+  placed: PlacedMessage;
   colour: string;
   /** What the latest step did to it. */
   fate?: 'delivered' | 'lost';
   selected: boolean;
-  onPick(flight: Flight): void;
+  isTabStop: boolean;
+  onPick(flight: InFlightMessage): void;
 }
 
-export const flightName = ({ message, from, to }: Flight): string =>
-  `${messageText(message)} from ${processName(from)} to ${processName(to)}`;
+export const messageName = (
+  { message, from, to }: InFlightMessage,
+  { display, nameOf }: Branch,
+): string => `${messageText(message, display)} from ${nameOf(from)} to ${nameOf(to)}`;
 
 /** A tag with a small arrow at its edge, in the direction of its channel. */
 const Tag = memo(function Tag({
@@ -49,22 +51,24 @@ const Tag = memo(function Tag({
   );
 });
 
-export function FlightMark(props: Props): ReactNode {
-  const { placed, sender, receiver, colour, fate, selected, onPick } = props;
+export function MessageMark(props: Props): ReactNode {
+  const { branch, layout, placed, colour, fate, selected, isTabStop, onPick } = props;
   const { flight, x, y, width, height, label } = placed;
-  const name = flightName(flight);
+  const name = messageName(flight, branch);
+  const [sender, receiver] = [flight.from, flight.to].map((id) => layout.positions.get(id)!);
+  const isToken = branch.display.tokens?.includes(flight.message.type);
   const angle = Math.atan2(receiver.y - sender.y, receiver.x - sender.x);
   const style = {
     translate: `${x}px ${y}px`,
     '--type': colour,
     '--from': `${sender.x}px ${sender.y}px`,
   } as CSSProperties;
-  const classes = ['flight', fate, selected && 'selected', isToken(flight.message) && 'token'];
+  const classes = ['flight', fate, selected && 'selected', isToken && 'token'];
   return (
     <g
       className={classes.filter(Boolean).join(' ')}
       style={style}
-      {...(!fate && pressable(name, () => onPick(flight)))}
+      {...(!fate && pressable(() => onPick(flight), isTabStop))}
     >
       <Tag {...{ label, width, height, angle }} title={fate ? `${name}, ${fate}` : name} />
     </g>

@@ -1,0 +1,28 @@
+/** When the control that has the focus is removed or disabled, the focus stays in its panel. */
+import type { Lab } from '../model/lab.js';
+
+const CONTROLS = ':is(button:enabled, select, [tabindex="0"])';
+
+export function keepFocus(lab: Lab): void {
+  let last: { control: Element; groups: Element[] } | undefined;
+  addEventListener('focusin', ({ target }) => {
+    const control = target as Element;
+    const groups = ['.scroller, footer, .stepper', '.panel, .masthead'].map((group) =>
+      control.closest(group),
+    );
+    last = { control, groups: groups.filter((group) => group !== null) };
+  });
+  const restore = (): void => {
+    if (!last || (last.control.isConnected && !last.control.matches(':disabled'))) return;
+    const { control, groups } = last;
+    last = undefined;
+    if (document.activeElement !== document.body && document.activeElement !== control) return;
+    const heirs = groups.map(
+      (group) => group.isConnected && group.querySelector<HTMLElement>(CONTROLS),
+    );
+    (heirs.find(Boolean) || undefined)?.focus({ preventScroll: true });
+  };
+  const restoreSoon = (): void => void requestAnimationFrame(restore);
+  lab.subscribe(restoreSoon);
+  for (const type of ['click', 'keydown']) addEventListener(type, restoreSoon, true);
+}

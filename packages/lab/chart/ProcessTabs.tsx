@@ -1,0 +1,78 @@
+/** Chooses whose chart is shown, and in which section. */
+import { LocateFixed } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { processName, type Id } from '../../core/index.js';
+import type { Branch } from '../model/branch.js';
+import type { SystemSnapshot } from '../model/timeline.js';
+import { toneOf } from '../network/appearance.js';
+import { IconButton } from '../ui/controls.js';
+
+export interface TabsProps {
+  branch: Branch;
+  moment: SystemSnapshot;
+  section: number;
+  focus: Id;
+  /** Whether a process or a section stays in view, whoever moves. */
+  pinned: boolean;
+  onFocus(id: Id): void;
+  onSection(section: number): void;
+  onFollow(): void;
+}
+
+/** More processes than these are chosen from a menu. */
+const TABS_MAX = 9;
+
+export function ProcessTabs(props: TabsProps): ReactNode {
+  const { branch, moment, section, focus, pinned, onFocus, onSection } = props;
+  const { nodes, sections } = branch.trace.scenario;
+  return (
+    <div className="process-tabs">
+      {nodes.length > TABS_MAX ? (
+        <select
+          aria-label="Whose chart"
+          value={focus}
+          onChange={({ target }) => onFocus(Number(target.value))}
+        >
+          {nodes.map((id) => (
+            <option key={id} value={id}>
+              {branch.nameOf(id)}
+            </option>
+          ))}
+        </select>
+      ) : (
+        <div role="group" aria-label="Whose chart">
+          {moment.processes.map((process) => (
+            <button
+              key={process.id}
+              className={toneOf(process, branch.display)}
+              aria-pressed={process.id === focus}
+              title={branch.nameOf(process.id)}
+              onClick={() => onFocus(process.id)}
+            >
+              {processName(process.id)}
+            </button>
+          ))}
+        </div>
+      )}
+      {sections.length > 1 && (
+        <select
+          aria-label="Section"
+          value={section}
+          onChange={({ target }) => onSection(Number(target.value))}
+        >
+          {sections.map((name, index) => (
+            <option key={name} value={index}>
+              {name}
+            </option>
+          ))}
+        </select>
+      )}
+      <IconButton
+        icon={LocateFixed}
+        label="Follow whoever moves"
+        aria-pressed={!pinned}
+        onClick={() => (pinned ? props.onFollow() : onFocus(focus))}
+      />
+    </div>
+  );
+}

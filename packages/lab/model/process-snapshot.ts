@@ -1,0 +1,106 @@
+/** One process at one position of a run, and what a step makes of it. */
+import type { AnyMachineSnapshot, StateValue } from 'xstate';
+import type { Id, JsonObject, PerSection, Step } from '../../core/index.js';
+import type { Reaction, Status } from '../../semantics/index.js';
+
+/** One instance of the machine. A trace without its algorithm has no contexts and no timers. */
+export interface SectionSnapshot {
+  state: StateValue;
+  tags: readonly string[];
+  context?: JsonObject;
+  /** The context before its latest step. */
+  previous?: JsonObject;
+  timers: readonly string[];
+  /** The index of its latest step, or -1. */
+  step: number;
+}
+
+export interface ProcessSnapshot {
+  id: Id;
+  status: Status;
+  /** The context keys that the trace records. */
+  recorded: JsonObject;
+  /** One for each section, with the shared part merged in. None if the process has never started. */
+  instances: readonly SectionSnapshot[];
+  /** Of a chart that is split by section: the part that the sections share, and each one's own. */
+  split?: { shared: SectionSnapshot; own: readonly SectionSnapshot[] };
+}
+
+export interface Start {
+  snapshot: AnyMachineSnapshot;
+  timers: string[];
+}
+
+/** What a step did to its instance, beyond what the trace holds. */
+export interface Observation {
+  reaction?: Reaction;
+  timers: readonly string[];
+}
+
+/** Both parts write the shared keys, so those are taken from `latest`. */
+function whole(
+  shared: SectionSnapshot,
+  own: SectionSnapshot,
+  keys: PerSection['keys'],
+  latest?: JsonObject,
+): SectionSnapshot {
+  const ownKeys = Object.fromEntries(keys.map((key) => [key, own.context?.[key]]));
+  return {
+    state: { ...(own.state as object), ...(shared.state as object) },
+    tags: [...shared.tags, ...own.tags],
+    context: latest && { ...latest, ...ownKeys },
+    timers: [...shared.timers, ...own.timers],
+    step: Math.max(shared.step, own.step),
+  };
+}
+
+/** `keys` are given for a split chart, and its first instance is then the shared part. */
+export function started(
+  id: Id,
+  instances: SectionSnapshot[],
+  keys?: PerSection['keys'],
+): ProcessSnapshot {
+  const process = { id, status: 'up', recorded: {}, instances } as const;
+  if (!keys) return process;
+  const [shared, ...own] = instances;
+  return {
+    ...process,
+    instances: own.map((each) => whole(shared, each, keys, shared.context)),
+    split: { shared, own },
+  };
+}
+
+/** `section` is -1 for the shared part of a split chart. */
+export function stepped(
+  process: ProcessSnapshot,
+  step: Step,
+  index: number,
+  section: number,
+  { reaction, timers }: Observation,
+  keys: PerSection['keys'] = [],
+): ProcessSnapshot {
+  const advanced = (before: SectionSnapshot): SectionSnapshot => ({
+    state: step.state ?? before.state,
+    tags: step.tags ?? before.tags,
+    context: reaction?.snapshot.context,
+    previous: before.context,
+    timers,
+    step: index,
+  });
+  const { instances, split } = process;
+  if (instances.length === 0) return process;
+  const recorded = step.leader === undefined ? process.recorded : { leader: step.leader };
+  if (!split)
+    return {
+      ...process,
+      recorded,
+      instances: instances.with(section, advanced(instances[section])),
+    };
+  const shared = section < 0 ? advanced(split.shared) : split.shared;
+  const own = section < 0 ? split.own : split.own.with(section, advanced(split.own[section]));
+  const merged = own.map((each, nth) => ({
+    ...whole(shared, each, keys, reaction?.snapshot.context),
+    previous: instances[nth].context,
+  }));
+  return { ...process, recorded, instances: merged, split: { shared, own } };
+}
