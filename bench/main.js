@@ -8,7 +8,17 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
-const NAMES = ['simulate', 'check', 'catalogue', 'commands', 'figures', 'bundle', 'lab', 'cluster'];
+const NAMES = [
+  'simulate',
+  'check',
+  'mutants',
+  'catalogue',
+  'commands',
+  'figures',
+  'bundle',
+  'lab',
+  'cluster',
+];
 
 const { values, positionals } = parseArgs({
   options: { quick: { type: 'boolean' } },
