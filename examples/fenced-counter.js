@@ -20,7 +20,10 @@ const counter = {
 
 const members = ['a', 'b', 'c'];
 const transport = memory();
-const [a, b, c] = await Promise.all(members.map((id) => join({ id, members, transport })));
+// A short lease, so that the example does not take long.
+const [a, b, c] = await Promise.all(
+  members.map((id) => join({ id, members, transport, leaseMs: 600 })),
+);
 
 const increment = (node) =>
   node.locks.request('counter', ({ token }) => {
@@ -28,7 +31,7 @@ const increment = (node) =>
     console.log(`${node.id} writes ${counter.value}`);
   });
 
-await a.locks.request('counter', async ({ token, signal }) => {
+const cutOff = a.locks.request('counter', async ({ token, signal }) => {
   const value = counter.read(token);
   console.log(`a reads ${value} and is cut off`);
   transport.partition(['a']);
@@ -42,6 +45,7 @@ await a.locks.request('counter', async ({ token, signal }) => {
     console.log(`a's write of ${value + 1} is refused: ${error.message}`);
   }
 });
+await cutOff.catch(({ name }) => console.log(`a's request rejects with ${name}`));
 
 transport.heal();
 await increment(a);

@@ -1,8 +1,8 @@
 /** Stands for election with one library, on its default settings, and says when it leads. */
-import { joinOverNats, settings } from './worker.js';
+import { joinGroup, settings } from './worker.js';
 
 if (settings.library === 'quorate') {
-  (await joinOverNats()).whileLeader(() => process.send('leads'));
+  (await joinGroup()).node.whileLeader(() => process.send('leads'));
   process.send('ready');
 } else {
   const { BroadcastChannel, createLeaderElection } = await import('broadcast-channel');

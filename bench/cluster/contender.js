@@ -1,10 +1,10 @@
 /** Takes one lock over and over with one library, and notes when it had it. */
 import { once } from 'node:events';
-import { joinOverNats, settings } from './worker.js';
+import { joinGroup, now, settings } from './worker.js';
 
 const libraries = {
   async quorate() {
-    const node = await joinOverNats();
+    const { node } = await joinGroup();
     return (work) => node.locks.request('bench', work);
   },
   async redlock({ port, retry }) {
@@ -34,8 +34,6 @@ const withLock = await libraries[settings.library](settings);
 await withLock(() => {});
 process.send('ready');
 
-// This clock is the same for all processes of a machine.
-const now = () => Number(process.hrtime.bigint()) / 1e6;
 const [{ from, to }] = await once(process, 'message');
 const entries = [];
 const note = () => entries.push(now());

@@ -6,9 +6,12 @@ import { nats } from 'quorate/nats';
 export const settings = JSON.parse(process.argv[2]);
 process.on('disconnect', () => process.exit());
 
-/** A node on default settings. */
-export async function joinOverNats() {
-  const { id, members, broker } = settings;
+/** Milliseconds on a clock that is the same for all processes of a machine. */
+export const now = () => Number(process.hrtime.bigint()) / 1e6;
+
+/** A node on default settings, unless `leaseMs` is given. */
+export async function joinGroup() {
+  const { id, members, broker, leaseMs } = settings;
   const connection = await connect({
     servers: broker,
     waitOnFirstConnect: true,
@@ -16,5 +19,12 @@ export async function joinOverNats() {
     reconnectTimeWait: 100,
   });
   const onProblem = ({ kind, message }) => kind === 'link-reset' || console.error(id, message);
-  return join({ id, members, transport: nats(connection, 'bench'), onProblem });
+  const node = await join({
+    id,
+    members,
+    leaseMs,
+    transport: nats(connection, 'bench'),
+    onProblem,
+  });
+  return { node, disconnect: () => connection.drain() };
 }

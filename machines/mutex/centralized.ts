@@ -18,35 +18,25 @@ import {
 
 type Message = { type: 'REQUEST' } | { type: 'GRANT' } | { type: 'DENIED' } | { type: 'RELEASE' };
 
-export interface Line<Entry> {
-  holder: Entry | null;
-  queue: Entry[];
-}
-
-interface Context extends Line<Id> {
+interface Context {
   coordinator: Id;
   silent: boolean;
+  holder: Id | null;
+  queue: Id[];
 }
 
-/** The holder and the waiting requests. `Entry` is what the coordinator keeps of a request. */
-export const lineRules = protocol<{ messages: never; context: Line<unknown> }>().define({
-  actions: {
-    admitNext({ context }) {
-      [context.holder, ...context.queue] = undraft(context.queue);
-    },
-    vacate({ context }) {
-      context.holder = null;
-    },
-  },
-});
-
 const rules = protocol<{ messages: Message; context: Context; options: { silent?: boolean } }>()
-  .include(lineRules)
   .define({
     actions: {
       request: ({ context, send }) => send(context.coordinator, { type: 'REQUEST' }),
       release: ({ context, send }) => send(context.coordinator, { type: 'RELEASE' }),
       grant: ({ context, send }) => send(context.holder!, { type: 'GRANT' }),
+      admitNext({ context }) {
+        [context.holder, ...context.queue] = undraft(context.queue);
+      },
+      vacate({ context }) {
+        context.holder = null;
+      },
     },
   })
   .upon('REQUEST', {
@@ -67,7 +57,7 @@ const rules = protocol<{ messages: Message; context: Context; options: { silent?
   });
 
 /** The side that wants the critical section. */
-export const client = {
+const client = {
   description: 'Asks for the critical section',
   initial: 'idle',
   states: {
@@ -97,7 +87,7 @@ export const client = {
 } as const;
 
 /** The side that grants it. Every process has this region, but only the coordinator gets requests. */
-export const arbiter = {
+const arbiter = {
   description: "The coordinator's side",
   initial: 'free',
   states: {

@@ -1,5 +1,5 @@
 import { initialTransition, type AnyStateMachine } from 'xstate';
-import { DELAYS_PER_LEASE } from '../../machines/election/majority/leases.js';
+import { DELAYS_PER_LEASE } from '../../machines/election/leases.js';
 import { electedLock } from '../../machines/mutex/elected-lock/elected-lock.js';
 import {
   assertAlgorithm,

@@ -1,15 +1,30 @@
 /** Real processes under real signals. They run the built package. */
 import { soak } from '../../bench/cluster/soak.js';
 
+const SOUND = {
+  lostUpdates: 0,
+  sharedTokens: 0,
+  sharedTerms: 0,
+  fallingTokens: 0,
+  fallingTerms: 0,
+};
+
 test('a fenced counter loses no update under one fault of every kind', async () => {
-  const result = await soak({ faults: 10 });
-  expect(result).toMatchObject({ lostUpdates: 0, sharedTokens: 0, sharedTerms: 0 });
+  const result = await soak({ faults: 16 });
+  expect(result).toMatchObject(SOUND);
   // The holder that was paused had been told by the time that it wrote, and was refused.
   expect(result.lateWritesAfterAbort).toBeGreaterThan(0);
   expect(result.refused).toBeGreaterThan(0);
-}, 180_000);
+  expect(result.lostLocks).toBeGreaterThan(0);
+}, 240_000);
 
 test('without the token check, a paused holder undoes the updates of others', async () => {
   const { lostUpdates } = await soak({ faults: 1, checksTokens: false });
   expect(lostUpdates).toBeGreaterThan(0);
 });
+
+test('without it, deploys and blocked event loops lose nothing on default settings', async () => {
+  const result = await soak({ faults: 6, polite: true, checksTokens: false });
+  expect(result).toMatchObject({ ...SOUND, lostLocks: 0 });
+  expect(result.terms).toBeGreaterThan(3);
+}, 180_000);

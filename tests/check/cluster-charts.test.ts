@@ -64,7 +64,7 @@ describe('every schedule of three processes', () => {
   });
 
   test('with neither storage nor a wall clock, a term is used twice', async () => {
-    const scenario = { ...election, faults: { restart: 2 } };
+    const scenario = { ...election, nodes: 1, faults: { restart: 1 } };
     const { violation } = await check(diskless(majorityElection), scenario);
     expect(violation?.property).toBe('one-leader-per-term');
   });
@@ -127,7 +127,7 @@ describe('timed runs of five processes whose clocks drift', () => {
   });
 
   test('two hold the lock if a new coordinator does not wait for old sessions', async () => {
-    const hasty = mutant(electedLock, { guards: { allHaveSessions: () => true } });
+    const hasty = mutant(electedLock, { guards: { allHaveReported: () => true } });
     // P2 holds the lock, and is cut off together with the coordinator.
     const scenario: SweepOptions = {
       ...lock,

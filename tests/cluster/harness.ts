@@ -57,6 +57,7 @@ export class Cluster {
       id,
       members: this.members,
       transport: { connect },
+      leaseMs: LEASE,
       onProblem: (problem) => this.problems.push({ ...problem, at: id }),
       ...options,
       ...more,

@@ -47,8 +47,9 @@ describe('bad input', () => {
     [[7, () => {}], 'name must be text'],
     [['x'.repeat(1025), () => {}], 'at most 1024 characters'],
     [['x'], 'and a callback'],
-    [['x', { mode: 'shared' }, () => {}], 'the only mode is "exclusive"'],
-    [['x', { steal: true }, () => {}], 'no option "steal"'],
+    [['x', { mode: 'read' }, () => {}], 'must be "exclusive" or "shared"'],
+    [['x', { steel: true }, () => {}], 'no option "steel"'],
+    [['x', { steal: true, mode: 'shared' }, () => {}], '"steal" goes with no'],
     [['x', { signal: new AbortController() }, () => {}], 'must be an AbortSignal'],
   ])('locks.request refuses case %#', async (args, message) => {
     const { locks } = await join(good);
@@ -105,7 +106,9 @@ describe('storage', () => {
     const through = tapped((frame) => (frames.push(frame), frame));
     const cluster = new Cluster(['a', 'b'], { through });
     await cluster.start('a');
-    const save = () => sleep(10).then(() => Promise.reject(new Error('disk full')));
+    // The first save is of the number that the node takes as it starts.
+    let saves = 0;
+    const save = () => sleep(10).then(() => saves++ > 0 && Promise.reject(new Error('disk full')));
     const waiter = hold(await cluster.start('b', { storage: { load: () => null, save } }));
     await pass(A_WHILE);
     expect([/CANDIDATE/, /"VOTE"/].map((type) => type.test(frames.join()))).toEqual([true, false]);
@@ -192,8 +195,8 @@ test('inspect shows the node with its charts, and messages to and from its peers
   const actor = (name: string) => events.find((event) => event.name === name)!;
   const regions = (name: string) => Object.keys(JSON.parse(actor(name).definition).states);
   expect([regions('b'), regions('b (report)')]).toEqual([
-    ['election', 'session', 'registry'],
-    ['client', 'arbiter'],
+    ['election', 'session', 'lease', 'membership', 'registry'],
+    ['client', 'arbiter', 'retry'],
   ]);
   const arrow = (type: string) => events.find(({ event }) => event?.type === type);
   const [a, b] = [actor('a').sessionId, actor('b').sessionId];

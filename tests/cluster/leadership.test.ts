@@ -143,6 +143,7 @@ test('a leader that leaves hands over at once, and the lock with it', async () =
   await pass(10);
   void cluster.nodes.a.leave();
   expect(leaver.lock!.signal.aborted).toBe(true);
+  leaver.release();
   await pass(10);
   expect(reigning(cluster)).toEqual(['b']);
   expect(waiter.lock!.token).toBeGreaterThan(leaver.lock!.token);

@@ -1,6 +1,6 @@
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
-import type { ClusterNode } from 'quorate/cluster';
+import { LockLostError, type ClusterNode } from 'quorate/cluster';
 import { A_WHILE, Cluster, hold, isRising, LEASE, pass, sleep, tapped } from './harness.js';
 import { unruly, useVirtualTime } from './harness.js';
 
@@ -92,15 +92,6 @@ test('when the holder crashes with two waiting, exactly one gets a higher token'
   expect(second.lock).toBeUndefined();
 });
 
-test('when the coordinator crashes, the holder is aborted and the waiter is served', async () => {
-  const cluster = await Cluster.of('abc');
-  const [holder, waiter] = await holdInTurn(cluster.nodes.b, cluster.nodes.c);
-  cluster.crash('a');
-  await pass(A_WHILE);
-  expect([holder.lock!.signal.aborted, waiter.lock!.signal.aborted]).toEqual([true, false]);
-  expect(waiter.lock!.token).toBeGreaterThan(holder.lock!.token);
-});
-
 test.each([['b'], ['a', 'b']])(
   'a holder cut off as %s %s is told before the next starts',
   async (...cut) => {
@@ -119,9 +110,10 @@ test('a request that has waited five leases is granted, and keeps the lock as lo
   const { nodes } = await Cluster.of('abc', { leaseMs: 1000 });
   const [holder, waiter] = await holdInTurn(nodes.b, nodes.c);
   await pass(5000);
+  expect(holder.lock!.signal.aborted).toBe(false);
   holder.release();
   await pass(5000);
-  expect([holder.lock!.signal.aborted, waiter.lock!.signal.aborted]).toEqual([false, false]);
+  expect(waiter.lock!.signal.aborted).toBe(false);
 });
 
 test('when two waiters have timed out, a release frees the lock at once', async () => {
@@ -185,7 +177,8 @@ test('without a majority, ifAvailable gives up and other requests wait', async (
 test('leaving frees what the node holds and rejects what it awaits', async () => {
   const { nodes } = await Cluster.of('abc');
   const [holder, local, remote] = await holdInTurn(nodes.b, nodes.b, nodes.c);
-  await nodes.b.leave();
+  void nodes.b.leave();
+  holder.release();
   await pass(10);
   expect([holder.lock!.signal.aborted, remote.lock?.name]).toEqual([true, 'x']);
   expect(local.error).toMatchObject({ message: 'The node "b" has left.' });
@@ -237,12 +230,14 @@ test('on a bad network with any faults, holders never overlap and service resume
         const inside = new Set<AbortSignal>();
         const work = async ({ id, locks }: ClusterNode) => {
           for (;;) {
-            await locks.request('x', async ({ token, signal }) => {
-              grants.push({ id, token, alone: [...inside].every(({ aborted }) => aborted) });
-              inside.add(signal);
-              await sleep(100);
-              inside.delete(signal);
-            });
+            await locks
+              .request('x', async ({ token, signal }) => {
+                grants.push({ id, token, alone: [...inside].every(({ aborted }) => aborted) });
+                inside.add(signal);
+                await sleep(100);
+                inside.delete(signal);
+              })
+              .catch((error) => error instanceof LockLostError || Promise.reject(error));
           }
         };
         const employ = (node: ClusterNode) => work(node).catch(() => 'it has left');

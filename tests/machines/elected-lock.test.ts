@@ -1,4 +1,5 @@
-import { electedLock } from 'quorate/machines';
+import { electedLock, majorityElection, ricartAgrawala } from 'quorate/machines';
+import { createActor } from 'xstate';
 import { bare } from './bare.js';
 
 // With a longest delay of 10.
@@ -19,46 +20,45 @@ function start(id: number) {
 }
 type Process = ReturnType<typeof start>;
 const only = (type: string, sent: { type?: unknown }[]) => sent.filter((m) => m.type === type);
+const beat = (process: Process, round: number, from = 1, term = TERM) =>
+  process.give('HEARTBEAT', { from, term, round, highest: term });
+const claim = { session: 1, ticket: 1 };
+
+function waiter(id = 2) {
+  const process = start(id);
+  beat(process, 1);
+  process.give('RENEWED', { from: 1, session: 1, renewal: 1 });
+  process.give('acquire');
+  return process;
+}
+
+function holder() {
+  const p2 = waiter();
+  p2.give('GRANT', { from: 1, ...claim, token: 8 });
+  return p2;
+}
 
 describe('a client', () => {
-  const beat = (process: Process, round: number, from = 1, term = TERM) =>
-    process.give('HEARTBEAT', { from, term, round, highest: term });
-  const claim = { session: 1, ticket: 1 };
-
-  function waiter() {
-    const p2 = start(2);
-    beat(p2, 1);
-    p2.give('RENEWED', { from: 1, session: 1, renewal: 1 });
-    p2.give('acquire');
-    return p2;
-  }
-
-  function holder() {
-    const p2 = waiter();
-    p2.give('GRANT', { from: 1, ...claim, token: 8 });
-    return p2;
-  }
-
   test('asks only once its session is open', () => {
     const p2 = start(2);
     expect(p2.give('acquire')).toEqual([]);
     expect(beat(p2, 1).map(({ type }) => type)).toEqual(['ACK', 'RENEW']);
     expect(p2.give('RENEWED', { from: 1, session: 1, renewal: 1 })).toEqual([
-      { type: 'REQUEST', ...claim, ifAvailable: false, to: 1 },
+      { type: 'REQUEST', ...claim, shared: false, policy: 'wait', to: 1 },
     ]);
   });
 
   test('holds with the token of its grant, and says when it leaves', () => {
     const p2 = holder();
-    expect([p2.state.client, p2.context.token]).toEqual(['held', 8]);
+    expect([p2.state.client, p2.context.claims[0].token]).toEqual(['held', 8]);
     expect(p2.give('release')).toEqual([{ type: 'RELEASE', ...claim, to: 1 }]);
   });
 
-  test('keeps nothing of a request that would not wait, so that its name can be forgotten', () => {
+  test('keeps nothing of a withdrawn request, so that its name can be forgotten', () => {
     const p2 = start(2);
     const before = p2.context;
-    p2.give('acquire', { ifAvailable: true });
-    p2.give('cancel');
+    p2.give('acquire', { ticket: 4, ifAvailable: true });
+    p2.give('cancel', { ticket: 4 });
     expect(p2.context).toEqual(before);
   });
 
@@ -72,7 +72,7 @@ describe('a client', () => {
     expect(p2.state.client).toBe('wanting');
   });
 
-  test('loses the lock one lease after the last timely answer', () => {
+  test('loses the lock one lease after the last timely answer, and reports it until it ends', () => {
     const p2 = holder();
     p2.wait(BEAT);
     beat(p2, 2);
@@ -82,47 +82,78 @@ describe('a client', () => {
     p2.give('RENEWED', { from: 1, session: 1, renewal: 3 });
     p2.wait(LEASE - ROUND_TRIP - 1);
     expect(p2.state.client).toBe('held');
-    p2.wait(1);
-    expect([p2.state.client, p2.context.token]).toEqual(['idle', 0]);
+    expect(p2.wait(1)).toMatchObject([{ type: 'HOLDING', session: 2, token: 8, lost: true }]);
+    expect(p2.state.client).toBe('lost');
+    expect(p2.give('release').map(({ type }) => type)).toEqual(['RELEASE', 'RENEW']);
   });
 
-  test.each<[string, (process: Process) => unknown]>([
-    ['the coordinator changes', (process) => beat(process, 1, 3, 200)],
-    ['the coordinator resigns', (process) => process.give('RESIGN', { from: 1, term: TERM })],
-    ['messages may have been lost', (process) => process.give('suspect', { id: 1 })],
-  ])('loses the lock when %s', (_, happen) => {
+  test.each<[string, number, (process: Process) => { type?: unknown }[]]>([
+    ['the coordinator changes', 3, (process) => beat(process, 1, 3, 200)],
+    ['messages may have been lost', 1, (process) => process.give('suspect', { id: 1 })],
+  ])('keeps the lock when %s, and renews only once that is known', (_, to, happen) => {
     const p2 = holder();
-    happen(p2);
-    expect(p2.state.client).toBe('idle');
+    const sent = happen(p2).filter(({ type }) => type !== 'ACK');
+    expect(sent).toMatchObject([{ type: 'HOLDING', session: 2, token: 8, lost: false, to }]);
+    expect(p2.give('GRANT', { from: to, session: 2, ticket: 1, token: 8 })).toMatchObject([
+      { type: 'RENEW', session: 2, to },
+    ]);
+    expect(p2.state.client).toBe('held');
   });
 
-  test('that waits asks a new coordinator again', () => {
+  test('that waits asks a new coordinator again, and takes no grant of the old one', () => {
     const p2 = waiter();
     beat(p2, 1, 3, 200);
+    p2.give('GRANT', { from: 1, ...claim, token: 8 });
     expect(p2.give('RENEWED', { from: 3, session: 2, renewal: 1 })).toMatchObject([
       { type: 'REQUEST', session: 2, to: 3 },
     ]);
   });
 
+  /** Lets so many rounds pass, and returns those in which a message of this type is sent. */
+  const roundsWith = (type: string, process: Process, count: number) =>
+    Array.from({ length: count }, (_, nth) => nth + 2).filter((round) => {
+      const sent = [...process.wait(BEAT), ...beat(process, round)];
+      process.give('RENEWED', { from: 1, session: 1, renewal: round });
+      return only(type, sent).length > 0;
+    });
+
   test('repeats its request in every eighth round', () => {
-    const p2 = waiter();
-    const rounds = [6, 7, 8, 9].filter((round) => only('REQUEST', beat(p2, round)).length > 0);
-    expect(rounds).toEqual([8]);
+    expect(roundsWith('REQUEST', waiter(), 20)).toEqual([9, 17]);
+  });
+
+  test('that is leaving keeps the lock for a lease, and no longer', () => {
+    const p2 = holder();
+    p2.give('leave');
+    expect(roundsWith('RELEASE', p2, 20)).toEqual([1 + LEASE / BEAT]);
+    expect(p2.state.client).toBe('lost');
   });
 });
 
 describe('a coordinator', () => {
   const renew = (p1: Process, from: number, session = 1) =>
-    p1.give('RENEW', { from, term: TERM, session, renewal: 1 });
-  const ack = (p1: Process) => p1.give('ACK', { from: 2, term: TERM, round: p1.context.round });
+    p1.give('RENEW', { from, term: p1.context.term, session, renewal: 1 });
+  const ack = (p1: Process, from = 2) =>
+    p1.give('ACK', { from, term: p1.context.term, round: p1.context.round });
   const request = (p1: Process, from: number, more = {}) =>
-    p1.give('REQUEST', { from, session: 1, ticket: 1, ifAvailable: false, ...more });
-  const release = (p1: Process, from: number, ticket = 1) =>
-    p1.give('RELEASE', { from, session: 1, ticket });
+    p1.give('REQUEST', { from, ...claim, shared: false, policy: 'wait', ...more });
+  const release = (p1: Process, from: number, ticket = 1, session = 1) =>
+    p1.give('RELEASE', { from, session, ticket });
+  const report = (p1: Process, from: number, more = {}) =>
+    p1.give('HOLDING', {
+      from,
+      ...claim,
+      term: TERM,
+      shared: false,
+      token: 3,
+      lost: false,
+      ...more,
+    });
   /** One round in which only P2 is heard. */
   const round = (p1: Process) => [...p1.wait(BEAT), ...ack(p1), ...renew(p1, 2)];
+  const grantsTo = (id: number, sent: { type?: unknown; to?: unknown }[]) =>
+    only('GRANT', sent).filter((grant: { to?: unknown }) => grant.to === id);
   const roundsUntilGrant = (p1: Process) =>
-    1 + Array.from({ length: 20 }, () => round(p1)).findIndex((sent) => only('GRANT', sent)[0]);
+    1 + Array.from({ length: 20 }, () => round(p1)).findIndex((sent) => grantsTo(2, sent)[0]);
 
   function coordinator(sessions = [2, 3]) {
     const p1 = start(1);
@@ -142,7 +173,27 @@ describe('a coordinator', () => {
     expect(release(p1, 3)).toMatchObject([{ type: 'GRANT', token: TERM + 2, to: 2 }]);
     expect(p1.state.client).toBe('wanting');
     release(p1, 2);
-    expect([p1.state.client, p1.context.token]).toEqual(['held', TERM + 3]);
+    expect([p1.state.client, p1.context.claims[0].token]).toEqual(['held', TERM + 3]);
+  });
+
+  test('lets readers in together, but none past a waiting writer', () => {
+    const p1 = coordinator();
+    const read = (from: number, ticket: number) => request(p1, from, { shared: true, ticket });
+    expect([...read(2, 1), ...read(3, 1)]).toMatchObject([{ to: 2 }, { to: 3 }]);
+    expect([...request(p1, 2, { ticket: 2 }), ...read(3, 2), ...read(3, 3)]).toEqual([]);
+    expect([...release(p1, 2), ...release(p1, 3)]).toMatchObject([{ to: 2, ticket: 2 }]);
+    expect(release(p1, 2, 2)).toMatchObject([{ ticket: 2 }, { ticket: 3 }]);
+  });
+
+  test('gives the lock to a thief ahead of the queue, and tells the holder, again if need be', () => {
+    const p1 = coordinator();
+    for (const from of [2, 3]) request(p1, from);
+    const stolen = { type: 'STOLEN', token: TERM + 1, to: 2 };
+    expect(request(p1, 3, { ticket: 2, policy: 'steal' })).toMatchObject([
+      stolen,
+      { type: 'GRANT', ticket: 2, to: 3 },
+    ]);
+    expect(report(p1, 2, { session: 2, token: TERM + 1 })).toEqual([stolen]);
   });
 
   test('grants nothing for a promise, unless everyone has opened a new session', () => {
@@ -152,45 +203,111 @@ describe('a coordinator', () => {
     expect(roundsUntilGrant(patient)).toBe(Math.ceil(PROMISE / BEAT));
   });
 
+  test.each([false, true])("honours an earlier coordinator's grant (lost: %s)", (lost) => {
+    const p1 = coordinator([2]);
+    request(p1, 2);
+    expect(report(p1, 3, { lost })).toEqual([{ type: 'GRANT', ...claim, token: 3, to: 3 }]);
+    expect(only('GRANT', renew(p1, 3))).toEqual([]);
+    expect(release(p1, 3)).toMatchObject([{ type: 'GRANT', to: 2 }]);
+  });
+
+  test('that resigns says who may hold a lock', () => {
+    const p1 = coordinator();
+    p1.give('stopped', { id: 3 });
+    expect(only('HANDOVER', p1.give('resign'))).toEqual([
+      { type: 'HANDOVER', term: TERM, ids: [1, 2], to: 2 },
+    ]);
+  });
+
+  test.each<[string, boolean, (process: Process) => unknown]>([
+    ['has named', true, (p2) => p2.give('HANDOVER', { from: 1, term: TERM, ids: [2, 3] })],
+    ['is known to have stopped', true, (p2) => p2.give('stopped', { id: 1 })],
+    ['of another term has named', false, (p2) => p2.give('HANDOVER', { term: 5, ids: [2, 3] })],
+    [
+      'has named, a lease ago',
+      false,
+      (p2) => [p2.give('HANDOVER', { from: 1, term: TERM, ids: [2, 3] }), p2.wait(LEASE)],
+    ],
+  ])('awaits only those that its predecessor %s: %s', (_, granting, happen) => {
+    const p2 = waiter();
+    happen(p2);
+    p2.give('RESIGN', { from: 1, term: TERM, successor: 2 });
+    p2.give('WILLING', { from: 3, highest: 200 });
+    p2.give('VOTE', { from: 3, term: 201 });
+    ack(p2, 3);
+    renew(p2, 3);
+    expect(p2.state.client).toBe(granting ? 'held' : 'wanting');
+  });
+
   test('ignores a repeated request, one of another session, and a release of another ticket', () => {
     const p1 = coordinator();
     for (const from of [2, 2, 3, 3]) request(p1, from);
     request(p1, 3, { session: 0, ticket: 2 });
     release(p1, 2, 9);
-    expect([p1.context.holder, ...p1.context.queue]).toMatchObject([{ id: 2 }, { id: 3 }]);
+    expect([...p1.context.holders, ...p1.context.queue]).toMatchObject([{ id: 2 }, { id: 3 }]);
   });
 
   test('denies a request that would not wait, and lets a waiter withdraw', () => {
     const p1 = coordinator();
     request(p1, 2);
-    expect(request(p1, 3, { ifAvailable: true })).toMatchObject([{ type: 'DENIED', to: 3 }]);
+    expect(request(p1, 3, { policy: 'try' })).toMatchObject([{ type: 'DENIED', to: 3 }]);
     request(p1, 3, { ticket: 2 });
     release(p1, 3, 2);
     expect([release(p1, 2), p1.state.arbiter]).toEqual([[], 'free']);
   });
 
-  test('takes the lock from a holder that is silent for a promise, or has a new session', () => {
-    const [silent, restarted] = [coordinator(), coordinator()];
-    for (const p1 of [silent, restarted]) for (const from of [3, 2]) request(p1, from);
+  test('takes the lock from a holder that is silent for a promise, restarts or has stopped', () => {
+    const [silent, restarted, stopped] = [coordinator(), coordinator(), coordinator()];
+    for (const p1 of [silent, restarted, stopped]) for (const from of [3, 2]) request(p1, from);
     expect(roundsUntilGrant(silent)).toBe(Math.ceil(PROMISE / BEAT) + 1);
     expect(only('GRANT', renew(restarted, 3, 2))).toMatchObject([{ to: 2, token: TERM + 2 }]);
+    expect(stopped.give('stopped', { id: 3 })).toMatchObject([{ to: 2, token: TERM + 2 }]);
   });
 
-  test('gives out no token that a majority has not secured', () => {
+  test('gives out no token that a majority has not secured, and asks for more at once', () => {
     const p1 = coordinator();
     const { secured } = p1.context;
+    const sent = [];
     for (let ticket = 1; TERM + ticket <= secured; ticket++) {
-      expect(request(p1, 2, { ticket })).toMatchObject([{ token: TERM + ticket }]);
-      release(p1, 2, ticket);
+      sent.push(...request(p1, 2, { ticket }), ...release(p1, 2, ticket));
     }
+    expect([only('GRANT', sent).length, only('HEARTBEAT', sent).length]).toEqual([100, 2]);
     expect(request(p1, 3)).toEqual([]);
-    expect(only('GRANT', round(p1))).toMatchObject([{ to: 3, token: secured + 1 }]);
+    expect(only('GRANT', ack(p1))).toMatchObject([{ to: 3, token: secured + 1 }]);
   });
 
   test('forgets its holder and its queue when its lease runs out', () => {
     const p1 = coordinator();
     for (const from of [2, 3]) request(p1, from);
     p1.wait(LEASE);
-    expect(p1.context).toMatchObject({ holder: null, queue: [], sessions: {} });
+    expect(p1.context).toMatchObject({ holders: [], queue: [], sessions: {} });
+  });
+});
+
+describe('a bare actor', () => {
+  const errorOf = (...args: Parameters<typeof createActor>) =>
+    createActor(...args).getSnapshot().error;
+  const input = { id: 1, members: [1, 2, 3] };
+
+  test.each([electedLock.machine, majorityElection.machine, electedLock.machine.provide({})])(
+    'with leases refuses a persisted snapshot, whose timers would be missing (%#)',
+    (machine) => {
+      const snapshot = createActor(machine, { input }).getPersistedSnapshot();
+      expect(errorOf(machine, { input, snapshot }).message).toMatch(
+        /cannot be restored.*restarted/,
+      );
+    },
+  );
+
+  test.each([
+    [{ id: 'a', members: ['a', 'b'] }, 'positive whole numbers'],
+    [{ id: 1, members: [1, '2'] }, 'positive whole numbers'],
+    [{ id: 1, members: [1, 2.5] }, 'positive whole numbers'],
+    [{ id: 1, members: [1, 2, 2] }, 'twice'],
+    [{ id: '1', members: [1, 2] }, 'not among'],
+    [{ id: 3, members: [1, 2] }, 'not among'],
+    [{ id: 1 }, 'positive whole numbers'],
+  ])('refuses the input %j', (input, message) => {
+    expect(errorOf(ricartAgrawala.machine, { input }).message).toContain(message);
   });
 });

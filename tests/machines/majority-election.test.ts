@@ -8,6 +8,8 @@ const start = (id: number, more = {}) =>
   bare(majorityElection, id, [1, 2, 3], { maxDelay: 10, ...more });
 const heartbeat = (from: number, term: number, round = 1) => ({ from, term, round, highest: term });
 
+const typesOf = (sent: { type?: unknown }[]) => sent.map(({ type }) => type);
+
 function candidate() {
   const p1 = start(1);
   p1.give('elect');
@@ -89,25 +91,83 @@ describe('a follower', () => {
   test('ignores the heartbeat and the resignation of an older term', () => {
     const p3 = follower(3);
     expect(p3.give('HEARTBEAT', heartbeat(2, 6))).toEqual([]);
-    p3.give('RESIGN', { from: 2, term: 6 });
+    p3.give('RESIGN', { from: 2, term: 6, successor: 3 });
     expect(p3.context.leader).toBe(1);
   });
 
-  test('stands at once on a resignation if it is next in the ring', () => {
-    expect(follower(2).give('RESIGN', { from: 1, term: 7 })).toHaveLength(2);
-    expect(follower(3).give('RESIGN', { from: 1, term: 7 })).toEqual([]);
+  test.each([
+    ['RESIGN', { from: 1, term: 7, successor: 2 }],
+    ['stopped', { id: 1 }],
+  ])('stands at once on %s if it is the successor, and passes the news on first', (type, event) => {
+    expect(typesOf(follower(2).give(type, event))).toEqual(['RESIGN', 'RESIGN', 'POLL', 'POLL']);
+    const p3 = follower(3);
+    expect([p3.give(type, event), p3.state]).toEqual([[], { follower: 'unbound' }]);
+  });
+
+  test('that abstains never stands, but votes', () => {
+    const p2 = follower(2);
+    p2.give('abstain');
+    expect(p2.give('RESIGN', { from: 1, term: 7, successor: 2 })).toEqual([]);
+    expect([...p2.wait(PROMISE), ...p2.give('elect')]).toEqual([]);
+    expect(typesOf(p2.give('CANDIDATE', { from: 3, term: 8 }))).toEqual(['VOTE']);
   });
 
   test.each([
-    [{ startedAt: 5 }, 5000],
-    [{ startedAt: 5, stored: { highest: 9000 } }, 9000],
-  ])('that restarts with %j sits a promise out, and starts from %d', (input, highest) => {
+    [{ startedAt: 5 }, 45_000],
+    [{ startedAt: 5, stored: { highest: 90_000 } }, 90_001],
+  ])('that restarts with %j waits for a promise, and starts from %d', (input, highest) => {
     const p3 = start(3, { restarted: true, ...input });
     p3.wait(PROMISE - 1);
     expect(p3.give('CANDIDATE', { from: 1, term: 99_999 })).toEqual([]);
-    expect(p3.give('HEARTBEAT', heartbeat(1, 99_999))).toEqual([]);
+    expect(p3.give('HEARTBEAT', heartbeat(1, 7))).toEqual([]);
     p3.wait(1);
     expect(p3.give('POLL', { from: 1 })).toEqual([{ type: 'WILLING', highest, to: 1 }]);
+  });
+});
+
+describe('a restarted process', () => {
+  const welcome = (from: number, more = {}) => ({
+    ...{ from, incarnation: 1, highest: 6, term: 0, round: 0 },
+    ...more,
+  });
+
+  function restarted(id: number) {
+    const process = start(id, { restarted: true });
+    expect(typesOf(process.wait(1))).toEqual(['HELLO', 'HELLO']);
+    return process;
+  }
+
+  test('stands as soon as every member has answered, above all their numbers', () => {
+    const p1 = restarted(1);
+    expect(p1.give('WELCOME', welcome(2, { highest: 40 }))).toEqual([]);
+    expect(typesOf(p1.give('WELCOME', welcome(3)))).toEqual(['POLL', 'POLL']);
+    expect(p1.give('WILLING', { from: 3, highest: 6 })).toMatchObject([{ term: 41 }, { term: 41 }]);
+  });
+
+  test('tells the first member that it would vote, in case it has missed the poll', () => {
+    const p3 = restarted(3);
+    p3.give('WELCOME', welcome(1));
+    expect(p3.give('WELCOME', welcome(2))).toEqual([{ type: 'WILLING', highest: 6, to: 1 }]);
+  });
+
+  test('is bound again to a coordinator that may rely on its old promise', () => {
+    const p1 = restarted(1);
+    p1.give('WELCOME', welcome(2, { term: 5, round: 3 }));
+    expect(p1.give('WELCOME', welcome(3))).toEqual([{ type: 'ACK', term: 5, round: 3, to: 2 }]);
+    expect(p1.give('CANDIDATE', { from: 3, term: 8 })).toEqual([]);
+  });
+
+  test('counts no answer to the HELLO of an earlier start', () => {
+    const p1 = restarted(1);
+    for (const from of [2, 3]) p1.give('WELCOME', welcome(from, { incarnation: 9 }));
+    expect(p1.state).toEqual({ follower: 'sittingOut' });
+  });
+
+  test('makes a candidate drop its votes', () => {
+    const p1 = candidate();
+    p1.give('HELLO', { from: 2, incarnation: 1 });
+    p1.give('VOTE', { from: 2, term: 7 });
+    expect(p1.state).toEqual({ electing: 'polling' });
   });
 });
 
@@ -140,8 +200,21 @@ describe('a coordinator', () => {
 
   test('that resigns releases the others, and lets them stand first', () => {
     const p1 = leader();
-    expect(p1.give('resign')).toEqual([2, 3].map((to) => ({ type: 'RESIGN', term: 7, to })));
+    expect(p1.give('resign')).toEqual(
+      [2, 3].map((to) => ({ type: 'RESIGN', term: 7, successor: 2, to })),
+    );
     expect(p1.wait(PROMISE - 1)).toEqual([]);
+  });
+
+  test('that drains keeps the lead for a lease, and then resigns', () => {
+    const p1 = leader();
+    const beat = () => {
+      p1.give('ACK', { from: 2, term: 7, round: p1.context.round });
+      return typesOf(p1.wait(BEAT))[0];
+    };
+    p1.give('drain');
+    const beats = Array.from({ length: LEASE / BEAT + 1 }, beat);
+    expect(beats).toEqual([...Array(LEASE / BEAT).fill('HEARTBEAT'), 'RESIGN']);
   });
 });
 

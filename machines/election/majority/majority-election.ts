@@ -6,97 +6,29 @@
  * majority of them. A promise outlasts both, and two majorities meet, so leases never overlap.
  * Whoever is bound by a promise ignores candidates, so nobody unseats a healthy coordinator.
  *
+ * A restarted process may have made a promise before it crashed, so it does not vote until that
+ * promise would have expired. It need not wait if every member answers its HELLO: a candidate then
+ * drops the votes that it has, and a coordinator says that it leads, and is promised support again.
+ *
  * Assumes    clocks that drift by at most 5%; after a restart, stored state or a clock that has
  *            moved on; for progress only, a majority whose messages are timely
  * Guarantees at most one coordinator at a time and per term, and terms that only rise
  * Costs      4(n−1) messages per election, then 2(n−1) per heartbeat
  */
-import { defineAlgorithm, type ProcessView, type Property } from '../../../packages/core/index.js';
-import { leaseOption } from './leases.js';
-import {
-  electionContext,
-  electionMessages,
-  electionRules as rules,
-  type ElectionContext,
-} from './rules.js';
-
-const follow = {
-  description: 'Follows the coordinator and promises so',
-  actions: ['forgetTerm', 'follow'],
-  target: '#bound',
-} as const;
-
-/** What a process does while no promise binds it. */
-const uncommitted = {
-  POLL: { description: 'Would vote', actions: 'showWilling' },
-  CANDIDATE: {
-    description: 'Votes for a term above all that it knows',
-    guard: 'isNewTerm',
-    actions: ['forgetTerm', 'vote'],
-    target: '#bound',
-  },
-  HEARTBEAT: follow,
-} as const;
+import { not } from '../../../packages/core/authoring/guards.js';
+import { defineAlgorithm } from '../../../packages/core/index.js';
+import { leaseOption, refusingSnapshots, termsRise } from '../leases.js';
+import { follower, follow, vote } from './follower.js';
+import { electionContext, electionMessages, electionRules as rules } from './rules.js';
 
 const giveUp = { description: 'Found no majority in time', target: '#unbound' } as const;
-
-const follower = rules.state({
-  tags: 'follower',
-  description: 'Does not stand',
-  initial: 'sittingOut',
-  states: {
-    sittingOut: {
-      description: 'May have forgotten a promise, so supports nobody',
-      always: { description: 'Has no past', guard: 'isFirstStart', target: 'unbound' },
-      after: { promise: { description: 'Has outwaited any old promise', target: 'unbound' } },
-    },
-    unbound: {
-      id: 'unbound',
-      description: 'Knows no coordinator',
-      entry: 'forgetTerm',
-      on: { ...uncommitted, elect: { description: 'Stands at once', target: '#polling' } },
-      after: {
-        stagger: { description: 'Has heard of no candidate, so stands', target: '#polling' },
-      },
-    },
-    bound: {
-      id: 'bound',
-      description: 'Has promised its support, so ignores candidates',
-      on: {
-        HEARTBEAT: {
-          description: 'Promises again',
-          guard: 'isNotOutdated',
-          actions: 'follow',
-          target: 'bound',
-          reenter: true,
-        },
-        RESIGN: [
-          {
-            description: 'Is next in the ring, so stands',
-            guard: 'passesToUs',
-            actions: 'forgetTerm',
-            target: '#polling',
-          },
-          { description: 'Is released', guard: 'isForThisTerm', target: 'unbound' },
-        ],
-      },
-      after: { promise: { description: 'Has heard no more, so is free again', target: 'unbound' } },
-    },
-    standingAside: {
-      id: 'standingAside',
-      description: 'Has resigned, and lets the others stand first',
-      entry: 'forgetTerm',
-      on: uncommitted,
-      after: { promise: { description: 'Has seen nobody take over', target: 'unbound' } },
-    },
-  },
-});
 
 const electing = rules.state({
   tags: 'electing',
   description: 'Stands for election',
   initial: 'polling',
-  on: { CANDIDATE: uncommitted.CANDIDATE, HEARTBEAT: follow },
+  on: { CANDIDATE: vote, HEARTBEAT: follow },
+  always: { description: 'Withdraws', guard: not('isEligible'), target: '#unbound' },
   states: {
     polling: {
       id: 'polling',
@@ -118,6 +50,11 @@ const electing = rules.state({
       entry: 'stand',
       on: {
         VOTE: { description: 'Counts the vote', guard: 'isForThisTerm', actions: 'noteBacker' },
+        HELLO: {
+          description: 'Drops its votes, as a voter may have forgotten its own',
+          actions: ['forgetTerm', 'welcome'],
+          target: 'polling',
+        },
       },
       always: {
         description: 'Has won',
@@ -130,20 +67,33 @@ const electing = rules.state({
   },
 });
 
+const resign = {
+  description: 'Releases its followers',
+  actions: 'announceResignation',
+  target: '#standingAside',
+} as const;
+
 const coordinator = rules.state({
   id: 'coordinator',
   tags: 'coordinator',
   description: 'Leads for one lease from the last majority',
   initial: 'resting',
   on: {
-    resign: {
-      description: 'Releases its followers',
-      actions: 'announceResignation',
-      target: '#standingAside',
-    },
+    resign,
+    drain: { description: 'Keeps the lead until its work has ended', actions: 'startDraining' },
     HEARTBEAT: { ...follow, description: 'Has been replaced', guard: 'isNotOutdated' },
   },
-  after: { lease: { description: 'Has lost the majority, so steps down', target: '#unbound' } },
+  after: {
+    lease: [
+      {
+        description: 'Has nobody who could replace it',
+        guard: 'isAlone',
+        target: '#coordinator.renewing',
+        reenter: true,
+      },
+      { description: 'Has lost the majority, so steps down', target: '#unbound' },
+    ],
+  },
   states: {
     renewing: {
       description: 'Waits for a majority to promise again',
@@ -162,7 +112,17 @@ const coordinator = rules.state({
     },
     resting: {
       description: 'Has just been confirmed',
-      after: { beat: { description: 'Is due to renew', target: 'renewing' } },
+      always: {
+        description: 'Reserves more numbers at once',
+        guard: 'needsMoreNumbers',
+        target: 'renewing',
+      },
+      after: {
+        beat: [
+          { ...resign, description: 'Waits no longer for its work', guard: 'hasDrainedForALease' },
+          { description: 'Is due to renew', actions: 'tick', target: 'renewing' },
+        ],
+      },
     },
   },
 });
@@ -171,22 +131,17 @@ const coordinator = rules.state({
 export const election = rules.state({
   description: 'Chooses the coordinator',
   initial: 'follower',
+  on: {
+    HELLO: { description: 'Says whether it leads', actions: 'welcome' },
+    abstain: { description: 'Will not stand', actions: 'abstain' },
+    volunteer: { description: 'May stand again', actions: 'volunteer' },
+  },
   states: { follower, electing, coordinator },
 });
 
-const leads = ({ tags }: ProcessView<ElectionContext>): boolean => tags.has('coordinator');
-
-export const termsRise: Property<ElectionContext> = {
-  name: 'one-leader-per-term',
-  description: "Each coordinator's term is above every earlier coordinator's.",
-  rising: (process) => (leads(process) ? process.context.term : undefined),
-};
-
-const machine = rules.createMachine({
-  id: 'majority-election',
-  context: electionContext,
-  ...election,
-});
+const machine = refusingSnapshots(
+  rules.createMachine({ id: 'majority-election', context: electionContext, ...election }),
+);
 
 export const majorityElection = defineAlgorithm({
   name: 'majority-election',
@@ -203,6 +158,15 @@ export const majorityElection = defineAlgorithm({
   // Longer than a promise, so that a run goes on until a leader that is cut off has been replaced.
   endless: { settle: 16 },
   bounds: { highest: 3, round: 10 },
+  display: {
+    legend: { badge: 'term' },
+    process: ({ context: { term, backers, leader }, tags }) => ({
+      badge: term > 0 && term,
+      notes: [term > 0 && `term ${term}`, tags.has('electing') && `${backers.length} in favour`],
+      vote: tags.has('follower') ? leader : null,
+    }),
+  },
+  counters: ['round'],
   deadlines: ['lease', 'roundTrip'],
   messages: electionMessages,
 });

@@ -1,89 +1,114 @@
 /** The messages, memory and named rules of the majority election. */
 import {
-  predecessorOf,
+  including,
   protocol,
+  successorOf,
   type Id,
   type ProcessInput,
 } from '../../../packages/core/index.js';
 import { hasMajority, isForThisTerm, noteBacker } from '../../voting.js';
-import { floorOf, timingOf, type Timing } from './leases.js';
+import {
+  counterFloor,
+  leaderContext,
+  leaderRules,
+  timingOf,
+  type LeaderContext,
+  type LeaderEvent,
+} from '../leases.js';
 
 export type ElectionMessage =
+  | { type: 'HELLO'; incarnation: number }
+  /** `term` and `round` are 0 unless the sender is the coordinator. */
+  | { type: 'WELCOME'; incarnation: number; highest: number; term: number; round: number }
   | { type: 'POLL' }
   | { type: 'WILLING'; highest: number }
   | { type: 'CANDIDATE'; term: number }
   | { type: 'VOTE'; term: number }
   | { type: 'HEARTBEAT'; term: number; round: number; highest: number }
   | { type: 'ACK'; term: number; round: number }
-  | { type: 'RESIGN'; term: number };
+  | { type: 'RESIGN'; term: number; successor: Id };
 
 export const electionMessages: ElectionMessage[] = [
+  { type: 'HELLO', incarnation: 0 },
+  { type: 'WELCOME', incarnation: 0, highest: 0, term: 0, round: 0 },
   { type: 'POLL' },
   { type: 'WILLING', highest: 0 },
   { type: 'CANDIDATE', term: 0 },
   { type: 'VOTE', term: 0 },
   { type: 'HEARTBEAT', term: 0, round: 0, highest: 0 },
   { type: 'ACK', term: 0, round: 0 },
-  { type: 'RESIGN', term: 0 },
+  { type: 'RESIGN', term: 0, successor: 0 },
 ];
 
-export interface ElectionContext {
-  timing: Timing;
+export interface ElectionContext extends LeaderContext {
   /** The process may have made a promise that it has forgotten. */
   restarted: boolean;
-  leader: Id | null;
-  /** The term that the process stands for, leads or supports, or 0. */
-  term: number;
-  /** It votes only for terms above this. */
-  highest: number;
-  /** Who has answered the open poll, candidacy or heartbeat, the process itself included. */
+  /** While it sits out: the number that tells answers to its HELLO from those to an earlier one. */
+  incarnation: number;
+  /** While it sits out: a number that its clock will have passed by the end. */
+  laterFloor: number;
+  /** Who has answered the open HELLO, poll, candidacy or heartbeat, the process itself included. */
   backers: Id[];
-  /** Counts the heartbeats of the term. */
-  round: number;
-  /** How many numbers above its term a new coordinator reserves. A lock makes tokens of them. */
-  headroom: number;
   /** The `highest` that the open heartbeat carries. */
   proposed: number;
-  /** The `highest` that a majority has taken on. Every later term is above it. */
-  secured: number;
 }
 
-export const electionContext = (input: ProcessInput & { lease?: number }): ElectionContext => ({
-  timing: timingOf(input.members.indexOf(input.id), input.maxDelay, input.lease),
-  restarted: input.restarted ?? false,
-  leader: null,
-  term: 0,
-  highest: floorOf(input.stored?.highest, input.startedAt),
-  backers: [],
-  round: 0,
-  headroom: 0,
-  proposed: 0,
-  secured: 0,
-});
+export function electionContext(input: ProcessInput & { lease?: number }): ElectionContext {
+  const { restarted = false, startedAt = 0 } = input;
+  const timing = timingOf(input.members.indexOf(input.id), input.maxDelay, input.lease);
+  return {
+    ...leaderContext(timing, counterFloor(input.stored?.highest, startedAt)),
+    restarted,
+    incarnation: 0,
+    laterFloor: restarted && startedAt > 0 ? counterFloor(0, startedAt + timing.lease / 2) : 0,
+    backers: [],
+    proposed: 0,
+  };
+}
 
 export const electionRules = protocol<{
   messages: ElectionMessage;
   context: ElectionContext;
+  events: LeaderEvent;
   options: { lease?: number };
 }>()
+  .include(leaderRules)
   .define({
-    delays: {
-      beat: ({ context }) => context.timing.beat,
-      roundTrip: ({ context }) => context.timing.roundTrip,
-      lease: ({ context }) => context.timing.lease,
-      promise: ({ context }) => context.timing.promise,
-      stagger: ({ context }) => context.timing.stagger,
-    },
+    delays: { instant: () => 1 },
     guards: {
       isFirstStart: ({ context }) => !context.restarted,
+      isAlone: ({ context }) => context.members.length === 1,
+      isFirstMember: ({ context }) => context.id === context.members[0],
+      allHaveAnswered: ({ context }) => context.backers.length === context.members.length,
       hasMajority,
     },
     actions: {
-      forgetTerm({ context }) {
+      sayHello({ context, broadcast }) {
+        context.incarnation = ++context.highest;
+        context.backers = including(context.backers, context.id);
+        broadcast({ type: 'HELLO', incarnation: context.incarnation });
+      },
+      // A member that did not answer may have a clock that is ahead of this one.
+      raiseFloor({ context }) {
+        context.highest = Math.max(context.highest, context.laterFloor);
+      },
+      endSittingOut({ context }) {
         context.restarted = false;
+        context.incarnation = context.laterFloor = 0;
+        context.backers = [];
+      },
+      offerSupport: ({ context, send }) =>
+        send(context.members[0], { type: 'WILLING', highest: context.highest }),
+      acknowledge: ({ context: { leader, term, round }, send }) =>
+        send(leader!, { type: 'ACK', term, round }),
+      forgetCoordinator({ context }) {
+        context.leader = null;
+        context.term = context.round = 0;
+      },
+      forgetTerm({ context }) {
         context.leader = null;
         context.backers = [];
-        context.term = context.round = context.proposed = context.secured = 0;
+        context.term = context.round = context.proposed = context.secured = context.drainBeats = 0;
       },
       poll({ context, broadcast }) {
         context.backers = [context.id];
@@ -108,9 +133,31 @@ export const electionRules = protocol<{
         context.backers = [];
         context.secured = context.proposed;
       },
-      announceResignation: ({ context, broadcast }) =>
-        broadcast({ type: 'RESIGN', term: context.term }),
+      announceResignation({ context, event, broadcast }) {
+        const { successor = successorOf(context) } = event as { successor?: Id };
+        broadcast({ type: 'RESIGN', term: context.term, successor });
+      },
+      // Otherwise the poll could reach a follower first, which would still be bound and ignore it.
+      passOnResignation: ({ context, broadcast }) =>
+        broadcast({ type: 'RESIGN', term: context.term, successor: context.id }),
     },
+  })
+  .upon('HELLO', {
+    guards: {
+      hasYetToAnswerUs: ({ context, event }) =>
+        context.incarnation > 0 && !context.backers.includes(event.from),
+    },
+    actions: {
+      welcome({ context, event: { from, incarnation }, send }) {
+        const { term, round } = context.leader === context.id ? context : { term: 0, round: 0 };
+        send(from, { type: 'WELCOME', incarnation, highest: context.highest, term, round });
+      },
+      repeatHello: ({ context, event, send }) =>
+        send(event.from, { type: 'HELLO', incarnation: context.incarnation }),
+    },
+  })
+  .upon('WELCOME', {
+    guards: { answersOurHello: ({ context, event }) => event.incarnation === context.incarnation },
   })
   .upon('POLL', {
     guards: {
@@ -122,7 +169,7 @@ export const electionRules = protocol<{
         send(event.from, { type: 'WILLING', highest: context.highest }),
     },
   })
-  .upon('WILLING', {
+  .upon(['WELCOME', 'WILLING', 'HEARTBEAT'], {
     actions: {
       learnHighest({ context, event }) {
         context.highest = Math.max(context.highest, event.highest);
@@ -138,15 +185,14 @@ export const electionRules = protocol<{
       },
     },
   })
-  .upon('HEARTBEAT', {
-    guards: { isNotOutdated: ({ context, event }) => event.term >= context.term },
+  .upon(['WELCOME', 'HEARTBEAT'], {
+    guards: { isNotOutdated: ({ context, event }) => event.term > 0 && event.term >= context.term },
     actions: {
-      follow({ context, event: { from, term, round, highest }, send }) {
+      noteCoordinator({ context, event: { from, term, round, highest } }) {
         context.leader = from;
         context.term = term;
         context.round = round;
         context.highest = Math.max(context.highest, highest);
-        send(from, { type: 'ACK', term, round });
       },
     },
   })
@@ -156,13 +202,17 @@ export const electionRules = protocol<{
         event.term === context.term && event.round === context.round,
     },
   })
-  .upon(['VOTE', 'RESIGN'], {
+  .upon(['VOTE', 'RESIGN'], { guards: { isForThisTerm } })
+  .upon('RESIGN', {
     guards: {
-      isForThisTerm,
       passesToUs: ({ context, event }) =>
-        event.term === context.term && predecessorOf(context) === event.from,
+        event.term === context.term && event.successor === context.id && context.eligible,
     },
   })
-  .upon(['WILLING', 'VOTE', 'ACK'], {
-    actions: { noteBacker },
-  });
+  .upon('stopped', {
+    guards: {
+      isNextAfterCoordinator: ({ context: { id, members, leader, eligible }, event }) =>
+        event.id === leader && successorOf({ id: leader, members }) === id && eligible,
+    },
+  })
+  .upon(['WELCOME', 'WILLING', 'VOTE', 'ACK'], { actions: { noteBacker } });

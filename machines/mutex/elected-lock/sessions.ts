@@ -1,122 +1,141 @@
 /**
- * Sessions: one lease per process, which covers all its requests and grants.
+ * The client's side of sessions. One lease per process covers all its requests and grants.
  *
- * The election's lease, with the roles turned round. A process relies on its session for one lease
- * from an answer that came within a round trip. The coordinator honours it for a whole promise from
- * the question, which is longer. So a process always gives up first. The election's heartbeats set
- * the pace on both sides.
+ * A process relies on its lease from an answer that came within a round trip. The coordinator
+ * honours it for a whole promise from the question, which is longer, so the process gives up first.
+ * The lease runs on while the coordinator changes. The process tells the new one what it holds, and
+ * only then asks it to renew.
  */
-import { protocol, type Id, type ProcessInput } from '../../../packages/core/index.js';
-import { floorOf } from '../../election/majority/leases.js';
+import { protocol, without, type Id, type ProcessInput } from '../../../packages/core/index.js';
 import {
-  electionRules,
-  type ElectionContext,
-  type ElectionMessage,
-} from '../../election/majority/rules.js';
+  counterFloor,
+  leaderRules,
+  type LeaderContext,
+  type LeaderEvent,
+} from '../../election/leases.js';
 
 export type SessionMessage =
   | { type: 'RENEW'; term: number; session: number; renewal: number }
-  | { type: 'RENEWED'; session: number; renewal: number };
+  | { type: 'RENEWED'; session: number; renewal: number }
+  /** From a coordinator that has stepped down: no process but these can hold a lock. */
+  | { type: 'HANDOVER'; term: number; ids: Id[] };
 
 export const sessionMessages: SessionMessage[] = [
   { type: 'RENEW', term: 0, session: 0, renewal: 0 },
   { type: 'RENEWED', session: 0, renewal: 0 },
+  { type: 'HANDOVER', term: 0, ids: [] },
 ];
 
+export type SessionEvent =
+  /** Give up everything within a lease. */
+  | { type: 'leave' }
+  /** The process raises these for itself. */
+  | { type: 'renewed' }
+  | { type: 'lapsed' };
+
 export interface SessionContext {
-  /** The number of the process's latest session, and the term for which it asked for it. */
+  /** Whether `members` lists everyone who can hold a lock. */
+  fixed: boolean;
+  /** The number of the latest session, and the term that it belongs to, or 0 if it has ended. */
   session: number;
   sessionTerm: number;
-  /** The round of heartbeats in which it last asked. */
+  /** The round of heartbeats in which the process last asked. */
   renewal: number;
-  /** The session's number while it is open, or else 0. */
+  /** The session's number once the coordinator has confirmed it, or else 0. */
   openSession: number;
-
-  /** At the coordinator: each process's session, and the round in which it was last renewed. */
-  sessions: Record<Id, number>;
-  renewedIn: Record<Id, number>;
-  /** No grant of an earlier coordinator can still be held. */
-  granting: boolean;
-  lastToken: number;
+  /** The lease has not run out. */
+  leased: boolean;
+  /** Who gave the lease, until the process turns to another coordinator. */
+  grantor: { id: Id; term: number } | null;
+  /** Who may hold a lock, if that is known after the grantor's end. */
+  roster: Id[] | null;
+  /** How many grants the process holds over all names, and how many this session lacks. */
+  holdings: number;
+  unreported: number;
+  allReported: boolean;
+  hasLeft: boolean;
+  /** Messages about locks are repeated once in so many renewals, or never if this is 0. */
+  repeatEvery: number;
+  renewalsToRepeat: number;
+  repeating: boolean;
 }
 
-export const sessionContext = (input: ProcessInput): SessionContext => ({
-  session: floorOf(input.stored?.session, input.startedAt),
-  sessionTerm: 0,
-  renewal: 0,
-  openSession: 0,
-  sessions: {},
-  renewedIn: {},
-  granting: false,
-  lastToken: 0,
-});
+export const ROUNDS_PER_REPEAT = 8;
 
-type Context = ElectionContext & SessionContext & { members: readonly Id[] };
-
-/** Rounds are at least a beat apart, so counting them can only err on the side of waiting. */
-const silentOnes = ({ members, round, renewedIn, timing }: Context): Id[] =>
-  members.filter((id) => (round - (renewedIn[id] ?? round) - 1) * timing.beat >= timing.promise);
+export function sessionContext(
+  { stored, startedAt, repeatEvery = ROUNDS_PER_REPEAT }: ProcessInput & { repeatEvery?: number },
+  fixed: boolean,
+): SessionContext {
+  return {
+    fixed,
+    session: counterFloor(stored?.session, startedAt),
+    sessionTerm: 0,
+    renewal: 0,
+    openSession: 0,
+    leased: false,
+    grantor: null,
+    roster: null,
+    holdings: 0,
+    unreported: 0,
+    allReported: true,
+    hasLeft: false,
+    repeatEvery,
+    renewalsToRepeat: repeatEvery,
+    repeating: false,
+  };
+}
 
 export const sessionRules = protocol<{
-  messages: ElectionMessage | SessionMessage;
-  context: ElectionContext & SessionContext;
+  messages: SessionMessage;
+  context: LeaderContext & SessionContext;
+  events: LeaderEvent | SessionEvent;
 }>()
-  .include(electionRules)
+  .include(leaderRules)
   .define({
     guards: {
-      knowsCoordinator: ({ context }) => context.leader !== null,
       termIsOver: ({ context }) => context.leader === null || context.term !== context.sessionTerm,
-      isNewRound: ({ context }) =>
-        context.term === context.sessionTerm && context.round > context.renewal,
-      someoneIsSilent: ({ context }) => silentOnes(context).length > 0,
-      isCoordinator: ({ context }) => context.leader === context.id,
-      isNotCoordinator: ({ context }) => context.leader !== context.id,
-      allHaveSessions: ({ context }) => context.members.every((id) => id in context.sessions),
+      isNewRound: ({ context }) => context.round > context.renewal,
+      hasReportedAll: ({ context }) => context.allReported,
+      isOnlyMember: ({ context }) => context.fixed && context.members.length === 1,
     },
     actions: {
       numberSession({ context }) {
         context.session++;
         context.sessionTerm = context.term;
+        context.unreported = context.holdings;
+        context.allReported = context.holdings === 0;
+        if (context.term === context.grantor?.term) return;
+        // Once another coordinator has heard from this process it may grant, and the roster is old.
+        context.grantor = null;
+        if (context.leader !== context.id) context.roster = null;
       },
       renew({ context, send }) {
-        const { term, session, round: renewal } = context;
+        const { term, session, round: renewal, repeatEvery } = context;
         context.renewal = renewal;
         send(context.leader!, { type: 'RENEW', term, session, renewal });
+        if (repeatEvery === 0) return;
+        context.repeating = context.renewalsToRepeat === 0;
+        context.renewalsToRepeat = (context.renewalsToRepeat || Math.max(2, repeatEvery)) - 1;
       },
-      openSession({ context }) {
+      openSession({ context, raise }) {
         context.openSession = context.session;
+        context.leased = true;
+        context.grantor ??= { id: context.leader!, term: context.term };
+        raise({ type: 'renewed' });
       },
       closeSession({ context }) {
         context.sessionTerm = context.renewal = context.openSession = 0;
+        context.renewalsToRepeat = context.repeatEvery;
+        context.repeating = false;
       },
-      startGranting({ context }) {
-        context.granting = true;
-        context.lastToken = context.term;
+      endLease({ context, raise }) {
+        context.leased = false;
+        context.openSession = 0;
+        context.grantor = context.roster = null;
+        raise({ type: 'lapsed' });
       },
-      dropSilentSessions({ context }) {
-        for (const id of silentOnes(context)) {
-          delete context.sessions[id];
-          delete context.renewedIn[id];
-        }
-      },
-      dropAllSessions({ context }) {
-        context.sessions = {};
-        context.renewedIn = {};
-        context.granting = false;
-        context.lastToken = 0;
-      },
-    },
-  })
-  .upon('RENEW', {
-    guards: {
-      isLatestSession: ({ context, event }) =>
-        event.term === context.term && event.session >= (context.sessions[event.from] ?? 0),
-    },
-    actions: {
-      confirm({ context, event: { from, session, renewal }, send }) {
-        context.sessions[from] = session;
-        context.renewedIn[from] = context.round;
-        send(from, { type: 'RENEWED', session, renewal });
+      noteLeft({ context }) {
+        context.hasLeft = true;
       },
     },
   })
@@ -126,35 +145,34 @@ export const sessionRules = protocol<{
         event.session === context.session && event.renewal === context.renewal,
     },
   })
-  .upon('suspect', {
-    guards: { isOurCoordinator: ({ context, event }) => event.id === context.leader },
+  .upon('HANDOVER', {
+    guards: { isFromGrantor: ({ context, event }) => event.term === context.grantor?.term },
+    actions: {
+      noteRoster({ context, event }) {
+        context.roster = event.ids.filter((id) => context.roster?.includes(id) ?? true);
+      },
+    },
+  })
+  .upon('stopped', {
+    actions: {
+      shortenRoster({ context, event }) {
+        if (context.fixed && event.id === context.grantor?.id) {
+          context.roster ??= [...context.members];
+        }
+        context.roster &&= without(context.roster, event.id);
+      },
+    },
   });
 
-const awaitingAnswer = (otherwise: string): ReturnType<typeof sessionRules.state> => ({
-  description: "Waits for the coordinator's answer",
-  entry: 'renew',
-  on: {
-    RENEWED: {
-      description: 'Starts a new lease',
-      guard: 'isForThisRenewal',
-      actions: 'openSession',
-      target: '#open',
-      reenter: true,
-    },
-  },
-  after: { roundTrip: { description: 'Got no answer in time', target: otherwise } },
-});
-
 export const session = sessionRules.state({
-  description: "The process's lease from the coordinator",
+  description: "The process's dealings with the coordinator",
   initial: 'closed',
   states: {
     closed: {
-      id: 'closed',
-      description: 'May hold nothing',
+      description: 'Knows no coordinator',
       entry: 'closeSession',
       always: {
-        description: 'Asks for a new session',
+        description: 'Starts a new session',
         guard: 'knowsCoordinator',
         actions: 'numberSession',
         target: 'attached',
@@ -162,7 +180,7 @@ export const session = sessionRules.state({
     },
     attached: {
       description: 'Deals with one coordinator in one term',
-      initial: 'opening',
+      initial: 'reporting',
       always: { description: 'Has lost its coordinator', guard: 'termIsOver', target: 'closed' },
       on: {
         suspect: {
@@ -170,84 +188,83 @@ export const session = sessionRules.state({
           guard: 'isOurCoordinator',
           target: 'closed',
         },
+        lapsed: { description: 'May have been given up', target: 'closed' },
       },
       states: {
-        opening: awaitingAnswer('unanswered'),
-        unanswered: {
-          description: 'Waits for the next heartbeat',
-          always: { description: 'Asks afresh', guard: 'isNewRound', target: 'opening' },
+        reporting: {
+          description: 'Waits until the coordinator knows all that it holds',
+          always: { description: 'Has been heard', guard: 'hasReportedAll', target: 'asking' },
         },
-        open: {
-          id: 'open',
-          description: 'May ask and hold, for one lease from the last answer',
-          initial: 'waiting',
-          after: { lease: { description: 'Has let its lease run out', target: '#closed' } },
-          states: {
-            waiting: {
-              description: 'Waits for the next heartbeat',
-              always: { description: 'Is due to renew', guard: 'isNewRound', target: 'extending' },
+        asking: {
+          description: "Waits for the coordinator's answer",
+          entry: 'renew',
+          on: {
+            RENEWED: {
+              description: 'Starts a new lease',
+              guard: 'isForThisRenewal',
+              actions: 'openSession',
+              target: 'waiting',
             },
-            extending: awaitingAnswer('waiting'),
           },
+          after: { roundTrip: { description: 'Got no answer in time', target: 'waiting' } },
+        },
+        waiting: {
+          description: 'Waits for the next heartbeat',
+          always: { description: 'Is due to renew', guard: 'isNewRound', target: 'asking' },
         },
       },
     },
   },
 });
 
-export const registry = sessionRules.state({
-  description: "The coordinator's record of sessions",
-  initial: 'dormant',
+export const lease = sessionRules.state({
+  description: 'Whether the process may hold locks',
+  initial: 'expired',
   states: {
-    dormant: {
-      description: 'Is not the coordinator',
-      always: { description: 'Has been elected', guard: 'isCoordinator', target: 'serving' },
+    expired: {
+      description: 'May hold nothing',
+      on: { renewed: { description: 'Has a lease', target: 'valid' } },
     },
-    serving: {
-      description: 'Confirms sessions',
-      initial: 'waitingOut',
-      always: {
-        description: 'Has stepped down',
-        guard: 'isNotCoordinator',
-        actions: 'dropAllSessions',
-        target: 'dormant',
-      },
+    // While the lease is valid, no later coordinator can grant without hearing from this process.
+    // So until then a roster stays true.
+    valid: {
+      description: 'May hold, for one lease from the last answer',
       on: {
-        RENEW: {
-          description: 'Confirms the session',
-          guard: 'isLatestSession',
-          actions: 'confirm',
+        renewed: { description: 'Has a new lease', target: 'valid', reenter: true },
+        HANDOVER: {
+          description: 'Learns who may hold a lock',
+          guard: 'isFromGrantor',
+          actions: 'noteRoster',
         },
+        stopped: { description: 'Learns who holds no lock', actions: 'shortenRoster' },
       },
-      states: {
-        waitingOut: {
-          description: "Grants nothing while an earlier coordinator's grant may be held",
-          always: {
-            description: 'Knows that everyone has given up its old session',
-            guard: 'allHaveSessions',
-            actions: 'startGranting',
-            target: 'granting',
+      after: {
+        lease: [
+          {
+            description: 'Has no rival',
+            guard: 'isOnlyMember',
+            target: 'valid',
+            reenter: true,
           },
-          after: {
-            promise: { description: 'Has outwaited every old session', target: 'waitedOut' },
-          },
-        },
-        // No timer leads to a grant: after a pause it might fire just before the lease's own.
-        waitedOut: {
-          description: 'Waits for a sign that it is still the coordinator',
-          on: { ACK: { description: 'Is followed', actions: 'startGranting', target: 'granting' } },
-        },
-        granting: {
-          description: 'Lets the arbiter grant',
-          on: {
-            ACK: {
-              description: 'Ends sessions that were silent for a whole promise',
-              guard: 'someoneIsSilent',
-              actions: 'dropSilentSessions',
-            },
-          },
-        },
+          { description: 'Has let its lease run out', actions: 'endLease', target: 'expired' },
+        ],
       },
     },
+  },
+});
+
+export const membership = sessionRules.state({
+  description: 'Whether the process is leaving the group',
+  initial: 'staying',
+  states: {
+    staying: {
+      description: 'Keeps its locks for as long as it likes',
+      on: { leave: { description: 'Is asked to leave', target: 'leaving' } },
+    },
+    leaving: {
+      description: 'Keeps its locks while the work under them ends',
+      after: { lease: { description: 'Waits no longer', actions: 'noteLeft', target: 'left' } },
+    },
+    left: { description: 'Gives up whatever it has' },
   },
 });

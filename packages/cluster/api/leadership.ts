@@ -1,103 +1,170 @@
-import { messageOf, QuorateError } from '../../core/index.js';
+import { messageOf, QuorateError, successorOf } from '../../core/index.js';
 import { LeaseSignal } from './lease-signal.js';
 import type { Runtime } from '../runtime/runtime.js';
 
 export interface Leadership {
   /** It is above the term of every earlier leader, so it serves as a fencing token. */
   readonly term: number;
-  /** Aborts when the leadership ends. */
+  /** Aborts when the leadership ends, or the node is asked to resign or to leave. */
   readonly signal: AbortSignal;
 }
 
 export type LeaderTask = (leadership: Leadership) => unknown;
 
-interface LeaderTaskRun {
-  readonly task: LeaderTask;
-  /** Present while this node leads. */
-  lease?: LeaseSignal;
+/** One term in which this node leads. */
+interface Tenure {
+  readonly term: number;
+  /** The signal of each task that was started in it. */
+  readonly leases: Map<object, LeaseSignal>;
+  /** How many of those tasks have yet to end. */
+  running: number;
+  resigning: boolean;
 }
 
 /** Runs the application's tasks whenever this node leads. */
 export class LeadershipManager {
-  /** The term in which this node leads, if it does. */
-  private term: number | undefined;
-  private readonly runs = new Set<LeaderTaskRun>();
+  private tenure: Tenure | undefined;
+  private readonly tasks = new Set<{ readonly task: LeaderTask }>();
+  private suspended = false;
   private closed: QuorateError | undefined;
+  private steppedDown: (() => void) | undefined;
 
   constructor(private readonly runtime: Runtime) {}
+
+  /** No task is running in a term that this node still has. */
+  get isIdle(): boolean {
+    return !this.tenure?.running;
+  }
 
   whileLeader(task: LeaderTask): () => void {
     this.checkUsable();
     if (typeof task !== 'function') throw new QuorateError('whileLeader takes a function.');
-    const run: LeaderTaskRun = { task };
-    this.runs.add(run);
-    if (this.term !== undefined) this.begin(run, this.term);
+    const entry = { task };
+    this.tasks.add(entry);
+    this.begin(entry);
     return () => {
-      this.runs.delete(run);
-      run.lease?.abort('The task was stopped.');
+      this.tasks.delete(entry);
+      this.tenure?.leases.get(entry)?.abort('The task was stopped.');
+      this.tenure?.leases.delete(entry);
     };
   }
 
   resign(): void {
     if (this.closed) return;
     this.checkUsable();
-    if (!this.canResign) {
+    if (!this.handles('resign')) {
       throw new QuorateError(`"${this.runtime.settings.algorithm.name}" has no way to resign.`);
     }
-    this.runtime.dispatch(undefined, { type: 'resign' });
+    // A chart of the user's own decides what `resign` means to a node that does not lead.
+    if (!this.tenure && !this.runtime.settings.leased)
+      this.runtime.dispatch(undefined, { type: 'resign' });
+    else this.drain('This node is resigning.');
   }
 
-  get canResign(): boolean {
-    return this.runtime.instances.hostOf(undefined)?.handles('resign') ?? false;
+  /** Hands the lead on without waiting for the tasks, for a node that is about to be frozen. */
+  resignNow(): void {
+    if (!this.tenure) return;
+    if (!this.handles('resign')) return this.end('This node no longer leads.');
+    const { runtime } = this;
+    const { input, leased, members } = runtime.settings;
+    const absent = runtime.mesh.unreachable().map((name) => members.indexOf(name) + 1);
+    const details = leased && { successor: successorOf(input, absent) };
+    runtime.dispatch(undefined, { type: 'resign', ...details });
   }
 
   changed(): void {
-    const { instances, settings } = this.runtime;
+    const { instances, settings, suspended } = this.runtime;
+    const known = this.tenure?.term;
     let term: number | undefined;
-    if (!this.closed && instances.sharedSnapshot?.hasTag('coordinator')) {
-      term = settings.leased ? Number(instances.context.term) : (this.term ?? this.runtime.stamp());
+    if (instances.sharedSnapshot?.hasTag('coordinator')) {
+      term = settings.leased ? Number(instances.context.term) : (known ?? this.runtime.stamp());
     }
-    if (term === this.term) return;
-    this.end('This node no longer leads.');
-    this.term = term;
-    if (term !== undefined) for (const run of this.runs) this.begin(run, term);
+    if (term === known && suspended === this.suspended) return;
+    this.suspended = suspended;
+    if (term === known) this.abortTasks('Another group is on the same channel.');
+    else this.end('This node no longer leads.');
+    if (term === undefined || this.closed) return;
+    this.tenure ??= { term, leases: new Map(), running: 0, resigning: false };
+    for (const entry of [...this.tasks]) this.begin(entry);
   }
 
-  close(reason: QuorateError): void {
+  /** Aborts the tasks and stands for no more elections. Resolves once this node does not lead. */
+  close(reason: QuorateError): Promise<void> {
     this.closed = reason;
+    this.tasks.clear();
+    if (this.handles('abstain')) this.runtime.dispatch(undefined, { type: 'abstain' });
+    this.drain(reason.message);
+    return new Promise((resolve) => (this.tenure ? (this.steppedDown = resolve) : resolve()));
+  }
+
+  /** Ends everything now, and tells the chart nothing. */
+  abandon(reason: QuorateError): void {
+    this.closed ??= reason;
+    this.tasks.clear();
     this.end(reason.message);
-    this.runs.clear();
+  }
+
+  private handles(type: string): boolean {
+    return this.runtime.instances.hostOf(undefined)?.handles(type) ?? false;
   }
 
   private checkUsable(): void {
     if (this.closed) throw this.closed;
-    if (this.runtime.instances.sharedSnapshot) return;
+    if (this.runtime.instances.hostOf(undefined)) return;
     const { name } = this.runtime.settings.algorithm;
     throw new QuorateError(`"${name}" holds no election, so this node has no leader.`);
   }
 
-  private end(why: string): void {
-    this.term = undefined;
-    for (const { lease } of this.runs) lease?.abort(why);
+  /** Aborts the tasks, and resigns once they have ended or a lease has passed. */
+  private drain(why: string): void {
+    const { tenure, runtime } = this;
+    if (!tenure || tenure.resigning) return;
+    tenure.resigning = true;
+    this.abortTasks(why);
+    if (tenure.running === 0) this.resignFrom(tenure);
+    else if (this.handles('drain')) runtime.dispatch(undefined, { type: 'drain' });
+    else runtime.after(runtime.settings.leaseMs, () => this.resignFrom(tenure));
   }
 
-  private begin(run: LeaderTaskRun, term: number): void {
-    const { runtime } = this;
-    const lease = (run.lease = new LeaseSignal(runtime.catchUp));
+  private resignFrom(tenure: Tenure): void {
+    if (tenure === this.tenure) this.resignNow();
+  }
+
+  private abortTasks(why: string, tenure = this.tenure): void {
+    for (const lease of tenure?.leases.values() ?? []) lease.abort(why);
+  }
+
+  private end(why: string): void {
+    const { tenure } = this;
+    this.tenure = undefined;
+    this.abortTasks(why, tenure);
+    this.steppedDown?.();
+  }
+
+  private begin(entry: { readonly task: LeaderTask }): void {
+    const { runtime, tenure } = this;
+    if (!tenure || tenure.resigning || runtime.suspended) return;
+    const lease = new LeaseSignal(runtime.catchUp);
+    tenure.leases.set(entry, lease);
     runtime.defer(async () => {
       const { signal } = lease;
+      if (signal.aborted) return;
+      tenure.running++;
       try {
-        if (!signal.aborted) await run.task({ term, signal });
+        await entry.task({ term: tenure.term, signal });
       } catch (cause) {
         if (!signal.aborted) this.resignAfterFailure(lease, cause);
       }
+      if (--tenure.running === 0 && tenure.resigning) this.resignFrom(tenure);
     });
   }
 
   /** Lets another node try, after a pause that keeps a task which fails everywhere from spinning. */
   private resignAfterFailure(lease: LeaseSignal, cause: unknown): void {
-    const { report, timers, settings } = this.runtime;
-    report({ kind: 'callback', message: `The leader's task failed: ${messageOf(cause)}`, cause });
-    if (this.canResign) timers.arm(settings.leaseMs, 'wait', () => lease.aborted || this.resign());
+    const { runtime } = this;
+    const message = `The leader's task failed: ${messageOf(cause)}`;
+    runtime.report({ kind: 'callback', message, cause });
+    if (!this.handles('resign')) return;
+    runtime.after(runtime.settings.leaseMs, () => lease.aborted || this.resign());
   }
 }

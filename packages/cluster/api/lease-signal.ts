@@ -4,7 +4,7 @@
  */
 export class LeaseSignal {
   private controller: AbortController | undefined;
-  private reason: Error | undefined;
+  private why: string | undefined;
 
   constructor(private readonly catchUp: () => void) {}
 
@@ -12,9 +12,9 @@ export class LeaseSignal {
   get signal(): AbortSignal {
     if (this.controller) return this.controller.signal;
     const { signal } = (this.controller = new AbortController());
-    if (this.reason) this.controller.abort(this.reason);
+    if (this.why !== undefined) this.tell();
     const current = (key: 'aborted' | 'reason'): unknown => {
-      this.catchUp();
+      if (this.why === undefined) this.catchUp();
       return Reflect.get(Object.getPrototypeOf(signal), key, signal);
     };
     return Object.defineProperties(signal, {
@@ -29,11 +29,17 @@ export class LeaseSignal {
   }
 
   get aborted(): boolean {
-    return this.reason !== undefined;
+    return this.why !== undefined;
   }
 
+  /** Only the first reason counts. */
   abort(why: string): void {
-    this.reason ??= new DOMException(why, 'AbortError');
-    this.controller?.abort(this.reason);
+    if (this.why !== undefined) return;
+    this.why = why;
+    this.tell();
+  }
+
+  private tell(): void {
+    this.controller?.abort(new DOMException(this.why, 'AbortError'));
   }
 }

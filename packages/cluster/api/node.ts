@@ -1,7 +1,7 @@
-import { isMajority } from '../../../machines/voting.js';
-import { QuorateError } from '../../core/index.js';
+import { QuorateError, type JsonObject } from '../../core/index.js';
 import { LeadershipManager, type LeaderTask } from './leadership.js';
-import { LockManager, type LockOptions, type Locks } from './locks.js';
+import { LockManager } from './lock-manager.js';
+import type { LockCallback, LockOptions, Locks } from './locks.js';
 import { quote, reporter } from '../problems.js';
 import { Runtime } from '../runtime/runtime.js';
 import { resolveSettings, type JoinOptions, type Settings } from '../settings.js';
@@ -21,9 +21,12 @@ export interface ClusterNode extends AsyncDisposable {
   subscribe(listener: (status: Status) => void): () => void;
   /** Runs `task` each time that this node becomes the leader. Returns how to stop. */
   whileLeader(task: LeaderTask): () => void;
-  /** Hands the leadership on, if this node has it. */
+  /** Aborts the leader's tasks, and hands the lead on once they have ended or a lease has passed. */
   resign(): void;
-  /** Aborts what this node holds, rejects what it awaits, hands over and disconnects. */
+  /**
+   * Rejects what this node awaits and aborts what it holds. Once its callbacks and tasks have ended,
+   * or a lease has passed, it hands over and disconnects.
+   */
   leave(): Promise<void>;
 }
 
@@ -36,8 +39,11 @@ class ClusterNodeImpl implements ClusterNode {
   private readonly leadership: LeadershipManager;
   private readonly listeners = new Set<{ call: (status: Status) => void }>();
   private known = STARTING;
-  private departure: Promise<void> | undefined;
-  private succeeded: (() => void) | undefined;
+  /** Why the node is leaving, once it is. */
+  private departure: QuorateError | undefined;
+  /** Present until the node begins to disconnect. */
+  private onDisconnected: ((stopping: Promise<void>) => void) | undefined;
+  private readonly disconnected = new Promise<void>((resolve) => (this.onDisconnected = resolve));
 
   constructor(settings: Settings) {
     this.id = settings.id;
@@ -47,18 +53,22 @@ class ClusterNodeImpl implements ClusterNode {
       {
         changed: (name) => (name === undefined ? this.refresh() : this.manager.changed(name)),
         turn: () => this.manager.turn(),
-        failed: (error) => void this.depart(error, false),
+        posted: (from, value) => this.manager.queries.receive(from, Object(value) as JsonObject),
+        failed: (error) => this.fail(error),
       },
       reporter(settings.id, settings.onProblem),
     );
     this.manager = new LockManager(this.runtime);
     this.leadership = new LeadershipManager(this.runtime);
-    type Callback = Parameters<LockManager['request']>[2];
-    const request = (name: string, second: LockOptions | Callback, third?: Callback): unknown =>
+    const request = (
+      name: string,
+      second: LockOptions | LockCallback,
+      third?: LockCallback,
+    ): unknown =>
       typeof second === 'function'
         ? this.manager.request(name, {}, second)
         : this.manager.request(name, second ?? {}, third!);
-    this.locks = { request } as Locks;
+    this.locks = { request, query: () => this.manager.query() } as Locks;
   }
 
   async start(): Promise<void> {
@@ -85,8 +95,14 @@ class ClusterNodeImpl implements ClusterNode {
 
   readonly resign = (): void => this.leadership.resign();
 
-  readonly leave = (): Promise<void> =>
-    this.depart(new QuorateError(`The node ${quote(this.id)} has left.`), true);
+  readonly leave = (): Promise<void> => {
+    const reason = this.depart();
+    if (reason) {
+      const ended = Promise.all([this.leadership.close(reason), this.manager.close(reason)]);
+      void ended.then(() => this.disconnect(true));
+    }
+    return this.disconnected;
+  };
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.leave();
@@ -94,9 +110,8 @@ class ClusterNodeImpl implements ClusterNode {
 
   private refresh(): void {
     this.leadership.changed();
-    const status = statusOf(this.runtime);
-    if (this.known.state !== 'left') this.publish(status);
-    else if (status.leader !== undefined && status.leader !== this.id) this.succeeded?.();
+    this.manager.refresh();
+    if (!this.departure) this.publish(statusOf(this.runtime));
   }
 
   private publish(status: Status): void {
@@ -114,38 +129,40 @@ class ClusterNodeImpl implements ClusterNode {
     }
   }
 
-  private depart(reason: QuorateError, orderly: boolean): Promise<void> {
-    if (this.departure) return this.departure;
-    const before = this.known;
-    // Set first, because a listener of a signal that aborts below may call `leave` again.
-    this.departure = Promise.resolve().then(async () => {
-      if (orderly) await this.handOver(before);
-      await this.runtime.stop();
-      this.listeners.clear();
-    });
-    this.publish(leftStatus(reason.message));
-    this.runtime.mesh.releaseId();
-    this.leadership.close(reason);
-    this.manager.close(reason);
-    return this.departure;
+  /** Leaves without waiting for callbacks, for a page that is closing and takes them with it. */
+  leaveNow(): void {
+    const reason = this.depart() ?? this.departure!;
+    this.manager.abandon(reason, 'release');
+    this.leadership.resignNow();
+    this.leadership.abandon(reason);
+    this.disconnect(true);
   }
 
-  /**
-   * Stays until a successor is known, for half a lease at most. The successor thereby learns that
-   * this node holds nothing, and need not wait its lease out.
-   */
-  private async handOver({ leader, unreachable }: Status): Promise<void> {
-    if (leader !== this.id || !this.leadership.canResign) return;
-    const { runtime, members } = this;
-    runtime.dispatch(undefined, { type: 'resign' });
-    const staying = members.filter((id) => id !== this.id && !unreachable.includes(id));
-    if (!isMajority(staying, members)) return;
-    let timeout: ReturnType<typeof setTimeout> | undefined;
-    await new Promise<void>((resolve) => {
-      this.succeeded = resolve;
-      timeout = setTimeout(resolve, runtime.settings.leaseMs / 2);
-    });
-    clearTimeout(timeout);
+  /** Callbacks may still run, so what this node holds stays taken until its lease is over. */
+  private fail(reason: QuorateError): void {
+    const released = this.manager.isIdle && this.leadership.isIdle;
+    // Not from within the step that has failed, and before a `leave` that is under way can finish.
+    queueMicrotask(() => this.disconnect(released));
+    this.depart(reason);
+    this.manager.abandon(reason, 'keep');
+    this.leadership.abandon(reason);
+  }
+
+  /** Begins to leave and returns the reason, unless the node has begun already. */
+  private depart(
+    reason = new QuorateError(`The node ${quote(this.id)} has left.`),
+  ): QuorateError | undefined {
+    if (this.departure) return undefined;
+    this.departure = reason;
+    this.publish(leftStatus(reason.message));
+    this.runtime.mesh.releaseId();
+    return reason;
+  }
+
+  private disconnect(released: boolean): void {
+    const { onDisconnected } = this;
+    this.onDisconnected = undefined;
+    onDisconnected?.(this.runtime.stop({ released }).finally(() => this.listeners.clear()));
   }
 }
 

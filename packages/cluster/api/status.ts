@@ -31,8 +31,7 @@ export function statusOf(runtime: Runtime): Status {
   const { instances, mesh, suspended } = runtime;
   const { members, leased } = runtime.settings;
   const { context, sharedSnapshot } = instances;
-  const named = typeof context.leader === 'number' ? members[context.leader - 1] : undefined;
-  const leader = suspended ? undefined : named;
+  const leader = suspended ? undefined : runtime.leader;
   const term = leased && leader !== undefined ? Number(context.term) : undefined;
   const unreachable = mesh.unreachable();
   const status = (state: Status['state'], reason: string): Status => ({
@@ -51,6 +50,9 @@ export function statusOf(runtime: Runtime): Status {
     return status('no-quorum', obstacle ? `${reason} ${obstacle}` : reason);
   }
   if (obstacle) return status('blocked', obstacle);
+  if (leader !== undefined && leased && context.openSession === 0) {
+    return status('electing', `The leader is ${quote(leader)}, and has yet to answer this node.`);
+  }
   if (leader !== undefined) return status('ready', `The leader is ${quote(leader)}.`);
   if (!sharedSnapshot && hasQuorum && !suspended) return status('ready', 'Every member is there.');
   if (!mesh.settled || suspended) return status('starting', STARTING.reason);

@@ -11,6 +11,7 @@ import type {
   ProtocolTypes,
   State,
 } from './chart.js';
+import { checkInput } from './input.js';
 import type { CheckedAs, CheckedState, IdTargets } from './targets.js';
 import { QuorateError } from '../errors.js';
 
@@ -104,9 +105,12 @@ function build<S extends ProtocolTypes, N extends RuleNames>(
       if (typeof chart.context !== 'function') {
         throw new QuorateError('"context" is a function: context: ({ id, members }) => ({ … })');
       }
-      const context = ({ input }: { input?: InputOf<S> }): object =>
+      const context = ({ input }: { input?: InputOf<S> }): object => {
         // XState's pure `transition` builds a throwaway actor, which has no input.
-        input ? { id: input.id, members: input.members, ...chart.context(input) } : {};
+        if (!input) return {};
+        checkInput(input);
+        return { id: input.id, members: input.members, ...chart.context(input) };
+      };
       // `Chart` is stricter than XState's own config type, but the compiler cannot relate the two.
       const create = createMachine as (config: object, implementations: object) => unknown;
       return create({ ...chart, context }, implementations) as ProcessMachine<S>;

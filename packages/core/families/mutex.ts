@@ -16,8 +16,10 @@ export const mutex: Family = {
     if (type !== 'acquire' && type !== 'release') return 'go';
     // The application is sequential: it does nothing while it waits for any section.
     if (all.some((section) => section.has('wanting'))) return 'wait';
-    if (type === 'acquire') return tags.has('held') ? 'wait' : 'go';
-    return tags.has('held') ? 'go' : 'skip';
+    // A process whose lease has run out is no longer inside, but its application is still at work.
+    const isBusy = tags.has('held') || tags.has('lost');
+    if (type === 'acquire') return isBusy ? 'wait' : 'go';
+    return isBusy ? 'go' : 'skip';
   },
   properties: [
     {

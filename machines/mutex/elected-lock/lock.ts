@@ -1,0 +1,143 @@
+/** The lock without its election: the regions, memory and properties that sit on any election. */
+import { not } from '../../../packages/core/authoring/guards.js';
+import {
+  processName,
+  protocol,
+  type Display,
+  type ProcessInput,
+  type ProcessView,
+  type Property,
+} from '../../../packages/core/index.js';
+import type { LeaderContext, LeaderEvent } from '../../election/leases.js';
+import { arbiter, arbiterRules, TOKENS_RESERVED_MIN, type ArbiterContext } from './arbiter.js';
+import { clientRules, type Claim, type ClientContext, type ClientEvent } from './claims.js';
+import { client } from './client.js';
+import { lockMessages, type LockMessage } from './messages.js';
+import { registry, registryContext, registryRules, type RegistryContext } from './registry.js';
+import * as sessions from './sessions.js';
+
+export type Context = LeaderContext &
+  sessions.SessionContext &
+  RegistryContext &
+  ClientContext &
+  ArbiterContext;
+export type Message = sessions.SessionMessage | LockMessage;
+export type Event = LeaderEvent | sessions.SessionEvent | ClientEvent;
+
+export interface Options {
+  lease?: number;
+  repeatEvery?: number;
+}
+
+export const messages: Message[] = [...sessions.sessionMessages, ...lockMessages];
+
+/** Adds the lock's memory to an election's. */
+export const contextOn = <Election extends LeaderContext>(
+  election: Election,
+  input: ProcessInput & Options,
+  group: 'fixed' | 'open',
+): Election & Context => ({
+  ...election,
+  headroom: TOKENS_RESERVED_MIN,
+  ...sessions.sessionContext(input, group === 'fixed'),
+  ...registryContext(),
+  lastTicket: 0,
+  claims: [],
+  holders: [],
+  queue: [],
+});
+
+export const rules = protocol<{ messages: Message; context: Context; events: Event }>()
+  .include(registryRules)
+  .include(clientRules)
+  .include(arbiterRules)
+  .define({ guards: { isTimeToRepeat: ({ context }) => context.repeating } });
+
+const retry = rules.state({
+  description: 'Makes up for lost messages',
+  initial: 'armed',
+  states: {
+    armed: {
+      description: 'Waits for its turn',
+      always: {
+        description: 'Repeats unanswered claims, and grants whose release may be lost',
+        guard: 'isTimeToRepeat',
+        actions: ['repeatClaims', 'repeatGrants'],
+        target: 'repeated',
+      },
+    },
+    repeated: {
+      description: 'Has repeated in this round',
+      always: { description: 'Is in a new round', guard: not('isTimeToRepeat'), target: 'armed' },
+    },
+  },
+});
+
+const { session, lease, membership } = sessions;
+
+export const regions = { session, lease, membership, registry, client, arbiter, retry };
+
+export const perSection = {
+  regions: ['client', 'arbiter', 'retry'],
+  keys: ['claims', 'holders', 'queue'],
+  wakeOn: [
+    'sessionTerm',
+    'session',
+    'openSession',
+    'leased',
+    'allReported',
+    'hasLeft',
+    'repeating',
+    'sessions',
+    'granting',
+    'highest',
+    'secured',
+  ],
+} as const;
+
+export const repeatOption = {
+  description: `Heartbeats between repeats of a request or a grant: ${sessions.ROUNDS_PER_REPEAT}, or 0 for no repeats.`,
+  accepts: 'integer',
+} as const;
+
+const heldBy = ({ context }: ProcessView<Context>): Claim[] =>
+  context.claims.filter(({ status }) => status === 'held');
+const holdersIn = (processes: readonly ProcessView<Context>[]): ProcessView<Context>[] =>
+  processes.filter((process) => process.tags.has('held') && !process.paused && !process.crashed);
+
+export const properties: Property<Context>[] = [
+  {
+    name: 'mutual-exclusion',
+    description: 'Whoever holds the lock exclusively holds it alone.',
+    always({ processes }) {
+      const held = holdersIn(processes).flatMap(heldBy);
+      return held.length <= 1 || held.every(({ shared }) => shared);
+    },
+    explain({ processes }) {
+      const names = holdersIn(processes).map(({ id }) => processName(id));
+      return `${names.join(' and ')} are inside together.`;
+    },
+  },
+  {
+    name: 'tokens-rise',
+    description: "Each exclusive holder's token is above every earlier one's.",
+    rising: (process) => heldBy(process).find(({ shared }) => !shared)?.token,
+  },
+];
+
+export const display: Display<Context> = {
+  legend: { badge: 'fencing token' },
+  process({ id, context: { claims, holders, queue, term, leader } }) {
+    const token = claims.find((claim) => claim.token > 0)?.token;
+    const names = holders.map((holder) => processName(holder.id)).join(', ');
+    return {
+      badge: token,
+      notes: [
+        token !== undefined && `token ${token}`,
+        leader === id && (names ? `granted to ${names}` : 'lock is free'),
+        leader === id && `term ${term}`,
+      ],
+      queue: leader === id ? queue.map((waiter) => waiter.id) : undefined,
+    };
+  },
+};

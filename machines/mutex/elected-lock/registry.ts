@@ -1,0 +1,176 @@
+/**
+ * The coordinator's side of sessions.
+ *
+ * A new coordinator knows no holder. It grants nothing until everyone who may hold a lock has
+ * reported, or until the leases of those who have not are over.
+ */
+import { not } from '../../../packages/core/authoring/guards.js';
+import { protocol, without, type Id } from '../../../packages/core/index.js';
+import { beatsIn, type LeaderContext, type LeaderEvent } from '../../election/leases.js';
+import {
+  sessionRules,
+  type SessionContext,
+  type SessionEvent,
+  type SessionMessage,
+} from './sessions.js';
+
+export interface RegistryContext {
+  /** The term in which the process serves as the coordinator, or 0. */
+  servedTerm: number;
+  /** Each process's latest session, or 0 while it is still reporting what it holds. */
+  sessions: Record<Id, number>;
+  /** For how many heartbeats each of them has been silent. */
+  silence: Record<Id, number>;
+  /** Who may hold a lock and has yet to report, or `null` if that is not known. */
+  awaited: Id[] | null;
+  /** Every grant of an earlier coordinator is known, or over. */
+  granting: boolean;
+  lastToken: number;
+}
+
+export const registryContext = (): RegistryContext => ({
+  servedTerm: 0,
+  sessions: {},
+  silence: {},
+  awaited: null,
+  granting: false,
+  lastToken: 0,
+});
+
+const idsIn = (table: Record<Id, number>): Id[] => Object.keys(table).map(Number);
+
+function forget(context: RegistryContext, id: Id): void {
+  delete context.sessions[id];
+  delete context.silence[id];
+}
+
+export const registryRules = protocol<{
+  messages: SessionMessage;
+  context: LeaderContext & SessionContext & RegistryContext;
+  events: LeaderEvent | SessionEvent;
+}>()
+  .include(sessionRules)
+  .define({
+    guards: {
+      isCoordinator: ({ context }) => context.leader === context.id,
+      allHaveReported: ({ context }) => context.awaited?.length === 0,
+    },
+    actions: {
+      awaitReports({ context }) {
+        context.servedTerm = context.term;
+        context.awaited = context.roster ?? (context.fixed ? [...context.members] : null);
+        context.roster = null;
+      },
+      startGranting({ context }) {
+        context.awaited = [];
+        context.granting = true;
+        context.lastToken = context.term;
+      },
+      countSilence({ context: { silence } }) {
+        for (const id of idsIn(silence)) silence[id]++;
+      },
+      handOver({ context: { servedTerm: term, sessions, awaited }, send }) {
+        if (awaited === null) return;
+        const ids = [...new Set([...idsIn(sessions), ...awaited])].sort((a, b) => a - b);
+        send(idsIn(sessions), { type: 'HANDOVER', term, ids });
+      },
+      dropAllSessions({ context }) {
+        Object.assign(context, registryContext());
+      },
+    },
+  })
+  .upon('RENEW', {
+    guards: {
+      isLatestSession: ({ context, event }) =>
+        event.term === context.term && event.session >= (context.sessions[event.from] ?? 0),
+    },
+    actions: {
+      confirm({ context, event: { from, session, renewal }, send }) {
+        context.sessions[from] = session;
+        context.silence[from] = 0;
+        if (context.awaited?.includes(from)) context.awaited = without(context.awaited, from);
+        send(from, { type: 'RENEWED', session, renewal });
+      },
+      dropSilentSessions({ context }) {
+        const { silence, timing } = context;
+        const limit = beatsIn(timing.promise, timing);
+        for (const id of idsIn(silence)) if (silence[id] >= limit) forget(context, id);
+      },
+    },
+  })
+  .upon('stopped', {
+    actions: {
+      dropSession({ context, event }) {
+        forget(context, event.id);
+        context.awaited &&= without(context.awaited, event.id);
+      },
+    },
+  });
+
+// A message, not a timer, ends a wait. After a pause, a timer might fire just before the one that
+// ends the coordinator's own lease, and lead to a grant that it has no right to make.
+const confirm = {
+  description: 'Confirms the session, and ends those that were silent for a whole promise',
+  guard: 'isLatestSession',
+  actions: ['confirm', 'dropSilentSessions'],
+} as const;
+
+export const registry = registryRules.state({
+  description: "The coordinator's record of sessions",
+  initial: 'dormant',
+  states: {
+    dormant: {
+      description: 'Is not the coordinator',
+      always: {
+        description: 'Has been elected',
+        guard: 'isCoordinator',
+        actions: 'awaitReports',
+        target: 'serving',
+      },
+    },
+    serving: {
+      description: 'Confirms sessions',
+      initial: 'waitingOut',
+      always: {
+        description: 'Has stepped down, and says who may hold a lock',
+        guard: not('isCoordinator'),
+        actions: ['handOver', 'dropAllSessions'],
+        target: 'dormant',
+      },
+      on: {
+        RENEW: confirm,
+        ticked: { description: 'Counts a heartbeat of silence', actions: 'countSilence' },
+        stopped: { description: 'Ends its session at once', actions: 'dropSession' },
+      },
+      states: {
+        waitingOut: {
+          description: "Grants nothing while an earlier coordinator's grant may be unknown",
+          always: {
+            description: 'Knows every holder',
+            guard: 'allHaveReported',
+            actions: 'startGranting',
+            target: 'granting',
+          },
+          after: {
+            promise: {
+              description: 'Has waited until every old lease is over',
+              target: 'waitedOut',
+            },
+          },
+        },
+        waitedOut: {
+          description: 'Waits for the next renewal',
+          on: {
+            RENEW: {
+              description: 'Is still the coordinator',
+              guard: 'isLatestSession',
+              actions: ['confirm', 'startGranting'],
+              target: 'granting',
+            },
+          },
+        },
+        granting: { description: 'Lets the arbiter grant' },
+      },
+    },
+  },
+});
