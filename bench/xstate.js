@@ -80,7 +80,7 @@ const shop = (most) => {
 
 const MACHINES = quick
   ? { switches: switches(6), grid: grid(20), questionnaire: questionnaire(5), shop: shop(4) }
-  : { switches: switches(11), grid: grid(150), questionnaire: questionnaire(11), shop: shop(16) };
+  : { switches: switches(12), grid: grid(200), questionnaire: questionnaire(11), shop: shop(19) };
 
 async function timed(explore) {
   const runs = [];

@@ -8,7 +8,7 @@ export type { Observer } from './observer.js';
 export { Process, WAKE } from './process/process.js';
 export type { ProcessDriver } from './process/process.js';
 export { eventsIn, outcomesIn } from './process/choices.js';
-export type { Child, Relay } from './actors/child.js';
+export type { Child, ChildSnapshot, Relay } from './actors/child.js';
 export type { LeftOutReport, MissingPayload } from './host/left-out.js';
 export { leftOutOf, Program, programsOf } from './process/program.js';
 export * from './process/state.js';

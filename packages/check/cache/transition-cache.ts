@@ -170,6 +170,8 @@ export class TransitionCache {
       outputs: reaction.outputs,
       logs: reaction.logs,
       actions: reaction.actions,
+      childrenBefore: from?.children,
+      started: reaction.started,
       relays: reaction.relays,
       transitions: compactCopy(reaction.transitions),
       state: reaction.state,

@@ -3,8 +3,8 @@ import type { LocalState } from '../../semantics/index.js';
 import { LimitReached } from '../limits.js';
 
 /** Up to here, a search is given the benefit of the doubt. */
-const STATES_MAX = 100_000;
-const CHARACTERS_MAX = 10_000_000;
+export const STATES_MAX = 100_000;
+export const CHARACTERS_MAX = 10_000_000;
 /** A key keeps growing if it has been larger than ever so many times. */
 const RECORDS_MIN = 5;
 

@@ -1,5 +1,10 @@
 /** What a search has learnt about the machine itself. */
-import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
+import type {
+  AnyMachineSnapshot,
+  AnyStateMachine,
+  AnyStateNode,
+  AnyTransitionDefinition,
+} from 'xstate';
 import {
   canonicalJson,
   formatNumber,
@@ -38,8 +43,12 @@ export function unreached(model: Model): Unreached {
     );
     return below.map((machine) => [machine, machine.config.id ?? 'child'] as const);
   });
+  const snapshots = localsOf(model).flatMap(({ snapshot, children = [] }) => [
+    snapshot,
+    ...children.map((child) => child.snapshot as AnyMachineSnapshot),
+  ]);
   const all = [...new Map([...machines, ...children])].map(([machine, name]) =>
-    unreachedIn(model, machine, name ? `${name}: ` : ''),
+    unreachedIn(machine, model.cache.taken, snapshots, name ? `${name}: ` : ''),
   );
   return {
     states: all.flatMap(({ states }) => states),
@@ -47,24 +56,22 @@ export function unreached(model: Model): Unreached {
   };
 }
 
-function unreachedIn(model: Model, machine: AnyStateMachine, prefix: string): Unreached {
-  const { taken } = model.cache;
+export function unreachedIn(
+  machine: AnyStateMachine,
+  taken: Pick<ReadonlySet<AnyTransitionDefinition>, 'has' | 'keys'>,
+  seen: readonly AnyMachineSnapshot[],
+  prefix = '',
+): Unreached {
   const states = statesIn(machine.root);
-  const snapshots = localsOf(model)
-    .flatMap(({ snapshot, children = [] }) => [
-      snapshot,
-      ...children.map((child) => child.snapshot as typeof snapshot),
-    ])
-    .filter((snapshot) => snapshot.machine === machine);
-  // Snapshots with equal state values share one object for it.
-  const byValue = new Map(snapshots.map((snapshot) => [snapshot.value, snapshot]));
+  const snapshots = seen.filter((snapshot) => snapshot.machine === machine);
+  const active = new Set([...new Set(snapshots.map(({ _nodes }) => _nodes))].flat());
   // A state that is left in the step that enters it shows only in its transitions.
   const passed = [...taken.keys()]
     .filter(({ source }) => source.machine === machine)
     .flatMap(({ source, target }) => [source, ...(target ?? [])]);
   const isReached = (state: AnyStateNode): boolean =>
     passed.some(({ path }) => state.path.every((key, depth) => path[depth] === key)) ||
-    [...byValue.values()].some((snapshot) => snapshot._nodes.includes(state));
+    active.has(state);
   return {
     states: states
       .filter((state) => state.parent && state.type !== 'history' && !isReached(state))

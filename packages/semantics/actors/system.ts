@@ -12,7 +12,7 @@ import {
   writtenId,
 } from '../../core/index.js';
 import type { Message, Outcomes } from '../../core/index.js';
-import type { Child, Relay } from './child.js';
+import type { Child } from './child.js';
 import {
   addressIn,
   replaceActors,
@@ -24,7 +24,7 @@ import {
 import { hasEffects, outcomesOf, STAND_IN } from './stand-in.js';
 import { ActorTree } from './tree.js';
 import type { LeftOut } from '../host/left-out.js';
-import { timerOf, type TimerCommand } from '../host/reaction.js';
+import { timerOf, type Reaction, type TimerCommand } from '../host/reaction.js';
 
 /** What the children need of their process's host. */
 export interface SystemHost {
@@ -90,14 +90,18 @@ export class ActorSystem {
   close(
     snapshot: AnyMachineSnapshot,
     commands: readonly TimerCommand[],
-  ): { children: Child[] | undefined; timers: TimerCommand[]; relays: Relay[] } {
+  ): Pick<Reaction, 'children' | 'started' | 'timers' | 'relays'> {
     const { tree } = this;
     // A child that has ended may lose its address to a new one, so its timers are settled first.
     const ended = new Map<ActorInternals | undefined, string>();
     for (const [actor, { address }] of tree.members) {
       if (actor._processingStatus !== RUNNING) ended.set(actor, address ?? `#${ended.size}`);
     }
+    const fresh = [...tree.members].filter(
+      ([actor, { address }]) => address === undefined && !ended.has(actor),
+    );
     const children = tree.capture(snapshot);
+    const started = fresh.map(([actor]) => tree.addressOf(actor));
     const isOfEnded = (command: TimerCommand): boolean =>
       ended.has(this.timerEnds.get(command)?.source);
     const addressed = (command: TimerCommand): TimerCommand | TimerCommand[] =>
@@ -114,7 +118,7 @@ export class ActorSystem {
     }));
     const kept = new Set<object>(children.map(({ actor }) => actor));
     for (const actor of tree.members.keys()) if (!kept.has(actor)) tree.members.delete(actor);
-    return { children: children.length > 0 ? children : undefined, timers, relays };
+    return { children: children.length > 0 ? children : undefined, started, timers, relays };
   }
 
   /** Gives a child an outcome, or an event whose delay is over. */

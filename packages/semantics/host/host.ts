@@ -303,6 +303,8 @@ export class Host implements Interpreter, SystemHost {
       outputs: NONE,
       logs: NONE,
       actions: NONE,
+      childrenBefore: local?.children,
+      started: NONE,
       relays: NONE,
       transitions: [],
       state: undefined,

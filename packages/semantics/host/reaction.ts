@@ -63,6 +63,9 @@ export interface Reaction extends LocalState {
   readonly logs: readonly (readonly unknown[])[];
   /** The names of the custom actions that were recorded and not called. */
   readonly actions: readonly string[];
+  /** Its children before the step, and the addresses of those that the step started. */
+  readonly childrenBefore: readonly Child[] | undefined;
+  readonly started: readonly string[];
   /** The events that went between the machine and its children. */
   readonly relays: readonly Relay[];
   /** The transitions that were taken, in its chart and in those of its children. */

@@ -1,0 +1,115 @@
+/** The words for a machine's children, and for a plain machine that runs alone. */
+import { CHILD_EVENT, settles } from '../core/algorithm/outcomes.js';
+import { sameState, stateName, timerName } from '../core/algorithm/statechart.js';
+import type { Message } from '../core/contract.js';
+import type { ProcessMove } from '../core/trace/trace.js';
+import type { Child, Reaction } from '../semantics/index.js';
+
+const VALUE_LENGTH_MAX = 48;
+const NAMED_MAX = 4;
+
+type EventText = (event: Message) => string;
+
+function listOf(words: readonly string[]): string {
+  const shown =
+    words.length > NAMED_MAX
+      ? [...words.slice(0, NAMED_MAX - 1), `${words.length - NAMED_MAX + 1} more`]
+      : words;
+  return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}
+
+function valueText(value: unknown): string {
+  const text = JSON.stringify(Object(value).message ?? value);
+  return text.length <= VALUE_LENGTH_MAX
+    ? text
+    : `${text.slice(0, VALUE_LENGTH_MAX).replace(/\p{Cs}$/u, '')}…`;
+}
+
+/** `save resolves with "a"`, for an event that addresses a child. Nothing, for any other. */
+export function childEventText(event: Message, eventText: EventText): string | undefined {
+  const { type, actor, output, error, value } = event;
+  const inner = event.event as Message;
+  switch (type) {
+    case CHILD_EVENT.done:
+      return `${actor} resolves${output === undefined ? '' : ` with ${valueText(output)}`}`;
+    case CHILD_EVENT.error:
+      return /^"[^"]* failed"$/.test(valueText(error ?? null))
+        ? `${actor} fails`
+        : `${actor} fails with ${valueText(error ?? null)}`;
+    case CHILD_EVENT.send:
+      return `${actor} sends ${eventText(inner)}`;
+    case CHILD_EVENT.next:
+      return `${actor} gives ${valueText(value ?? null)}`;
+    case CHILD_EVENT.receive:
+      return `${eventText(inner)} arrives at ${actor}`;
+    default:
+      return undefined;
+  }
+}
+
+/** `TYPE arrives while save is in flight`: what happens to a plain machine, and what it races with. */
+export function plainOccasion(
+  move: ProcessMove,
+  reaction: Reaction | undefined,
+  eventText: EventText,
+): string {
+  let happening: string;
+  let subject: unknown;
+  if (move.kind === 'timeout') {
+    const [, owner, name] = /^(?:(.*)\/)?(.*)$/s.exec(timerName(move.timer))!;
+    const timer = /^\d/.test(name) ? `The ${name} ms timer` : `The timer ${name}`;
+    happening = `${timer}${owner ? ` of ${owner}` : ''} fires${move.early ? ' too early' : ''}`;
+  } else {
+    const event = move.kind === 'deliver' ? move.message : move.event;
+    subject = event.actor;
+    happening = childEventText(event, eventText) ?? `${eventText(event)} arrives`;
+  }
+  const pending = (reaction?.childrenBefore ?? [])
+    .filter(({ address, outcomes }) => address !== subject && outcomes?.some(settles))
+    .map(({ address }) => address);
+  if (pending.length === 0) return happening;
+  return `${happening} while ${listOf(pending)} ${pending.length > 1 ? 'are' : 'is'} in flight`;
+}
+
+const runningIn = (children: readonly Child[] = []): Child[] =>
+  children.filter(({ running }) => running);
+
+/** What a step did with children and custom actions, as phrases that follow "it". */
+export function actorDeeds(move: ProcessMove, reaction: Reaction | undefined): string[] {
+  if (!reaction) return [];
+  const [before, after] = [runningIn(reaction.childrenBefore), runningIn(reaction.children)];
+  const successorOf = ({ address }: Child): Child | undefined =>
+    reaction.started.includes(address)
+      ? undefined
+      : after.find((child) => child.address === address);
+  const answered = 'event' in move && settles(move.event) ? move.event.actor : undefined;
+  const finished = reaction.relays.filter(({ event }) =>
+    /^xstate\.(done|error)\.actor/.test(event.type),
+  );
+  const gone = before.filter((child) => !successorOf(child) && child.address !== answered);
+  const hasFinished = ({ address }: Child): boolean =>
+    finished.some(({ from }) => from === address);
+  const isBelowGone = ({ parent }: Child): boolean =>
+    gone.some(({ address }) => address === parent);
+  const moved = before.flatMap((child) => {
+    const [old, value] = [child.snapshot.value, successorOf(child)?.snapshot.value];
+    return value === undefined || sameState(old, value)
+      ? []
+      : `${child.address} to ${stateName(value)}`;
+  });
+  const phrases: [verb: string, objects: readonly string[], rest?: string][] = [
+    ['moves', moved],
+    ['sees', gone.filter(hasFinished).map(({ address }) => address), ' end'],
+    [
+      'stops',
+      gone
+        .filter((child) => !hasFinished(child) && !isBelowGone(child))
+        .map(({ address }) => address),
+    ],
+    ['starts', reaction.started],
+    ['would call', reaction.actions],
+  ];
+  return phrases.flatMap(([verb, objects, rest = '']) =>
+    objects.length > 0 ? `${verb} ${listOf(objects)}${rest}` : [],
+  );
+}
