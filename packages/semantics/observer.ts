@@ -10,6 +10,7 @@ export interface Observer {
     section: string | undefined,
     snapshot: AnyMachineSnapshot,
     timers?: readonly Timer[],
+    children?: Reaction['children'],
   ): void;
   /** A step was taken. There is a reaction if a machine was given an event. */
   stepped?(step: Step, reaction: Reaction | undefined, timers?: readonly Timer[]): void;

@@ -1,8 +1,8 @@
 import { Download, FoldVertical, UnfoldVertical, ZoomIn, ZoomOut } from 'lucide-react';
-import { useState, type ReactNode } from 'react';
+import { useMemo, useState, type ReactNode } from 'react';
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
 import type { Algorithm } from '../../core/index.js';
-import { isWithin, rowOf, rowText } from '../../render/chart/outline.js';
+import { rowOf, rowText } from '../../render/chart/outline.js';
 import {
   chartJson,
   chartMermaid,
@@ -11,10 +11,14 @@ import {
   transitionKey,
 } from '../../render/index.js';
 import type { ChartSvgOptions } from '../../render/index.js';
+import type { Child } from '../../semantics/actors/child.js';
 import { download, pngOf } from '../browser/download.js';
 import { currentTheme } from '../browser/theme.js';
+import { childName } from '../model/children.js';
+import type { SectionSnapshot } from '../model/process-snapshot.js';
 import { IconButton, Menu } from '../ui/controls.js';
 import { Panel } from '../ui/Panel.js';
+import { ActorTabs } from './ActorTabs.js';
 import { ChartFigure } from './ChartFigure.js';
 import { ContextList } from './ContextList.js';
 import { ProcessTabs, type TabsProps } from './ProcessTabs.js';
@@ -32,6 +36,12 @@ function activeStates(state: AnyStateNode, value: StateValue | undefined): AnySt
   ];
 }
 
+/** The parts of a split chart are machines of their own, with the id of the whole. */
+const isOf =
+  ({ id }: AnyStateMachine) =>
+  ({ source }: AnyTransitionDefinition): boolean =>
+    source.machine.id === id;
+
 /** Of a parallel chart, the first region that changed state, or else that took a transition. */
 function movedRegion(
   { root }: AnyStateMachine,
@@ -40,7 +50,7 @@ function movedRegion(
   if (root.type !== 'parallel') return undefined;
   const regions = Object.values(root.states);
   const source = (transitions.find(({ target }) => target) ?? transitions[0])?.source;
-  return regions.find((region) => isWithin(source, region)) ?? regions[0];
+  return regions.find(({ key }) => key === source?.path[0]) ?? regions[0];
 }
 
 function exportsOf(
@@ -85,18 +95,59 @@ function Zoom({ level, onChange }: { level?: number; onChange(level?: number): v
   );
 }
 
+interface Shown extends Pick<SectionSnapshot, 'state' | 'context' | 'previous'> {
+  machine: AnyStateMachine;
+  child?: Child;
+}
+
+/** The actor at `address`. By default, a child that moved while its process's own chart did not. */
+function actorIn(
+  instance: SectionSnapshot,
+  machine: AnyStateMachine,
+  moved: readonly AnyTransitionDefinition[],
+  address?: string,
+): Shown {
+  const before = (child: Child): Child | undefined =>
+    instance.previousChildren?.find((each) => each.address === child.address);
+  const charts = instance.children?.filter((child) => child.machine && child.running) ?? [];
+  const movers = charts.filter((child) => moved.some(isOf(child.machine!)));
+  const mover = movers.find((child) => before(child)?.snapshot !== child.snapshot) ?? movers[0];
+  const child =
+    address === undefined
+      ? moved.some(isOf(machine))
+        ? undefined
+        : mover
+      : charts.find((each) => each.address === address);
+  if (!child) return { ...instance, machine };
+  const { value, context } = child.snapshot;
+  return {
+    machine: child.machine!,
+    child,
+    state: value,
+    context,
+    previous: before(child)?.snapshot.context,
+  };
+}
+
 export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNode {
   const { branch, algorithm, moment, section, focus } = props;
-  const [machine, { name }] = [branch.machineOf(focus)!, algorithm];
   const [level, setLevel] = useState<number>();
+  const [address, setAddress] = useState<string>();
+  const own = branch.machineOf(focus)!;
   const process = moment.processes.find(({ id }) => id === focus)!;
   const instance = process.status === 'crashed' ? undefined : process.instances[section];
   const fresh = instance?.step === moment.position - 1;
-  const states = instance ? activeStates(machine.root, instance.state) : [machine.root];
-  const latest = (instance && branch.reactions[instance.step]?.transitions) ?? [];
+  const moved = (instance && branch.reactions[instance.step]?.transitions) ?? [];
+  const actor = instance && actorIn(instance, own, moved, address);
+  const { machine = own, child } = actor ?? {};
+  const children = instance?.children?.filter(({ running }) => running) ?? [];
+  const hasChildren = useMemo(() => branch.reactions.some((each) => each?.children), [branch]);
+  const states = actor ? activeStates(machine.root, actor.state) : [machine.root];
+  const latest = moved.filter(isOf(machine));
   const transitions = fresh ? latest : [];
   const taken = transitions.map(transitionKey);
   const active = states.map(({ id }) => id);
+  const name = [algorithm.name, child?.name ?? branch.roleOf(focus)].filter(Boolean).join('-');
   const tools = (
     <>
       <Zoom level={level} onChange={setLevel} />
@@ -107,7 +158,7 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
       />
     </>
   );
-  const footer = instance ? (
+  const footer = actor ? (
     <div className="details" tabIndex={0} role="group" aria-label="State and context">
       <p className="standing">
         {transitions.map((transition, nth) => (
@@ -121,7 +172,7 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
             </span>
           ))}
       </p>
-      <ContextList instance={instance} fresh={fresh} />
+      <ContextList instance={actor} fresh={fresh} />
     </div>
   ) : (
     <p className="details standing">{branch.nameOf(focus)} has crashed, so it has no state.</p>
@@ -129,11 +180,22 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
   return (
     <Panel
       name="chart"
-      title={`Statechart of ${branch.nameOf(focus)}`}
+      title={`Statechart of ${child ? childName(child, children) : algorithm.standalone ? own.id : branch.nameOf(focus)}`}
       tools={tools}
       footer={footer}
     >
-      <ProcessTabs {...props} />
+      <ProcessTabs
+        {...props}
+        pinned={props.pinned || address !== undefined}
+        onFollow={() => {
+          setAddress(undefined);
+          props.onFollow();
+        }}
+      >
+        {(hasChildren || children.length > 0) && (
+          <ActorTabs name={own.id} actors={children} shown={child} onChoose={setAddress} />
+        )}
+      </ProcessTabs>
       <ChartFigure
         {...{ machine, states, taken }}
         region={movedRegion(machine, latest)}

@@ -7,7 +7,12 @@ import type { SectionSnapshot } from '../model/process-snapshot.js';
 const LENGTH_MAX = 200;
 const ITEMS_MAX = 30;
 
+const isActor = (value: unknown): value is { id: string } =>
+  typeof Object(value).send === 'function' && 'sessionId' in Object(value);
+
 function textOf(value: Json | undefined): string {
+  if (isActor(value)) return `actor ${value.id}`;
+  if (value instanceof Error) return String(value);
   if (typeof value === 'string') return JSON.stringify(truncate(value, 24));
   if (typeof value !== 'object' || value === null) return value === undefined ? '–' : String(value);
   if (Array.isArray(value)) return truncate(`[${value.map(textOf).join(', ')}]`, LENGTH_MAX);
@@ -46,7 +51,7 @@ export function ContextList({
   instance,
   fresh,
 }: {
-  instance: SectionSnapshot;
+  instance: Pick<SectionSnapshot, 'context' | 'previous'>;
   fresh: boolean;
 }): ReactNode {
   const { context = {}, previous = context } = instance;
@@ -58,7 +63,7 @@ export function ContextList({
       footer.scrollTop = last ? last.offsetTop + last.offsetHeight + 6 - footer.clientHeight : 0;
     });
     return () => cancelAnimationFrame(request);
-  }, [instance, fresh]);
+  }, [context, fresh]);
   return (
     <dl className="context" aria-label="Context" ref={list}>
       {Object.keys(context)

@@ -22,7 +22,7 @@ export interface TabsProps {
 /** More processes than these are chosen from a menu. */
 const TABS_MAX = 9;
 
-export function ProcessTabs(props: TabsProps): ReactNode {
+export function ProcessTabs(props: TabsProps & { children?: ReactNode }): ReactNode {
   const { branch, moment, section, focus, pinned, onFocus, onSection } = props;
   const { nodes, sections } = branch.trace.scenario;
   return (
@@ -40,20 +40,23 @@ export function ProcessTabs(props: TabsProps): ReactNode {
           ))}
         </select>
       ) : (
-        <div role="group" aria-label="Whose chart">
-          {moment.processes.map((process) => (
-            <button
-              key={process.id}
-              className={toneOf(process, branch.display)}
-              aria-pressed={process.id === focus}
-              title={branch.nameOf(process.id)}
-              onClick={() => onFocus(process.id)}
-            >
-              {processName(process.id)}
-            </button>
-          ))}
-        </div>
+        nodes.length > 1 && (
+          <div className="processes" role="group" aria-label="Whose chart">
+            {moment.processes.map((process) => (
+              <button
+                key={process.id}
+                className={toneOf(process, branch.display)}
+                aria-pressed={process.id === focus}
+                title={branch.nameOf(process.id)}
+                onClick={() => onFocus(process.id)}
+              >
+                {processName(process.id)}
+              </button>
+            ))}
+          </div>
+        )
       )}
+      {props.children}
       {sections.length > 1 && (
         <select
           aria-label="Section"

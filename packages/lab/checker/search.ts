@@ -11,6 +11,8 @@ export interface Job {
   trial?: FaultBudgets;
   /** The moves made by hand, which are no part of the scenario. */
   leftOut: readonly Choice[];
+  /** A plain machine has none, so there are no faults to offer. */
+  hasNetwork: boolean;
 }
 
 /** Progress, until there is a verdict or an error. */

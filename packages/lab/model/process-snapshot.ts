@@ -11,6 +11,9 @@ export interface SectionSnapshot {
   /** The context before its latest step. */
   previous?: JsonObject;
   timers: readonly string[];
+  children?: Reaction['children'];
+  /** The children before its latest step. */
+  previousChildren?: Reaction['children'];
   /** The index of its latest step, or -1. */
   step: number;
 }
@@ -29,6 +32,7 @@ export interface ProcessSnapshot {
 export interface Start {
   snapshot: AnyMachineSnapshot;
   timers: string[];
+  children: Reaction['children'];
 }
 
 /** What a step did to its instance, beyond what the trace holds. */
@@ -84,6 +88,8 @@ export function stepped(
     tags: step.tags ?? before.tags,
     context: reaction?.snapshot.context,
     previous: before.context,
+    children: reaction?.children,
+    previousChildren: before.children,
     timers,
     step: index,
   });

@@ -18,8 +18,8 @@ export class Recorder implements Observer, Observations {
     afterMove: (system) => this.judge(system),
   };
 
-  readonly started: Observer['started'] = (node, _section, snapshot, timers = []) => {
-    const start = { snapshot, timers: timers.map(({ id }) => id) };
+  readonly started: Observer['started'] = (node, _section, snapshot, timers = [], children) => {
+    const start = { snapshot, children, timers: timers.map(({ id }) => id) };
     this.starts.set(node, [...(this.starts.get(node) ?? []), start]);
   };
 

@@ -119,6 +119,7 @@ export class Timeline {
           tags: [...start.snapshot.tags],
           context: start.snapshot.context,
           timers: start.timers,
+          children: start.children,
           step,
         };
       // A trace records a split chart whole, so all of it is put down to the sections.

@@ -5,6 +5,7 @@ import { stateName, statesIn } from '../../core/index.js';
 import type { Display, Id, Mark, ProcessView } from '../../core/index.js';
 import { fieldsText } from '../../render/story.js';
 import type { Branch } from '../model/branch.js';
+import { childName, childState } from '../model/children.js';
 import type { SectionSnapshot, ProcessSnapshot } from '../model/process-snapshot.js';
 
 /** Each has a colour and a shape of its own. */
@@ -116,10 +117,12 @@ export function appearanceOf(
       ? leaves.map((leaf, index) => `${sections[index]}: ${leaf}`)
       : [declared.state ?? leaves[0]];
   const shown = algorithm?.display?.process ? [] : (algorithm?.shown ?? []);
+  const children = process.instances[section].children?.filter(({ running }) => running) ?? [];
   const notes = [
     ...otherSections,
     ...shown.map((key) => fieldsText({ [key]: view.context[key] })),
     ...(declared.notes ?? []),
+    ...children.map((child) => `${childName(child, children)}: ${childState(child)}`),
   ];
   const marks = [...marksOf(process, display), ...(declared.marks ?? []).filter(isPresent)];
   return {

@@ -62,7 +62,8 @@ export function NextMoves({ branch, position, next }: Props): ReactNode {
               >
                 <kbd>{index < 9 ? index + 1 : '·'}</kbd>
                 <span>
-                  <strong>{branch.nameOf(move.node)}</strong> {verb} <code>{object}</code> {rest}
+                  {!branch.algorithm?.standalone && <strong>{branch.nameOf(move.node)}</strong>}{' '}
+                  {verb} <code>{object}</code> {rest}
                   {move.section !== undefined && ` in ${move.section}`}
                 </span>
               </button>

@@ -168,7 +168,7 @@ export const Header = memo(function Header({
         <span>{titleOf(doc)}</span> <ChevronDown />
       </button>
       <div className="setup">
-        {run && <Size doc={run} />}
+        {run && !run.branch.algorithm!.standalone && <Size doc={run} />}
         {seed !== undefined && <Seed doc={doc!} seed={seed} />}
         {run && (
           <IconButton

@@ -44,7 +44,14 @@ export function jobFor({ library: { own } }: Lab, { source, base, branch }: RunD
   const url = branch.algorithm === own?.algorithm ? own?.url : undefined;
   const scenario = scenarioWith(source.flags, base);
   const { trace, choices } = branch;
-  return { method: 'check', name: trace.algorithm, url, scenario, leftOut: choices };
+  return {
+    method: 'check',
+    name: trace.algorithm,
+    url,
+    scenario,
+    leftOut: choices,
+    hasNetwork: !branch.algorithm?.standalone,
+  };
 }
 
 function wordsOf(
@@ -102,7 +109,7 @@ export function Search({ job, onJob }: { job: Job; onJob(job: Job | undefined): 
   const [title, text] = wordsOf(job, report);
   return (
     <Banner icon={Icon} className={`search ${tone}`} aria-label="Search" {...{ title, text }}>
-      {verdict === 'holds' && (
+      {verdict === 'holds' && job.hasNetwork && (
         <div className="trials">
           Try with
           {Object.keys(byHand).length > 0 && (

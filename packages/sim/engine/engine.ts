@@ -211,12 +211,18 @@ export class Engine implements NodeListener {
   started(
     node: Node,
     section: number,
-    { snapshot }: Reaction,
+    { snapshot, children }: Reaction,
     timers: TimerChanges | undefined,
   ): void {
     if (timers) this.scheduleTimers(node, timers);
     for (const observer of this.options.observers) {
-      observer.started?.(node.id, this.setup.sections[section], snapshot, timers?.armed ?? []);
+      observer.started?.(
+        node.id,
+        this.setup.sections[section],
+        snapshot,
+        timers?.armed ?? [],
+        children,
+      );
     }
   }
 
