@@ -90,8 +90,11 @@ class Deployment implements DeployedActor {
     );
   }
 
-  readonly getSnapshot = (): AnyMachineSnapshot =>
-    this.final ?? this.runtime.instances.sharedSnapshot!;
+  /** Overdue timers fire first, so that after a pause it shows no right that has ended. */
+  readonly getSnapshot = (): AnyMachineSnapshot => {
+    if (!this.final) this.runtime.catchUp();
+    return this.final ?? this.runtime.instances.sharedSnapshot!;
+  };
 
   readonly send = (event: Message): void => {
     const copy = checkEvent(this.runtime.settings, event);

@@ -2,6 +2,7 @@ import { initialTransition } from 'xstate';
 import {
   canonicalJson,
   familyOf,
+  handles,
   QuorateError,
   type Id,
   type JsonObject,
@@ -86,6 +87,15 @@ export class FixedGroup implements Group {
     const answers = this.clockOffsets.length;
     if (answers === mesh.peers.size) return true;
     if (this.mayCreateToken) return mesh.restarted !== 'no';
+    // A chart that listens for both must hear who is unreachable before it hears `ready`.
+    if (
+      !mesh.hasLeases &&
+      ['ready', 'suspect'].every((type) => handles(this.settings.machine, type))
+    ) {
+      return [...mesh.peers.values()].every(
+        (peer) => peer.suspected || peer.quality.clockOffsetMs !== undefined,
+      );
+    }
     // A chart with leases can do nothing alone, so it never has to trust its own clock alone.
     return mesh.ticks > 0 && (answers > 0 || !mesh.hasLeases);
   }
