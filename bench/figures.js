@@ -2,6 +2,7 @@
 // drawing a window costs about the same at both.
 import { createDiagram, Causality } from 'quorate';
 import { readLog, writeLog } from 'quorate/formats';
+import { rolesOf } from 'quorate/core';
 import { loadCatalogue } from 'quorate/machines';
 import { diagramSvg, layoutChart, layoutDiagram } from 'quorate/render';
 import { median, quick, table, times, whole } from './report.js';
@@ -77,8 +78,10 @@ table(
 );
 
 const charts = [];
-for (const { name, machine } of (await loadCatalogue()).slice(0, quick ? 2 : undefined)) {
-  charts.push({ name, time: await typical(() => layoutChart(machine), 3) });
+for (const { machine } of (await loadCatalogue())
+  .flatMap(rolesOf)
+  .slice(0, quick ? 2 : undefined)) {
+  charts.push({ name: machine.id, time: await typical(() => layoutChart(machine), 3) });
 }
 const slowest = charts.reduce((a, b) => (b.time > a.time ? b : a));
 table(

@@ -38,6 +38,16 @@ export const catalogue: Readonly<Record<string, () => Promise<Algorithm>>> = {
   // Stabilization and snapshots
   'k-state': async () => (await import('./stabilization/k-state.js')).kState,
   'chandy-lamport': async () => (await import('./snapshots/chandy-lamport.js')).chandyLamport,
+  // Commit and consensus
+  'two-phase-commit': async () => (await import('./consensus/two-phase-commit/two-phase-commit.js')).twoPhaseCommit,
+  'paxos-forgetful': async () => (await import('./consensus/paxos/paxos.js')).paxosForgetful,
+  'paxos-duelling': async () => (await import('./consensus/paxos/paxos.js')).paxosDuelling,
+  'paxos': async () => (await import('./consensus/paxos/paxos.js')).paxos,
+  // Replication
+  'abd-no-write-back': async () => (await import('./replication/abd/abd-register.js')).abdNoWriteBack,
+  'abd-register': async () => (await import('./replication/abd/abd-register.js')).abdRegister,
+  'raft-eager-commit': async () => (await import('./replication/raft/raft.js')).raftEagerCommit,
+  'raft': async () => (await import('./replication/raft/raft.js')).raft,
 };
 
 export async function loadAlgorithm(name: string): Promise<Algorithm> {

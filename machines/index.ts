@@ -36,3 +36,9 @@ export { majorityElection } from './election/majority/majority-election.js';
 // Stabilization and snapshots
 export { kState } from './stabilization/k-state.js';
 export { chandyLamport } from './snapshots/chandy-lamport.js';
+// Commit and consensus
+export { twoPhaseCommit } from './consensus/two-phase-commit/two-phase-commit.js';
+export { paxos, paxosDuelling, paxosForgetful } from './consensus/paxos/paxos.js';
+// Replication
+export { abdNoWriteBack, abdRegister } from './replication/abd/abd-register.js';
+export { raft, raftEagerCommit } from './replication/raft/raft.js';

@@ -18,6 +18,7 @@ export { and, not, or } from './core/authoring/guards.js';
 export type {
   ActionArgs,
   Algorithm,
+  AlgorithmWithRoles,
   Chart,
   Command,
   Condition,
@@ -93,3 +94,7 @@ export type {
 // Errors
 export { MachineError, QuorateError, ScenarioError } from './core/index.js';
 export { MoveNotEnabledError, ReplayMismatchError } from './sim/index.js';
+
+// Linearizability
+export { checkHistory, keyValueModel, linearizable, registerModel } from './core/index.js';
+export type { HistoryEvent, HistoryVerdict, SequentialModel } from './core/index.js';

@@ -1,6 +1,7 @@
 import type { Algorithm, Scenario, Trace } from './core/index.js';
 import type { Observer } from './semantics/index.js';
 import { inspectorObserver } from './inspect/index.js';
+import { namesOf } from './inspect/observer.js';
 import type { Inspector } from './inspect/inspector.js';
 import { Simulation, replay as replaySteps } from './sim/index.js';
 import type { ReplayOptions, Result, SystemOptions } from './sim/index.js';
@@ -13,11 +14,12 @@ interface InspectOption {
 export type SimulateOptions = Scenario & SystemOptions & InspectOption;
 
 function observersOf(
+  algorithm: Algorithm,
   { observers = [], inspect }: SystemOptions & InspectOption,
-  { down }: Scenario,
+  scenario: Scenario,
 ): readonly Observer[] {
   if (!inspect) return observers;
-  return [...observers, inspectorObserver(inspect, { down })];
+  return [...observers, inspectorObserver(inspect, namesOf(algorithm, scenario))];
 }
 
 /**
@@ -26,7 +28,7 @@ function observersOf(
  */
 export function createSystem(algorithm: Algorithm, options: SimulateOptions = {}): Simulation {
   const { trace, observers, inspect, logger, stopAtViolation, ...scenario } = options;
-  const all = observersOf({ observers, inspect }, scenario);
+  const all = observersOf(algorithm, { observers, inspect }, scenario);
   return new Simulation(algorithm, scenario, { trace, logger, stopAtViolation, observers: all });
 }
 
@@ -56,4 +58,7 @@ export const replay = (
   trace: Trace,
   options: ReplayOptions & InspectOption = {},
 ): Simulation =>
-  replaySteps(algorithm, trace, { ...options, observers: observersOf(options, trace.scenario) });
+  replaySteps(algorithm, trace, {
+    ...options,
+    observers: observersOf(algorithm, options, trace.scenario),
+  });

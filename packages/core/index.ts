@@ -1,6 +1,12 @@
 export type { ActionArgs } from './authoring/action.js';
 export { defineAlgorithm, familyOf, propertiesOf, rolesOf } from './algorithm/algorithm.js';
-export type { Algorithm, Option, PerSection, Role } from './algorithm/algorithm.js';
+export type {
+  Algorithm,
+  AlgorithmWithRoles,
+  Option,
+  PerSection,
+  Role,
+} from './algorithm/algorithm.js';
 export type { Display, Mark, ProcessDisplay, Wait } from './algorithm/display.js';
 export { displayOf } from './algorithm/display-of.js';
 export { canonicalProcess, Causality } from './causality/causality.js';
@@ -39,3 +45,6 @@ export * from './trace/trace.js';
 export { assertAlgorithm } from './algorithm/validate.js';
 export { partsOf } from './algorithm/sections.js';
 export { budgetsOf, type Budget } from './scenario/budgets.js';
+export { checkHistory, linearizable, type HistoryVerdict } from './linearizability/linearizable.js';
+export { keyValueModel, registerModel, type SequentialModel } from './linearizability/models.js';
+export type { HistoryEvent } from './linearizability/object-history.js';

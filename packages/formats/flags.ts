@@ -30,7 +30,7 @@ type Row = [value: string, description: string, parse: (text: string, previous: 
 
 // prettier-ignore
 export const SCENARIO_FLAGS: Record<keyof ScenarioFlags, Row | string> = {
-  nodes: ['<n|ids>', 'how many processes, or their ids in ring order: 5 or 3,1,2', words.parseNodes],
+  nodes: ['<n|ids>', 'how many processes, their ids in ring order, or counts by role: 5 or 3,1,2 or acceptor=5', words.parseNodes],
   requests: ['<n|list>', 'requests per process: 2, or 2,1,0 for three processes', words.parseRequests],
   start: ['<ids|all>', 'who begins an election or makes a request', words.parseStart],
   down: ['<ids>', 'who is crashed from the beginning', words.parseProcesses],
@@ -43,7 +43,7 @@ export const SCENARIO_FLAGS: Record<keyof ScenarioFlags, Row | string> = {
   serial: 'the network carries one message at a time',
   drift: ['<fraction>', 'clocks run fast or slow by up to this much: 0.05 or 5%', words.parseFraction],
   seed: ['<n>', 'the seed of all delays, draws and faults', words.parseWhole],
-  faults: ['<budgets>', 'such as loss=1,reorder; also duplicate, crash, recover, restart, pause, partition, heal, early', (text, previous: object) => ({ ...previous, ...words.parseFaults(text) })],
+  faults: ['<budgets>', 'such as loss=1,reorder or crash:acceptor=1; also duplicate, recover, restart, pause, partition, heal, early', (text, previous: object) => ({ ...previous, ...words.parseFaults(text) })],
   until: ['<time>', 'stop at this time, or after steps=N', words.parseUntil],
   property: ['<name>', 'judge only this property', (text) => text.trim()],
   option: ['<name=value>', 'an option of the algorithm; may be repeated', parseOption],

@@ -1,7 +1,7 @@
 /** The shape of a scenario. Ranges and membership are for `resolveScenario` to judge. */
 import { z } from 'zod';
-import { QuorateError } from '../core/errors.js';
-import { FAULT_KINDS, type FaultKind } from '../core/scenario/scenario.js';
+import { QuorateError, suggest } from '../core/errors.js';
+import { FAULT_KINDS, type FaultBudgets } from '../core/scenario/scenario.js';
 import { parseMove, parseScheduledFault, parseTask } from './moves.js';
 import * as words from './words.js';
 
@@ -64,10 +64,23 @@ const task = z.strictObject({
   after: whole.optional(),
 });
 
-const counts = Object.fromEntries(FAULT_KINDS.map((kind) => [kind, whole]));
+/** A key is a fault, or a fault and its target, as in `crash:acceptor`. */
 const budgets = z
-  .strictObject({ ...(counts as Record<FaultKind, typeof whole>), reorder: flag })
-  .partial();
+  .object({ ...Object.fromEntries(FAULT_KINDS.map((kind) => [kind, whole])), reorder: flag })
+  .partial()
+  .catchall(whole)
+  .superRefine((given, context) => {
+    const known = [...FAULT_KINDS, 'reorder'];
+    for (const key in given) {
+      const [kind] = key.split(':');
+      if (known.includes(kind)) continue;
+      context.addIssue({
+        code: 'custom',
+        path: [key],
+        message: `Unknown key "${key}". ${suggest(kind, known)}`,
+      });
+    }
+  }) as z.ZodType<FaultBudgets>;
 
 const faultText = typed(words.parseFaults);
 
@@ -88,8 +101,8 @@ const inputs = z
 export const scenarioSchema = z
   .strictObject({
     nodes: z
-      .union([z.int(), processes, typed(words.parseNodes)])
-      .describe('How many processes, or their ids in ring order.'),
+      .union([z.int(), processes, z.record(z.string(), whole), typed(words.parseNodes)])
+      .describe('How many processes, their ids in ring order, or a count for each role.'),
     options: fields.describe("The algorithm's options."),
     inputs: inputs.describe('Input for single processes, such as P1: { bid: 5 }.'),
     requests: z
@@ -128,7 +141,9 @@ export const scenarioSchema = z
     seed: whole.describe('The seed of all delays, draws and faults.'),
     faults: z
       .union([budgets, faultText, z.array(z.string()).transform(String).pipe(faultText)])
-      .describe('Budgets of faults that the seed places, or that the checker tries everywhere.'),
+      .describe(
+        'Budgets of faults that the seed places, or that the checker tries everywhere. A key such as "crash:acceptor" or "crash:P2" aims one.',
+      ),
     schedule: z
       .array(z.union([scheduledFault, typed(parseScheduledFault)]))
       .describe('Faults at set times, such as "crash P3 at 5".'),

@@ -18,6 +18,7 @@ export interface ScenarioFile {
 const FIXES = new Map([
   ['processes', 'Write "nodes", as in "nodes: 3".'],
   ['members', 'Write "nodes", as in "nodes: [P3, P1, P2]".'],
+  ['roles', 'Write "nodes", as in "nodes: { acceptor: 5 }".'],
   ['quorums', 'It is an option, as in "options: { quorums: grid }".'],
 ]);
 

@@ -35,6 +35,7 @@ const effects = z.strictObject({
   tags: z.array(z.string()).optional(),
   leader: id.nullable().optional(),
   sent: z.array(z.strictObject({ id, to: id, message })).optional(),
+  outputs: z.array(message).optional(),
   copy: id.optional(),
   lost: z.array(id).optional(),
 });
@@ -60,10 +61,11 @@ const traceSchema = z.strictObject({
   scenario: scenarioSchema
     .omit({ start: true })
     .required()
-    .partial({ property: true })
+    .partial({ property: true, partialSends: true })
+    .extend({ roles: z.record(z.string(), z.array(id)).optional() })
     .refine(
       ({ nodes, requests, delay }) =>
-        [nodes, requests, delay].every((part) => typeof part === 'object'),
+        Array.isArray(nodes) && Array.isArray(requests) && typeof delay === 'object',
       'In a trace, "nodes" and "requests" are lists, and "delay" has a "min" and a "max".',
     ),
   initial: z.array(z.strictObject({ node: id, state, tags: z.array(z.string()) })),
@@ -151,6 +153,13 @@ function checkSteps({ scenario, initial, steps, violation }: Trace, error: Refus
   const ledger = new MessageLedger(scenario.nodes);
   const nonMember = ledger.nonMember(initial.map(({ node }) => node));
   if (nonMember) throw error(['initial'], nonMember);
+  const listed = Object.values(scenario.roles ?? { all: scenario.nodes }).flat();
+  if (String(listed) !== String(scenario.nodes)) {
+    throw error(
+      ['scenario', 'roles'],
+      '"roles" must list each of "nodes" once, in the same order.',
+    );
+  }
   steps.forEach((step, index) => {
     numberProcesses(step);
     if (!stepSchema.safeParse(step).success) {

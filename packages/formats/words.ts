@@ -64,8 +64,24 @@ export function parseProcesses(text: string): Id[] {
   return items.length > 0 ? items.map(parseProcess) : refuse('processes such as P1,P3', text);
 }
 
+/** `proposer=2,acceptor=5`. Which roles exist is for the algorithm to say. */
+function parseCounts(text: string): Record<string, number> {
+  const counts = new Map<string, number>();
+  for (const item of itemsOf(text)) {
+    const [, role, count] = /^(\p{L}[^=:]*)[=:](\d+)$/u.exec(item) ?? [];
+    if (role === undefined) refuse('a count for a role, such as acceptor=5', item);
+    if (counts.has(role)) throw new QuorateError(`"${role}" is given twice. Keep one.`);
+    counts.set(role, parseWhole(count));
+  }
+  return Object.fromEntries(counts);
+}
+
+/** A count, ids in ring order, or a count for each role. */
+export const parseNodes = (text: string): number | Id[] | Record<string, number> =>
+  /^\p{L}.*[=:]/u.test(tidy(text)) ? parseCounts(text) : parseMembers(text);
+
 /** A count, or ids in ring order. */
-export function parseNodes(text: string): number | Id[] {
+export function parseMembers(text: string): number | Id[] {
   const items = itemsOf(text);
   if (items.length > 1 || /^(p\d|\[)/i.test(tidy(text))) return parseProcesses(text);
   return /^\d/.test(tidy(text)) ? parseWhole(text) : refuse('a count, or ids such as 3,1,2', text);
@@ -104,16 +120,24 @@ function pairsOf<Name extends string>(
   return pairs;
 }
 
-/** `loss=2,crash,reorder`. A fault without a number strikes once. */
+/** `loss=2,crash:acceptor,reorder`. A fault without a number strikes once. */
 export function parseFaults(text: string): FaultBudgets {
   const budgets: FaultBudgets = {};
   if (/^none$/i.test(tidy(text))) return budgets;
   if (/\bat \d/i.test(tidy(text))) {
     throw new QuorateError('a fault at a set time belongs under "schedule" in a scenario file.');
   }
-  for (const [kind, count = '1'] of pairsOf(text, [...FAULT_KINDS, 'reorder'], 'fault')) {
-    if (kind === 'reorder') budgets.reorder = parseBoolean(count);
-    else budgets[kind] = parseWhole(count);
+  for (const item of itemsOf(text)) {
+    // A colon is followed by a target, or else stands for `=`.
+    const [, word, target, count = '1'] = /^([^=:]*)(?::(\p{L}[^=:]*))?(?:[=:](.*))?$/u.exec(item)!;
+    const kind = parseChoice(word, [...FAULT_KINDS, 'reorder'], 'fault');
+    const isAimed = target !== undefined && kind !== 'reorder';
+    const key = isAimed
+      ? (`${kind}:${isProcess(target) ? target.toUpperCase() : target}` as const)
+      : kind;
+    if (key in budgets) throw new QuorateError(`"${key}" is given twice. Keep one.`);
+    if (key === 'reorder') budgets.reorder = parseBoolean(target ?? count);
+    else budgets[key] = parseWhole(count);
   }
   return budgets;
 }

@@ -1,20 +1,34 @@
 /** Turns steps into the wire events of `@statelyai/inspect`. */
 import type { StatelyInspectionEvent } from '@statelyai/inspect';
 import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
-import { processName, type Id, type Message } from '../core/contract.js';
+import { processName, processNamer, type Id, type Message } from '../core/contract.js';
+import { resolveScenario, type Algorithm, type Scenario } from '../core/index.js';
 import type { Reaction } from '../semantics/index.js';
 import type { Observer } from '../semantics/observer.js';
-import type { Step } from '../core/trace/trace.js';
+import type { ProcessMove, Step } from '../core/trace/trace.js';
 import { senderTo, type Inspector, type Send } from './inspector.js';
 import { SESSION_PREFIX } from './limits.js';
 
 export interface InspectorNames {
+  /** The name of the whole system. By default, the id of the first machine. */
+  name?: string;
   /** The name of a process. By default P1, P2, … */
   nameOf?(node: Id): string;
   /** Processes that are crashed from the beginning. They are shown as stopped. */
   down?: readonly Id[];
+  /** The machine of a process, where they differ by role. */
+  machineOf?(node: Id): AnyStateMachine;
   /** For a run without an end: how many events to keep for an inspector that connects late. */
   backlogMax?: number;
+}
+
+/** The names and charts of the processes of a scenario. */
+export function namesOf(algorithm: Algorithm, given: Scenario): InspectorNames {
+  const { down, roles } = resolveScenario(algorithm, given);
+  if (!roles) return { down };
+  const roleOf = (id: Id): string => Object.keys(roles).find((role) => roles[role].includes(id))!;
+  const machineOf = (id: Id): AnyStateMachine => algorithm.roles![roleOf(id)].machine;
+  return { name: algorithm.name, nameOf: processNamer({ roles }), down, machineOf };
 }
 
 /** The version of `@statelyai/inspect` whose wire format this is. */
@@ -55,8 +69,9 @@ class InspectorObserver implements Observer {
   started(node: Id, section: string | undefined, snapshot: AnyMachineSnapshot): void {
     const { machine, value } = snapshot;
     if (this.sent === 0) {
-      const definition = JSON.stringify({ id: machine.id });
-      const root = { name: machine.id, definition, snapshot: { status: 'active', value: {} } };
+      const name = this.names.name ?? machine.id;
+      const definition = JSON.stringify({ id: name });
+      const root = { name, definition, snapshot: { status: 'active', value: {} } };
       this.emit('@xstate.actor', this.rootId, root);
     }
     const known = this.sessions.get(node)?.get(section);
@@ -68,8 +83,10 @@ class InspectorObserver implements Observer {
     this.register(node, section, definitionOf(machine), this.view(snapshot)).snapshot = snapshot;
     for (const absent of this.names.down ?? []) {
       if (this.sessions.get(absent)?.has(section)) continue;
-      const stopped = { status: 'stopped', value, context: {} };
-      this.register(absent, section, definitionOf(machine), stopped);
+      const own = this.names.machineOf?.(absent) ?? machine;
+      const initial = own.id === machine.id ? value : (own.config.initial ?? {});
+      const stopped = { status: 'stopped', value: initial, context: {} };
+      this.register(absent, section, definitionOf(own), stopped);
     }
   }
 
@@ -90,6 +107,12 @@ class InspectorObserver implements Observer {
       for (const session of this.sessions.get(step.node)?.values() ?? []) {
         this.tell(session, { type: step.kind }, undefined, undefined, step.kind === 'crash');
       }
+    }
+    // An output goes to the application, for which the root stands.
+    for (const output of step.outputs ?? []) {
+      const { node, section } = step as Step & ProcessMove;
+      const sourceId = this.session(node, section).id;
+      this.emit('@xstate.event', this.rootId, { event: copy(output), sourceId });
     }
   }
 

@@ -1,5 +1,11 @@
 /** Steps in words. What a process does is said in its chart's own descriptions. */
-import { processName, type Id, type JsonObject, type Message } from '../core/contract.js';
+import {
+  processName,
+  sentenceCase,
+  type Id,
+  type JsonObject,
+  type Message,
+} from '../core/contract.js';
 import type { Display } from '../core/algorithm/display.js';
 import type { Reaction } from '../semantics/index.js';
 import { stateName, timerName } from '../core/algorithm/statechart.js';
@@ -20,7 +26,15 @@ const KINDS_MAX = 3;
 
 /** `P1, P2 and 9 more`, where there are too many to name. */
 function processList(ids: readonly Id[], nameOf: Words['nameOf']): string {
-  if (ids.length <= NAMED_MAX) return ids.map(nameOf).join(', ');
+  if (ids.length <= NAMED_MAX) {
+    // A role is named once: `acceptor 3, 4, 5`.
+    const roleOf = (id: Id): string => /^.* (?=\d+$)|/.exec(nameOf(id))![0];
+    const isRepeated = (id: Id, at: number): boolean =>
+      at > 0 && roleOf(id) === roleOf(ids[at - 1]);
+    return ids
+      .map((id, at) => nameOf(id).slice(isRepeated(id, at) ? roleOf(id).length : 0))
+      .join(', ');
+  }
   return `${processList(ids.slice(0, NAMED_MAX - 2), nameOf)} and ${ids.length - NAMED_MAX + 2} more`;
 }
 
@@ -126,6 +140,13 @@ function processSentence(
   return deeds ? `${occasion}${link} ${deeds}` : occasion;
 }
 
+function outputsText({ outputs = [] }: Step, display: Display): string {
+  if (outputs.length === 0) return '';
+  const texts = outputs.slice(0, KINDS_MAX).map((output) => messageText(output, display));
+  const more = outputs.length > KINDS_MAX ? ` and ${outputs.length - KINDS_MAX} more` : '';
+  return `. It outputs ${texts.join(', ')}${more}`;
+}
+
 function faultSentence(step: Exclude<Step, ProcessMove>, { display, nameOf }: Words): string {
   if ('message' in step) {
     const route = `from ${nameOf(step.from)} to ${nameOf(step.to)}`;
@@ -169,7 +190,7 @@ export function narrate(
   const words = { display, nameOf };
   const place = 'section' in step && step.section !== undefined ? `In ${step.section}: ` : '';
   const sentence = isAtProcess(step)
-    ? processSentence(step, reaction, words)
+    ? processSentence(step, reaction, words) + outputsText(step, display)
     : faultSentence(step, words);
-  return `${place}${sentence}.`;
+  return `${sentenceCase(place + sentence)}.`;
 }

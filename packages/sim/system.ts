@@ -55,7 +55,7 @@ export class Simulation {
   readonly steps: Step[] = [];
   private readonly setup: Setup;
   private readonly scheduler: Scheduler;
-  private readonly meter = new MetricsCollector();
+  private readonly meter: MetricsCollector;
   private readonly initial: InitialState[] = [];
   private readonly keepsTrace: boolean;
   /** The step of the move being made, ahead of the automatic ones that follow it. */
@@ -72,6 +72,7 @@ export class Simulation {
     this.scenario = this.setup.scenario;
     this.keepsTrace = trace;
     const programs = programsOf(this.setup);
+    this.meter = new MetricsCollector(this.setup.family);
     this.scheduler = new Scheduler(this.setup, {
       seed: this.scenario.seed,
       stopAtViolation,

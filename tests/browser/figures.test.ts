@@ -3,12 +3,17 @@ import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
 import { createDiagram, diagramOf, simulate } from 'quorate';
 import { readDiagram } from 'quorate/formats';
+import { rolesOf } from 'quorate/core';
 import { loadCatalogue, ricartAgrawala } from 'quorate/machines';
 import { chartMermaid, chartSvg, layoutChart } from 'quorate/render';
 import { diagramMermaid, diagramSvg, layoutDiagram } from 'quorate/render';
 import { awkward, awkwardNames, everything, textbookDiagram } from '../render/samples.js';
 
-const machines = [everything, awkward, ...(await loadCatalogue()).map(({ machine }) => machine)];
+const machines = [
+  everything,
+  awkward,
+  ...(await loadCatalogue()).flatMap(rolesOf).map(({ machine }) => machine),
+];
 const charts = machines.map((machine) => [machine.id, machine]);
 const schedule = [
   { at: 1, kind: 'loss' },

@@ -1,6 +1,7 @@
 /** Keeps the manual equal to the machines. UPDATE_DOCS=1 rewrites its charts and listings. */
 import { writeFileSync } from 'node:fs';
-import { catalogue, loadAlgorithm, loadCatalogue } from 'quorate/machines';
+import { rolesOf } from 'quorate/core';
+import { loadAlgorithm, loadCatalogue } from 'quorate/machines';
 import { chartMermaid } from 'quorate/render';
 import { quorate } from '../cli/quorate.js';
 import { pages, pathOf, read } from './manual.js';
@@ -14,8 +15,14 @@ async function expectGenerated(page: string, pattern: RegExp, bodyOf: (name: str
   expect(read(page)).toBe(fresh);
 }
 
-const CHART = /(<!-- chart: (\S+) -->\s*```mermaid\n)[^]*?(?=^```$)/gm;
-const chartOf = async (name: string) => chartMermaid((await loadAlgorithm(name)).machine);
+const CHART = /(<!-- chart: (\S+(?: \S+)?) -->\s*```mermaid\n)[^]*?(?=^```$)/gm;
+
+/** The name of an algorithm, followed by that of a role if it has roles. */
+async function chartOf(names: string) {
+  const [name, role] = names.split(' ');
+  const { machine, roles } = await loadAlgorithm(name);
+  return chartMermaid(machine ?? roles![role].machine);
+}
 
 describe('charts', () => {
   test.each(pages.filter((page) => read(page).includes('<!-- chart:')))(
@@ -26,9 +33,13 @@ describe('charts', () => {
     },
   );
 
-  test('every algorithm has one', () => {
-    const drawn = pages.flatMap((page) => [...read(page).matchAll(CHART)].map((match) => match[2]));
-    expect(Object.keys(catalogue).filter((name) => !drawn.includes(name))).toEqual([]);
+  test('every machine of the catalogue has one', async () => {
+    const names = pages.flatMap((page) => [...read(page).matchAll(CHART)].map((match) => match[2]));
+    const drawn = await Promise.all(names.map(chartOf));
+    const missing = (await loadCatalogue()).filter((algorithm) =>
+      rolesOf(algorithm).some(({ machine }) => !drawn.includes(chartMermaid(machine))),
+    );
+    expect(missing.map(({ name }) => name)).toEqual([]);
   });
 
   test('they are what `quorate chart` prints', async () => {

@@ -1,10 +1,15 @@
 import { statesIn, transitionsFrom } from 'quorate/core';
+import { rolesOf } from 'quorate/core';
 import { loadCatalogue } from 'quorate/machines';
 import { chartJson, chartMermaid, chartSvg, layoutChart, transitionKey } from 'quorate/render';
 import { createMachine } from 'xstate';
 import { awkward, everything } from './samples.js';
 
-const machines = [everything, awkward, ...(await loadCatalogue()).map(({ machine }) => machine)];
+const machines = [
+  everything,
+  awkward,
+  ...(await loadCatalogue()).flatMap(rolesOf).map(({ machine }) => machine),
+];
 const attributes = (svg, name) =>
   [...svg.matchAll(new RegExp(`${name}="([^"]*)"`, 'g'))]
     .map(([, value]) => value.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code)))

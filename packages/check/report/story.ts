@@ -1,4 +1,4 @@
-import { displayOf, type Algorithm, type Trace } from '../../core/index.js';
+import { displayOf, processNamer, type Algorithm, type Trace } from '../../core/index.js';
 import { narrate } from '../../render/story.js';
 import { replay } from '../../sim/index.js';
 
@@ -6,6 +6,7 @@ import { replay } from '../../sim/index.js';
 export function storyOf(algorithm: Algorithm, trace: Trace): string {
   const { property, explanation, cycleStart } = trace.violation!;
   const display = displayOf(algorithm);
+  const nameOf = processNamer(trace.scenario);
   const lines: string[] = [];
   replay(algorithm, trace, {
     logger: () => {},
@@ -13,7 +14,7 @@ export function storyOf(algorithm: Algorithm, trace: Trace): string {
       {
         stepped: (step, reaction) =>
           void lines.push(
-            `${String(step.time).padStart(5)}  ${narrate(step, reaction, { display })}`,
+            `${String(step.time).padStart(5)}  ${narrate(step, reaction, { display, nameOf })}`,
           ),
       },
     ],

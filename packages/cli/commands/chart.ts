@@ -1,6 +1,8 @@
-import { rolesOf } from '../../core/index.js';
 import type { Command } from 'commander';
+import type { AnyStateMachine } from 'xstate';
+import { QuorateError, type Algorithm } from '../../core/index.js';
 import { chartJson, chartMermaid, chartSvg, layoutChart } from '../../render/index.js';
+import { sideBySide } from '../../render/chart/roles.js';
 import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput } from '../files.js';
 import { addTarget, withTarget, type TargetFlags } from '../input/target.js';
@@ -9,15 +11,26 @@ const FORMATS = ['mermaid', 'svg', 'json'] as const;
 
 interface Flags extends TargetFlags, FigureFlags {
   descriptions: boolean;
+  role?: string;
+}
+
+function machineOf({ name, machine, roles }: Algorithm, role: string | undefined): AnyStateMachine {
+  if (role === undefined) return machine ?? sideBySide(name, roles!);
+  const names = Object.keys(roles ?? {});
+  const found = names.find((each) => each.toLowerCase() === role.trim().toLowerCase());
+  if (found !== undefined) return roles![found].machine;
+  const known = roles ? `The roles are: ${names.join(', ')}.` : `"${name}" has no roles.`;
+  throw new QuorateError(`--role: there is no role "${role}". ${known}`);
 }
 
 export function define(command: Command): void {
   addFigureFlags(addTarget(command), FORMATS)
     .description('Draws the statechart from the machine itself, as Mermaid, SVG or XState JSON.')
+    .option('--role <name>', 'draw only this role; by default, all side by side')
     .option('--no-descriptions', "leave the states' descriptions out of the SVG")
     .action((name: string, flags: Flags) =>
       withTarget(name, flags, async ({ algorithm, files }) => {
-        const [{ machine }] = rolesOf(algorithm);
+        const machine = machineOf(algorithm, flags.role);
         const format = formatOf(flags, FORMATS);
         if (flags.output !== undefined) checkOutput(flags.output, files);
         const writers = {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { familyOf, QuorateError, suggest, type Algorithm } from '../../core/index.js';
+import { familyOf, QuorateError, rolesOf, suggest, type Algorithm } from '../../core/index.js';
 import { loadCatalogue } from '../../../machines/catalogue.js';
 import { readText } from '../files.js';
 import { jsonFlag } from '../input/flags.js';
@@ -17,7 +17,10 @@ export function define(command: Command): void {
 function entryOf(algorithm: Algorithm): object {
   const { name, description, traits, assumptions, cost, delays, lesson, options = {} } = algorithm;
   const family = familyOf(algorithm).name;
-  return { name, family, description, traits, assumptions, cost, delays, lesson, options };
+  const roles =
+    algorithm.roles &&
+    Object.fromEntries(rolesOf(algorithm).map((role) => [role.name, role.count]));
+  return { name, family, roles, description, traits, assumptions, cost, delays, lesson, options };
 }
 
 /** A test keeps these two lines of every shipped file plain, so that listing needs no parser. */
@@ -38,6 +41,10 @@ function detailsOf(algorithm: Algorithm, inFull: boolean): (string | undefined)[
   const { description, traits, assumptions, cost, lesson, options = {} } = algorithm;
   const facts = [
     traits?.join(', '),
+    algorithm.roles &&
+      `roles ${rolesOf(algorithm)
+        .map(({ name, count }) => `${name}=${count}`)
+        .join(',')}`,
     cost && `costs ${cost}`,
     assumptions?.length && `assumes ${assumptions.join(', ')}`,
   ];

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { quorums, type QuorumChoice } from '../../../machines/mutex/quorums/quorums.js';
 import { processName, type Id } from '../../core/index.js';
-import { parseNodes } from '../../formats/words.js';
+import { parseMembers } from '../../formats/words.js';
 import { addScenarioFlags, jsonFlag, type ScenarioFlags } from '../input/flags.js';
 import { print, printJson, table, wrap } from '../output/output.js';
 
@@ -27,7 +27,7 @@ export function define(command: Command): void {
 }
 
 function show(typed: string, flags: Pick<ScenarioFlags, 'quorums'> & { json?: boolean }): void {
-  const nodes = parseNodes(typed);
+  const nodes = parseMembers(typed);
   const sets = quorums(nodes, flags.quorums as QuorumChoice | undefined);
   const members = typeof nodes === 'number' ? sets.map((_, index) => index + 1) : nodes;
   const duties = new Map<Id, number>(members.map((id) => [id, 0]));

@@ -33,7 +33,11 @@ export function showRecorded({ algorithm, trace }: Target & { trace: Trace }, fl
   const changed = `The chart of "${algorithm.name}" has changed since this trace was made`;
   if (flags.inspect) throw new QuorateError(`--inspect: ${changed}, so it cannot be played.`);
   const { scenario, steps, verdict, violation } = trace;
-  const result = { ...measure(steps), steps: steps.length, time: steps.at(-1)?.time ?? 0 };
+  const result = {
+    ...measure(steps, algorithm),
+    steps: steps.length,
+    time: steps.at(-1)?.time ?? 0,
+  };
   if (flags.trace !== undefined) writeOutput(flags.trace, writeTrace(trace));
   exitWith(verdict);
   const notice = `${changed}. These are its recorded steps and verdict; nothing was run again.`;
@@ -54,7 +58,7 @@ export function showRecorded({ algorithm, trace }: Target & { trace: Trace }, fl
   print(paint('bold', wrap(`${algorithm.name}: ${describeScenario(scenario)}`)));
   print(paint('yellow', wrap(notice)), '');
   if (flags.story !== 'none') {
-    const narrator = new Narrator(algorithm, flags.story, violation?.cycleStart);
+    const narrator = new Narrator(algorithm, scenario, flags.story, violation?.cycleStart);
     for (const step of steps) narrator.stepped(step, undefined);
     narrator.finish();
   }

@@ -108,7 +108,13 @@ async function playAndTell(target: Target, flags: Flags): Promise<Simulation> {
   if (flags.json) return play(target, [], keep);
   const { story } = flags;
   const narrator =
-    story !== 'none' && new Narrator(target.algorithm, story, target.trace?.violation?.cycleStart);
+    story !== 'none' &&
+    new Narrator(
+      target.algorithm,
+      resolveScenario(target.algorithm, target.scenario),
+      story,
+      target.trace?.violation?.cycleStart,
+    );
   // The heading waits for the first step, so that a scenario which is refused prints nothing.
   let begun = false;
   const begin = (): void => {

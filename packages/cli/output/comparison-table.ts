@@ -92,7 +92,7 @@ const MUTEX_KEY =
   'size of a quorum.';
 const OTHER_KEY =
   'Messages are per run. A formula is for the textbook case, which may differ from these loads. ' +
-  'Time runs to agreement, to convergence or to the end.';
+  'Time runs to agreement, to convergence or to the end, and response from a request to its answer.';
 
 export function comparisonTable(rows: readonly Comparison[], options: CompareOptions): string {
   const blocks = LOADS.flatMap((load) => {
@@ -104,6 +104,8 @@ export function comparisonTable(rows: readonly Comparison[], options: CompareOpt
   const key = [
     rows.some((row) => row.family === 'mutex') && MUTEX_KEY,
     rows.some((row) => row.family !== 'mutex') && OTHER_KEY,
+    rows.some((row) => row.roles) &&
+      'With roles, n counts only the last role, such as the acceptors.',
     (options.delay ?? 1) === 1 && 'A message takes 1.',
     options.serial && 'The network carries one message at a time.',
     crashed.some((row) => row.oneDown?.stuck) &&

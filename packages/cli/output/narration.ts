@@ -3,13 +3,15 @@ import type { AnyMachineSnapshot, StateValue } from 'xstate';
 import {
   displayOf,
   processName,
+  processNamer,
   propertiesOf,
   stateName,
   rolesOf,
   statesIn,
   suggest,
 } from '../../core/index.js';
-import type { Algorithm, Display, Id, Step, Trace } from '../../core/index.js';
+import type { Algorithm, Display, Id, ResolvedScenario, Step, Trace } from '../../core/index.js';
+import { converges } from '../../core/families/metrics.js';
 import type { Observer, Reaction } from '../../semantics/index.js';
 import { fieldsText, narrate, sendPhrases } from '../../render/story.js';
 import { isFault, metricRows, replay } from '../../sim/index.js';
@@ -51,7 +53,12 @@ function changesOf({ reaction, before }: NarratedStep, shown: readonly string[])
     .map((key) => fieldsText({ [key]: context[key] }));
 }
 
-function stepLines(narrated: NarratedStep, shown: readonly string[], display: Display): string[] {
+function stepLines(
+  narrated: NarratedStep,
+  shown: readonly string[],
+  display: Display,
+  nameOf: (id: Id) => string,
+): string[] {
   const { step, reaction, before } = narrated;
   const effectWidth = Math.floor(lineWidth() * 0.27);
   const width = lineWidth() - TIME_WIDTH - effectWidth - 4;
@@ -59,9 +66,11 @@ function stepLines(narrated: NarratedStep, shown: readonly string[], display: Di
   const moved = step.state === undefined ? [] : [`now ${movedTo(step.state, before?.value)}`];
   const changes = changesOf(narrated, shown);
   // Without descriptions, the sentence itself names the state and the sends.
-  const effects = (told ? [...moved, ...changes, ...sendPhrases(step)] : changes).join('\n');
+  const effects = (told ? [...moved, ...changes, ...sendPhrases(step, nameOf)] : changes).join(
+    '\n',
+  );
   const left = wrap(
-    narrate(step, reaction, { display }),
+    narrate(step, reaction, { display, nameOf }),
     2,
     effects ? width : width + effectWidth,
   ).split('\n');
@@ -85,6 +94,7 @@ const keyOf = (node: Id, section: string | undefined): string | Id =>
 export class Narrator implements Observer {
   private readonly snapshots = new Map<string | Id, AnyMachineSnapshot>();
   private readonly latest: NarratedStep[] = [];
+  private readonly nameOf: (id: Id) => string;
   private steps = 0;
   private count = 0;
   private repeats = false;
@@ -93,9 +103,12 @@ export class Narrator implements Observer {
 
   constructor(
     private readonly algorithm: Algorithm,
+    scenario: ResolvedScenario,
     private readonly length: 'brief' | 'all',
     private readonly cycleStart?: number,
-  ) {}
+  ) {
+    this.nameOf = processNamer(scenario);
+  }
 
   started(node: Id, section: string | undefined, snapshot: AnyMachineSnapshot): void {
     this.snapshots.set(keyOf(node, section), snapshot);
@@ -144,7 +157,9 @@ export class Narrator implements Observer {
     if (narrated.repeats) {
       print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));
     }
-    print(...stepLines(narrated, this.algorithm.shown ?? [], displayOf(this.algorithm)));
+    print(
+      ...stepLines(narrated, this.algorithm.shown ?? [], displayOf(this.algorithm), this.nameOf),
+    );
   }
 }
 
@@ -154,7 +169,7 @@ export function printStory(
   trace: Trace,
   length: 'brief' | 'all' = 'all',
 ): void {
-  const narrator = new Narrator(algorithm, length, trace.violation?.cycleStart);
+  const narrator = new Narrator(algorithm, trace.scenario, length, trace.violation?.cycleStart);
   replay(algorithm, trace, { observers: [narrator] });
   narrator.finish();
 }
@@ -180,7 +195,7 @@ export function printMetrics(algorithm: Algorithm, result: Measured, n: number):
   const rows = metrics.map(({ name, value, formula = '' }) => [name, value, formula]);
   const types = Object.entries(result.messages.byType);
   rows.splice(1, 0, ...types.map(([type, count]) => [`  ${type}`, formatNumber(count)]));
-  if (result.convergedAt !== null && typeof algorithm.family !== 'string') {
+  if (result.convergedAt !== null && converges(algorithm)) {
     rows.push(['time to converge', formatNumber(result.convergedAt)]);
   }
   if (Object.keys(result.leaders).length > 0) rows.push(['leader', leadersText(result.leaders)]);

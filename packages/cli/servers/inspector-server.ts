@@ -3,7 +3,7 @@ import { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { StatelyInspectionEvent } from '@statelyai/inspect';
 import type { Observer } from '../../semantics/index.js';
-import { inspectorObserver } from '../../inspect/index.js';
+import { inspectorObserver, namesOf } from '../../inspect/observer.js';
 import { narrate } from '../../render/story.js';
 import { Simulation, type Outcome } from '../../sim/index.js';
 import { packageFile, readText } from '../files.js';
@@ -29,14 +29,15 @@ const POLICY =
 function* framesOf({ algorithm, scenario, trace }: Target, outcome: Outcome): Generator<Frame> {
   const events: StatelyInspectionEvent[] = [];
   const frames: Frame[] = [];
+  const names = namesOf(algorithm, scenario);
   let count = 0;
   const framer: Observer = {
     stepped(step, reaction) {
-      const caption = `Step ${++count}, time ${step.time}. ${narrate(step, reaction, { display: algorithm.display })}`;
+      const caption = `Step ${++count}, time ${step.time}. ${narrate(step, reaction, { display: algorithm.display, nameOf: names.nameOf })}`;
       frames.push({ caption, events: events.splice(0) });
     },
   };
-  const observers = [inspectorObserver((event) => events.push(event), scenario), framer];
+  const observers = [inspectorObserver((event) => events.push(event), names), framer];
   const system = new Simulation(algorithm, scenario, { trace: false, observers });
   const advance = (): unknown => {
     if (!trace) return system.step();

@@ -1,5 +1,6 @@
 import type { AnyStateMachine, ContextFrom } from 'xstate';
 import type { Id, Json, JsonObject, ProcessInput, RoleMembers } from '../contract.js';
+import type { AllReceived } from './role-types.js';
 import type { Display } from './display.js';
 import { agreement, election, type Winner } from '../families/election.js';
 import type { Family } from '../families/family.js';
@@ -21,6 +22,8 @@ export interface Option {
 export interface Role<Machine = AnyStateMachine> {
   machine: Machine;
   count: number;
+  /** The most that a scenario may ask for, such as 1 for a coordinator. */
+  max?: number;
 }
 
 /**
@@ -116,6 +119,8 @@ export interface Definition<Context, Monitors> {
   bounds?: { readonly [Key in KeyOf<Context>]?: number };
 }
 
+type ContextOfAny<Machine> = Machine extends AnyStateMachine ? ContextFrom<Machine> : never;
+
 type Roles<Machines> = { readonly [Name in keyof Machines]: Role<Machines[Name]> };
 
 /** One `machine` that every process runs, or several `roles`, and what the tools must know of them. */
@@ -126,20 +131,23 @@ export type Algorithm<Machine extends AnyStateMachine | undefined = undefined> =
     ? { machine?: AnyStateMachine }
     : { machine: Machine });
 
+/** An algorithm whose roles keep the types of their machines. */
+export interface AlgorithmWithRoles<Machines> extends Omit<Algorithm, 'roles'> {
+  roles: Roles<Machines>;
+}
+
 /** Adds types and nothing else. Properties see the machines' own contexts. */
-export function defineAlgorithm<Machine extends AnyStateMachine, Monitors = MonitorStates>(
-  algorithm: Definition<NoInfer<ContextFrom<Machine>>, Monitors> & { machine: Machine },
-): Algorithm<Machine>;
 export function defineAlgorithm<
-  Machines extends Record<string, AnyStateMachine>,
+  Machine extends AnyStateMachine = never,
+  Machines extends Record<string, AnyStateMachine> = Record<never, never>,
   Monitors = MonitorStates,
 >(
-  algorithm: Definition<NoInfer<ContextFrom<Machines[keyof Machines]>>, Monitors> & {
-    roles: Roles<Machines>;
+  algorithm: Definition<ContextOfAny<Machine | Machines[keyof Machines]>, Monitors> & {
+    machine?: Machine;
+    roles?: Roles<Machines> & NoInfer<AllReceived<Machines[keyof Machines]>>;
   },
-): Algorithm & { roles: Roles<Machines> };
-export function defineAlgorithm(algorithm: unknown): unknown {
-  return algorithm;
+): [Machine] extends [never] ? AlgorithmWithRoles<NoInfer<Machines>> : Algorithm<Machine> {
+  return algorithm as never;
 }
 
 /** The roles in order. An algorithm with one `machine` has one role, without a name or a count. */

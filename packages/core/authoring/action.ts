@@ -1,20 +1,26 @@
-import { Immer, isDraft, type Draft } from 'immer';
+import { Immer, isDraft } from 'immer';
 import { emit, raise, type AnyEventObject, type AnyMachineSnapshot } from 'xstate';
-import type { ContextOf, OwnEventOf, ProtocolTypes } from './chart.js';
-import type { Id } from '../contract.js';
+import type { ContextOf, OutputOf, OwnEventOf, ProtocolTypes, SentBy } from './chart.js';
+import type { Id, Json } from '../contract.js';
 import { QuorateError } from '../errors.js';
 import { undraft } from './sets.js';
+
+/** Immer's `Draft`, but a field of type `Json` stays as it is, so that any JSON can be put in it. */
+type Writable<T> = Json extends T ? T : WritableParts<T>;
+type WritableParts<T> = T extends object ? { -readonly [Key in keyof T]: Writable<T[Key]> } : T;
 
 /** What an action is given. */
 export interface ActionArgs<S extends ProtocolTypes, Event = unknown> {
   /** An immer draft: change it in place. */
-  context: Draft<ContextOf<S>>;
+  context: Writable<ContextOf<S>>;
   event: Event;
-  send(to: Id | readonly Id[], message: S['messages']): void;
+  send(to: Id | readonly Id[], message: SentBy<S>): void;
   /** Sends to every other member. */
-  broadcast(message: S['messages']): void;
+  broadcast(message: SentBy<S>): void;
   /** Asks for a random integer below `below`. The answer is a `drawn` event. */
   draw(name: string, below: number): void;
+  /** Tells the application something. Monitors hear it, and it is in the trace. */
+  output(event: OutputOf<S>): void;
   /** Raises an event that the chart handles within the same step. */
   raise(event: OwnEventOf<S>): void;
 }
@@ -30,6 +36,13 @@ function detach<T>(value: T): T {
   const copy = { ...value };
   for (const key in copy) copy[key] = detach(copy[key]);
   return copy;
+}
+
+function outputOf(event: { type: string }): { type: string } {
+  if (typeof event?.type !== 'string' || ['send', 'draw', 'crash'].includes(event.type)) {
+    throw new Error('an output needs a "type", which is none of "send", "draw" and "crash"');
+  }
+  return detach(event);
 }
 
 /**
@@ -60,6 +73,7 @@ export function toXStateAction(action: (args: ActionArgs<ProtocolTypes>) => void
         send: (to, message) => sendAll(Array.isArray(to) ? detach(to) : [to], message),
         broadcast: (message) => sendAll(before.members, message, before.id),
         draw: (name, below) => void effects.push(emit({ type: 'draw', name, below })),
+        output: (given) => void effects.push(emit(outputOf(given))),
         raise: (raised) => void effects.push(raise(detach(raised))),
       });
     });

@@ -17,8 +17,14 @@ import type { Guard } from './guards.js';
 
 /** The types of one protocol. */
 export interface ProtocolTypes {
-  /** What processes send to each other, as a union. */
+  /** The messages that a process receives, as a union. */
   messages: { type: string };
+  /** The messages that it sends, where a role sends others than it receives. */
+  sends?: { type: string };
+  /** The names of the algorithm's roles, as a union. They type `roles` in the input. */
+  roles?: string;
+  /** What it tells its application with `output`. */
+  outputs?: { type: string };
   /** What a process remembers, beside its `id` and the `members`. */
   context: object;
   /** What the application asks of it. By default, the events of mutexes and elections. */
@@ -32,7 +38,18 @@ export type ContextOf<S extends ProtocolTypes> = S['context'] & {
   readonly members: readonly Id[];
 };
 export type InputOf<S extends ProtocolTypes> = ProcessInput &
-  (S extends { options: infer O } ? O : unknown);
+  (S extends { options: infer O } ? O : unknown) &
+  (S extends { roles: infer R extends string }
+    ? { role: R; roles: Readonly<Record<R, readonly Id[]>> }
+    : unknown);
+export type SentBy<S extends ProtocolTypes> = S extends { sends: infer M extends { type: string } }
+  ? M
+  : S['messages'];
+export type OutputOf<S extends ProtocolTypes> = S extends {
+  outputs: infer O extends { type: string };
+}
+  ? O
+  : never;
 export type OwnEventOf<S extends ProtocolTypes> = S extends {
   events: infer E extends { type: string };
 }
@@ -103,7 +120,7 @@ export type ProcessMachine<S extends ProtocolTypes> = StateMachine<
   string,
   InputOf<S>,
   unknown,
-  Command<S['messages']>,
+  Command<SentBy<S>> | OutputOf<S>,
   MetaObject,
   StateSchema
 >;

@@ -7,8 +7,8 @@ import type { Id } from '../contract.js';
 export const undraft = <T>(value: T): T =>
   isDraft(value) ? (current(value as Draft<T>) as T) : value;
 
-/** The set with `id` in it. */
-export function including(set: readonly Id[], id: Id): Id[] {
+/** The set with `id` in it. A set of strings works too. */
+export function including<Item>(set: readonly Item[], id: NoInfer<Item>): Item[] {
   const ids = undraft(set);
   const before = ids.findLastIndex((other) => other <= id);
   return ids[before] === id ? ids.slice() : ids.toSpliced(before + 1, 0, id);

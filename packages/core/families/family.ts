@@ -1,5 +1,5 @@
 import type { Display } from '../algorithm/display.js';
-import type { Property } from '../algorithm/property.js';
+import type { ObservedEvent, Property } from '../algorithm/property.js';
 import type { Identity, Message } from '../contract.js';
 
 /** Whether the application does its next event now, later, or not at all. */
@@ -20,6 +20,11 @@ export interface Family {
   grant?: { waiting: string; granted: string; cancel: string };
   /** By default `go`. `tags` are those of the event's section, and `all` those of every section. */
   turn?(event: Message, tags: ReadonlySet<string>, all: readonly ReadonlySet<string>[]): Enablement;
+  /**
+   * By the type of a request, the output that answers it: its type, or a test. A run then reports
+   * the response time. A process is taken to answer its requests in order.
+   */
+  answers?: Readonly<Record<string, string | ((output: ObservedEvent) => boolean)>>;
   /** Tags that a machine of this family must have. */
   tags?: readonly string[];
   properties?: readonly Property[];

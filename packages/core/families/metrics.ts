@@ -1,6 +1,6 @@
 /**
  * What the families measure, gathered for the simulator, which knows none of them. A result has
- * the same keys whatever its family, so every meter follows every run.
+ * the same keys whatever its family, so the meters of mutexes and elections follow every run.
  */
 import { familyOf, type Algorithm } from '../algorithm/algorithm.js';
 import type { World } from '../algorithm/property.js';
@@ -12,10 +12,13 @@ import {
   type ElectionMetrics,
   type ElectionResult,
 } from './election-metrics.js';
+import { AnswerMeter, answerReadings, type AnswerMetrics } from './answer-metrics.js';
+import type { Family } from './family.js';
 import type { Meter, Reading } from './meter.js';
 import { MutexMeter, mutexReadings, type MutexMetrics } from './mutex-metrics.js';
 
-export interface FamilyMetrics extends MutexMetrics, ElectionMetrics {}
+export interface FamilyMetrics
+  extends MutexMetrics, ElectionMetrics, Pick<AnswerMetrics, 'answers'> {}
 
 /** What the families read from the last state of a run. */
 export type FamilyResult = ElectionResult;
@@ -25,24 +28,39 @@ export const familyResult = (world: World): FamilyResult => ({ leaders: leadersI
 export class FamilyMeters implements Meter<FamilyMetrics> {
   private readonly mutex = new MutexMeter();
   private readonly election = new ElectionMeter();
+  private readonly answers: AnswerMeter | undefined;
+
+  constructor(family?: Family) {
+    this.answers = family?.answers && new AnswerMeter(family.answers);
+  }
 
   stepped(step: Step, messages: number): void {
     this.mutex.stepped(step);
     this.election.stepped(step, messages);
+    this.answers?.stepped(step);
   }
 
   metrics(messages: number, world?: World): FamilyMetrics {
-    return { ...this.mutex.metrics(messages), ...this.election.metrics(messages, world) };
+    return {
+      ...this.mutex.metrics(messages),
+      ...this.election.metrics(messages, world),
+      ...this.answers?.metrics(messages),
+    };
   }
 }
 
 export const familyReadings = (algorithm: Algorithm, metrics: FamilyMetrics): Reading[] => [
+  ...answerReadings(metrics),
   ...mutexReadings(algorithm, metrics),
   ...electionReadings(metrics),
 ];
 
 /** Whether the algorithm's `cost` counts all the messages of a run. */
 export const costIsPerRun = ({ family }: Algorithm): boolean => family === 'election';
+
+/** Converging means something only where nobody asks for anything, as in self-stabilization. */
+export const converges = (algorithm: Algorithm): boolean =>
+  familyOf(algorithm).request === undefined;
 
 /** The part of a run's result that a comparison reads. */
 export interface MeasuredRun extends FamilyMetrics {
@@ -81,14 +99,16 @@ export function comparedMetrics(
   };
   const mutex = isMutex(algorithm);
   // Heartbeats go on after an election, and are no part of its cost.
-  const perRun = ({ agreement, messages }: MeasuredRun): number =>
-    algorithm.endless && agreement ? agreement.messages : messages.total;
+  const perRun = ({ agreement, answers, messages }: MeasuredRun): number =>
+    algorithm.endless && agreement && !answers ? agreement.messages : messages.total;
   return {
     messages: mean((run) => (mutex ? run.messagesPerEntry : perRun(run))),
     entryDelay: mean((run) => run.entryDelay?.mean),
     synchronizationDelay: mean((run) => run.synchronizationDelay?.mean),
     responseTime: mean((run) => run.responseTime?.mean),
     overtaking: mean((run) => run.overtaking?.max),
-    time: mean((run) => (mutex ? null : (run.agreement?.time ?? run.convergedAt ?? run.time))),
+    time: mean((run) =>
+      mutex || run.answers ? null : (run.agreement?.time ?? run.convergedAt ?? run.time),
+    ),
   };
 }

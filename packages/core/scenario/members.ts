@@ -41,7 +41,7 @@ function resolveRoles(algorithm: Algorithm, given: Scenario): { nodes: Id[]; rol
   const example = declared.map(([name, { count }]) => `${name}=${count}`).join(',');
   const key = isCounts(given.nodes) ? 'nodes' : 'roles';
   const recorded = Object.entries(given.roles ?? {}).map(([name, ids]) => [name, ids?.length]);
-  const counts = isCounts(given.nodes) ? given.nodes : Object.fromEntries(recorded);
+  const counts = { ...Object.fromEntries(recorded), ...(isCounts(given.nodes) && given.nodes) };
   const unknown = Object.keys(counts).find((name) => !Object.hasOwn(algorithm.roles!, name));
   if (unknown !== undefined) {
     const names = declared.map(([name]) => name).join(', ');
@@ -52,8 +52,15 @@ function resolveRoles(algorithm: Algorithm, given: Scenario): { nodes: Id[]; rol
   }
   const roles: Record<string, Id[]> = {};
   let total = 0;
-  for (const [name, { count }] of declared) {
-    roles[name] = idsFrom(total + 1, integer([key, name], counts[name] ?? count, 1, LIMITS.nodes));
+  for (const [name, { count: usual, max = LIMITS.nodes }] of declared) {
+    const count = counts[name] ?? usual;
+    if (!Number.isInteger(count) || count < 1 || count > max) {
+      const allowed =
+        max === 1 ? 'exactly 1 process' : `1 to ${max.toLocaleString('en')} processes`;
+      const reason = `the role "${name}" has ${allowed}, not ${String(count)}. The default is ${example}.`;
+      throw new ScenarioError([key, name], reason);
+    }
+    roles[name] = idsFrom(total + 1, count);
     total += roles[name].length;
   }
   const nodes = idsFrom(1, integer(['nodes'], total, 1, LIMITS.nodes));

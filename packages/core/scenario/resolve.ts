@@ -1,5 +1,5 @@
 import { propertiesOf, type Algorithm, type Option } from '../algorithm/algorithm.js';
-import { processName, type Id, type Json, type RoleMembers } from '../contract.js';
+import { processName, processNamer, type Id, type Json, type RoleMembers } from '../contract.js';
 import { resolveFaults } from './budgets.js';
 import { integer, oneOf, ScenarioError, type Path } from './errors.js';
 import { defaultRequesters, resolveMembers } from './members.js';
@@ -46,7 +46,7 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
       'a plain machine runs alone.',
     );
   }
-  checkProcesses(all, nodes);
+  checkProcesses(all, nodes, roles);
   checkTimes(all);
   checkOptions(algorithm, all.options);
   const { options, inputs, script, down, hold, think, serial, drift, seed, property } = all;
@@ -79,11 +79,16 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
   };
 }
 
-function checkProcesses(scenario: Scenario, nodes: readonly Id[]): void {
+function checkProcesses(
+  scenario: Scenario,
+  nodes: readonly Id[],
+  roles: RoleMembers | undefined,
+): void {
   const members = new Set(nodes);
   const check = (path: Path, id: Id | undefined): void => {
     if (id === undefined || members.has(id)) return;
-    const known = nodes.slice(0, 12).map(processName).join(', ') + (nodes.length > 12 ? ', …' : '');
+    const known =
+      nodes.slice(0, 12).map(processNamer({ roles })).join(', ') + (nodes.length > 12 ? ', …' : '');
     throw new ScenarioError(path, `there is no process ${processName(id)}, only ${known}.`);
   };
   for (const key of ['down', 'start'] as const) {
@@ -143,21 +148,27 @@ function resolveRequests(
   const { start, script } = given;
   const usual = script?.length && !start ? 0 : (algorithm.defaults?.requests ?? DEFAULTS.requests);
   const requests = given.requests ?? usual;
+  const able = defaultRequesters(algorithm, nodes, roles);
   if (Array.isArray(requests)) {
-    if (requests.length !== nodes.length) {
+    if (requests.length !== nodes.length && requests.length !== able.length) {
       const lengths = `${requests.length} numbers for ${nodes.length} processes`;
-      throw new ScenarioError(['requests'], `there are ${lengths}. Give one for each.`);
+      const fewer =
+        able.length < nodes.length ? `, or for each of the ${able.length} that take requests` : '';
+      throw new ScenarioError(['requests'], `there are ${lengths}. Give one for each${fewer}.`);
     }
     if (start) throw new ScenarioError(['start'], 'a list of requests already says who starts.');
-    return requests.map((count, index) => integer(['requests', index], count, 0, LIMITS.requests));
+    const listed = requests.length === nodes.length ? nodes : able;
+    const counts = new Map(
+      requests.map((count, index) => [
+        listed[index],
+        integer(['requests', index], count, 0, LIMITS.requests),
+      ]),
+    );
+    return nodes.map((id) => counts.get(id) ?? 0);
   }
   const count = integer(['requests'], requests, 0, LIMITS.requests);
   const taking = new Set(
-    start === 'all'
-      ? nodes
-      : (start ??
-          algorithm.requesters?.(nodes, roles ?? {}) ??
-          defaultRequesters(algorithm, nodes, roles)),
+    start === 'all' ? able : (start ?? algorithm.requesters?.(nodes, roles ?? {}) ?? able),
   );
   if (Array.isArray(start)) {
     const absent = start.findIndex((id) => given.down?.includes(id));

@@ -22,7 +22,7 @@ export const LOADS: readonly Load[] = ['light', 'heavy'];
 
 /** One workload for all. The delay is 1 by default, so that times are in message delays. */
 export interface CompareOptions extends Pick<Scenario, 'delay' | 'hold' | 'serial' | 'seed'> {
-  /** Numbers of processes. By default 3, 7 and 13, which have ideal quorums. */
+  /** Numbers of processes, or with roles of those of the last role. By default 3, 7 and 13, which have ideal quorums. */
   sizes?: readonly number[];
   loads?: readonly Load[];
   /** Requests per process under heavy load. By default 3 for a mutex. */
@@ -40,7 +40,10 @@ export type RunOutcome = 'holds' | 'unsafe' | 'stuck' | 'incomplete';
 export interface Comparison extends ComparedMetrics {
   algorithm: string;
   family: string;
+  /** The size that was asked for. With roles it counts only the last role. */
   nodes: number;
+  /** How many processes each role has, if there are roles. */
+  roles?: Record<string, number>;
   load: Load;
   /** Unless it is `holds`, there are no measures. */
   outcome: RunOutcome;
@@ -76,7 +79,13 @@ export function compare(
   }
   // Every scenario is made first, so that a mistake is reported before the work.
   const cases = algorithms.flatMap((algorithm) =>
-    sizes.map((nodes) => [algorithm, heavyLoad(algorithm, { ...rest, delay, nodes })] as const),
+    sizes.map(
+      (nodes) =>
+        [
+          algorithm,
+          heavyLoad(algorithm, { ...rest, delay, nodes: sized(algorithm, nodes) }),
+        ] as const,
+    ),
   );
   return cases.flatMap(([algorithm, scenario]) =>
     loads
@@ -86,6 +95,15 @@ export function compare(
 }
 
 type Workload = Scenario & { nodes: readonly Id[]; requests: readonly number[] };
+
+/** The size is that of the last role that may grow, such as the acceptors or the replicas. */
+const growingRole = ({ roles = {} }: Algorithm): string | undefined =>
+  Object.keys(roles).findLast((name) => roles[name].max !== 1) ?? Object.keys(roles).at(-1);
+
+function sized(algorithm: Algorithm, size: number): Scenario['nodes'] {
+  const role = growingRole(algorithm);
+  return role === undefined ? size : { [role]: size };
+}
 
 /** Some algorithms run by themselves, and have only one load. */
 const hasRequesters = (algorithm: Algorithm, { requests }: Workload): boolean =>
@@ -103,7 +121,7 @@ function measureAt(
   load: Load,
   crashes: boolean,
 ): Comparison {
-  const { nodes, requests, serial } = heavy;
+  const { nodes, roles, requests, serial } = heavy;
   const alone = (id: Id): Workload => ({ ...heavy, requests: nodes.map((each) => +(each === id)) });
   const requesters = nodes.filter((_, index) => requests[index] > 0);
   const workloads = load === 'heavy' ? [heavy] : sample(requesters).map(alone);
@@ -120,7 +138,10 @@ function measureAt(
   return {
     algorithm: algorithm.name,
     family: familyOf(algorithm).name,
-    nodes: nodes.length,
+    nodes: (roles?.[growingRole(algorithm)!] ?? nodes).length,
+    ...(roles && {
+      roles: Object.fromEntries(Object.entries(roles).map(([role, ids]) => [role, ids.length])),
+    }),
     load,
     outcome,
     ...comparedMetrics(algorithm, runs),

@@ -1,5 +1,5 @@
 import { FamilyMeters, type FamilyMetrics } from '../../core/families/metrics.js';
-import type { Step, World } from '../../core/index.js';
+import { familyOf, type Algorithm, type Family, type Step, type World } from '../../core/index.js';
 
 /** A measure is null where the run has nothing to measure. Times are virtual. */
 export interface Metrics extends FamilyMetrics {
@@ -9,10 +9,14 @@ export interface Metrics extends FamilyMetrics {
 
 /** Works out the metrics step by step, so a run need not keep its trace. */
 export class MetricsCollector {
-  private readonly families = new FamilyMeters();
+  private readonly families: FamilyMeters;
   private readonly byType = new Map<string, number>();
   private total = 0;
   private lost = 0;
+
+  constructor(family?: Family) {
+    this.families = new FamilyMeters(family);
+  }
 
   stepped(step: Step): void {
     this.families.stepped(step, this.total);
@@ -34,9 +38,9 @@ export class MetricsCollector {
   }
 }
 
-/** The metrics of a trace's steps, or of its first few. */
-export function measure(steps: Iterable<Step>): Metrics {
-  const collector = new MetricsCollector();
+/** The metrics of a trace's steps, or of its first few. Its family's `answers` need the algorithm. */
+export function measure(steps: Iterable<Step>, algorithm?: Algorithm): Metrics {
+  const collector = new MetricsCollector(algorithm && familyOf(algorithm));
   for (const step of steps) collector.stepped(step);
   return collector.metrics();
 }

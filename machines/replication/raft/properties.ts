@@ -1,0 +1,171 @@
+/** The five safety properties of the paper's figure 3, and the monitors that they read. */
+import {
+  processName,
+  type Id,
+  type Monitor,
+  type ProcessView,
+  type Property,
+  type World,
+} from '../../../packages/core/index.js';
+import { termAt, type Entry } from './log.js';
+import type { RaftContext, RaftOutput } from './messages.js';
+
+type Output<Type> = Extract<RaftOutput, { type: Type }> & { node: Id };
+
+/** Who has led in a term, and where its log has been seen to end. */
+type Leadership = { leaders: Id[]; lastIndex: number; lastTerm: number; rewrote?: true };
+
+/** What was first applied at each index, with the term of the server that applied it. */
+type Applied = { entries: { entry: Entry; inTerm: number }[]; conflict?: string };
+
+export type RaftMonitors = { terms: Record<number, Leadership>; applied: Applied };
+
+const nameOf = ({ term, origin, serial }: Entry): string =>
+  serial === 0
+    ? `the empty entry of term ${term}`
+    : `${processName(origin)}'s command ${serial} of term ${term}`;
+
+const isSame = (a: Entry, b: Entry): boolean =>
+  a.term === b.term && a.origin === b.origin && a.serial === b.serial;
+
+export const monitors: { [Name in keyof RaftMonitors]: Monitor<RaftMonitors[Name]> } = {
+  terms: {
+    initial: {},
+    on: {
+      elected(terms, { node, term, lastIndex, lastTerm }: Output<'elected'>) {
+        const leaders = [...(terms[term]?.leaders ?? []), node];
+        return { ...terms, [term]: { leaders, lastIndex, lastTerm } };
+      },
+      appended(terms, { term, index }: Output<'appended'>) {
+        const rewrote = index <= terms[term].lastIndex && { rewrote: true as const };
+        return {
+          ...terms,
+          [term]: { ...terms[term], lastIndex: index, lastTerm: term, ...rewrote },
+        };
+      },
+    },
+  },
+  applied: {
+    initial: { entries: [] },
+    on: {
+      applied(state, { node, term, index, entry }: Output<'applied'>) {
+        const first = state.entries[index - 1];
+        if (!first) return { ...state, entries: [...state.entries, { entry, inTerm: term }] };
+        if (isSame(first.entry, entry)) return state;
+        const conflict = `${processName(node)} applies ${nameOf(entry)} at index ${index}, where ${nameOf(first.entry)} was applied.`;
+        return { ...state, conflict };
+      },
+    },
+  },
+};
+
+type RaftWorld = World<RaftContext, RaftMonitors>;
+
+const leadersIn = ({ processes }: RaftWorld): ProcessView<RaftContext>[] =>
+  processes.filter(({ tags }) => tags.has('leader'));
+
+function twoLeaders({ monitors }: RaftWorld): string | undefined {
+  const [term, { leaders = [] } = {}] =
+    Object.entries(monitors.terms).find(([, { leaders }]) => leaders.length > 1) ?? [];
+  return term && `${leaders.map(processName).join(' and ')} were both elected in term ${term}.`;
+}
+
+function rewrittenLog(world: RaftWorld): string | undefined {
+  const culprit = leadersIn(world).find(({ context: { term, log } }) => {
+    const { lastIndex, lastTerm, rewrote } = world.monitors.terms[term];
+    return rewrote || log.length < lastIndex || termAt(log, lastIndex) !== lastTerm;
+  });
+  return culprit && `${processName(culprit.id)} has lost entries of its log while it leads.`;
+}
+
+function unmatchedLogs({ processes }: RaftWorld): string | undefined {
+  let others = processes;
+  while (others.length > 1) {
+    const [{ id, context }, ...rest] = others;
+    const { log } = context;
+    // A log that is a prefix of this one needs no further comparison.
+    others = [];
+    for (const other of rest) {
+      const theirs = other.context.log;
+      const shared = Math.min(log.length, theirs.length);
+      let equal = 0;
+      while (equal < shared && isSame(log[equal], theirs[equal])) equal++;
+      if (equal < theirs.length) others = [...others, other];
+      for (let at = equal; at < shared; at++) {
+        if (log[at].term !== theirs[at].term) continue;
+        const names = `${processName(id)} and ${processName(other.id)}`;
+        return `${names} both have an entry of term ${log[at].term} at index ${at + 1}, but differ at index ${equal + 1}.`;
+      }
+    }
+  }
+  return undefined;
+}
+
+function missingEntry(world: RaftWorld): string | undefined {
+  const { entries } = world.monitors.applied;
+  for (const { id, context } of leadersIn(world)) {
+    const { log, term } = context;
+    const at = entries.findIndex(
+      ({ entry, inTerm }, at) => inTerm <= term && !(log[at] && isSame(log[at], entry)),
+    );
+    if (at < 0) continue;
+    const { entry, inTerm } = entries[at];
+    return `${processName(id)} leads term ${term} without ${nameOf(entry)}, which was committed at index ${at + 1} in term ${inTerm}.`;
+  }
+  return undefined;
+}
+
+function invariant(
+  name: string,
+  description: string,
+  violationIn: (world: RaftWorld) => string | undefined,
+): Property<RaftContext, RaftMonitors> {
+  return {
+    name,
+    description,
+    always: (world) => violationIn(world) === undefined,
+    explain: (world) => violationIn(world)!,
+  };
+}
+
+export const properties: Property<RaftContext, RaftMonitors>[] = [
+  invariant('election-safety', 'At most one leader is elected in a term.', twoLeaders),
+  invariant(
+    'leader-append-only',
+    'A leader never overwrites or deletes entries of its log.',
+    rewrittenLog,
+  ),
+  invariant(
+    'log-matching',
+    'Two logs that have the same term at an index are equal up to that index.',
+    unmatchedLogs,
+  ),
+  invariant(
+    'leader-completeness',
+    'An entry that is committed in a term is in the log of every later leader.',
+    missingEntry,
+  ),
+  invariant(
+    'state-machine-safety',
+    'No two servers apply different entries at one index.',
+    ({ monitors }) => monitors.applied.conflict,
+  ),
+  {
+    name: 'every-command-applied',
+    description:
+      'In the end every live server follows a leader, and has applied its own commands and all that others have.',
+    eventually: ({ processes, monitors }) =>
+      processes.every(
+        ({ id, context: { leader, pending, commit, log } }) =>
+          pending.length === 0 &&
+          (leader !== id || commit === log.length) &&
+          commit === monitors.applied.entries.length &&
+          processes.some(({ id, tags }) => id === leader && tags.has('leader')),
+      ),
+  },
+  {
+    name: 'someone-commits',
+    description: 'Some server applies an entry.',
+    sometimes: { atLeast: 1, of: ({ context }) => context.commit > 0 },
+  },
+];
