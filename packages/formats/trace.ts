@@ -53,16 +53,19 @@ export const stepSchema = z.discriminatedUnion('kind', [
 
 const envelopeSchema = z.looseObject({ format: z.literal(TRACE_FORMAT), version: id });
 
+const { nodes, ...settings } = scenarioSchema.shape;
+
 const traceSchema = z.strictObject({
   ...envelopeSchema.shape,
   algorithm: z.string(),
   family: z.string(),
-  // A trace states every setting, so that a change of defaults cannot change its meaning.
-  scenario: scenarioSchema
+  // A trace states every setting, so that a change of defaults cannot change its meaning. The keys
+  // are in the order in which they are written.
+  scenario: z
+    .strictObject({ nodes, roles: z.record(z.string(), z.array(id)), ...settings })
     .omit({ start: true })
     .required()
-    .partial({ property: true, partialSends: true })
-    .extend({ roles: z.record(z.string(), z.array(id)).optional() })
+    .partial({ property: true, partialSends: true, roles: true })
     .refine(
       ({ nodes, requests, delay }) =>
         Array.isArray(nodes) && Array.isArray(requests) && typeof delay === 'object',

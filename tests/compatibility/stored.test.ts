@@ -16,7 +16,11 @@ import { folderWith, quorate } from '../cli/quorate.js';
 import { A_WHILE, Cluster, hold, pass, useVirtualTime } from '../cluster/harness.js';
 
 /** Files whose seed now gives another run, each with the reason. They must still open. */
-const RUNS_DIFFERENTLY: Record<string, string> = {};
+const RUNS_DIFFERENTLY: Record<string, string> = {
+  'traces/maekawa-basic.json': 'The same steps, but the explanation says who holds each vote.',
+  'scenarios/maekawa-deadlock.yaml': 'The explanation says who holds each vote.',
+  'scenarios/maekawa-published-deadlock.yaml': 'The explanation says who holds each vote.',
+};
 
 const pathOf = (name: string) => fileURLToPath(new URL(`0.1.0/${name}`, import.meta.url));
 const read = (name: string) => readFileSync(pathOf(name), 'utf8');
