@@ -1,7 +1,7 @@
 /** A scenario as flags. The command line, the lab's settings and its links all use these. */
 import type { JsonObject } from '../core/contract.js';
 import type { Scenario } from '../core/scenario/scenario.js';
-import * as words from './words.js';
+import * as words from './value-parsers.js';
 
 /** The values of the scenario flags, already parsed. */
 export type ScenarioFlags = Omit<

@@ -2,7 +2,7 @@
 import type { Json } from '../core/contract.js';
 import { QuorateError } from '../core/errors.js';
 import type { Fault, MovePattern, ScheduledFault, Task } from '../core/scenario/scenario.js';
-import * as words from './words.js';
+import * as words from './value-parsers.js';
 
 const ARROW = '→';
 const PROCESS_FAULTS = ['crash', 'recover', 'restart', 'pause', 'resume'] as const;

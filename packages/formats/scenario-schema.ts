@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { QuorateError, suggest } from '../core/errors.js';
 import { FAULT_KINDS, type FaultBudgets } from '../core/scenario/scenario.js';
 import { parseMove, parseScheduledFault, parseTask } from './moves.js';
-import * as words from './words.js';
+import * as words from './value-parsers.js';
 
 /** Text, as the value that `parse` makes of it. */
 function typed<Value>(parse: (text: string) => Value): z.ZodType<Value, string> {

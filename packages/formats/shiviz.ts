@@ -7,7 +7,7 @@ import { Causality } from '../core/causality/causality.js';
 import { messageOf } from '../core/errors.js';
 import { checkLimit, errorAt, plainText } from './document.js';
 import { LIMITS } from './limits.js';
-import { BacktrackingError, Pattern, type Match } from './pattern.js';
+import { BacktrackingError, Pattern, type Match } from './bounded-regexp.js';
 import { diagramOfRecords, type LogRecord } from './shiviz-clocks.js';
 
 export interface LogOptions {

@@ -13,7 +13,7 @@ import { checkLimit, checkValue, type Path } from './document.js';
 import { readJson } from './json-text.js';
 import { LIMITS } from './limits.js';
 import { scenarioSchema } from './scenario-schema.js';
-import { isProcess, parseProcess } from './words.js';
+import { isProcess, parseProcess } from './value-parsers.js';
 
 type Refusal = (path: Path, message: string) => QuorateError;
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { check, type CheckResult } from '../../check/check.js';
 import { DEFAULT_LIMITS } from '../../check/limits.js';
-import { parseWhole, refuse } from '../../formats/words.js';
+import { parseWhole, refuse } from '../../formats/value-parsers.js';
 import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
 import { counted, formatNumber } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';

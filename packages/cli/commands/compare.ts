@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { loadCatalogue } from '../../../machines/catalogue.js';
 import { familyOf, QuorateError, SCENARIO_LIMITS, suggest } from '../../core/index.js';
 import type { Algorithm } from '../../core/index.js';
-import { itemsOf, parseWhole, refuse } from '../../formats/words.js';
+import { itemsOf, parseWhole, refuse } from '../../formats/value-parsers.js';
 import { comparisonSvg } from '../../render/plot.js';
 import { comparisonCsv } from '../../sim/analysis/compare-csv.js';
 import { compare, LOADS, type Comparison, type Load } from '../../sim/analysis/compare.js';

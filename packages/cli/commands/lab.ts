@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { catalogue } from '../../../machines/catalogue.js';
 import { QuorateError } from '../../core/errors.js';
-import { parseAddress } from '../../formats/words.js';
+import { parseAddress } from '../../formats/value-parsers.js';
 import { readText } from '../files.js';
 import { addServeFlags, exportFlag, flag, type ServeFlags } from '../input/flags.js';
 import { serveLab, type ServedFiles } from '../servers/lab-server.js';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { quorums, type QuorumChoice } from '../../../machines/mutex/quorums/quorums.js';
 import { processName, type Id } from '../../core/index.js';
-import { parseMembers } from '../../formats/words.js';
+import { parseMembers } from '../../formats/value-parsers.js';
 import { addScenarioFlags, jsonFlag, type ScenarioFlags } from '../input/flags.js';
 import { print, printJson, table, wrap } from '../output/output.js';
 

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { QuorateError, resolveScenario } from '../../core/index.js';
 import type { Observer } from '../../semantics/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
-import { parseAddress } from '../../formats/words.js';
+import { parseAddress } from '../../formats/value-parsers.js';
 import { Simulation, replay } from '../../sim/index.js';
 import { checkOutput, writeOutput } from '../files.js';
 import {

@@ -2,7 +2,7 @@
 import { Option, type Command } from 'commander';
 import { QuorateError } from '../../core/errors.js';
 import { FLAG_NAMES, SCENARIO_FLAGS, type ScenarioFlags } from '../../formats/flags.js';
-import * as words from '../../formats/words.js';
+import * as words from '../../formats/value-parsers.js';
 
 export { scenarioOf, type ScenarioFlags } from '../../formats/flags.js';
 

@@ -8,7 +8,7 @@ import {
 } from '../../core/causality/diagram.js';
 import { Causality } from '../../core/causality/causality.js';
 import { processName, Random } from '../../core/index.js';
-import { itemsOf } from '../../formats/words.js';
+import { itemsOf } from '../../formats/value-parsers.js';
 import type { Clock } from './source.js';
 
 const [PROCESSES, MESSAGES, LOCAL_EVENTS] = [3, 5, 2];

@@ -3,7 +3,7 @@
  * Files and moves made by hand go into `data`, deflated.
  */
 import { QuorateError } from '../../core/index.js';
-import { parseChoice, parseWhole } from '../../formats/words.js';
+import { parseChoice, parseWhole } from '../../formats/value-parsers.js';
 import { moveName } from '../../sim/index.js';
 import type { Branch } from './branch.js';
 import { hashOf } from './hash.js';

@@ -8,7 +8,7 @@ import type {
   RoleMembers,
   Scenario,
 } from '../../core/index.js';
-import { itemsOf } from '../../formats/words.js';
+import { itemsOf } from '../../formats/value-parsers.js';
 import type { Branch } from './branch.js';
 import { faultsText, scenarioWith, withFlags, type Flags, type Source } from './source.js';
 

@@ -1,7 +1,7 @@
 /** What the page shows, as the little that is needed to make it again. It is data, never code. */
 import { QuorateError, ScenarioError, suggest, type Scenario } from '../../core/index.js';
 import { FLAG_NAMES, SCENARIO_FLAGS, scenarioOf } from '../../formats/flags.js';
-import { parseBoolean } from '../../formats/words.js';
+import { parseBoolean } from '../../formats/value-parsers.js';
 import type { Choice } from './branch.js';
 import { hashOf } from './hash.js';
 
