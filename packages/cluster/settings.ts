@@ -80,7 +80,7 @@ export interface Settings extends NodeOptions {
  * The usual lease outlasts 5 s of blocking, a heartbeat and a few round trips of 500 ms. An algorithm
  * without leases loses nothing when it is late, and its timeouts follow from the shorter time.
  */
-const LEASE_MS = { min: 40, usual: 600, unleased: 600, max: 3_600_000 };
+const LEASE_MS = { min: 40, usual: 8000, unleased: 600, max: 3_600_000 };
 
 const SHARED_TYPES = {
   id: 'string',
