@@ -39,7 +39,7 @@ async function serving(args, work) {
 
 /** With an empty cache. The times count from the start of the navigation. */
 async function load(url) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const page = await browser.newPage({ viewport: { width: 1366, height: 650 } });
   await page.addInitScript(() => {
     const shown = (selector) =>
       new Promise((resolve) => {
@@ -106,6 +106,14 @@ async function measureTrace(name, steps) {
   });
 }
 
+async function measureCrowd(url, name, nodes, goal) {
+  const { page, usable } = await load(`${url}#algorithm=${name}&nodes=${nodes}`);
+  const times = await page.evaluate(redraws, { how: 'ArrowRight', count: SAMPLES });
+  report(`${name}, ${nodes} processes: open`, usable);
+  report(`${name}, ${nodes} processes: step`, median(times), goal);
+  await page.close();
+}
+
 try {
   await serving([], async (url) => {
     const loads = [];
@@ -115,6 +123,7 @@ try {
     }
     report('first page: usable', median(loads.map(({ usable }) => usable)), 1000);
     report('first page: with its statechart', median(loads.map(({ chart }) => chart)));
+    for (const name of ['ricart-agrawala', 'maekawa']) await measureCrowd(url, name, 100, 50);
   });
   await measureTrace('maekawa', LONG);
   await measureTrace('ricart-agrawala', LONG);

@@ -4,6 +4,7 @@ import { processName, type Id } from '../contract.js';
 import type { Algorithm } from '../algorithm/algorithm.js';
 import { displayOf } from '../algorithm/display-of.js';
 import type { Display } from '../algorithm/display.js';
+import { isChildEvent } from '../algorithm/outcomes.js';
 import { timerName } from '../algorithm/statechart.js';
 import type { Step, Trace } from '../trace/trace.js';
 
@@ -24,6 +25,9 @@ function describe(
   step: Step,
   arrival?: unknown,
 ): Pick<DiagramEvent, 'name' | 'caption'> | undefined {
+  if ('event' in step && isChildEvent(step.event)) {
+    return { name: `${step.event.actor} ${step.event.type.split('.').at(-1)}` };
+  }
   switch (step.kind) {
     case 'application':
       return { name: inSection(textOr(step.event.name, step.event.type), step.section) };

@@ -1,7 +1,7 @@
 /** The children of a process. One that is a machine has a chart of its own to choose. */
 import type { ReactNode } from 'react';
-import type { Child } from '../../semantics/actors/child.js';
-import { childName, childState } from '../model/children.js';
+import type { Child } from '../../semantics/index.js';
+import { childState } from '../model/children.js';
 
 interface Props {
   /** What the process's own machine is called. */
@@ -20,7 +20,7 @@ export const ActorTabs = ({ name, actors, shown, onChoose }: Props): ReactNode =
     {actors.map((child) => {
       const text = (
         <>
-          {childName(child, actors)} <small>{childState(child)}</small>
+          {child.address} <small>{childState(child)}</small>
         </>
       );
       return child.machine ? (

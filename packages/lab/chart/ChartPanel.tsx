@@ -11,10 +11,9 @@ import {
   transitionKey,
 } from '../../render/index.js';
 import type { ChartSvgOptions } from '../../render/index.js';
-import type { Child } from '../../semantics/actors/child.js';
+import type { Child } from '../../semantics/index.js';
 import { download, pngOf } from '../browser/download.js';
 import { currentTheme } from '../browser/theme.js';
-import { childName } from '../model/children.js';
 import type { SectionSnapshot } from '../model/process-snapshot.js';
 import { IconButton, Menu } from '../ui/controls.js';
 import { Panel } from '../ui/Panel.js';
@@ -145,6 +144,7 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
   const states = actor ? activeStates(machine.root, actor.state) : [machine.root];
   const latest = moved.filter(isOf(machine));
   const transitions = fresh ? latest : [];
+  const region = movedRegion(machine, latest);
   const taken = transitions.map(transitionKey);
   const active = states.map(({ id }) => id);
   const name = [algorithm.name, child?.name ?? branch.roleOf(focus)].filter(Boolean).join('-');
@@ -166,6 +166,7 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
         ))}
         {states
           .filter(({ type }) => type === 'atomic' || type === 'final')
+          .filter(({ path }) => !region || path[0] === region.key)
           .map(({ id, key, description }) => (
             <span key={id}>
               <strong>{key}</strong> {description}
@@ -180,7 +181,7 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
   return (
     <Panel
       name="chart"
-      title={`Statechart of ${child ? childName(child, children) : algorithm.standalone ? own.id : branch.nameOf(focus)}`}
+      title={`Statechart of ${child ? child.address : algorithm.standalone ? own.id : branch.nameOf(focus)}`}
       tools={tools}
       footer={footer}
     >
@@ -198,7 +199,7 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
       </ProcessTabs>
       <ChartFigure
         {...{ machine, states, taken }}
-        region={movedRegion(machine, latest)}
+        region={region}
         zoom={level === undefined ? undefined : ZOOMS[level]}
       />
     </Panel>

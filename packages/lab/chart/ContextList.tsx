@@ -1,5 +1,5 @@
-/** A process's context, and what its latest step changed. */
-import { useLayoutEffect, useRef, type ReactNode } from 'react';
+/** A process's context, and what its latest step changed. The style sheet puts the changes first. */
+import type { ReactNode } from 'react';
 import type { Json } from '../../core/index.js';
 import { truncate } from '../../render/text.js';
 import type { SectionSnapshot } from '../model/process-snapshot.js';
@@ -55,17 +55,8 @@ export function ContextList({
   fresh: boolean;
 }): ReactNode {
   const { context = {}, previous = context } = instance;
-  const list = useRef<HTMLDListElement>(null);
-  useLayoutEffect(() => {
-    const request = requestAnimationFrame(() => {
-      const footer = list.current!.parentElement!;
-      const last = [...footer.querySelectorAll<HTMLElement>('.changed')].at(-1);
-      footer.scrollTop = last ? last.offsetTop + last.offsetHeight + 6 - footer.clientHeight : 0;
-    });
-    return () => cancelAnimationFrame(request);
-  }, [context, fresh]);
   return (
-    <dl className="context" aria-label="Context" ref={list}>
+    <dl className="context" aria-label="Context">
       {Object.keys(context)
         .filter((key) => key !== 'id' && key !== 'members')
         .map((key) => {

@@ -1,6 +1,6 @@
 /** Chooses whose chart is shown, and in which section. */
 import { LocateFixed } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { useMemo, type ReactNode } from 'react';
 import { processName, type Id } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
 import type { SystemSnapshot } from '../model/timeline.js';
@@ -25,6 +25,15 @@ const TABS_MAX = 9;
 export function ProcessTabs(props: TabsProps & { children?: ReactNode }): ReactNode {
   const { branch, moment, section, focus, pinned, onFocus, onSection } = props;
   const { nodes, sections } = branch.trace.scenario;
+  const options = useMemo(
+    () =>
+      nodes.map((id) => (
+        <option key={id} value={id}>
+          {branch.nameOf(id)}
+        </option>
+      )),
+    [branch],
+  );
   return (
     <div className="process-tabs">
       {nodes.length > TABS_MAX ? (
@@ -33,11 +42,7 @@ export function ProcessTabs(props: TabsProps & { children?: ReactNode }): ReactN
           value={focus}
           onChange={({ target }) => onFocus(Number(target.value))}
         >
-          {nodes.map((id) => (
-            <option key={id} value={id}>
-              {branch.nameOf(id)}
-            </option>
-          ))}
+          {options}
         </select>
       ) : (
         nodes.length > 1 && (

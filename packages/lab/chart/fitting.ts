@@ -43,6 +43,7 @@ function foldingsOf(states: readonly AnyStateNode[], region?: AnyStateNode): Fol
     fold(states, states),
     fold(states, leaves),
     fold(moving, leaves),
+    { ...fold(moving, leaves), unlabelled: true },
     fold(states, []),
     fold(moving, []),
     fold(moving, leaves, true),

@@ -89,7 +89,7 @@ export function stepped(
     context: reaction?.snapshot.context,
     previous: before.context,
     children: reaction?.children,
-    previousChildren: before.children,
+    previousChildren: reaction?.childrenBefore,
     timers,
     step: index,
   });

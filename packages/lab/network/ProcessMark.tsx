@@ -24,6 +24,13 @@ export const Coin = (): ReactNode => (
   </g>
 );
 
+const looksAlike = (a: LabelProps, b: LabelProps): boolean =>
+  a.position === b.position &&
+  a.role === b.role &&
+  JSON.stringify(a.appearance) === JSON.stringify(b.appearance);
+
+const Label = memo(ProcessLabel, looksAlike);
+
 function Mark(props: Props): ReactNode {
   const { id, name, position, radius, room, appearance, className, isTabStop, onPick } = props;
   const { tone, marks, state, notes, hasTimer, queue, log } = appearance;
@@ -77,7 +84,7 @@ function Mark(props: Props): ReactNode {
           <path d="M0-3.5V0l2.5 1.5" />
         </g>
       )}
-      <ProcessLabel {...props} />
+      <Label {...{ position, radius, room, appearance }} role={props.role} />
     </g>
   );
 }
@@ -85,5 +92,5 @@ function Mark(props: Props): ReactNode {
 /** A step changes one process, and the others are left as they are. */
 export const ProcessMark = memo(
   Mark,
-  (a, b) => a.onPick === b.onPick && JSON.stringify(a) === JSON.stringify(b),
+  (a, b) => a.onPick === b.onPick && a.className === b.className && looksAlike(a, b),
 );

@@ -5,7 +5,7 @@ import { stateName, statesIn } from '../../core/index.js';
 import type { Display, Id, Mark, ProcessView } from '../../core/index.js';
 import { fieldsText } from '../../render/story.js';
 import type { Branch } from '../model/branch.js';
-import { childName, childState } from '../model/children.js';
+import { childState } from '../model/children.js';
 import type { SectionSnapshot, ProcessSnapshot } from '../model/process-snapshot.js';
 
 /** Each has a colour and a shape of its own. */
@@ -122,7 +122,7 @@ export function appearanceOf(
     ...otherSections,
     ...shown.map((key) => fieldsText({ [key]: view.context[key] })),
     ...(declared.notes ?? []),
-    ...children.map((child) => `${childName(child, children)}: ${childState(child)}`),
+    ...children.map((child) => `${child.address}: ${childState(child)}`),
   ];
   const marks = [...marksOf(process, display), ...(declared.marks ?? []).filter(isPresent)];
   return {

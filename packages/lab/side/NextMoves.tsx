@@ -2,6 +2,7 @@
 import type { ReactNode } from 'react';
 import { formatNumber } from '../../core/format-number.js';
 import { timerName, type Move, type ProcessMove } from '../../core/index.js';
+import { childEventText } from '../../render/actors-story.js';
 import { drawnText, messageText } from '../../render/story.js';
 import { moveName } from '../../sim/index.js';
 import type { Branch } from '../model/branch.js';
@@ -25,6 +26,8 @@ function wordsOf(
   if (move.kind === 'deliver') return ['receives', move.message.type, `from ${nameOf(move.from)}`];
   if (move.kind === 'timeout')
     return [move.early ? 'times out early' : 'times out', timerName(move.timer)];
+  const ofChild = childEventText(move.event, messageText);
+  if (ofChild) return [ofChild, ''];
   if (move.kind === 'application') return ['', messageText(move.event)];
   const { type, id, name } = move.event;
   if (type === 'drawn') return ['draws', drawnText(move.event, display), `for ${name}`];

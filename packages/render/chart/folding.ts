@@ -10,6 +10,8 @@ export interface Folding {
   open: readonly string[];
   /** The states whose rows are drawn, and whose arrows have labels. */
   detailed: readonly string[];
+  /** Leaves the labels off all arrows. */
+  unlabelled?: boolean;
   /** Leaves out the states that are not active. An arrow to one of them becomes a row. */
   activeOnly?: boolean;
 }
@@ -47,7 +49,13 @@ export function excerptOf(root: AnyStateNode, folding?: Folding): Excerpt {
     if (isWithin(source, target) || isWithin(target, source)) continue;
     const twin = arrows.find((arrow) => arrow.source === source && arrow.target === target);
     if (twin) twin.rows.push(...rows);
-    else arrows.push({ source, target, rows, isLabelled: [source, target].some(isDetailed) });
+    else
+      arrows.push({
+        source,
+        target,
+        rows,
+        isLabelled: !folding?.unlabelled && [source, target].some(isDetailed),
+      });
   }
   return {
     isActiveOnly: folding?.activeOnly ?? false,

@@ -115,7 +115,9 @@ function pack(regions: Drawing[], widthMax: number): Drawing {
     const spare = (width - widthOf(row)) / row.length;
     let x = 0;
     for (const region of row) {
-      Object.assign(region.states[0], { x: -spare / 2, height, width: region.width + spare });
+      Object.assign(region.states[0], { x: -spare / 2, width: region.width + spare });
+      // A folded region is a single line, and stays one.
+      if (region.states.length > 1) region.states[0].height = height;
       placeInside(packed, region, { x: x + spare / 2, y });
       x += region.width + spare + MARGIN;
     }
