@@ -60,7 +60,10 @@ export interface Settings extends NodeOptions {
   /** Under `join`, a mutex runs once per lock name. Under `deploy`, every chart runs once. */
   caller: 'join' | 'deploy';
   id: string;
-  /** A member's place in it, counted from 1, is its id in the statechart. */
+  /** The id under which it listens on the transport. */
+  address: string;
+  open: boolean;
+  /** A member's place in it, counted from 1, is its id in the statechart. Empty in an open group. */
   members: readonly string[];
   transport: Transport;
   leaseMs: number;
@@ -167,7 +170,7 @@ function resolve(caller: Settings['caller'], algorithm: Algorithm, given: Deploy
   });
   const durable = durableKeysOf(algorithm, machine, input);
   const resolved = { members, transport, leaseMs, machine, durable, leased, input, config };
-  return { ...given, caller, algorithm, ...resolved };
+  return { ...given, caller, algorithm, address: id, open: false, ...resolved };
 }
 
 export function resolveDeployment(algorithm: Algorithm, given: DeployOptions): Settings {

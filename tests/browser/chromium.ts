@@ -3,12 +3,15 @@ import { delimiter, join } from 'node:path';
 import { chromium, type Browser, type BrowserContextOptions } from 'playwright-core';
 
 /** The Chromium on the PATH, or the one that the variable CHROMIUM names. */
-export function launchChromium() {
+export function chromiumPath() {
   const onPath = (process.env.PATH ?? '').split(delimiter).map((dir) => join(dir, 'chromium'));
   const executablePath = process.env.CHROMIUM ?? onPath.find((path) => existsSync(path));
   if (!executablePath) throw new Error('Install chromium, or set CHROMIUM to its path.');
-  return chromium.launch({ executablePath, args: ['--disable-quic'] });
+  return executablePath;
 }
+
+export const launchChromium = () =>
+  chromium.launch({ executablePath: chromiumPath(), args: ['--disable-quic'] });
 
 /** A page that can reach only loopback. `problems` collects its errors and outside requests. */
 export async function loopbackPage(browser: Browser, options: BrowserContextOptions = {}) {

@@ -75,6 +75,54 @@ test('a node that hears the leader but is not heard does not say ready', async (
   expect(cluster.nodes.c.status.state).not.toBe('ready');
 });
 
+describe('two groups on one channel', () => {
+  const leading = ({ reigns }: Cluster) =>
+    reigns.filter(({ signal }) => !signal.aborted).map(({ id }) => id);
+
+  test.each([
+    ['overlapping', ['p0'], ['p0', 'p1', 'p2']],
+    ['disjoint', ['p0'], ['p1', 'p2']],
+  ])('with %s members both stand still, until one has gone', async (_, first, second) => {
+    const cluster = await Cluster.of(first);
+    const holder = hold(cluster.nodes.p0);
+    await pass(10);
+    for (const id of ['p1', 'p2']) await cluster.start(id, { members: second });
+    const waiter = hold(cluster.nodes.p1);
+    await pass(2 * A_WHILE);
+    expect([cluster.reigns.length, leading(cluster)]).toEqual([1, []]);
+    expect([holder.lock!.signal.aborted, waiter.lock]).toEqual([true, undefined]);
+    expect(statesOf(cluster)).toEqual(Array(3).fill('blocked'));
+    expect(cluster.nodes.p1.status.reason).toContain('"p0" is in another group on this channel');
+    cluster.crash('p0');
+    await pass(2 * A_WHILE);
+    expect([leading(cluster).length, waiter.lock?.name]).toEqual([1, 'x']);
+  });
+
+  test('a group of one does not lead for a moment before it has listened', async () => {
+    const cluster = await Cluster.of('abc', { through: delayed(() => LEASE / 20) });
+    const waiter = hold(await cluster.start('z', { members: ['z'] }));
+    await pass(A_WHILE);
+    expect([cluster.reigns.filter(({ id }) => id === 'z'), waiter.lock]).toEqual([[], undefined]);
+  });
+
+  test('a member of wire version 1 is found by its refusal', async () => {
+    const cluster = new Cluster([...'abc']);
+    const refusal = { quorate: 1, from: 'a', incarnation: '1', kind: 'refusal', terms: 'old' };
+    const old = await cluster.network.connect('a', {
+      receive(text) {
+        const { quorate, kind, from, heard } = JSON.parse(text as string);
+        if (quorate === 1 && kind === 'hello' && heard === '') {
+          old.send(from, JSON.stringify(refusal));
+        }
+      },
+      fail() {},
+    });
+    for (const id of 'bc') await cluster.start(id);
+    await pass(2 * A_WHILE);
+    expect([cluster.reigns, statesOf(cluster)]).toEqual([[], ['blocked', 'blocked']]);
+  });
+});
+
 test('a second node with the id of a group of one never leads', async () => {
   const cluster = await Cluster.of('a');
   const second = await cluster.start('a');

@@ -50,7 +50,7 @@ export class LockQueries {
       // A new number keeps the parts of two answers apart.
       this.open.delete(number);
       this.open.set(++this.lastQuery, { ...query, session, rows: [] });
-      runtime.post(runtime.leader!, { query: this.lastQuery });
+      runtime.post(runtime.leaderAddress!, { query: this.lastQuery });
     }
   }
 

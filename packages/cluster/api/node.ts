@@ -2,6 +2,7 @@ import { QuorateError, type JsonObject } from '../../core/index.js';
 import { LeadershipManager, type LeaderTask } from './leadership.js';
 import { LockManager } from './lock-manager.js';
 import type { LockCallback, LockOptions, Locks } from './locks.js';
+import { followPage } from './page-lifecycle.js';
 import { quote, reporter } from '../problems.js';
 import { Runtime } from '../runtime/runtime.js';
 import { resolveSettings, type JoinOptions, type Settings } from '../settings.js';
@@ -72,7 +73,20 @@ class ClusterNodeImpl implements ClusterNode {
   }
 
   async start(): Promise<void> {
-    await this.runtime.start(await loadStored(this.runtime.settings));
+    const { runtime } = this;
+    await runtime.start(await loadStored(runtime.settings));
+    const stopFollowing = followPage({
+      freeze: () => {
+        runtime.frozen = true;
+        this.leadership.resignNow();
+      },
+      resume: () => {
+        runtime.frozen = false;
+        runtime.catchUp();
+      },
+      close: () => this.leaveNow(),
+    });
+    void this.disconnected.then(stopFollowing);
   }
 
   get leader(): string | undefined {

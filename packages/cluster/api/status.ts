@@ -29,7 +29,7 @@ export const STARTING: Status = {
 
 export function statusOf(runtime: Runtime): Status {
   const { instances, mesh, suspended } = runtime;
-  const { members, leased } = runtime.settings;
+  const { members, leased, open } = runtime.settings;
   const { context, sharedSnapshot } = instances;
   const leader = suspended ? undefined : runtime.leader;
   const term = leased && leader !== undefined ? Number(context.term) : undefined;
@@ -42,15 +42,16 @@ export function statusOf(runtime: Runtime): Status {
     unreachable,
   });
   const present = members.filter((member) => !unreachable.includes(member));
-  const hasQuorum = leased ? isMajority(present, members) : sharedSnapshot || !unreachable.length;
-  const obstacle = runtime.obstacle(leader);
+  const hasQuorum =
+    open || (leased ? isMajority(present, members) : sharedSnapshot || !unreachable.length);
+  const obstacle = runtime.obstacle();
   if (!hasQuorum && leader === undefined && mesh.settled) {
     const needed = leased ? 'A majority of the members is needed' : 'Every member may be needed';
     const reason = `${needed}, and there is no word from ${unreachable.map(quote).join(', ')}.`;
     return status('no-quorum', obstacle ? `${reason} ${obstacle}` : reason);
   }
   if (obstacle) return status('blocked', obstacle);
-  if (leader !== undefined && leased && context.openSession === 0) {
+  if (leader !== undefined && leased && !open && context.openSession === 0) {
     return status('electing', `The leader is ${quote(leader)}, and has yet to answer this node.`);
   }
   if (leader !== undefined) return status('ready', `The leader is ${quote(leader)}.`);

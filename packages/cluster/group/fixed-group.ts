@@ -8,9 +8,10 @@ import {
   type JsonObject,
   type ProcessInput,
 } from '../../core/index.js';
+import type { Report } from '../problems.js';
 import type { Settings } from '../settings.js';
-import type { Mesh } from '../wire/mesh.js';
-import type { Group } from './group.js';
+import { FixedMesh } from '../wire/fixed-mesh.js';
+import type { Group, GroupListener } from './group.js';
 
 /** A mutex that starts differently after a restart is deciding whether to create the token. */
 function mayCreateToken({ algorithm, machine, input }: Settings): boolean {
@@ -24,13 +25,16 @@ function mayCreateToken({ algorithm, machine, input }: Settings): boolean {
 
 /** A group whose members are listed. They tell a node the time, and whether it has run before. */
 export class FixedGroup implements Group {
+  readonly mesh: FixedMesh;
   private readonly mayCreateToken: boolean;
   private admitted = false;
 
   constructor(
     private readonly settings: Settings,
-    private readonly mesh: Mesh,
+    listener: GroupListener,
+    report: Report,
   ) {
+    this.mesh = new FixedMesh(settings, listener, report);
     this.mayCreateToken = mayCreateToken(settings);
   }
 

@@ -10,11 +10,12 @@ import {
 import { durablePart } from '../../semantics/index.js';
 import { within } from '../deadline.js';
 import { FixedGroup } from '../group/fixed-group.js';
-import type { Group } from '../group/group.js';
+import type { Group, GroupListener } from '../group/group.js';
+import { OpenGroup } from '../group/open-group.js';
 import { NextTick } from '../next-tick.js';
 import { quote, type Problem, type Report } from '../problems.js';
 import type { Settings } from '../settings.js';
-import { Mesh } from '../wire/mesh.js';
+import type { Mesh } from '../wire/mesh.js';
 import { TICKS_PER_LEASE } from '../wire/ticks.js';
 import { inspection, type Inspection } from './inspection.js';
 import { Instances, type Section } from './instances.js';
@@ -79,23 +80,23 @@ export class Runtime {
       loop.changed.add(undefined);
       if (this.started) loop.queue.push(() => this.instances.detect(type, this.group.idOf(peer)));
     };
-    this.mesh = new Mesh(
-      settings,
-      {
-        packet: (from, packet) => loop.queue.push(() => this.deliver(from, packet)),
-        suspect: detect('suspect'),
-        trust: detect('trust'),
-        stopped: detect('stopped'),
-        updated: () => this.review(),
-        after: (delayMs, work) => this.after(delayMs, work),
-        // The duplicate may still vote for up to a tick after the last frame that we see from it.
-        duplicateSeenAtStartup: () =>
-          this.started && this.instances.restartStartupWait(leaseMs / TICKS_PER_LEASE),
-        evicted: () => this.fail('duplicate-id', `another node has the id ${quote(id)}`),
-      },
-      report,
-    );
-    this.group = new FixedGroup(settings, this.mesh);
+    const groupListener: GroupListener = {
+      run: (work) => loop.run(work, 'now'),
+      received: (message) =>
+        this.started && loop.queue.push(() => this.instances.dispatch(undefined, message)),
+      packet: (from, packet) => loop.queue.push(() => this.deliver(from, packet)),
+      suspect: detect('suspect'),
+      trust: detect('trust'),
+      stopped: detect('stopped'),
+      updated: () => this.review(),
+      after: (delayMs, work) => this.after(delayMs, work),
+      // The duplicate may still vote for up to a tick after the last frame that we see from it.
+      duplicateSeenAtStartup: () =>
+        this.started && this.instances.restartStartupWait(leaseMs / TICKS_PER_LEASE),
+      evicted: () => this.fail('duplicate-id', `another node has the id ${quote(id)}`),
+    };
+    this.group = new (settings.open ? OpenGroup : FixedGroup)(settings, groupListener, report);
+    this.mesh = this.group.mesh;
     this.inspection = inspection(settings, this.group, report);
     this.writer =
       storage &&
@@ -120,6 +121,12 @@ export class Runtime {
     return typeof leader === 'number' ? this.nameOf(leader) : undefined;
   }
 
+  /** Where `post` reaches that leader. In a fixed group, an address is a name. */
+  get leaderAddress(): string | undefined {
+    const { leader } = this.instances.context;
+    return typeof leader === 'number' ? this.group.addressOf(leader) : undefined;
+  }
+
   /** How long a save or a disconnection may take before it counts as stuck. */
   private get patienceMs(): number {
     return Math.max(PATIENCE_MS_MIN, this.mesh.roundTripMaxMs);
@@ -138,6 +145,12 @@ export class Runtime {
       // A grant waits for less if the answer to a frame's first packet leaves before the rest is read.
       if (!this.frozen) loop.runFirstAtOnce(() => mesh.receive(frame, to));
     });
+    try {
+      await this.group.open?.();
+    } catch (error) {
+      await mesh.endpoint.close();
+      throw error;
+    }
     loop.state = 'idle';
     loop.run(() => {
       mesh.start();
@@ -147,9 +160,13 @@ export class Runtime {
   }
 
   /** Why this node cannot be served though its peers are there, if it cannot. */
-  obstacle(leader: string | undefined): string | undefined {
+  obstacle(): string | undefined {
     if (this.writer?.stalled) return STORAGE_STALLED;
-    return this.mesh.otherGroups.conflict ?? this.mesh.badLinks.obstacle(leader);
+    return (
+      this.mesh.otherGroups.conflict ??
+      this.group.obstacle ??
+      this.mesh.badLinks.obstacle(this.leaderAddress)
+    );
   }
 
   /**
@@ -168,12 +185,12 @@ export class Runtime {
     );
   }
 
-  /** Sends a value to the `posted` of a member, in order with the messages of the locks. */
+  /** Sends a value to the `posted` of the node at an address, in order with the messages of the locks. */
   post(to: string, post: Json): void {
     const { loop, mesh, settings } = this;
     const packet = JSON.stringify({ post });
     const send = (): unknown =>
-      to === settings.id
+      to === settings.address
         ? loop.queue.push(() => this.deliver(to, JSON.parse(packet)))
         : mesh.send(to, packet, false);
     loop.run(() => this.whenStored(send), 'later');
@@ -209,9 +226,11 @@ export class Runtime {
     this.turn.stop();
     if (this.writer?.pending) await this.writer.close();
     this.flush();
-    await within(this.patienceMs, this.mesh.close(released), () =>
-      this.report({ kind: 'transport', message: 'The transport has not finished closing.' }),
-    );
+    this.mesh.sayGoodbye(released);
+    const stuck = (): void =>
+      this.report({ kind: 'transport', message: 'The transport has not finished closing.' });
+    if (this.group.close) await within(this.patienceMs, this.group.close(released), stuck);
+    await within(this.patienceMs, this.mesh.close(released), stuck);
   }
 
   private whenStored(work: () => void): void {
@@ -256,6 +275,7 @@ export class Runtime {
         requestWaking: () => void loop.queue.push(() => this.instances.wakeSome()),
         stepped: (section, event, reaction) => {
           loop.changed.add(section);
+          group.observe?.(reaction.snapshot.context);
           this.inspection?.(section, event, reaction);
           for (const output of reaction.outputs) this.listener.emitted?.(output);
         },
@@ -285,6 +305,7 @@ export class Runtime {
   }
 
   private send(to: Id, packet: Packet): void {
+    if (packet.message && this.group.intercept?.(to, packet.message)) return;
     if (this.clock > 0) packet.clock = this.clock;
     const text = JSON.stringify(packet);
     // Leases must not wait behind a flood of requests.

@@ -7,7 +7,7 @@ import { readFrames } from './local/framing.js';
 import { IDLE_MS, Outgoing, provesDeath } from './local/outgoing.js';
 import { defaultDirectory } from './registers/files.js';
 import { isRunning } from './registers/threads.js';
-import { EVERYONE, type Connection, type Inbox, type Transport } from './transport.js';
+import { FIXED_NODES, type Connection, type Inbox, type Transport } from './transport.js';
 
 export interface LocalOptions {
   /** Where the sockets and the register are kept. By default `/tmp/quorate-UID`. */
@@ -78,7 +78,7 @@ async function open(directory: Directory, id: string, inbox: Inbox): Promise<Con
   ];
   return {
     register: directory.register,
-    send: (to, frame) => outgoing.send(to, frame, to === id || to === EVERYONE),
+    send: (to, frame) => outgoing.send(to, frame, to === id || to === FIXED_NODES),
     watch: (watched, ended) => outgoing.watch(watched, ended),
     async close() {
       closed = true;

@@ -51,5 +51,6 @@ export interface Register {
 /** The longest frame, in UTF-16 code units. */
 export const FRAME_LENGTH_MAX = 256 * 1024;
 
-/** The id under which the nodes of a channel also listen, whatever their group. */
-export const EVERYONE = '*';
+/** Beside its own id, each node listens on one of these, by the kind of its group. */
+export const FIXED_NODES = '*';
+export const OPEN_NODES = '*open';

@@ -10,12 +10,12 @@ function roundUp(ms: number): number {
 }
 
 function troubleWith(peer: Peer, { leaseMs }: Settings, limitMs: number): string | undefined {
-  const { id, reachable, quality } = peer;
+  const { name, reachable, quality } = peer;
   if (!reachable) return undefined;
-  if (quality.oneWay) return `This node hears ${quote(id)}, but gets no answers from it.`;
+  if (quality.oneWay) return `This node hears ${quote(name)}, but gets no answers from it.`;
   if (quality.slowMs === undefined) return undefined;
   return (
-    `A round trip to ${quote(id)} takes ${quality.slowMs} ms, and a lease of ${leaseMs} ms allows ` +
+    `A round trip to ${quote(name)} takes ${quality.slowMs} ms, and a lease of ${leaseMs} ms allows ` +
     `${limitMs} ms. Raise "leaseMs" on every member to ` +
     `${roundUp((1.5 * quality.slowMs * leaseMs) / limitMs)} or more.`
   );
@@ -37,7 +37,11 @@ export class BadLinks {
     if (message === undefined) return void this.reasons.delete(peer.id);
     if (this.reasons.has(peer.id)) return;
     this.reasons.set(peer.id, message);
-    this.report({ kind: 'slow-link', peer: peer.id, message });
+    this.report({ kind: 'slow-link', peer: peer.name, message });
+  }
+
+  forget({ id }: Peer): void {
+    this.reasons.delete(id);
   }
 
   /** A follower needs a good link to its leader, and an election needs a majority of them. */
@@ -45,6 +49,7 @@ export class BadLinks {
     const { reasons, peers, settings } = this;
     if (!settings.leased || reasons.size === 0) return undefined;
     if (leader !== undefined) return reasons.get(leader);
+    if (settings.open) return undefined;
     const good = settings.members.filter(
       (id) => peers.get(id)?.reachable !== false && !reasons.has(id),
     );

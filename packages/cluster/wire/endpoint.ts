@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/index.js';
 import type { Report } from '../problems.js';
-import { EVERYONE, type Connection, type Inbox, type Transport } from '../transports/transport.js';
+import type { Connection, Inbox, Register, Transport } from '../transports/transport.js';
 import { WIRE_VERSION, type Body } from './frame.js';
 
 /** A node's connections to its transport. Sending never throws: errors are reported. */
@@ -14,6 +14,7 @@ export class Endpoint {
 
   constructor(
     readonly id: string,
+    private readonly sharedId: string,
     private readonly name: string,
     private readonly report: Report,
   ) {
@@ -23,14 +24,23 @@ export class Endpoint {
     this.header = JSON.stringify({ quorate: WIRE_VERSION, from: id, incarnation }).slice(0, -1);
   }
 
+  get register(): Register | undefined {
+    return this.own?.register;
+  }
+
+  get canWatch(): boolean {
+    return this.own?.watch !== undefined;
+  }
+
   async open(transport: Transport, receive: (frame: unknown, to: string) => void): Promise<void> {
+    const { sharedId } = this;
     const inboxOf = (to: string): Inbox => ({
       receive: (frame) => this.own && receive(frame, to),
       fail: (error) => this.fail(error),
     });
     try {
-      if (this.id !== EVERYONE)
-        this.shared = await transport.connect(EVERYONE, inboxOf(EVERYONE), this.name);
+      if (this.id !== sharedId)
+        this.shared = await transport.connect(sharedId, inboxOf(sharedId), this.name);
       this.inbox = inboxOf(this.id);
       this.own = await transport.connect(this.id, this.inbox, this.name);
     } catch (error) {
@@ -56,17 +66,34 @@ export class Endpoint {
     }
   }
 
-  /** If the transport knows for certain that a peer has ended, that counts as its goodbye. */
-  watch(from: string, incarnation: string): (() => void) | undefined {
-    const bye = { quorate: WIRE_VERSION, from, incarnation, kind: 'bye', released: true };
-    return this.own?.watch?.(from, () => this.inbox?.receive(JSON.stringify(bye)));
+  /** Does nothing on a transport that cannot tell for certain that a node has ended. */
+  whenEnded(id: string, ended: () => void): (() => void) | undefined {
+    return this.own?.watch?.(id, ended);
   }
 
-  async close(): Promise<void> {
-    const connections = [this.own, this.shared];
+  /** Takes the certain end of a peer for its goodbye. */
+  watch(from: string, incarnation: string): (() => void) | undefined {
+    const bye = { quorate: WIRE_VERSION, from, incarnation, kind: 'bye', released: true };
+    return this.whenEnded(from, () => this.inbox?.receive(JSON.stringify(bye)));
+  }
+
+  /**
+   * Peers that watch this node take a closed connection for the end of all its callbacks. So while
+   * one may still run, the connection stays open, and silent, for `lingerMs`.
+   */
+  async close(lingerMs = 0): Promise<void> {
+    const { own, shared, canWatch } = this;
     this.own = this.shared = undefined;
-    const closing = connections.map(async (connection) => connection?.close());
-    await Promise.all(closing.map((each) => each.catch((error: unknown) => this.fail(error))));
+    const close = async (connection: Connection | undefined): Promise<void> => {
+      try {
+        await connection?.close();
+      } catch (error) {
+        this.fail(error);
+      }
+    };
+    const lingers = canWatch && lingerMs > 0;
+    if (lingers) setTimeout(close, lingerMs, own);
+    await Promise.all([lingers || close(own), close(shared)]);
   }
 
   private fail(cause: unknown): void {

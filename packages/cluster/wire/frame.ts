@@ -1,4 +1,5 @@
 /** What nodes say to each other: one JSON object per frame. */
+import { ID_LENGTH_MAX } from '../members.js';
 import { FRAME_LENGTH_MAX } from '../transports/transport.js';
 
 export const WIRE_VERSION = 2;
@@ -32,6 +33,8 @@ export interface Hello extends LinkHeader {
   kind: 'hello';
   /** What all members must agree on. */
   config: string;
+  /** What the application calls the sender. */
+  name: string;
   /** The sender has run for a whole lease, and a peer listens to it. */
   established: boolean;
   /** The sender is leaving, so a new node may take its id. */
@@ -73,8 +76,12 @@ export interface Announcement {
   leaseMs: number | undefined;
 }
 
-export type Body = Data | Hello | Ping | Pong | Bye;
-export type Frame = Header & (Body | Announcement);
+/** In an open group: the text of the register, and a request for the last one that was seen. */
+type RecordBody = { kind: 'record'; text: string } | { kind: 'query' };
+
+export type Body = Data | Hello | Ping | Pong | Bye | RecordBody;
+export type MemberFrame = Header & Body;
+export type Frame = MemberFrame | (Header & Announcement);
 
 export const isCount = (value: unknown): value is number =>
   Number.isSafeInteger(value) && (value as number) >= 0;
@@ -128,8 +135,10 @@ function hasBody(body: Body): boolean {
       return isCount(body.sentAt);
     case 'pong':
       return isCount(body.sentAt) && isCount(body.wallClock);
+    case 'record':
+      return typeof body.text === 'string';
     default:
-      return body.kind === 'bye';
+      return body.kind === 'bye' || body.kind === 'query';
   }
 }
 
@@ -147,6 +156,7 @@ export function readFrame(text: unknown): Frame | string {
   const { from, incarnation } = frame;
   if (typeof from !== 'string' || typeof incarnation !== 'string') return 'lacks a field';
   if (incarnation === '' || incarnation.length > INCARNATION_LENGTH_MAX) return 'lacks a field';
+  if (from.length > ID_LENGTH_MAX) return 'has too long an id';
   if (frame.quorate !== WIRE_VERSION) return asAnnouncement(frame);
   return hasBody(frame) ? frame : 'lacks a field';
 }

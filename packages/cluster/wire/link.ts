@@ -50,6 +50,10 @@ export class Link {
   private quiet = true;
   private owesFrame = false;
 
+  get hasBacklog(): boolean {
+    return this.length > 0;
+  }
+
   /** Returns false if the backlog is full. */
   push(packet: string, urgent: boolean): boolean {
     const { waiting, unacknowledged } = this;

@@ -1,28 +1,21 @@
-import { isMajority } from '../../../machines/voting.js';
 import { QuorateError } from '../../core/index.js';
 import { quote, type Report } from '../problems.js';
-import { ID_LENGTH_MAX } from '../members.js';
 import type { Settings } from '../settings.js';
 import { BadLinks } from './bad-links.js';
-import { EVERYONE } from '../transports/transport.js';
-import { DuplicateIdDetector } from './duplicate-ids.js';
 import { Endpoint } from './endpoint.js';
 import {
   readFrame,
   writeAnnouncement,
   type Frame,
   type LinkHeader,
-  type Pong,
+  type MemberFrame,
   type Restarted,
 } from './frame.js';
 import { steadyNow } from './link-quality.js';
 import { PACKET_LENGTH_MAX } from './link.js';
 import { OtherGroups } from './other-groups.js';
-import { Peer, type LocalNode, type PeerListener } from './peer.js';
-import { TICKS_PER_LEASE } from './ticks.js';
-
-/** Three nodes with one id would otherwise answer each other without end. */
-const PROBE_ANSWERS_PER_TICK = 8;
+import type { LocalNode, Peer, PeerListener } from './peer.js';
+import { EXPIRY_TICKS, TICKS_PER_LEASE } from './ticks.js';
 
 /** On top of a round trip, for another node's event loop to get round to answering. */
 const ANSWER_GRACE_MS = 50;
@@ -31,48 +24,39 @@ export interface MeshListener extends PeerListener {
   /** What the mesh knows of the channel may have changed. */
   updated(): void;
   after(delayMs: number, work: () => void): void;
-  /** A frame from another node with this id arrived during this node's first lease. */
-  duplicateSeenAtStartup(): void;
-  /** Another node has this id, and this one must stop. */
-  evicted(): void;
 }
 
-/** A node's links to all its peers, and its view of who else is on the channel. */
-export class Mesh implements LocalNode {
-  readonly endpoint: Endpoint;
+/** A node's links to its peers, and its view of who else is on the channel. */
+export abstract class Mesh implements LocalNode {
+  /** By address. */
   readonly peers = new Map<string, Peer>();
-  readonly duplicates: DuplicateIdDetector;
+  readonly endpoint: Endpoint;
   readonly otherGroups: OtherGroups;
   readonly badLinks: BadLinks;
   readonly roundTripMaxMs: number;
   readonly hasLeases: boolean;
   accepting = false;
   ticks = 0;
-  /** What the peers have said of this node. */
-  restarted: Restarted = 'no';
   /** Other groups, and other nodes with this id, have had time to answer. */
   hasListened = false;
   /** Something has been queued since the last `flush`. */
   hasUnsent = false;
+  protected leaving = false;
   /** Until the first echo. */
   private startedAt: number | undefined;
-  private announcedQuorum = false;
-  private leaving = false;
-  private probeAnswers = 0;
 
+  /** `sharedAddress` is where this node listens beside all others of its kind. */
   constructor(
-    private readonly settings: Settings,
+    protected readonly settings: Settings,
     readonly listener: MeshListener,
     readonly report: Report,
+    sharedAddress: string,
   ) {
-    const { id, members, input, leased } = settings;
-    this.roundTripMaxMs = 2 * input.maxDelay! + 1;
-    this.hasLeases = leased;
-    this.endpoint = new Endpoint(id, id, report);
-    this.duplicates = new DuplicateIdDetector(this.endpoint.incarnation);
-    this.badLinks = new BadLinks(settings, this.peers, this.roundTripMaxMs, report);
+    this.roundTripMaxMs = 2 * settings.input.maxDelay! + 1;
+    this.hasLeases = settings.leased;
+    this.endpoint = new Endpoint(settings.address, sharedAddress, settings.id, report);
     this.otherGroups = new OtherGroups(settings, report);
-    for (const peer of members) if (peer !== id) this.peers.set(peer, new Peer(peer, this));
+    this.badLinks = new BadLinks(settings, this.peers, this.roundTripMaxMs, report);
   }
 
   /** The node has run for a lease, which is long enough to have met everyone who is there. */
@@ -80,26 +64,25 @@ export class Mesh implements LocalNode {
     return this.ticks >= TICKS_PER_LEASE;
   }
 
-  private get established(): boolean {
-    return this.settled && this.unreachable().length < this.peers.size;
-  }
+  /** This node's group could lead or grant. */
+  protected abstract get hasQuorum(): boolean;
+  protected abstract get established(): boolean;
 
-  /** An algorithm without leases may act on its own. */
-  private get hasQuorum(): boolean {
-    const { members } = this.settings;
-    const present = members.filter((id) => this.peers.get(id)?.reachable ?? true);
-    return !this.hasLeases || isMajority(present, members);
-  }
-
-  unreachable(): string[] {
-    return [...this.peers.values()].filter(({ reachable }) => !reachable).map(({ id }) => id);
-  }
+  /** The members that should be heard and are not. */
+  abstract unreachable(): string[];
+  abstract hasRestarted(peer: Peer): Restarted;
+  abstract onPong(restarted: Restarted): void;
+  abstract watch(peer: string, incarnation: string): (() => void) | undefined;
+  /** The peer to which a packet for this address goes, unless it is gone for good. */
+  protected abstract peerAt(address: string): Peer | undefined;
+  protected abstract route(frame: MemberFrame, to: string): void;
+  protected abstract tickPeers(): void;
+  /** Tells the other groups that may be on the channel of this node. */
+  protected abstract announce(leaseMs?: number): void;
 
   start(): void {
     this.startedAt = steadyNow();
     this.announce();
-    for (const peer of this.peers.values()) peer.sendHello();
-    this.probeForDuplicate();
   }
 
   /** From now on, packets are delivered. Those that came earlier are asked for again. */
@@ -114,7 +97,7 @@ export class Mesh implements LocalNode {
       throw new QuorateError(`A message is longer than ${PACKET_LENGTH_MAX} characters.`);
     }
     this.hasUnsent = true;
-    this.peers.get(to)!.send(packet, urgent);
+    this.peerAt(to)?.send(packet, urgent);
   }
 
   flush(): void {
@@ -124,17 +107,9 @@ export class Mesh implements LocalNode {
 
   tick(): void {
     this.ticks++;
-    this.probeAnswers = 0;
     this.hasUnsent = true;
-    this.duplicates.tick();
     this.otherGroups.tick();
-    if (this.mustStop) return this.listener.evicted();
-    for (const peer of this.peers.values()) {
-      peer.tick();
-      this.badLinks.update(peer);
-    }
-    this.announce();
-    this.probeForDuplicate();
+    this.tickPeers();
     // A transport that echoes nothing must not hold a group of one up for ever.
     this.hasListened ||= this.settled;
     this.listener.updated();
@@ -145,90 +120,52 @@ export class Mesh implements LocalNode {
     if (typeof frame === 'string') {
       return this.report({ kind: 'malformed', message: `Ignored a frame that ${frame}.` });
     }
-    if (frame.kind === 'announcement') this.onAnnouncement(frame);
-    else if (to === this.settings.id) this.route(frame);
+    if (frame.incarnation === this.endpoint.incarnation) this.noteEcho();
+    else if (frame.kind === 'announcement') this.onAnnouncement(frame);
+    else this.route(frame, to);
     if (frame.kind !== 'data') this.listener.updated();
   }
 
   /** From now on a new node may have this id. It waits until this one has closed. */
   releaseId(): void {
     this.leaving = true;
-    this.probeForDuplicate();
   }
 
-  /** Sends its goodbyes at once. `released` says that no callback of the application still runs. */
+  /** `released` says that no callback of the application still runs. */
+  sayGoodbye(released: boolean): void {
+    for (const to of this.peers.keys()) this.endpoint.send(to, { kind: 'bye', released });
+    if (released) this.announce(0);
+  }
+
   close(released: boolean): Promise<void> {
-    for (const id of this.settings.members) this.endpoint.send(id, { kind: 'bye', released });
-    if (released) this.announceTo(EVERYONE, 0);
-    return this.endpoint.close();
+    const expiryMs = (EXPIRY_TICKS * this.settings.leaseMs) / TICKS_PER_LEASE;
+    return this.endpoint.close(released ? 0 : expiryMs);
   }
 
   sendHello(to: string, link: LinkHeader): void {
-    const { established, leaving, settings } = this;
-    const state = { config: settings.config, established, leaving, sentAt: steadyNow() };
+    const { established, leaving } = this;
+    const { config, id: name } = this.settings;
+    const state = { config, name, established, leaving, sentAt: steadyNow() };
     this.endpoint.send(to, { kind: 'hello', ...link, ...state });
   }
 
-  /**
-   * A restart matters only once messages have been exchanged. A node that has restarted itself
-   * cannot know whom it had met, so it cannot say no to anyone.
-   */
-  hasRestarted({ hasRestarted, hasSentPackets }: Peer): Restarted {
-    if (hasRestarted && hasSentPackets) return 'yes';
-    const afterTraffic = hasRestarted && [...this.peers.values()].some((p) => p.hasSentPackets);
-    return afterTraffic || this.restarted !== 'no' ? 'perhaps' : 'no';
-  }
-
-  onPong({ restarted }: Pong): void {
-    if (restarted === 'yes' || this.restarted === 'no') this.restarted = restarted;
-    this.noteEcho();
-  }
-
-  private get mustStop(): boolean {
-    return this.settled && !this.leaving && this.duplicates.losesTieBreak;
-  }
-
-  private route(frame: Exclude<Frame, { kind: 'announcement' }>): void {
-    if (frame.incarnation === this.endpoint.incarnation || !this.admits(frame)) return;
-    const peer = this.peers.get(frame.from);
-    if (!peer) return this.receiveFromDuplicate(frame);
-    const { reachable } = peer;
-    peer.receive(frame);
-    if (frame.kind !== 'data') this.badLinks.update(peer);
-    if (peer.reachable !== reachable && !this.announcedQuorum && this.hasQuorum) this.announce();
-  }
-
-  /** Turns away strangers and nodes that are set up differently, and tells them so. */
-  private admits(frame: Frame): boolean {
-    const { from: peer } = frame;
-    const isMember = peer === this.settings.id || this.peers.has(peer);
-    if (isMember && (frame.kind !== 'hello' || frame.config === this.settings.config)) return true;
-    if (!isMember) {
-      this.report({ kind: 'stranger', peer, message: `Refused ${quote(peer)}, who is no member.` });
-    }
-    if (frame.kind === 'hello' && peer.length <= ID_LENGTH_MAX) this.announceTo(peer);
-    return false;
-  }
-
-  private onAnnouncement(frame: Frame & { kind: 'announcement' }): void {
-    if (frame.incarnation === this.endpoint.incarnation) return this.noteEcho();
-    if (frame.config === this.settings.config) return;
-    if (this.otherGroups.onAnnouncement(frame)) this.announceTo(EVERYONE);
-  }
-
-  /** A member of an older version does not listen to `EVERYONE`, but it answers on its own id. */
-  private announce(): void {
-    this.announcedQuorum = this.hasQuorum;
-    for (const to of [EVERYONE, this.settings.id, ...this.unreachable()]) this.announceTo(to);
-  }
-
-  private announceTo(to: string, leaseMs = this.settings.leaseMs): void {
+  protected announceTo(to: string, leaseMs = this.settings.leaseMs): void {
     const { id: from, incarnation } = this.endpoint;
     const announcement = { config: this.settings.config, hasQuorum: this.hasQuorum, leaseMs };
     this.endpoint.sendText(to, writeAnnouncement({ from, incarnation }, announcement));
   }
 
-  private noteEcho(): void {
+  /** Turns away a node that is no member or is set up differently, and tells it so. */
+  protected refuse(frame: MemberFrame, isMember: boolean): void {
+    const { from: peer } = frame;
+    if (!isMember) {
+      this.report({ kind: 'stranger', peer, message: `Refused ${quote(peer)}, who is no member.` });
+    }
+    if (frame.kind === 'hello') this.announceTo(peer);
+  }
+
+  /** The first sign that the transport works shows how long to listen for others. */
+  protected noteEcho(): void {
     if (this.startedAt === undefined) return;
     this.listener.after(2 * (steadyNow() - this.startedAt) + ANSWER_GRACE_MS, () => {
       this.hasListened = true;
@@ -237,24 +174,8 @@ export class Mesh implements LocalNode {
     this.startedAt = undefined;
   }
 
-  private receiveFromDuplicate(frame: Frame): void {
-    const { duplicates } = this;
-    if (!this.settled) this.listener.duplicateSeenAtStartup();
-    if (frame.kind === 'bye') duplicates.onBye(frame.incarnation);
-    if (frame.kind !== 'hello') return;
-    const isNew = frame.incarnation !== duplicates.peerIncarnation;
-    const isAlive = duplicates.onHello(frame, this.established);
-    if (isNew && this.probeAnswers++ < PROBE_ANSWERS_PER_TICK) this.probeForDuplicate();
-    if (!isAlive || frame.leaving || this.leaving) return;
-    const { id: peer } = this.settings;
-    this.report({ kind: 'duplicate-id', peer, message: `Another node has the id ${quote(peer)}.` });
-    if (this.mustStop) this.listener.evicted();
-  }
-
-  private probeForDuplicate(): void {
-    this.sendHello(this.settings.id, {
-      peerIncarnation: this.duplicates.peerIncarnation,
-      epoch: 0,
-    });
+  private onAnnouncement(frame: Frame & { kind: 'announcement' }): void {
+    if (frame.config === this.settings.config) return;
+    if (this.otherGroups.onAnnouncement(frame)) this.announceTo(frame.from);
   }
 }

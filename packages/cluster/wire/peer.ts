@@ -32,20 +32,24 @@ export interface LocalNode {
   readonly accepting: boolean;
   sendHello(to: string, link: LinkHeader): void;
   hasRestarted(peer: Peer): Restarted;
-  onPong(pong: Pong): void;
+  onPong(restarted: Restarted): void;
+  /** Has the peer's certain end reported as its goodbye. Returns how to stop. */
+  watch(peer: string, incarnation: string): (() => void) | undefined;
 }
 
 /** One other node: the handshake with it, the link to it, and its failure detector. */
 export class Peer {
+  /** What the application calls it. */
+  name: string;
   quality: LinkQuality;
+  /** Since the last packet either way. Only an open group counts them. */
+  idleTicks = 0;
   /** An earlier incarnation of the peer has been heard. */
   hasRestarted = false;
   hasSentPackets = false;
   suspected = false;
   /** The one incarnation that is listened to, or empty. */
   private incarnation = '';
-  /** Rises whenever either side gives a link up. Both sides adopt the higher one. */
-  private epoch = 0;
   private link = new Link();
   /** Both sides are known to mean the same link. Only then do packets flow. */
   private open = false;
@@ -57,12 +61,19 @@ export class Peer {
   constructor(
     readonly id: string,
     private readonly node: LocalNode,
+    /** Rises whenever either side gives a link up. Both sides adopt the higher one. */
+    public epoch = 0,
   ) {
+    this.name = id;
     this.quality = new LinkQuality(node.roundTripMaxMs);
   }
 
   get reachable(): boolean {
     return this.open && !this.suspected;
+  }
+
+  get hasBacklog(): boolean {
+    return this.link.hasBacklog;
   }
 
   sendHello(): void {
@@ -71,6 +82,7 @@ export class Peer {
 
   /** Queues a packet until the next `flush`. */
   send(packet: string, urgent: boolean): void {
+    this.idleTicks = 0;
     if (this.link.push(packet, urgent)) return;
     this.reset('too many messages were waiting for it');
     this.link.push(packet, urgent);
@@ -108,6 +120,7 @@ export class Peer {
         if (!this.confirm(frame) || !this.node.accepting) return;
         for (const packet of this.link.accept(frame)) {
           this.hasSentPackets = true;
+          this.idleTicks = 0;
           this.node.listener.packet(this.id, packet);
         }
         return;
@@ -123,7 +136,7 @@ export class Peer {
     }
   }
 
-  private meet({ incarnation }: { incarnation: string }): void {
+  private meet({ incarnation, name }: Hello & { incarnation: string }): void {
     if (this.incarnation) {
       // While one incarnation speaks, another is a duplicate of its id, or a delayed old frame.
       if (!this.ended && this.silentTicks < TICKS_PER_LEASE) return;
@@ -131,9 +144,10 @@ export class Peer {
       this.hasRestarted = true;
     }
     this.incarnation = incarnation;
+    this.name = String(name);
     this.ended = false;
     this.stopWatching?.();
-    this.stopWatching = this.node.endpoint.watch(this.id, incarnation);
+    this.stopWatching = this.node.watch(this.id, incarnation);
     this.quality = new LinkQuality(this.node.roundTripMaxMs);
   }
 
@@ -176,7 +190,7 @@ export class Peer {
   private onPong(pong: Pong): void {
     if (pong.peerIncarnation !== this.node.endpoint.incarnation) return;
     if (this.quality.onPong(pong)) this.ping();
-    this.node.onPong(pong);
+    this.node.onPong(pong.restarted);
   }
 
   private onBye(released: boolean): void {
@@ -191,8 +205,8 @@ export class Peer {
   /** Ends the incarnation of a link. Without a reason, there is nothing to report. */
   private reset(reason?: string): void {
     if (reason && (this.open || !this.incarnation)) {
-      const message = `Messages to and from ${quote(this.id)} may be lost: ${reason}.`;
-      this.node.report({ kind: 'link-reset', peer: this.id, message });
+      const message = `Messages to and from ${quote(this.name)} may be lost: ${reason}.`;
+      this.node.report({ kind: 'link-reset', peer: this.name, message });
     }
     this.epoch++;
     this.link = new Link();

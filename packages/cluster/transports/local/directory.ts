@@ -97,10 +97,12 @@ export class Directory {
     const from = Math.floor(Math.random() * Math.max(0, folders.length - count + 1));
     return folders.slice(from, from + count).flatMap((each) => {
       const folder = `${this.ids}/${each}`;
-      return namesIn(folder).map((socketName) => ({
-        socketName,
-        remove: () => this.removeEntry(folder, socketName),
-      }));
+      return namesIn(folder)
+        .slice(0, count)
+        .map((socketName) => ({
+          socketName,
+          remove: () => this.removeEntry(folder, socketName),
+        }));
     });
   }
 
