@@ -19,7 +19,7 @@ import type { Mesh } from '../wire/mesh.js';
 import { TICKS_PER_LEASE } from '../wire/ticks.js';
 import { inspection, type Inspection } from './inspection.js';
 import { Instances, type Section } from './instances.js';
-import { isPacket, type Packet } from './packet.js';
+import { Router } from './router.js';
 import { StepLoop } from './step-loop.js';
 import { STORAGE_STALLED, StorageWriter } from './storage.js';
 
@@ -61,13 +61,11 @@ export class Runtime {
       sending === 'now' ? this.flush() : this.mesh.hasUnsent && this.turn.request(),
     failed: (error) => this.fail('failure', error),
   });
+  private readonly router: Router;
   private readonly writer: StorageWriter | undefined;
   private readonly inspection: Inspection | undefined;
   /** Present until the chart has started. `events` are those of the application meanwhile. */
   private startup: { stored?: JsonObject; events: (() => void)[] } | undefined = { events: [] };
-  /** A Lamport clock, for a chart without terms or tokens of its own. */
-  private clock = 0;
-  private clockFloor: number | undefined;
 
   constructor(
     readonly settings: Settings,
@@ -84,7 +82,7 @@ export class Runtime {
       run: (work) => loop.run(work, 'now'),
       received: (message) =>
         this.started && loop.queue.push(() => this.instances.dispatch(undefined, message)),
-      packet: (from, packet) => loop.queue.push(() => this.deliver(from, packet)),
+      packet: (from, packet) => this.enqueuePacket(from, packet),
       suspect: detect('suspect'),
       trust: detect('trust'),
       stopped: detect('stopped'),
@@ -97,6 +95,11 @@ export class Runtime {
     };
     this.group = new (settings.open ? OpenGroup : FixedGroup)(settings, groupListener, report);
     this.mesh = this.group.mesh;
+    this.router = new Router(settings, this.group, {
+      whenStored: (work) => this.whenStored(work),
+      posted: (from, value) => listener.posted?.(from, value),
+      report,
+    });
     this.inspection = inspection(settings, this.group, report);
     this.writer =
       storage &&
@@ -105,10 +108,6 @@ export class Runtime {
         stalled: () => report({ kind: 'storage', message: STORAGE_STALLED }),
         failed: (error) => this.fail('failure', error),
       });
-  }
-
-  get timers(): StepLoop['timers'] {
-    return this.loop.timers;
   }
 
   get started(): boolean {
@@ -178,7 +177,7 @@ export class Runtime {
     const leads = this.instances.context.leader === this.settings.input.id;
     this.loop.run(
       () => {
-        if (section !== undefined) this.announce(section);
+        if (section !== undefined) this.router.announce(this.instances, section);
         this.instances.dispatch(section, event);
       },
       leads || this.frozen ? 'now' : 'later',
@@ -191,7 +190,7 @@ export class Runtime {
     const packet = JSON.stringify({ post });
     const send = (): unknown =>
       to === settings.address
-        ? loop.queue.push(() => this.deliver(to, JSON.parse(packet)))
+        ? this.enqueuePacket(to, JSON.parse(packet))
         : mesh.send(to, packet, false);
     loop.run(() => this.whenStored(send), 'later');
   }
@@ -207,8 +206,7 @@ export class Runtime {
 
   /** A number above all that this node has given out or heard of. */
   stamp(): number {
-    this.clockFloor ??= this.group.now() * 1000;
-    return (this.clock = Math.max(this.clock, this.clockFloor) + 1);
+    return this.router.stamp();
   }
 
   /** Calls back outside the node's own work, once all that it has decided is stored. */
@@ -269,7 +267,7 @@ export class Runtime {
       { ...settings.input, ...learnt, stored },
       {
         timers: loop.timers,
-        send: (to, section, message) => this.send(to, { section, message }),
+        send: (to, section, message) => this.router.send(to, section, message),
         store: (value) => writer?.save(value),
         requestTurn: () => this.turn.request(),
         requestWaking: () => void loop.queue.push(() => this.instances.wakeSome()),
@@ -295,34 +293,8 @@ export class Runtime {
     for (const dispatch of events) dispatch();
   }
 
-  /** A chart that starts by itself, as a token ring does, must start everywhere for each name. */
-  private announce(section: string): void {
-    const { instances, settings } = this;
-    if (instances.snapshotOf(section) || !instances.hostOf(section)!.handles('ready')) return;
-    for (const id of settings.input.members) {
-      if (id !== settings.input.id) this.send(id, { section });
-    }
-  }
-
-  private send(to: Id, packet: Packet): void {
-    if (packet.message && this.group.intercept?.(to, packet.message)) return;
-    if (this.clock > 0) packet.clock = this.clock;
-    const text = JSON.stringify(packet);
-    // Leases must not wait behind a flood of requests.
-    const urgent = packet.section === undefined;
-    this.whenStored(() => this.mesh.send(this.group.addressOf(to), text, urgent));
-  }
-
-  private deliver(peer: string, packet: unknown): void {
-    if (!isPacket(packet, this.settings, this.instances)) {
-      const message = `Ignored a message from ${quote(peer)} that the algorithm does not have.`;
-      return this.report({ kind: 'malformed', peer, message });
-    }
-    const { section, message, clock = 0, post } = packet;
-    if (post !== undefined) return this.listener.posted?.(peer, post);
-    this.clock = Math.max(this.clock, clock);
-    if (!message) return void this.instances.open(section!);
-    this.instances.dispatch(section, Object.assign(message, { from: this.group.idOf(peer) }));
+  private enqueuePacket(from: string, packet: unknown): void {
+    this.loop.queue.push(() => this.router.deliver(this.instances, from, packet));
   }
 
   private fail(kind: Problem['kind'], cause: unknown): void {
