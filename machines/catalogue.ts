@@ -23,6 +23,7 @@ export const catalogue: Readonly<Record<string, () => Promise<Algorithm>>> = {
   'ping-pong': async () => (await import('./mutex/ping-pong.js')).pingPong,
   'raymond': async () => (await import('./mutex/raymond.js')).raymond,
   'elected-lock': async () => (await import('./mutex/elected-lock/elected-lock.js')).electedLock,
+  'register-lock': async () => (await import('./mutex/elected-lock/register-lock.js')).registerLock,
   // Election
   'ring-election': async () => (await import('./election/ring-election.js')).ringElection,
   'chang-roberts-plain': async () => (await import('./election/chang-roberts-plain.js')).changRobertsPlain,
@@ -35,6 +36,7 @@ export const catalogue: Readonly<Record<string, () => Promise<Algorithm>>> = {
   'bidding': async () => (await import('./election/bidding.js')).bidding,
   'bidding-commit-reveal': async () => (await import('./election/bidding-commit-reveal.js')).biddingCommitReveal,
   'majority-election': async () => (await import('./election/majority/majority-election.js')).majorityElection,
+  'register-election': async () => (await import('./election/register/register-election.js')).registerElection,
   // Stabilization and snapshots
   'k-state': async () => (await import('./stabilization/k-state.js')).kState,
   'chandy-lamport': async () => (await import('./snapshots/chandy-lamport.js')).chandyLamport,

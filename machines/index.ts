@@ -21,6 +21,7 @@ export {
 } from './mutex/quorums/quorums.js';
 export { raymond } from './mutex/raymond.js';
 export { electedLock } from './mutex/elected-lock/elected-lock.js';
+export { registerLock } from './mutex/elected-lock/register-lock.js';
 // Election
 export { ringElection } from './election/ring-election.js';
 export { changRobertsPlain } from './election/chang-roberts-plain.js';
@@ -33,6 +34,7 @@ export { bully } from './election/bully.js';
 export { bidding } from './election/bidding.js';
 export { biddingCommitReveal } from './election/bidding-commit-reveal.js';
 export { majorityElection } from './election/majority/majority-election.js';
+export { registerElection } from './election/register/register-election.js';
 // Stabilization and snapshots
 export { kState } from './stabilization/k-state.js';
 export { chandyLamport } from './snapshots/chandy-lamport.js';

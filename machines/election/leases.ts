@@ -100,7 +100,9 @@ export type LeaderEvent =
   /** The host knows for certain that this process has ended, and all its work with it. */
   | { type: 'stopped'; id: Id }
   /** A coordinator raises this for itself, at most once per heartbeat interval. */
-  | { type: 'ticked' };
+  | { type: 'ticked' }
+  /** A coordinator raises this if its successor will not wait for the locks that it holds. */
+  | { type: 'deposed' };
 
 export const leaderRules = protocol<{
   messages: never;

@@ -26,6 +26,8 @@ export interface Identity {
 export interface ProcessInput extends Identity {
   /** The process has lost its state. It must not mint a second token. */
   restarted?: boolean;
+  /** The group is open, so the process may send to ids that `members` does not list. */
+  open?: boolean;
   /** The longest that a message takes. Timeouts follow from it. */
   maxDelay?: number;
   /** The host's clock when the process started. The checker has no such clock and gives 0. */

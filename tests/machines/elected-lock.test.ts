@@ -89,6 +89,7 @@ describe('a client', () => {
 
   test.each<[string, number, (process: Process) => { type?: unknown }[]]>([
     ['the coordinator changes', 3, (process) => beat(process, 1, 3, 200)],
+    ['the next coordinator is in a later round', 3, (process) => beat(process, 5, 3, 200)],
     ['messages may have been lost', 1, (process) => process.give('suspect', { id: 1 })],
   ])('keeps the lock when %s, and renews only once that is known', (_, to, happen) => {
     const p2 = holder();

@@ -17,9 +17,14 @@ export type Waiter = Entry & { policy: Policy };
 export interface ArbiterContext {
   holders: Holder[];
   queue: Waiter[];
+  /** Whom a later coordinator is sure to wait for, beside this one. `null` is everyone. */
+  enrolled: Id[] | null;
 }
 
 type Context = LeaderContext & RegistryContext & ArbiterContext;
+
+const isEnrolled = ({ leader, enrolled }: Context, { id }: Entry): boolean =>
+  enrolled === null || id === leader || enrolled.includes(id);
 
 /**
  * The fewest tokens that a coordinator reserves at a time. Each election uses that many numbers
@@ -40,7 +45,8 @@ const mayGrant = (context: Context): boolean =>
   context.queue.length > 0 &&
   context.granting &&
   context.lastToken < context.secured &&
-  isLive(context, context.queue[0]);
+  isLive(context, context.queue[0]) &&
+  isEnrolled(context, context.queue[0]);
 
 function hasExpiredEntry(context: Context): boolean {
   const hasExpired = (entry: Entry): boolean => !isLive(context, entry);

@@ -153,6 +153,7 @@ export const clientRules = protocol<Types>()
           confirmed: false,
         };
         context.claims = sendNew(now, [...now.claims, claim], send);
+        if (!now.active) context.active = true;
       },
     },
   })

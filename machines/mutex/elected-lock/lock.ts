@@ -45,6 +45,7 @@ export const contextOn = <Election extends LeaderContext>(
   claims: [],
   holders: [],
   queue: [],
+  enrolled: null,
 });
 
 export const rules = protocol<{ messages: Message; context: Context; events: Event }>()
@@ -90,6 +91,8 @@ export const perSection = {
     'repeating',
     'sessions',
     'granting',
+    'active',
+    'enrolled',
     'highest',
     'secured',
   ],
@@ -100,8 +103,8 @@ export const repeatOption = {
   accepts: 'integer',
 } as const;
 
-const heldBy = ({ context }: ProcessView<Context>): Claim[] =>
-  context.claims.filter(({ status }) => status === 'held');
+const heldBy = ({ context, tags }: ProcessView<Context>): Claim[] =>
+  tags.has('held') ? context.claims.filter(({ status }) => status === 'held') : [];
 const holdersIn = (processes: readonly ProcessView<Context>[]): ProcessView<Context>[] =>
   processes.filter((process) => process.tags.has('held') && !process.paused && !process.crashed);
 
@@ -127,6 +130,7 @@ export const properties: Property<Context>[] = [
 
 export const display: Display<Context> = {
   legend: { badge: 'fencing token' },
+  requests: ['resign'],
   process({ id, context: { claims, holders, queue, term, leader } }) {
     const token = claims.find((claim) => claim.token > 0)?.token;
     const names = holders.map((holder) => processName(holder.id)).join(', ');

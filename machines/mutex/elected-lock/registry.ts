@@ -23,6 +23,8 @@ export interface RegistryContext {
   silence: Record<Id, number>;
   /** Who may hold a lock and has yet to report, or `null` if that is not known. */
   awaited: Id[] | null;
+  /** In an open group: those with a session and those awaited, for the election to write down. */
+  clients: Id[] | null;
   /** Every grant of an earlier coordinator is known, or over. */
   granting: boolean;
   lastToken: number;
@@ -33,15 +35,25 @@ export const registryContext = (): RegistryContext => ({
   sessions: {},
   silence: {},
   awaited: null,
+  clients: null,
   granting: false,
   lastToken: 0,
 });
 
 const idsIn = (table: Record<Id, number>): Id[] => Object.keys(table).map(Number);
 
-function forget(context: RegistryContext, id: Id): void {
+/** Who may hold a lock, or `null` if that is not known. */
+const clientsOf = ({ sessions, awaited }: RegistryContext): Id[] | null =>
+  awaited && [...new Set([...idsIn(sessions), ...awaited])].sort((a, b) => a - b);
+
+function listClients(context: RegistryContext & { fixed: boolean }): void {
+  if (!context.fixed) context.clients = clientsOf(context);
+}
+
+function forget(context: RegistryContext & { fixed: boolean }, id: Id): void {
   delete context.sessions[id];
   delete context.silence[id];
+  listClients(context);
 }
 
 export const registryRules = protocol<{
@@ -60,19 +72,21 @@ export const registryRules = protocol<{
         context.servedTerm = context.term;
         context.awaited = context.roster ?? (context.fixed ? [...context.members] : null);
         context.roster = null;
+        listClients(context);
       },
       startGranting({ context }) {
         context.awaited = [];
         context.granting = true;
         context.lastToken = context.term;
+        listClients(context);
       },
       countSilence({ context: { silence } }) {
         for (const id of idsIn(silence)) silence[id]++;
       },
-      handOver({ context: { servedTerm: term, sessions, awaited }, send }) {
-        if (awaited === null) return;
-        const ids = [...new Set([...idsIn(sessions), ...awaited])].sort((a, b) => a - b);
-        send(idsIn(sessions), { type: 'HANDOVER', term, ids });
+      handOver({ context, send }) {
+        // An open group's roster is in its register.
+        const ids = context.fixed && clientsOf(context);
+        if (ids) send(idsIn(context.sessions), { type: 'HANDOVER', term: context.servedTerm, ids });
       },
       dropAllSessions({ context }) {
         Object.assign(context, registryContext());
@@ -86,8 +100,10 @@ export const registryRules = protocol<{
     },
     actions: {
       confirm({ context, event: { from, session, renewal }, send }) {
+        const isNew = context.sessions[from] !== session;
         context.sessions[from] = session;
         context.silence[from] = 0;
+        if (isNew) listClients(context);
         if (context.awaited?.includes(from)) context.awaited = without(context.awaited, from);
         send(from, { type: 'RENEWED', session, renewal });
       },
@@ -101,8 +117,8 @@ export const registryRules = protocol<{
   .upon('stopped', {
     actions: {
       dropSession({ context, event }) {
-        forget(context, event.id);
         context.awaited &&= without(context.awaited, event.id);
+        forget(context, event.id);
       },
     },
   });

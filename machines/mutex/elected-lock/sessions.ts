@@ -6,6 +6,7 @@
  * The lease runs on while the coordinator changes. The process tells the new one what it holds, and
  * only then asks it to renew.
  */
+import { and, not } from '../../../packages/core/authoring/guards.js';
 import { protocol, without, type Id, type ProcessInput } from '../../../packages/core/index.js';
 import {
   counterFloor,
@@ -29,6 +30,8 @@ export const sessionMessages: SessionMessage[] = [
 export type SessionEvent =
   /** Give up everything within a lease. */
   | { type: 'leave' }
+  /** Open a session, though there is no request yet. */
+  | { type: 'attend' }
   /** The process raises these for itself. */
   | { type: 'renewed' }
   | { type: 'lapsed' };
@@ -36,6 +39,8 @@ export type SessionEvent =
 export interface SessionContext {
   /** Whether `members` lists everyone who can hold a lock. */
   fixed: boolean;
+  /** Whether the process wants a session. In an open group it has none until its first request. */
+  active: boolean;
   /** The number of the latest session, and the term that it belongs to, or 0 if it has ended. */
   session: number;
   sessionTerm: number;
@@ -68,6 +73,7 @@ export function sessionContext(
 ): SessionContext {
   return {
     fixed,
+    active: fixed,
     session: counterFloor(stored?.session, startedAt),
     sessionTerm: 0,
     renewal: 0,
@@ -94,6 +100,8 @@ export const sessionRules = protocol<{
   .define({
     guards: {
       termIsOver: ({ context }) => context.leader === null || context.term !== context.sessionTerm,
+      needsSession: ({ context: { id, leader, active } }) =>
+        leader !== null && (active || leader === id),
       isNewRound: ({ context }) => context.round > context.renewal,
       hasReportedAll: ({ context }) => context.allReported,
       isOnlyMember: ({ context }) => context.fixed && context.members.length === 1,
@@ -134,6 +142,9 @@ export const sessionRules = protocol<{
         context.grantor = context.roster = null;
         raise({ type: 'lapsed' });
       },
+      activate({ context }) {
+        context.active = true;
+      },
       noteLeft({ context }) {
         context.hasLeft = true;
       },
@@ -169,11 +180,12 @@ export const session = sessionRules.state({
   initial: 'closed',
   states: {
     closed: {
-      description: 'Knows no coordinator',
+      description: 'Knows no coordinator, or needs none',
+      on: { attend: { description: 'Wants a session', actions: 'activate' } },
       entry: 'closeSession',
       always: {
         description: 'Starts a new session',
-        guard: 'knowsCoordinator',
+        guard: 'needsSession',
         actions: 'numberSession',
         target: 'attached',
       },
@@ -190,10 +202,15 @@ export const session = sessionRules.state({
         },
         lapsed: { description: 'May have been given up', target: 'closed' },
       },
+      // XState tries a child's transitions before its parent's, so these must test the term too.
       states: {
         reporting: {
           description: 'Waits until the coordinator knows all that it holds',
-          always: { description: 'Has been heard', guard: 'hasReportedAll', target: 'asking' },
+          always: {
+            description: 'Has been heard',
+            guard: and(['hasReportedAll', not('termIsOver')]),
+            target: 'asking',
+          },
         },
         asking: {
           description: "Waits for the coordinator's answer",
@@ -210,7 +227,11 @@ export const session = sessionRules.state({
         },
         waiting: {
           description: 'Waits for the next heartbeat',
-          always: { description: 'Is due to renew', guard: 'isNewRound', target: 'asking' },
+          always: {
+            description: 'Is due to renew',
+            guard: and(['isNewRound', not('termIsOver')]),
+            target: 'asking',
+          },
         },
       },
     },
@@ -237,6 +258,7 @@ export const lease = sessionRules.state({
           actions: 'noteRoster',
         },
         stopped: { description: 'Learns who holds no lock', actions: 'shortenRoster' },
+        deposed: { description: 'Has lost the lead', actions: 'endLease', target: 'expired' },
       },
       after: {
         lease: [

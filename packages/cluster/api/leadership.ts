@@ -79,6 +79,8 @@ export class LeadershipManager {
     if (instances.sharedSnapshot?.hasTag('coordinator')) {
       term = settings.leased ? Number(instances.context.term) : (known ?? this.runtime.stamp());
     }
+    // The chart drains by itself when a node that is more willing to lead has turned up.
+    if (term === known && instances.context.drainBeats) this.drain('Another node is to lead.');
     if (term === known && suspended === this.suspended) return;
     this.suspended = suspended;
     if (term === known) this.abortTasks('Another group is on the same channel.');

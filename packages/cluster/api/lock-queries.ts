@@ -35,6 +35,7 @@ export class LockQueries {
   ) {}
 
   ask(): Promise<LocksSnapshot> {
+    this.runtime.dispatch(undefined, { type: 'attend' });
     this.runtime.turn.request();
     return new Promise((resolve, reject) => {
       this.open.set(++this.lastQuery, { resolve, reject, session: 0, rows: [] });

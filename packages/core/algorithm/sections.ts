@@ -11,6 +11,9 @@ export function partsOf(machine: AnyStateMachine, perSection: PerSection): Parts
     const regions = Object.entries(machine.config.states ?? {}).filter(
       ([name]) => perSection.regions.includes(name) === own,
     );
+    // A role with none of these regions, such as a register, has nothing to do per section.
+    if (regions.length === 0)
+      return createMachine({ id: machine.id, context: machine.config.context });
     const config = { ...machine.config, states: Object.fromEntries(regions) };
     return createMachine(config, machine.implementations);
   };

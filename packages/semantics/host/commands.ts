@@ -40,7 +40,7 @@ export class Commands {
   private send(to: Id, message: Message, { sends }: Draft): void {
     if (typeof message?.type !== 'string')
       throw new Error(`it sent a message without a type. ${HOW_TO_SEND}`);
-    if (!this.members.has(to)) {
+    if (!this.members.has(to) && !(this.input.open && Number.isSafeInteger(to))) {
       throw new Error(`it sent ${message.type} to ${JSON.stringify(to)}, who is not a member`);
     }
     const previous = sends.at(-1);

@@ -1,0 +1,138 @@
+/**
+ * The register: one small record with compare-and-set, which tells every node of each write.
+ *
+ * In a deployment the transport plays this role, with a Redis key or a file. This chart stands in
+ * for it when the election is simulated and checked.
+ */
+import {
+  processName,
+  protocol,
+  type Id,
+  type ProcessDisplay,
+} from '../../../packages/core/index.js';
+import { counterFloor, timingOf } from '../leases.js';
+
+export type LeaseRecord = {
+  /** Together these two tell each write from every other. An empty register has the term 0. */
+  term: number;
+  round: number;
+  /** The coordinator, or 0 if it has resigned. */
+  holder: Id;
+  /** Every later term must be above this. */
+  highest: number;
+  /** Who beside the holder may hold a lock, or `null` if that is not known. */
+  roster: Id[] | null;
+  /** The holder leads only until another node is willing to. */
+  reluctant: boolean;
+};
+
+export type RegisterMessage =
+  | { type: 'READ' }
+  | ({ type: 'SWAP'; afterTerm: number; afterRound: number } & LeaseRecord)
+  /**
+   * `floor` comes from the register's clock, and is above every number in use. `abandoned` says
+   * that nobody can still rely on the record: it is the very first, or long unwritten.
+   */
+  | ({ type: 'VALUE'; floor: number; abandoned: boolean } & LeaseRecord);
+
+export const EMPTY_RECORD: LeaseRecord = {
+  term: 0,
+  round: 0,
+  holder: 0,
+  highest: 0,
+  roster: null,
+  reluctant: false,
+};
+
+/** Longer than a coordinator's lease and a lock's lease from its last moment, on any clocks. */
+export const ABANDONED_AFTER_LEASES = 3;
+
+type Context = LeaseRecord & { floor: number; abandoned: boolean; lease: number };
+
+function valueOf(context: Context): RegisterMessage {
+  const { term, round, holder, highest, roster, reluctant, floor, abandoned } = context;
+  return { type: 'VALUE', term, round, holder, highest, roster, reluctant, floor, abandoned };
+}
+
+const rules = protocol<{
+  messages: RegisterMessage;
+  context: Context;
+  options: { lease?: number };
+}>()
+  .define({
+    delays: { abandonment: ({ context }) => ABANDONED_AFTER_LEASES * context.lease },
+    guards: { isAbandoned: ({ context }) => context.abandoned },
+    actions: {
+      abandon({ context }) {
+        context.abandoned = true;
+      },
+    },
+  })
+  .upon(['READ', 'SWAP'], {
+    actions: { answer: ({ context, event, send }) => send(event.from, valueOf(context)) },
+  })
+  .upon('SWAP', {
+    guards: {
+      isUnchanged: ({ context, event }) =>
+        event.afterTerm === context.term && event.afterRound === context.round,
+    },
+    actions: {
+      write({ context, event: { term, round, holder, highest, roster, reluctant }, broadcast }) {
+        Object.assign(context, { term, round, holder, highest, roster, reluctant });
+        context.abandoned = false;
+        broadcast(valueOf(context));
+      },
+    },
+  });
+
+const swap = [
+  {
+    description: 'Writes, and tells all',
+    guard: 'isUnchanged',
+    actions: 'write',
+    target: 'inUse',
+    reenter: true,
+  },
+  { description: 'Refuses, as the record has changed', actions: 'answer' },
+] as const;
+
+export const register = rules.createMachine({
+  id: 'register',
+  context({ stored, startedAt, restarted = false, maxDelay, lease }) {
+    // The checker has no clock, so there the stored number stands in for one.
+    const floor = counterFloor(stored?.highest, startedAt);
+    const timing = timingOf(0, maxDelay, lease);
+    // So that a write which was meant for the very first record fails after a restart.
+    const round = restarted ? 1 : 0;
+    return {
+      ...EMPTY_RECORD,
+      round,
+      highest: floor,
+      floor,
+      abandoned: !restarted,
+      lease: timing.lease,
+    };
+  },
+  initial: 'inUse',
+  on: { READ: { description: 'Tells the record', actions: 'answer' } },
+  states: {
+    inUse: {
+      description: 'May back a lease, even one that a restart made it forget',
+      on: { SWAP: swap },
+      always: { description: 'Has no past', guard: 'isAbandoned', target: 'unused' },
+      after: {
+        abandonment: {
+          description: 'Has long been unwritten',
+          actions: 'abandon',
+          target: 'unused',
+        },
+      },
+    },
+    unused: { description: 'Backs no lease', on: { SWAP: swap } },
+  },
+});
+
+export const describeRegister = ({ term, holder }: LeaseRecord): ProcessDisplay => ({
+  state: holder ? `held by ${processName(holder)}` : term ? 'vacant' : 'empty',
+  notes: [term > 0 && `term ${term}`],
+});

@@ -1,0 +1,67 @@
+/**
+ * The lock of `elected-lock`, with its coordinator chosen by `register-election`, for a group that
+ * nodes join and leave at will.
+ *
+ * No list of members says whom a new coordinator must hear from. So a coordinator writes each client
+ * into the register's roster before it grants that client anything, and its successor waits for those.
+ *
+ * Assumes    what `register-election` assumes
+ * Guarantees what `elected-lock` guarantees
+ * Costs      3 messages per entry, beside n+1 per heartbeat and 2 for each client
+ */
+import {
+  defineAlgorithm,
+  protocol,
+  type Display,
+  type Property,
+} from '../../../packages/core/index.js';
+import { refusingSnapshots, termsRise } from '../../election/leases.js';
+import { COUNTERS, election, electionOptions } from '../../election/register/register-election.js';
+import { describeRegister, register } from '../../election/register/register.js';
+import * as elections from '../../election/register/rules.js';
+import * as lock from './lock.js';
+
+const node = refusingSnapshots(
+  protocol<{
+    messages: elections.ElectionMessage | lock.Message;
+    context: elections.ElectionContext & lock.Context;
+    events: lock.Event;
+    options: elections.Options & lock.Options;
+  }>()
+    .include(elections.electionRules)
+    .include(lock.rules)
+    .createMachine({
+      id: 'register-lock',
+      context: (input) => lock.contextOn(elections.electionContext(input), input, 'open'),
+      type: 'parallel',
+      states: { election, ...lock.regions },
+    }),
+);
+
+const display = lock.display as Display<object>;
+
+export const registerLock = defineAlgorithm({
+  name: 'register-lock',
+  family: 'mutex',
+  roles: { node: { machine: node, count: 2 }, register: { machine: register, count: 1 } },
+  description: 'The elected lock for any number of nodes, on a register with compare-and-set.',
+  traits: ['permission', 'dynamic', 'lease'],
+  assumptions: ['the register is up', 'clocks drift by at most 5%'],
+  cost: '3',
+  delays: { entry: '2', synchronization: '2' },
+  options: { ...electionOptions, repeatEvery: lock.repeatOption },
+  durable: ['highest', 'session'],
+  properties: [termsRise, ...lock.properties] as Property<object>[],
+  display: {
+    ...display,
+    process: (process) =>
+      'holder' in process.context ? describeRegister(process.context) : display.process!(process),
+  },
+  endless: true,
+  punctual: true,
+  counters: [...COUNTERS, 'renewal'],
+  bounds: { round: 40 },
+  deadlines: ['lease', 'roundTrip'],
+  messages: [...elections.electionMessages, ...lock.messages],
+  perSection: lock.perSection,
+});

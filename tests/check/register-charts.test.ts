@@ -1,0 +1,86 @@
+/** The two charts behind an open group. */
+import { check, sweep, type Algorithm, type FaultBudgets } from 'quorate';
+import { registerElection, registerLock } from 'quorate/machines';
+
+const mutant = (algorithm: Algorithm, rules: object): Algorithm => {
+  const { node, register } = algorithm.roles!;
+  return {
+    ...algorithm,
+    roles: { node: { ...node, machine: node.machine.provide(rules) }, register },
+  };
+};
+
+describe('every schedule of two nodes and the register', () => {
+  const election = { nodes: { node: 2 }, punctual: true };
+
+  test.each<FaultBudgets>([{}, { crash: 1 }, { restart: 1 }, { loss: 1 }])(
+    'register-election holds under %j',
+    async (faults) => {
+      expect((await check(registerElection, { ...election, faults })).verdict).toBe('holds');
+    },
+  );
+
+  test('a promise shorter than the lease gives two leaders', async () => {
+    const hasty = mutant(registerElection, { delays: { promise: 40 } });
+    const { violation } = await check(hasty, {
+      ...election,
+      faults: { partition: 1 },
+      safety: true,
+    });
+    expect(violation?.property).toBe('one-leader');
+  });
+
+  test('so does trusting a register that has restarted empty', async () => {
+    const backsNoLease = ({ event }: { event: { holder: number } }) => event.holder === 0;
+    const trusting = mutant(registerElection, { guards: { backsNoLease } });
+    const { violation } = await check(trusting, {
+      ...election,
+      faults: { restart: 2 },
+      safety: true,
+    });
+    expect(violation?.property).toBe('one-leader');
+  });
+});
+
+describe('timed runs of four nodes whose clocks drift', () => {
+  const faults = {
+    ...{ loss: 4, duplicate: 2, reorder: true },
+    ...{ 'crash:node': 2, recover: 2, restart: 3, pause: 2, partition: 2, heal: 2 },
+  };
+  const calm = { nodes: { node: 4 }, drift: 0.05, runs: 10 };
+
+  test.each([
+    ['register-election', registerElection, { runs: 40 }],
+    ['register-election with reluctant nodes', registerElection, { options: { reluctant: 3 } }],
+    ['register-lock', registerLock, { requests: 2, hold: 100 }],
+    ['register-lock with two names', registerLock, { sections: ['a', 'b'], requests: 2, runs: 4 }],
+  ])('%s keeps its leases apart, and recovers', async (_, algorithm, more) => {
+    expect((await sweep(algorithm, { ...calm, faults, ...more })).verdict).toBe('holds');
+  });
+
+  // `holder` takes the lock, and P3 wants it.
+  const contended = (holder: number) => ({
+    ...calm,
+    requests: 0,
+    hold: 900,
+    script: [
+      { node: holder, event: 'acquire', at: 100 },
+      { node: 3, event: 'acquire', at: 200 },
+    ],
+    property: 'mutual-exclusion',
+  });
+
+  test('two hold the lock if a successor does not wait for the roster', async () => {
+    const { script, ...rest } = contended(2);
+    const resignations = [1, 3, 4].map((node) => ({ node, event: 'resign', at: 300 }));
+    const scenario = {
+      ...rest,
+      script: [...script.slice(0, 1), ...resignations, { ...script[1], at: 301 }],
+      schedule: [{ kind: 'partition' as const, nodes: [2], at: 295 }],
+      runs: 40,
+    };
+    const hasty = mutant(registerLock, { guards: { allHaveReported: () => true } });
+    expect((await sweep(registerLock, scenario)).verdict).not.toBe('violated');
+    expect((await sweep(hasty, scenario)).violation?.property).toBe('mutual-exclusion');
+  });
+});
