@@ -1,3 +1,25 @@
-/** The entry point `quorate/core`. */
-export * from './core/index.js';
-export * from './semantics/index.js';
+/** The entry point `quorate/core`: the parts from which to build a runtime or a tool of your own. */
+export {
+  assertAlgorithm,
+  Random,
+  rolesOf,
+  Setup,
+  stateName,
+  statesIn,
+  transitionsFrom,
+} from './core/index.js';
+export type { Operation } from './core/index.js';
+export { Host, Process, Program } from './semantics/index.js';
+export type {
+  ArmedTimer,
+  Child,
+  Draw,
+  Input,
+  LocalState,
+  ProcessDriver,
+  Reaction,
+  Relay,
+  Send,
+  Timer,
+  TimerChanges,
+} from './semantics/index.js';

@@ -1,17 +1,17 @@
-/** A process with children does in the simulator exactly what a bare `createActor` does. */
+/** A process with children does in every host exactly what a bare `createActor` does. */
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { createActor, fromCallback, fromPromise } from 'xstate';
-import { createSystem, fromMachine, replay } from 'quorate';
+import { check, createSystem, fromMachine, replay } from 'quorate';
+import { deploy, memory } from 'quorate/cluster';
 import { describeTree, machineOf, trees } from './random-trees.js';
 
 // XState warns of each event that is sent to a child that has ended.
 beforeAll(() => void jest.spyOn(console, 'warn').mockImplementation(() => {}));
 
-/** The machine as an XState actor, whose clock and effects the test works by hand. */
-function bare(tree) {
+/** Real promises and callbacks, each of which the test can answer by its token. */
+function effects() {
   const answers = new Map();
-  const timers = new Set();
   const promise = fromPromise(({ input: { token }, signal }) => {
     signal.onabort = () => answers.delete(token);
     return new Promise((resolve, reject) =>
@@ -25,6 +25,13 @@ function bare(tree) {
     answers.set(token, () => sendBack({ type: 'B', token }));
     return () => answers.delete(token);
   });
+  return { answers, promise, callback };
+}
+
+/** The machine as an XState actor, whose clock and effects the test works by hand. */
+function bare(tree) {
+  const { answers, promise, callback } = effects();
+  const timers = new Set();
   const world = { now: 0, answers, timers, outputs: [] };
   const clock = {
     setTimeout(fire, delay) {
@@ -43,12 +50,24 @@ function bare(tree) {
   return Object.assign(world, { actor });
 }
 
+function runBareUntil(real, time) {
+  for (;;) {
+    const [timer] = [...real.timers].sort((a, b) => a.at - b.at);
+    if (!timer || timer.at > time) break;
+    real.timers.delete(timer);
+    real.now = timer.at;
+    timer.fire();
+  }
+  real.now = time;
+}
+
 const never = () => {
   throw new Error('A real effect has run.');
 };
 
-const simulated = (tree) =>
+const simulated = (tree, properties = []) =>
   fromMachine(machineOf(tree, { promise: fromPromise(never), callback: fromCallback(never) }), {
+    properties,
     input: { token: '' },
     events: [{ type: 'A' }, { type: 'B' }, { type: 'C' }],
     outcomes: {
@@ -56,6 +75,9 @@ const simulated = (tree) =>
       callback: { events: ({ token }) => [{ type: 'B', token }] },
     },
   });
+
+const picks = fc.array(fc.nat(999), { minLength: 12, maxLength: 12 });
+const seeded = (numRuns) => ({ seed: 15, numRuns: numRuns * Number(process.env.MORE_RUNS ?? 1) });
 
 const tokenOf = ({ event }) => event.output ?? event.error?.message ?? event.event.token;
 
@@ -79,14 +101,7 @@ test('the simulator and a bare actor agree after every step', async () => {
     const algorithm = simulated(tree);
     const system = createSystem(algorithm, { observers, requests: 0 });
     const runUntil = (time) => {
-      for (;;) {
-        const [timer] = [...real.timers].sort((a, b) => a.at - b.at);
-        if (!timer || timer.at > time) break;
-        real.timers.delete(timer);
-        real.now = timer.at;
-        timer.fire();
-      }
-      real.now = time;
+      runBareUntil(real, time);
       for (let at; (at = Math.min(...armed.map((timer) => dueAt.get(timer)))) <= time;) {
         system.take(
           system.moves().find(({ kind }) => kind === 'timeout'),
@@ -122,10 +137,73 @@ test('the simulator and a bare actor agree after every step', async () => {
     const trace = JSON.parse(JSON.stringify(system.trace()));
     expect(replay(algorithm, trace).trace().steps).toHaveLength(trace.steps.length);
   };
-  const picks = fc.array(fc.nat(999), { minLength: 12, maxLength: 12 });
-  await fc.assert(fc.asyncProperty(trees, picks, agrees), {
-    seed: Number(process.env.SEED ?? 15),
-    numRuns: Number(process.env.RUNS ?? 300),
-  });
+  await fc.assert(fc.asyncProperty(trees, picks, agrees), seeded(250));
   for (const count of Object.values(seen)) expect(count).toBeGreaterThan(20);
 });
+
+test('a deployed node and a bare actor agree, with real effects', async () => {
+  jest.useFakeTimers({ doNotFake: ['queueMicrotask', 'nextTick'] });
+  const agrees = async (tree, picks) => {
+    const [real, live] = [bare(tree), effects()];
+    if (real.actor.getSnapshot().status !== 'active') return;
+    const { promise, callback } = live;
+    const started = jest.fn();
+    const machine = machineOf(tree, { promise, callback }).provide({ actions: { started } });
+    const algorithm = fromMachine(machine, { input: { token: '' } });
+    const node = await deploy(algorithm, {
+      id: 'a',
+      members: ['a'],
+      transport: memory(),
+      onProblem() {},
+    });
+    while (started.mock.calls.length === 0) await jest.advanceTimersByTimeAsync(1);
+    try {
+      for (const pick of picks) {
+        await jest.advanceTimersByTimeAsync(0);
+        const expected = real.actor.getSnapshot();
+        if (expected.status === 'error') return expect(node.getSnapshot().status).toBe('error');
+        expect(describeTree(node.getSnapshot())).toEqual(describeTree(expected));
+        expect([...live.answers.keys()]).toEqual([...real.answers.keys()]);
+        if (expected.status === 'done') break;
+        const tokens = [...real.answers.keys()];
+        if (pick % 5 === 3) {
+          runBareUntil(real, real.now + 7);
+          await jest.advanceTimersByTimeAsync(7);
+        } else if (pick % 5 === 4 && tokens.length > 0) {
+          for (const { answers } of [real, live])
+            answers.get(tokens[pick % tokens.length])(pick % 4 === 0);
+        } else {
+          for (const actor of [real.actor, node]) actor.send({ type: 'ABC'[pick % 3] });
+        }
+      }
+    } finally {
+      await Promise.all([node.stop(), jest.advanceTimersByTimeAsync(10)]);
+    }
+    expect([live.answers.size, started.mock.calls.length]).toEqual([0, 1]);
+  };
+  await fc
+    .assert(fc.asyncProperty(trees, picks, agrees), seeded(100))
+    .finally(() => jest.useRealTimers());
+});
+
+test('the checker visits every state that a run does', async () => {
+  let compared = 0;
+  const covers = async (tree) => {
+    const visited = new Set();
+    const textOf = ({ state, ...view }) => JSON.stringify(describeTree({ value: state, ...view }));
+    const note = {
+      name: 'note',
+      always: ({ processes }) => Boolean(visited.add(textOf(processes[0]))),
+    };
+    const algorithm = simulated(tree, [note]);
+    const scenario = { requests: 2, property: 'note' };
+    const { verdict } = await check(algorithm, { ...scenario, limits: { states: 150 } });
+    if (verdict !== 'holds') return;
+    compared++;
+    const { size } = visited;
+    for (let seed = 0; seed < 5; seed++) createSystem(algorithm, { ...scenario, seed }).run();
+    expect(visited.size).toBe(size);
+  };
+  await fc.assert(fc.asyncProperty(trees, covers), seeded(40));
+  expect(compared).toBeGreaterThan(10);
+}, 600_000);

@@ -101,7 +101,7 @@ test('it agrees with the general search on random machines', async () => {
   };
   await fc.assert(fc.asyncProperty(charts, agrees), {
     seed: 10,
-    numRuns: Number(process.env.RUNS ?? 150),
+    numRuns: 150 * Number(process.env.MORE_RUNS ?? 1),
   });
   expect(Math.min(verdicts.holds, verdicts.violated)).toBeGreaterThan(20);
 });

@@ -110,6 +110,7 @@ export function machineOf(tree, effects, depth = 0) {
   return x.setup({ actors }).createMachine({
     id: `level${depth}`,
     context: ({ input }) => ({ token: input.token, made: 0, seen: [], held: [], invoked: false }),
+    entry: 'started',
     initial: 's0',
     states: {
       ...Object.fromEntries(tree[depth].map((each, n) => [`s${n}`, stateOf(each)])),

@@ -13,18 +13,12 @@ import {
 } from '../../core/index.js';
 import type { Message, Outcomes } from '../../core/index.js';
 import type { Child } from './child.js';
-import {
-  addressIn,
-  replaceActors,
-  replaceIn,
-  RUNNING,
-  STOPPED,
-  type ActorInternals,
-} from './references.js';
+import { addressIn, replaceIn, RUNNING, STOPPED, type ActorInternals } from './references.js';
+import { RecordingScheduler } from './scheduler.js';
 import { hasEffects, outcomesOf, STAND_IN } from './stand-in.js';
 import { ActorTree } from './tree.js';
 import type { LeftOut } from '../host/left-out.js';
-import { timerOf, type Reaction, type TimerCommand } from '../host/reaction.js';
+import type { Reaction, TimerCommand } from '../host/reaction.js';
 
 /** What the children need of their process's host. */
 export interface SystemHost {
@@ -55,12 +49,10 @@ type Inspection = {
 };
 type Ends = { source: ActorInternals | undefined; target: ActorInternals };
 
-const GONE = '#gone';
-
 export class ActorSystem {
   readonly tree: ActorTree;
-  /** The actors behind the timer commands and the relays of this step, whose addresses come later. */
-  private readonly timerEnds = new Map<TimerCommand, Ends>();
+  readonly scheduler: RecordingScheduler;
+  /** The events of this step between actors, whose addresses come later. */
   private readonly relayed: (Ends & { event: Message })[] = [];
   /** What real effects did between steps, by the event that was posted for it. */
   private readonly posted = new WeakMap<Message, () => void>();
@@ -70,16 +62,21 @@ export class ActorSystem {
     private readonly host: SystemHost,
   ) {
     this.tree = new ActorTree(root);
+    this.scheduler = new RecordingScheduler(
+      this.tree,
+      (command) => host.addTimer(command),
+      (...args) => this._relay(...args),
+    );
   }
 
   /** Whether this step has involved anything but the process's own machine. */
   get isInUse(): boolean {
-    return this.tree.members.size + this.timerEnds.size + this.relayed.length > 0;
+    return this.tree.members.size + this.scheduler.ends.size + this.relayed.length > 0;
   }
 
   /** Starts a step. Real effects live on in their actors, so those are not copied. */
   open(snapshot: AnyMachineSnapshot, children: readonly Child[] | undefined): AnyMachineSnapshot {
-    if (this.timerEnds.size > 0) this.timerEnds.clear();
+    if (this.scheduler.ends.size > 0) this.scheduler.ends.clear();
     this.relayed.length = 0;
     if (this.host.post) return snapshot;
     this.tree.clear();
@@ -92,7 +89,6 @@ export class ActorSystem {
     commands: readonly TimerCommand[],
   ): Pick<Reaction, 'children' | 'started' | 'timers' | 'relays'> {
     const { tree } = this;
-    // A child that has ended may lose its address to a new one, so its timers are settled first.
     const ended = new Map<ActorInternals | undefined, string>();
     for (const [actor, { address }] of tree.members) {
       if (actor._processingStatus !== RUNNING) ended.set(actor, address ?? `#${ended.size}`);
@@ -102,15 +98,7 @@ export class ActorSystem {
     );
     const children = tree.capture(snapshot);
     const started = fresh.map(([actor]) => tree.addressOf(actor));
-    const isOfEnded = (command: TimerCommand): boolean =>
-      ended.has(this.timerEnds.get(command)?.source);
-    const addressed = (command: TimerCommand): TimerCommand | TimerCommand[] =>
-      this.addressed(command, ended);
-    const timers = [
-      ...commands.filter(isOfEnded).flatMap(addressed),
-      ...Array.from(ended.values(), (stopped) => ({ stopped })),
-      ...commands.filter((command) => !isOfEnded(command)).flatMap(addressed),
-    ];
+    const timers = this.scheduler.addressed(commands, ended);
     const relays = this.relayed.map(({ source, target, event }) => ({
       from: tree.addressOf(source),
       to: tree.addressOf(target),
@@ -152,23 +140,6 @@ export class ActorSystem {
 
   // The rest is XState's interface.
 
-  readonly scheduler = {
-    schedule: (
-      source: ActorInternals,
-      target: ActorInternals,
-      event: Message,
-      delay: number,
-      id?: string,
-    ): void => {
-      if (this.isOwn(target)) this.addTimer(timerOf(event, delay, id), { source, target });
-      else this._relay(source, target, event);
-    },
-    cancel: (source: ActorInternals, id: string): void =>
-      this.addTimer({ cancel: id }, { source, target: source }),
-    // `close` cancels the timers of every child that has ended.
-    cancelAll: (): void => {},
-  };
-
   readonly _logger = (...words: unknown[]): void => this.host.log(words);
 
   get(systemId: string): ActorInternals | undefined {
@@ -200,7 +171,7 @@ export class ActorSystem {
     if (this.tree.copying || target._processingStatus === STOPPED) return;
     const { host } = this;
     if (!host.stepping) return this.postpone(() => this._relay(source, target, event));
-    if (this.isOwn(target)) {
+    if (this.tree.has(target)) {
       if (source !== target) this.relayed.push({ source, target, event });
       target._send(source ? this.watched(source, event) : event);
     } else if (target === this.root._parent) {
@@ -218,10 +189,6 @@ export class ActorSystem {
     } else if (event.type === '@xstate.actor') {
       this.adopt(event.actorRef);
     }
-  }
-
-  private isOwn(actor: ActorInternals): boolean {
-    return actor === this.root || this.tree.members.has(actor);
   }
 
   private postpone(work: () => void): void {
@@ -276,31 +243,5 @@ export class ActorSystem {
     const { name } = this.tree.members.get(source)!;
     if (outcomes?.[name] ?? outcomes?.[source.id]) return event;
     return leftOut.watchOutput(name, { type: event.type, actorId: source.id });
-  }
-
-  private addTimer(command: TimerCommand, ends: Ends): void {
-    this.timerEnds.set(command, ends);
-    this.host.addTimer(command);
-  }
-
-  /** The command with addresses in place of actors. */
-  private addressed(
-    command: TimerCommand,
-    ended: ReadonlyMap<unknown, string>,
-  ): TimerCommand | TimerCommand[] {
-    const { source = this.root, target = this.root } = this.timerEnds.get(command) ?? {};
-    const [from, to] = [
-      ended.get(source) ?? this.tree.addressOf(source),
-      ended.has(target) ? GONE : this.tree.addressOf(target),
-    ];
-    const prefix = from && `${from}/`;
-    if ('cancel' in command) return { cancel: prefix + command.cancel };
-    if ('stopped' in command) return command;
-    const encoded = replaceActors(command.event, (actor) => actor.toJSON?.());
-    const isDirect = to === '' && encoded === command.event;
-    const event = isDirect ? encoded : { type: CHILD_EVENT.receive, actor: to, event: encoded };
-    const timer = { ...command, id: prefix + command.id, event, actors: [from, to] };
-    // A timer whose event nobody would get still takes its id from an older one.
-    return to === GONE ? [timer, { stopped: GONE }] : timer;
   }
 }

@@ -71,6 +71,10 @@ export class ActorTree {
     return replaceInSnapshot(snapshot, copyOf);
   }
 
+  has(actor: ActorInternals): boolean {
+    return actor === this.root || this.members.has(actor);
+  }
+
   at(address: string): ActorInternals | undefined {
     if (address === '') return this.root;
     for (const [actor, member] of this.members) if (member.address === address) return actor;

@@ -28,3 +28,7 @@ export function onlySends({ exec, info }: ExecutableActionObject): boolean {
   };
   return receivers.get(exec)?.every(leadsToActor) ?? false;
 }
+
+/** An inline function takes the name of the key that it stands under, which says nothing. */
+export const actionNameOf = ({ type }: ExecutableActionObject): string =>
+  /^(actions|entry|exit|\(anonymous\))$/.test(type) ? '(inline)' : type;

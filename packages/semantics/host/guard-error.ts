@@ -1,14 +1,25 @@
 import type { AnyEventObject, AnyMachineSnapshot, AnyStateMachine, MachineContext } from 'xstate';
 import { evaluateGuard } from 'xstate/guards';
-import { statesIn, transitionsFrom } from '../../core/index.js';
+import { machinesIn, statesIn, transitionsFrom } from '../../core/index.js';
+import type { LocalState } from './reaction.js';
 
 type GuardArgs = { context: MachineContext; event: AnyEventObject };
 
 /**
  * XState replaces a guard's error by one without its stack. This repeats a failed step with every
- * guard wrapped, and returns the guard's own error, which knows its file and line.
+ * guard wrapped, and makes the guard's own error, which knows its file and line, the `cause`.
  */
-export function errorOfGuard(machines: readonly AnyStateMachine[], repeat: () => void): unknown {
+export function recoverGuardError(
+  error: unknown,
+  machine: AnyStateMachine,
+  before: LocalState | undefined,
+  repeat: () => void,
+): void {
+  if (!/^Unable to evaluate guard/.test(Object(error).message)) return;
+  const machines = [
+    ...machinesIn(machine),
+    ...(before?.children ?? []).flatMap((child) => child.machine ?? []),
+  ];
   const guarded = [...new Set(machines)]
     .flatMap((machine) => statesIn(machine.root).flatMap(transitionsFrom))
     .flatMap((transition) => (transition.guard ? { transition, guard: transition.guard } : []));
@@ -28,5 +39,5 @@ export function errorOfGuard(machines: readonly AnyStateMachine[], repeat: () =>
   } finally {
     for (const { transition, guard } of guarded) transition.guard = guard;
   }
-  return thrown;
+  if (thrown) Object.assign(error as Error, { cause: thrown });
 }

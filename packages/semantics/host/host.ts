@@ -11,19 +11,19 @@ import {
   isCustomAction,
   MachineError,
   processName,
-  sameState,
 } from '../../core/index.js';
 import type { Family, Message, Outcomes, ProcessInput } from '../../core/index.js';
 import type { ActorInternals } from '../actors/references.js';
 import { ActorSystem, type SystemHost } from '../actors/system.js';
 import { Commands } from './commands.js';
-import { onlySends } from './custom-actions.js';
+import { actionNameOf, onlySends } from './custom-actions.js';
 import { describeFailure, type Failure } from './failure.js';
-import { errorOfGuard } from './guard-error.js';
+import { recoverGuardError } from './guard-error.js';
 import { LeftOut } from './left-out.js';
 import type { Outside } from './outside.js';
 import {
-  NONE,
+  emptyDraft,
+  withChanges,
   timerOf,
   type Draft,
   type Interpreter,
@@ -31,6 +31,7 @@ import {
   type Reaction,
   type TimerCommand,
 } from './reaction.js';
+import { Requests } from './requests.js';
 import { RootActor } from './root-actor.js';
 
 /** What a host must know of the algorithm. A `Program` has it all. */
@@ -54,7 +55,7 @@ export class Host implements Interpreter, SystemHost {
   readonly outcomes: HostRules['outcomes'];
   readonly leftOut: LeftOut;
   stepping = false;
-  private readonly family: Family | undefined;
+  private readonly requests: Requests | undefined;
   private readonly outside: Outside | undefined;
   private readonly commands: Commands;
   private readonly self: RootActor;
@@ -78,7 +79,7 @@ export class Host implements Interpreter, SystemHost {
     rules: HostRules = {},
     readonly post: ((event: Message) => void) | undefined = undefined,
   ) {
-    this.family = rules.family;
+    this.requests = rules.family?.grant && new Requests(machine, rules.family);
     this.outcomes = rules.outcomes;
     this.outside = rules.outside;
     this.leftOut = rules.leftOut ?? new LeftOut();
@@ -92,10 +93,8 @@ export class Host implements Interpreter, SystemHost {
       () => this.reaction.snapshot,
       receive,
     ));
-    const system =
-      (self.system =
-      this.system =
-        new ActorSystem(self as unknown as ActorInternals, this));
+    const system = new ActorSystem(self as unknown as ActorInternals, this);
+    self.system = this.system = system;
     this.scope = {
       self,
       system,
@@ -142,9 +141,9 @@ export class Host implements Interpreter, SystemHost {
 
   react(local: LocalState, event: Message): Reaction {
     this.begin(local);
-    if (isChildEvent(event)) this.system.deliver(event);
+    if (isChildEvent(event) && !('from' in event)) this.system.deliver(event);
     else if (this.outside) this.receive(this.outside.watched(event));
-    else if (!this.absorbs(event)) this.receive(event);
+    else if (!this.requests?.absorbs(event, this.reaction)) this.receive(event);
     return this.end(local, event);
   }
 
@@ -161,7 +160,7 @@ export class Host implements Interpreter, SystemHost {
     this.stepping = false;
   }
 
-  // The next five are for the children's system.
+  // The next six are for the children's system.
 
   noteMicrostep(
     actor: object,
@@ -176,17 +175,13 @@ export class Host implements Interpreter, SystemHost {
       this.failure ??= { cause };
       throw cause;
     }
-    if (reaction.request !== 'ignored' || actor !== this.self) return;
-    const { waiting, granted } = this.family!.grant!;
-    if (snapshot.tags.has(waiting) || snapshot.tags.has(granted)) reaction.request = undefined;
+    if (reaction.request === 'ignored' && actor === this.self)
+      this.requests!.notePassing(snapshot, reaction);
   }
 
   runCustom(action: ExecutableActionObject): void {
     if (this.post || onlySends(action)) return action.exec?.(action.info, action.params);
-    // An inline function takes the name of the key that it stands under.
-    const name = /^(actions|entry|exit|\(anonymous\))$/.test(action.type)
-      ? '(inline)'
-      : action.type;
+    const name = actionNameOf(action);
     this.reaction.actions = [...this.reaction.actions, name];
     this.leftOut.actions.add(name);
   }
@@ -210,22 +205,6 @@ export class Host implements Interpreter, SystemHost {
     this.failure = { cause, isInput: true };
   }
 
-  /** Notes a request or its cancellation. Returns true if the chart is not to get the event. */
-  private absorbs({ type }: Message): boolean {
-    const { family, reaction } = this;
-    if (!family?.grant) return false;
-    if (type === family.request) {
-      const renewed = reaction.request === 'cancelled';
-      reaction.request = renewed ? undefined : 'ignored';
-      return renewed;
-    }
-    if (type !== family.grant.cancel) return false;
-    const emulated = !this.machine.events.includes(type);
-    const waiting = reaction.snapshot.hasTag(family.grant.waiting);
-    reaction.request = emulated && waiting ? 'cancelled' : undefined;
-    return emulated;
-  }
-
   private receive(event: Message): void {
     this.mailbox.push(event);
     if (this.phase === 'idle') this.flush();
@@ -242,7 +221,7 @@ export class Host implements Interpreter, SystemHost {
 
   /** It may be called from inside a child, which would take an error for its own. So none escapes. */
   private transition(event: Message): void {
-    const { reaction, family } = this;
+    const { reaction } = this;
     const before = reaction.snapshot;
     if (before.status !== 'active') return;
     try {
@@ -254,11 +233,8 @@ export class Host implements Interpreter, SystemHost {
       this.failure ??= { cause, event, state: before.value };
       return;
     }
-    if (reaction.request === 'cancelled' && !reaction.snapshot.hasTag(family!.grant!.waiting)) {
-      reaction.request = undefined;
-      const granted = reaction.snapshot.hasTag(family!.grant!.granted);
-      if (granted) this.mailbox.push({ type: family!.finish! });
-    }
+    const release = reaction.request === 'cancelled' && this.requests!.releaseDue(reaction);
+    if (release) this.mailbox.push(release);
   }
 
   private runDeferred(): void {
@@ -293,23 +269,8 @@ export class Host implements Interpreter, SystemHost {
     this.phase = 'idle';
     this.failure = this.leftOut.lastRead = undefined;
     if (this.deferred.length > 0) this.deferred.length = 0;
-    return (this.reaction = {
-      snapshot: this.system.open(local?.snapshot as AnyMachineSnapshot, local?.children),
-      request: local?.request,
-      children: undefined,
-      sends: [],
-      draws: NONE,
-      timers: NONE,
-      outputs: NONE,
-      logs: NONE,
-      actions: NONE,
-      childrenBefore: local?.children,
-      started: NONE,
-      relays: NONE,
-      transitions: [],
-      state: undefined,
-      tags: undefined,
-    });
+    const snapshot = this.system.open(local?.snapshot as AnyMachineSnapshot, local?.children);
+    return (this.reaction = emptyDraft(snapshot, local));
   }
 
   private end(before: LocalState | undefined, event: Message | undefined): Reaction {
@@ -317,14 +278,7 @@ export class Host implements Interpreter, SystemHost {
     this.stepping = false;
     if (system.isInUse) Object.assign(reaction, system.close(reaction.snapshot, reaction.timers));
     if (this.failure) this.fail(this.failure, before, event);
-    const { value, tags } = reaction.snapshot;
-    const old = before?.snapshot;
-    if (old && sameState(value, old.value)) return reaction;
-    reaction.state = value;
-    let same = old?.tags.size === tags.size;
-    for (const tag of tags) same &&= old!.tags.has(tag);
-    if (!same) reaction.tags = tags.size > 1 ? [...tags].sort() : [...tags];
-    return reaction;
+    return withChanges(reaction, before?.snapshot);
   }
 
   /** A standalone machine's failure is a state, which a property judges. Any other is thrown. */
@@ -332,17 +286,12 @@ export class Host implements Interpreter, SystemHost {
     if (this.isRepeating) return;
     const { reaction, machine, leftOut } = this;
     const { lastRead } = leftOut;
-    if (!this.post && /^Unable to evaluate guard/.test(Object(failure.cause).message)) {
-      const machines = [
-        machine,
-        ...(before?.children ?? []).flatMap((child) => child.machine ?? []),
-      ];
+    if (!this.post) {
       this.isRepeating = true;
-      const own = errorOfGuard(machines, () =>
+      recoverGuardError(failure.cause, machine, before, () =>
         before ? this.react(before, event!) : this.start(),
       );
       this.isRepeating = false;
-      if (own) Object.assign(failure.cause as Error, { cause: own });
     }
     const subject = this.outside ? 'The machine' : `${this.self.id} of "${machine.id}"`;
     const error = describeFailure(failure, subject, { event, leftOut, lastRead });

@@ -1,5 +1,5 @@
 import type { AnyMachineSnapshot, AnyTransitionDefinition, StateValue } from 'xstate';
-import { timerName, type Id, type Message } from '../../core/index.js';
+import { sameState, timerName, type Id, type Message } from '../../core/index.js';
 import type { Child, Relay } from '../actors/child.js';
 
 /** The state of one instance of a machine between two steps, without its timers. */
@@ -88,3 +88,35 @@ export interface Interpreter {
 }
 
 export const NONE: readonly never[] = [];
+
+export const emptyDraft = (
+  snapshot: AnyMachineSnapshot,
+  before: LocalState | undefined,
+): Draft => ({
+  snapshot,
+  request: before?.request,
+  children: undefined,
+  sends: [],
+  draws: NONE,
+  timers: NONE,
+  outputs: NONE,
+  logs: NONE,
+  actions: NONE,
+  childrenBefore: before?.children,
+  started: NONE,
+  relays: NONE,
+  transitions: [],
+  state: undefined,
+  tags: undefined,
+});
+
+/** Fills in the state value and the tags, where they differ from those before. */
+export function withChanges(reaction: Draft, before: AnyMachineSnapshot | undefined): Reaction {
+  const { value, tags } = reaction.snapshot;
+  if (before && sameState(value, before.value)) return reaction;
+  reaction.state = value;
+  let same = before?.tags.size === tags.size;
+  for (const tag of tags) same &&= before!.tags.has(tag);
+  if (!same) reaction.tags = tags.size > 1 ? [...tags].sort() : [...tags];
+  return reaction;
+}

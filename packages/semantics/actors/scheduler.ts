@@ -1,0 +1,76 @@
+import { CHILD_EVENT, type Message } from '../../core/index.js';
+import { timerOf, type TimerCommand } from '../host/reaction.js';
+import { replaceActors, type ActorInternals } from './references.js';
+import type { ActorTree } from './tree.js';
+
+const GONE = '#gone';
+
+/** XState's scheduler, for one step. It records commands, and addresses them when the step ends. */
+export class RecordingScheduler {
+  readonly ends = new Map<TimerCommand, { source: ActorInternals; target: ActorInternals }>();
+
+  constructor(
+    private readonly tree: ActorTree,
+    private readonly record: (command: TimerCommand) => void,
+    private readonly relay: (
+      source: ActorInternals,
+      target: ActorInternals,
+      event: Message,
+    ) => void,
+  ) {}
+
+  schedule(
+    source: ActorInternals,
+    target: ActorInternals,
+    event: Message,
+    delay: number,
+    id?: string,
+  ): void {
+    if (this.tree.has(target)) this.add(timerOf(event, delay, id), source, target);
+    else this.relay(source, target, event);
+  }
+
+  cancel(source: ActorInternals, id: string): void {
+    this.add({ cancel: id }, source, source);
+  }
+
+  /** `addressed` cancels the timers of every child that has ended. */
+  cancelAll(): void {}
+
+  /**
+   * The step's commands with addresses in place of actors. `ended` has the former address of each
+   * child that has ended. A new child may have that address now, so their timers are settled first.
+   */
+  addressed(
+    commands: readonly TimerCommand[],
+    ended: ReadonlyMap<unknown, string>,
+  ): TimerCommand[] {
+    const isOfEnded = (command: TimerCommand): boolean => ended.has(this.ends.get(command)?.source);
+    const address = (command: TimerCommand): TimerCommand[] => this.address(command, ended);
+    return [
+      ...commands.filter(isOfEnded).flatMap(address),
+      ...Array.from(ended.values(), (stopped) => ({ stopped })),
+      ...commands.filter((command) => !isOfEnded(command)).flatMap(address),
+    ];
+  }
+
+  private add(command: TimerCommand, source: ActorInternals, target: ActorInternals): void {
+    this.ends.set(command, { source, target });
+    this.record(command);
+  }
+
+  private address(command: TimerCommand, ended: ReadonlyMap<unknown, string>): TimerCommand[] {
+    if ('stopped' in command) return [command];
+    const { source, target } = this.ends.get(command) ?? {};
+    const from = ended.get(source) ?? this.tree.addressOf(source);
+    const to = ended.has(target) ? GONE : this.tree.addressOf(target);
+    const prefix = from && `${from}/`;
+    if ('cancel' in command) return [{ cancel: prefix + command.cancel }];
+    const encoded = replaceActors(command.event, (actor) => actor.toJSON?.());
+    const isDirect = to === '' && encoded === command.event;
+    const event = isDirect ? encoded : { type: CHILD_EVENT.receive, actor: to, event: encoded };
+    const timer = { ...command, id: prefix + command.id, event, actors: [from, to] };
+    // A timer whose event nobody would get still takes its id from an older one.
+    return to === GONE ? [timer, { stopped: GONE }] : [timer];
+  }
+}
