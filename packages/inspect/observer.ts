@@ -3,9 +3,11 @@ import type { StatelyInspectionEvent } from '@statelyai/inspect';
 import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
 import { processName, processNamer, type Id, type Message } from '../core/contract.js';
 import { resolveScenario, type Algorithm, type Scenario } from '../core/index.js';
-import type { Reaction } from '../semantics/index.js';
+import type { Child, Reaction } from '../semantics/index.js';
 import type { Observer } from '../semantics/observer.js';
 import type { ProcessMove, Step } from '../core/trace/trace.js';
+import { isChildEvent } from '../core/algorithm/outcomes.js';
+import { ChildSessions } from './children.js';
 import { senderTo, type Inspector, type Send } from './inspector.js';
 import { SESSION_PREFIX } from './limits.js';
 
@@ -52,7 +54,10 @@ const copy = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value));
 interface Session {
   id: string;
   snapshot?: AnyMachineSnapshot;
+  children?: ChildSessions;
 }
+
+const START = { type: 'xstate.init' };
 
 let systems = 0;
 
@@ -66,7 +71,13 @@ class InspectorObserver implements Observer {
     private readonly names: InspectorNames,
   ) {}
 
-  started(node: Id, section: string | undefined, snapshot: AnyMachineSnapshot): void {
+  started(
+    node: Id,
+    section: string | undefined,
+    snapshot: AnyMachineSnapshot,
+    _timers?: unknown,
+    children?: readonly Child[],
+  ): void {
     const { machine, value } = snapshot;
     if (this.sent === 0) {
       const name = this.names.name ?? machine.id;
@@ -78,9 +89,12 @@ class InspectorObserver implements Observer {
     if (known) {
       // The step that recovers the process comes next, and shows it.
       known.snapshot = snapshot;
+      this.showChildren(known, { children }, START);
       return;
     }
-    this.register(node, section, definitionOf(machine), this.view(snapshot)).snapshot = snapshot;
+    const session = this.register(node, section, definitionOf(machine), this.view(snapshot));
+    session.snapshot = snapshot;
+    this.showChildren(session, { children }, START);
     for (const absent of this.names.down ?? []) {
       if (this.sessions.get(absent)?.has(section)) continue;
       const own = this.names.machineOf?.(absent) ?? machine;
@@ -123,11 +137,27 @@ class InspectorObserver implements Observer {
     source?: Session,
     stopped = false,
   ): void {
-    this.emit('@xstate.event', session.id, { event: copy(event), sourceId: source?.id });
+    // What is meant for a child shows as the events that pass between the actors.
+    const isForChild = isChildEvent(event) || event.type.includes('/xstate.after.');
+    if (!isForChild)
+      this.emit('@xstate.event', session.id, { event: copy(event), sourceId: source?.id });
+    if (reaction || stopped) this.showChildren(session, reaction ?? {}, event);
     session.snapshot = reaction?.snapshot ?? session.snapshot;
     if (!session.snapshot) return;
+    const cause = (isForChild && reaction?.relays.findLast(({ to }) => to === '')?.event) || event;
     const snapshot = { ...this.view(session.snapshot), ...(stopped && { status: 'stopped' }) };
-    this.emit('@xstate.snapshot', session.id, { event: copy(event), snapshot });
+    this.emit('@xstate.snapshot', session.id, { event: copy(cause), snapshot });
+  }
+
+  private showChildren(
+    session: Session,
+    { children, started, relays }: Partial<Reaction>,
+    cause: Message,
+  ): void {
+    if (!children && !session.children) return;
+    const emit = this.emit.bind(this);
+    session.children ??= new ChildSessions(session.id, { emit, definitionOf });
+    session.children.update(children ?? [], started ?? [], relays ?? [], cause);
   }
 
   private view({ status, value, context, tags }: AnyMachineSnapshot): object {

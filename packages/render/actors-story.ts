@@ -10,11 +10,9 @@ const NAMED_MAX = 4;
 
 type EventText = (event: Message) => string;
 
-function listOf(words: readonly string[]): string {
+export function listOf(words: readonly string[], most = NAMED_MAX): string {
   const shown =
-    words.length > NAMED_MAX
-      ? [...words.slice(0, NAMED_MAX - 1), `${words.length - NAMED_MAX + 1} more`]
-      : words;
+    words.length > most ? [...words.slice(0, most - 1), `${words.length - most + 1} more`] : words;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
 }
 

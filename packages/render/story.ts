@@ -19,8 +19,10 @@ export interface StoryOptions {
 }
 
 type Words = Required<StoryOptions>;
+import { actorDeeds, childEventText, listOf, plainOccasion } from './actors-story.js';
 
 const FIELDS_LENGTH_MAX = 48;
+const ACTOR_REFERENCE = /\{"xstate\$\$type":1,"id":(".*?")\}/g;
 const NAMED_MAX = 6;
 const KINDS_MAX = 3;
 
@@ -38,11 +40,19 @@ function processList(ids: readonly Id[], nameOf: Words['nameOf']): string {
   return `${processList(ids.slice(0, NAMED_MAX - 2), nameOf)} and ${ids.length - NAMED_MAX + 2} more`;
 }
 
+const isError = (value: unknown): value is Error =>
+  'stack' in Object(value) && 'message' in Object(value);
+
 /** `stamp 3, ids [1,2]`. What is long is cut short. */
 export function fieldsText(fields: JsonObject): string {
   const text = Object.entries(fields)
     .filter(([, value]) => value !== undefined)
-    .map(([key, value]) => `${key} ${JSON.stringify(value).replaceAll('"', '')}`)
+    .map(
+      ([key, value]) =>
+        `${key} ${JSON.stringify(isError(value) ? value.message : value)
+          .replace(ACTOR_REFERENCE, '$1')
+          .replaceAll('"', '')}`,
+    )
     .join(', ');
   if (text.length <= FIELDS_LENGTH_MAX) return text;
   return `${text.slice(0, FIELDS_LENGTH_MAX).replace(/\p{Cs}$/u, '')}…`;
@@ -100,9 +110,13 @@ function plainDeeds(step: Step, reaction: Reaction | undefined, { nameOf }: Word
 /** What happened to the process, and the words that lead on to what it did. */
 function occasionOf(
   move: ProcessMove,
+  reaction: Reaction | undefined,
   { display, nameOf }: Words,
 ): [occasion: string, link: string] {
+  if (display.alone) return [plainOccasion(move, reaction, messageText), ': the machine'];
   const name = nameOf(move.node);
+  const ofChild = 'event' in move && childEventText(move.event, messageText);
+  if (ofChild) return [`At ${name}, ${ofChild}`, `: ${name}`];
   if (move.kind === 'deliver') {
     return [
       `${nameOf(move.from)}'s ${messageText(move.message, display)} reaches ${name}`,
@@ -130,13 +144,16 @@ function processSentence(
 ): string {
   const name = words.nameOf(step.node);
   const described = describedIn(reaction);
-  const deeds = (described.length > 0 ? described : plainDeeds(step, reaction, words)).join(
-    ', then ',
-  );
+  const ofActors = actorDeeds(step, reaction);
+  const own = described.length > 0 ? described : plainDeeds(step, reaction, words);
+  const failed = reaction?.snapshot.status === 'error';
+  const deeds = failed
+    ? 'fails'
+    : listOf([own.join(', then '), ...ofActors].filter(Boolean), Infinity);
   // The description of a plain request already says what was asked.
   const asked = step.kind === 'application' && Object.keys(step.event).length === 1;
-  if (asked && described.length > 0) return `${name} ${deeds}`;
-  const [occasion, link] = occasionOf(step, words);
+  if (asked && described.length > 0 && !words.display.alone) return `${name} ${deeds}`;
+  const [occasion, link] = occasionOf(step, reaction, words);
   return deeds ? `${occasion}${link} ${deeds}` : occasion;
 }
 
@@ -192,5 +209,6 @@ export function narrate(
   const sentence = isAtProcess(step)
     ? processSentence(step, reaction, words) + outputsText(step, display)
     : faultSentence(step, words);
-  return `${sentenceCase(place + sentence)}.`;
+  // A plain machine's sentence begins with the name of an event or an actor, which keeps its case.
+  return `${display.alone && isAtProcess(step) ? sentence : sentenceCase(place + sentence)}.`;
 }

@@ -212,6 +212,15 @@ describe('a missing payload is not blamed on the machine', () => {
   });
 });
 
+test('a real bug is found although a payload is missing elsewhere', async () => {
+  const states = {
+    a: { on: { GO: { guard: ({ event }) => !event.blocked, target: 'b' } } },
+    b: { after: { 1: { actions: assign({ n: ({ context }) => context.list[0].n }) } } },
+  };
+  const { violation } = await checked(chart(states, { context: { list: [] } }));
+  expect(violation.property).toBe('nothing-throws');
+});
+
 describe('contexts', () => {
   const growing = (context, change) =>
     createMachine({ context, on: { ADD: { actions: assign(change) } } });

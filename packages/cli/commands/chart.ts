@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { AnyStateMachine } from 'xstate';
-import { QuorateError, type Algorithm } from '../../core/index.js';
+import { isMachine, machinesIn, QuorateError, suggest, type Algorithm } from '../../core/index.js';
 import { chartJson, chartMermaid, chartSvg, layoutChart } from '../../render/index.js';
 import { sideBySide } from '../../render/chart/roles.js';
 import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
@@ -12,6 +12,7 @@ const FORMATS = ['mermaid', 'svg', 'json'] as const;
 interface Flags extends TargetFlags, FigureFlags {
   descriptions: boolean;
   role?: string;
+  actor?: string;
 }
 
 function machineOf({ name, machine, roles }: Algorithm, role: string | undefined): AnyStateMachine {
@@ -23,14 +24,26 @@ function machineOf({ name, machine, roles }: Algorithm, role: string | undefined
   throw new QuorateError(`--role: there is no role "${role}". ${known}`);
 }
 
+function childOf(machine: AnyStateMachine, name: string): AnyStateMachine {
+  const children = machinesIn(machine)
+    .flatMap(({ implementations }) => Object.entries(implementations.actors))
+    .filter(([, logic]) => isMachine(logic));
+  const found = children.find(([key]) => key === name);
+  if (found) return found[1] as AnyStateMachine;
+  const names = children.map(([key]) => key);
+  throw new QuorateError(`--actor: there is no child machine "${name}". ${suggest(name, names)}`);
+}
+
 export function define(command: Command): void {
   addFigureFlags(addTarget(command), FORMATS)
     .description('Draws the statechart from the machine itself, as Mermaid, SVG or XState JSON.')
     .option('--role <name>', 'draw only this role; by default, all side by side')
+    .option('--actor <name>', 'draw the child machine that has this name in setup')
     .option('--no-descriptions', "leave the states' descriptions out of the SVG")
     .action((name: string, flags: Flags) =>
       withTarget(name, flags, async ({ algorithm, files }) => {
-        const machine = machineOf(algorithm, flags.role);
+        const root = machineOf(algorithm, flags.role);
+        const machine = flags.actor === undefined ? root : childOf(root, flags.actor);
         const format = formatOf(flags, FORMATS);
         if (flags.output !== undefined) checkOutput(flags.output, files);
         const writers = {

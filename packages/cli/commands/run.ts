@@ -32,8 +32,9 @@ import {
   printJson,
   wrap,
 } from '../output/output.js';
-import { describeScenario } from '../output/scenario-summary.js';
+import { headingOf } from '../output/scenario-summary.js';
 import { addTarget, withTarget, type Target, type TargetFlags } from '../input/target.js';
+import { printLeftOut } from '../output/left-out.js';
 import { isOutdated, showRecorded } from './run-recorded.js';
 
 interface Flags extends TargetFlags, InspectFlags {
@@ -85,7 +86,10 @@ function checkFlags({ trace, files }: Target, flags: Flags): void {
 }
 
 function printHeading({ algorithm, scenario, title, description }: Target): void {
-  const setting = `${algorithm.name}: ${describeScenario(resolveScenario(algorithm, scenario))}`;
+  const setting = headingOf(algorithm, resolveScenario(algorithm, scenario), {
+    seed: true,
+    events: true,
+  });
   if (title) print(paint('bold', wrap(title)));
   if (description) print(wrap(description), '');
   print(paint('bold', wrap(setting)));
@@ -144,6 +148,7 @@ async function run(target: Target, flags: Flags): Promise<void> {
   } else {
     printMetrics(algorithm, result, nodes.length);
     printVerdict(result, algorithm, property);
+    printLeftOut(result.leftOut);
     if (flags.trace !== undefined) note(`The trace is in ${flags.trace}.`);
   }
   if (target.trace && target.trace.verdict !== result.verdict) {

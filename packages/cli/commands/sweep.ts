@@ -4,7 +4,6 @@ import { DEFAULT_RUNS, sweep } from '../../check/index.js';
 import { addScenarioFlags, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
 import { counted, formatNumber } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
-import { describeScenario } from '../output/scenario-summary.js';
 import { SweepThreads } from '../workers/sweep-threads.js';
 import { addTarget, withTarget, type Target } from '../input/target.js';
 
@@ -49,7 +48,6 @@ async function run(target: Target, flags: Flags): Promise<void> {
   );
   const { runs, steps, seconds, seed } = result;
   await report(target, flags, result, {
-    heading: `${algorithm.name}: ${describeScenario(result.scenario, { seed: false })}`,
     counterexample: `Seed ${seed} fails. It shrinks to this run`,
     holds: 'No run broke a property. Only "quorate check" covers every schedule.',
     remarks: [

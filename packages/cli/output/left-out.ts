@@ -1,15 +1,17 @@
 import type { LeftOutReport } from '../../semantics/index.js';
+import { paint, print, wrap } from './output.js';
 
-/** What a result did without, as a remark for each kind. */
-export function leftOutRemarks(leftOut: LeftOutReport | undefined): string[] {
-  const { actors = [], actions = [], payloads = [] } = leftOut ?? {};
-  return [
-    actors.length > 0 &&
-      `Left out: the actors ${actors.join(', ')}. Their outcomes stood in for them.`,
-    actions.length > 0 && `Left out: the actions ${actions.join(', ')}. They were not called.`,
+/** Says what a result did without. */
+export function printLeftOut(leftOut: LeftOutReport | undefined): void {
+  if (!leftOut) return;
+  const { actors, actions, payloads } = leftOut;
+  const lines = [
+    actors.length > 0 && `actors, replaced by their outcomes: ${actors.join(', ')}`,
+    actions.length > 0 && `actions, not called: ${actions.join(', ')}`,
     ...payloads.map(
       ({ read, declare }) =>
-        `Left out: ${read}, which was undefined. Declare it with fromMachine(machine, { ${declare} }).`,
+        `${read}, which was undefined. To declare it: fromMachine(machine, { ${declare} })`,
     ),
-  ].filter((remark) => remark !== false);
+  ].filter((line) => line !== false);
+  print('  Left out:', ...lines.map((line) => paint('dim', `  - ${wrap(line, 4)}`)));
 }

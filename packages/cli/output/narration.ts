@@ -46,16 +46,16 @@ function movedTo(state: StateValue, before: StateValue | undefined): string {
 }
 
 /** The context keys that the algorithm shows, where the step changed them. */
-function changesOf({ reaction, before }: NarratedStep, shown: readonly string[]): string[] {
+function changesOf({ reaction, before }: NarratedStep, shown: readonly string[] | 'all'): string[] {
   const [old, context] = [before?.context, reaction?.snapshot.context];
-  return shown
+  return (shown === 'all' ? Object.keys(context ?? {}) : shown)
     .filter((key) => context && JSON.stringify(context[key]) !== JSON.stringify(old?.[key]))
-    .map((key) => fieldsText({ [key]: context[key] }));
+    .map((key) => fieldsText({ [key]: context[key] }) || `${key} undefined`);
 }
 
 function stepLines(
   narrated: NarratedStep,
-  shown: readonly string[],
+  shown: readonly string[] | 'all',
   display: Display,
   nameOf: (id: Id) => string,
 ): string[] {
@@ -158,7 +158,12 @@ export class Narrator implements Observer {
       print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));
     }
     print(
-      ...stepLines(narrated, this.algorithm.shown ?? [], displayOf(this.algorithm), this.nameOf),
+      ...stepLines(
+        narrated,
+        this.algorithm.shown ?? (this.algorithm.standalone ? 'all' : []),
+        displayOf(this.algorithm),
+        this.nameOf,
+      ),
     );
   }
 }
@@ -191,6 +196,8 @@ function leadersText(leaders: Result['leaders']): string {
 type Measured = Metrics & Pick<Result, 'leaders' | 'convergedAt' | 'steps' | 'time'>;
 
 export function printMetrics(algorithm: Algorithm, result: Measured, n: number): void {
+  // A plain machine sends no messages and makes no requests.
+  if (algorithm.standalone) return;
   const metrics = metricRows(algorithm, result);
   const rows = metrics.map(({ name, value, formula = '' }) => [name, value, formula]);
   const types = Object.entries(result.messages.byType);

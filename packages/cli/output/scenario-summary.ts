@@ -1,4 +1,4 @@
-import { processNamer, type ResolvedScenario } from '../../core/index.js';
+import { processNamer, type Algorithm, type ResolvedScenario } from '../../core/index.js';
 import { counted } from './output.js';
 
 /** `5 processes, delay 1..10, seed 1`, and whatever else is not the default. */
@@ -21,4 +21,18 @@ export function describeScenario(
     show.seed && `seed ${seed}`,
   ];
   return parts.filter(Boolean).join(', ');
+}
+
+/** The first line of a result. `events` limits a plain machine's outside events, if anything does. */
+export function headingOf(
+  { name, standalone }: Algorithm,
+  scenario: ResolvedScenario,
+  { seed, events }: { seed: boolean; events: boolean },
+): string {
+  if (!standalone) return `${name}: ${describeScenario(scenario, { seed })}`;
+  const count = scenario.requests[0] + scenario.script.length;
+  const limit = events
+    ? `up to ${counted(count, 'outside event')}`
+    : 'any number of outside events';
+  return `${name}: ${limit}${seed ? `, seed ${scenario.seed}` : ''}`;
 }

@@ -6,7 +6,9 @@ import type { CheckResult } from '../../check/index.js';
 import type { Trace } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { checkOutput, writeOutput } from '../files.js';
+import { printLeftOut } from './left-out.js';
 import { counted, exitWith, note, paint, print, printJson, wrap } from './output.js';
+import { headingOf } from './scenario-summary.js';
 import { isAlgorithmFile, type Target, type TargetFlags } from '../input/target.js';
 
 export interface SearchFlags extends TargetFlags {
@@ -14,7 +16,7 @@ export interface SearchFlags extends TargetFlags {
   json?: boolean;
 }
 
-type Result = Pick<CheckResult, 'verdict' | 'violation' | 'trace'> & {
+type Result = Pick<CheckResult, 'verdict' | 'scenario' | 'violation' | 'trace' | 'leftOut'> & {
   stopped?: { explanation: string };
 };
 
@@ -56,7 +58,7 @@ export async function report(
   target: Target,
   flags: SearchFlags,
   { trace, ...result }: Result,
-  text: { heading: string; counterexample: string; holds: string; remarks: string[] },
+  text: { heading?: string; counterexample: string; holds: string; remarks: string[] },
 ): Promise<void> {
   const { algorithm } = target;
   const { verdict, violation, stopped } = result;
@@ -66,7 +68,9 @@ export async function report(
     if (trace && flags.trace !== undefined) writeOutput(flags.trace, writeTrace(trace));
     return;
   }
-  print(paint('bold', wrap(text.heading)), '');
+  const events =
+    'runs' in result || target.scenario.requests !== undefined || result.scenario.script.length > 0;
+  print(paint('bold', wrap(headingOf(algorithm, result.scenario, { seed: false, events }))), '');
   if (violation) {
     const { printStory, printVerdict } = await import('./narration.js');
     if (trace) print(`${text.counterexample}, of ${counted(trace.steps.length, 'step')}:`, '');
@@ -79,6 +83,7 @@ export async function report(
   }
   for (const remark of [stopped?.explanation ?? [], text.remarks].flat())
     print(`  ${wrap(remark, 2)}`);
+  printLeftOut(result.leftOut);
   if (trace) saveCounterexample(trace, target, flags);
 }
 

@@ -25,7 +25,7 @@ export function inspection(
   const show: Inspection = (section, event, reaction) => {
     const at = { node: input.id, section, time: Date.now() };
     if (!event) {
-      observer.started(input.id, section, reaction.snapshot);
+      observer.started(input.id, section, reaction.snapshot, undefined, reaction.children);
     } else if (typeof event.from === 'number') {
       observer.stepped(
         { ...at, kind: 'deliver', id: 0, from: event.from, message: event },

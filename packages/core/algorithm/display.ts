@@ -59,6 +59,8 @@ export interface Display<Context = JsonObject> {
   costAssumes?: string;
   /** Events without a payload that the lab offers as buttons, beside the family's request. */
   requests?: readonly string[];
+  /** There is only ever one process, so a story calls it "the machine". */
+  alone?: boolean;
   /** The types of the messages that carry a token. */
   tokens?: readonly string[];
   /** The timestamps that the space-time diagram starts with. */

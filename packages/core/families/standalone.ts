@@ -21,6 +21,7 @@ const failureOf = ({ error }: ProcessView): string => messageOf(withSourceLocati
 
 export const standalone: Family = {
   name: 'machine',
+  display: { alone: true },
   properties: [
     never(
       'nothing-throws',

@@ -1,7 +1,7 @@
 /** A chart as the JSON that XState's `createMachine` and the Stately editor read. */
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 import type { Json, JsonObject } from '../../core/contract.js';
-import { transitionsFrom } from '../../core/algorithm/statechart.js';
+import { eventName, transitionsFrom } from '../../core/algorithm/statechart.js';
 import { actionName, delayOf, guardName, isDone, writtenActions } from './names.js';
 import { childrenOf, initialOf } from './outline.js';
 
@@ -37,7 +37,20 @@ function transitionJson(transition: AnyTransitionDefinition): JsonObject {
 function stateJson(state: AnyStateNode): JsonObject {
   const [on, after] = [new Map<string, Json[]>(), new Map<string, Json[]>()];
   const [always, onDone]: Json[][] = [[], []];
+  const invoked = state.invoke.map(({ id, src, systemId }): Record<string, Json | undefined> => ({
+    id: /^\d+\./.test(id) ? undefined : id,
+    src: String(src).startsWith('xstate.invoke.') ? 'inline' : String(src),
+    systemId,
+  }));
   for (const transition of transitionsFrom(state)) {
+    const [, kind, actor] =
+      /^xstate\.(done\.actor|error\.actor|snapshot)\.(.*)/s.exec(transition.eventType) ?? [];
+    const invocation = kind && invoked[state.invoke.findIndex(({ id }) => id === actor)];
+    if (invocation) {
+      const [key] = eventName(transition.eventType).split(' ');
+      invocation[key] = [...((invocation[key] ?? []) as Json[]), transitionJson(transition)];
+      continue;
+    }
     const [json, delay] = [transitionJson(transition), delayOf(transition)];
     const [table, key] = delay === undefined ? [on, transition.eventType] : [after, delay];
     if (key === '') always.push(json);
@@ -55,6 +68,7 @@ function stateJson(state: AnyStateNode): JsonObject {
     initial: initialOf(state)?.key,
     entry: actionsJson(writtenActions(state, 'entry')),
     exit: actionsJson(writtenActions(state, 'exit')),
+    invoke: unlessEmpty(invoked),
     on: unlessEmpty(Object.fromEntries(on)),
     after: unlessEmpty(Object.fromEntries(after)),
     always: unlessEmpty(always),

@@ -1,6 +1,6 @@
 /** What a chart calls its transitions, guards and actions. */
 import { and, not, or, stateIn, type AnyStateNode, type AnyTransitionDefinition } from 'xstate';
-import { transitionsFrom } from '../../core/algorithm/statechart.js';
+import { eventName, transitionsFrom } from '../../core/algorithm/statechart.js';
 
 /** The transitions of one state for one event, in the order in which XState tries them. */
 export const alternativesOf = (transition: AnyTransitionDefinition): AnyTransitionDefinition[] =>
@@ -78,5 +78,12 @@ export const isDone = ({ eventType, source }: AnyTransitionDefinition): boolean 
 export function triggerName(transition: AnyTransitionDefinition): string {
   const delay = delayOf(transition);
   if (delay !== undefined) return `after ${delay}`;
-  return isDone(transition) ? 'done' : transition.eventType || 'always';
+  return isDone(transition) ? 'done' : eventName(transition.eventType);
+}
+
+/** What a state invokes: `save`, or `draft: save` if the invocation has an id of its own. */
+export function invocationName({ id, src }: AnyStateNode['invoke'][number]): string {
+  const actor = String(src).startsWith('xstate.invoke.') ? undefined : String(src);
+  if (/^\d+\./.test(id)) return actor ?? 'inline';
+  return actor === undefined || actor === id ? id : `${id}: ${actor}`;
 }

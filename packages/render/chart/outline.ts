@@ -5,6 +5,7 @@ import {
   actionName,
   alternativesOf,
   guardName,
+  invocationName,
   transitionKey,
   triggerName,
   writtenActions,
@@ -77,7 +78,11 @@ export function rowsOf(state: AnyStateNode): Row[] {
   const transitions = transitionsFrom(state)
     .filter((transition) => arrowTargets(transition).length === 0)
     .map((transition) => ({ ...rowOf(transition), target: targetOf(transition) }));
-  return [...actions, ...transitions];
+  const invoked = state.invoke.map((each) => ({
+    trigger: 'invoke',
+    effect: `/ ${invocationName(each)}`,
+  }));
+  return [...actions, ...invoked, ...transitions];
 }
 
 export function arrowsOf(root: AnyStateNode): Arrow[] {

@@ -11,6 +11,8 @@ import {
   UnhandledRejectionError,
   type Message,
 } from '../../core/index.js';
+import { isActor, replaceIn } from '../actors/references.js';
+import type { LocalState } from './reaction.js';
 import type { LeftOut, MissingPayload } from './left-out.js';
 
 /** Why a step could not be finished. */
@@ -26,6 +28,7 @@ export interface Failure {
 interface Circumstances {
   /** The event that began the step. */
   event: Message | undefined;
+  before: LocalState | undefined;
   leftOut: LeftOut;
   /** A payload that nobody declared, if the step read one. */
   lastRead: MissingPayload | undefined;
@@ -48,6 +51,19 @@ function placeOf({ event, state }: Failure): string {
   return `${where} on ${event.type.startsWith('xstate.after.') ? `after ${timerName(event.type)}` : eventName(event.type)}${from}`;
 }
 
+function holdsUndefined(local: LocalState | undefined): boolean {
+  const snapshots = local
+    ? [local.snapshot, ...(local.children ?? []).map(({ snapshot }) => snapshot)]
+    : [];
+  let found = false;
+  for (const { context } of snapshots) {
+    replaceIn(context, (object) => {
+      found ||= !isActor(object) && Object.values(object).includes(undefined);
+    });
+  }
+  return found;
+}
+
 /** The error to show. It is a `MachineError` only if the machine is to blame. */
 export function describeFailure(failure: Failure, subject: string, step: Circumstances): Error {
   const { cause } = failure;
@@ -61,15 +77,12 @@ export function describeFailure(failure: Failure, subject: string, step: Circums
     JSON.stringify(event.error) === JSON.stringify(cause)
   ) {
     const text = `${event.actor} fails in state "${stateName(failure.state!)}", and no onError handles it`;
-    return new UnhandledRejectionError(`${subject} stops: ${text} (${textOf(cause)}).`);
+    return new UnhandledRejectionError(`${subject} stops: ${text}.`);
   }
   const text = `${subject} failed ${placeOf(failure)}: ${textOf(cause).replace(':\n', ': ')}`;
   // A payload that was missing earlier may have left `undefined` in the context.
-  const suspects = lastRead
-    ? [lastRead]
-    : /\bundefined\b/.test(messageOf(cause))
-      ? [...leftOut.payloads.values()]
-      : [];
+  const isSuspect = /\bundefined\b/.test(messageOf(cause)) && holdsUndefined(step.before);
+  const suspects = lastRead ? [lastRead] : isSuspect ? [...leftOut.payloads.values()] : [];
   return suspects.length > 0
     ? leftOut.payloadError(text, suspects, cause)
     : new MachineError(text, { cause });

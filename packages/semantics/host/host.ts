@@ -294,7 +294,7 @@ export class Host implements Interpreter, SystemHost {
       this.isRepeating = false;
     }
     const subject = this.outside ? 'The machine' : `${this.self.id} of "${machine.id}"`;
-    const error = describeFailure(failure, subject, { event, leftOut, lastRead });
+    const error = describeFailure(failure, subject, { event, before, leftOut, lastRead });
     if (this.post) this.stop();
     if (!this.outside || this.post || !(error instanceof MachineError)) throw error;
     this.reaction = reaction;

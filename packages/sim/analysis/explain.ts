@@ -53,6 +53,7 @@ function describe(setup: Setup, claim: Claim, world: World): string {
   const tooMany = counted && counted.length > (condition.atMost ?? Infinity);
   const culprits = tooMany ? counted : world.processes;
   const sentences = culprits.slice(0, NAMED_MAX).map((process) => {
+    if (setup.algorithm.standalone) return describeMachine(process);
     const state = `${process.crashed ? 'crashed in' : 'is'} ${stateName(process.state)}`;
     const text = property.eventually ? waitOf(setup, process, world, tooMany, nameOf) : undefined;
     return sentenceCase(`${nameOf(process.id)} ${text ?? state}.`);
@@ -65,6 +66,13 @@ function describe(setup: Setup, claim: Claim, world: World): string {
   const short = memories.filter(([, text]) => text.length <= MONITOR_LENGTH_MAX);
   sentences.unshift(...short.map(([name, text]) => `The monitor "${name}" holds ${text}.`));
   return sentences.join(' ') || 'Every process has crashed.';
+}
+
+function describeMachine({ state, context }: ProcessView): string {
+  const text = JSON.stringify(context);
+  const shown =
+    text !== '{}' && text.length <= MONITOR_LENGTH_MAX ? `, with the context ${text}` : '';
+  return `The machine is in "${stateName(state)}"${shown}.`;
 }
 
 /** The same world, but the name of each monitor that is read from it is added to `read`. */
