@@ -6,6 +6,7 @@ export type { DeployedActor } from './api/deploy.js';
 export type { LeaderTask, Leadership } from './api/leadership.js';
 export { fromLeadership, fromLock } from './api/actors.js';
 export type { LeadershipEvent, LockEvent } from './api/actors.js';
+export type { CallHandler, CallOptions } from './api/calls.js';
 export { LockLostError } from './api/locks.js';
 export type { Lock, LockInfo, LockMode, LockOptions, Locks, LocksSnapshot } from './api/locks.js';
 export { memory } from './transports/memory.js';

@@ -49,6 +49,11 @@ export class LeadershipManager {
     };
   }
 
+  /** Runs work that never throws if this node leads now, and otherwise calls `decline`. */
+  runOnce(work: (leadership: Leadership) => Promise<void>, decline: () => void): void {
+    this.start(this, work, decline);
+  }
+
   resign(): void {
     if (this.closed) return;
     this.checkUsable();
@@ -110,7 +115,7 @@ export class LeadershipManager {
     return this.runtime.instances.hostOf(undefined)?.handles(type) ?? false;
   }
 
-  private checkUsable(): void {
+  checkUsable(): void {
     if (this.closed) throw this.closed;
     if (this.runtime.instances.hostOf(undefined)) return;
     const { name } = this.runtime.settings.algorithm;
@@ -144,19 +149,31 @@ export class LeadershipManager {
   }
 
   private begin(entry: { readonly task: LeaderTask }): void {
+    this.start(entry, async (leadership, lease) => {
+      try {
+        await entry.task(leadership);
+      } catch (cause) {
+        if (!leadership.signal.aborted) this.resignAfterFailure(lease, cause);
+      }
+    });
+  }
+
+  /** Runs work that a resignation waits for, with the signal that is kept under `key`. */
+  private start(
+    key: object,
+    work: (leadership: Leadership, lease: LeaseSignal) => Promise<void>,
+    decline?: () => void,
+  ): void {
     const { runtime, tenure } = this;
-    if (!tenure || tenure.resigning || runtime.suspended) return;
-    const lease = new LeaseSignal(runtime.catchUp);
-    tenure.leases.set(entry, lease);
+    if (!tenure || tenure.resigning || runtime.suspended) return decline?.();
+    const known = tenure.leases.get(key);
+    const lease = known && !known.aborted ? known : new LeaseSignal(runtime.catchUp);
+    tenure.leases.set(key, lease);
     runtime.defer(async () => {
       const { signal } = lease;
-      if (signal.aborted) return;
+      if (signal.aborted) return decline?.();
       tenure.running++;
-      try {
-        await entry.task({ term: tenure.term, signal });
-      } catch (cause) {
-        if (!signal.aborted) this.resignAfterFailure(lease, cause);
-      }
+      await work({ term: tenure.term, signal }, lease);
       if (--tenure.running === 0 && tenure.resigning) this.resignFrom(tenure);
     });
   }

@@ -1,5 +1,6 @@
 import { QuorateError, type JsonObject } from '../../core/index.js';
 import { LeadershipManager, type LeaderTask } from './leadership.js';
+import { Calls, type CallHandler, type CallOptions } from './calls.js';
 import { LockManager } from './lock-manager.js';
 import type { LockCallback, LockOptions, Locks } from './locks.js';
 import { followPage } from './page-lifecycle.js';
@@ -22,6 +23,10 @@ export interface ClusterNode extends AsyncDisposable {
   subscribe(listener: (status: Status) => void): () => void;
   /** Runs `task` each time that this node becomes the leader. Returns how to stop. */
   whileLeader(task: LeaderTask): () => void;
+  /** Answers the calls of this name while this node leads. Returns how to stop. */
+  handle<Data = unknown>(name: string, handler: CallHandler<Data>): () => void;
+  /** Runs the leader's handler of this name, at most once. It waits until there is a leader. */
+  call<Result = unknown>(name: string, data?: unknown, options?: CallOptions): Promise<Result>;
   /** Aborts the leader's tasks, and hands the lead on once they have ended or a lease has passed. */
   resign(): void;
   /**
@@ -38,6 +43,7 @@ class ClusterNodeImpl implements ClusterNode {
   private readonly runtime: Runtime;
   private readonly manager: LockManager;
   private readonly leadership: LeadershipManager;
+  private readonly calls: Calls;
   private readonly listeners = new Set<{ call: (status: Status) => void }>();
   private known = STARTING;
   /** Why the node is leaving, once it is. */
@@ -54,13 +60,17 @@ class ClusterNodeImpl implements ClusterNode {
       {
         changed: (name) => (name === undefined ? this.refresh() : this.manager.changed(name)),
         turn: () => this.manager.turn(),
-        posted: (from, value) => this.manager.queries.receive(from, Object(value) as JsonObject),
+        posted: (from, value) => {
+          this.manager.queries.receive(from, Object(value) as JsonObject);
+          this.calls.receive(from, Object(value) as JsonObject);
+        },
         failed: (error) => this.fail(error),
       },
       reporter(settings.id, settings.onProblem),
     );
     this.manager = new LockManager(this.runtime);
     this.leadership = new LeadershipManager(this.runtime);
+    this.calls = new Calls(this.runtime, this.leadership);
     const request = (
       name: string,
       second: LockOptions | LockCallback,
@@ -107,6 +117,12 @@ class ClusterNodeImpl implements ClusterNode {
 
   readonly whileLeader = (task: LeaderTask): (() => void) => this.leadership.whileLeader(task);
 
+  readonly handle: ClusterNode['handle'] = (name, handler) =>
+    this.calls.handle(name, handler as CallHandler);
+
+  readonly call = <Result>(name: string, data?: unknown, options?: CallOptions): Promise<Result> =>
+    this.calls.call(name, data, options) as Promise<Result>;
+
   readonly resign = (): void => this.leadership.resign();
 
   readonly leave = (): Promise<void> => {
@@ -125,6 +141,7 @@ class ClusterNodeImpl implements ClusterNode {
   private refresh(): void {
     this.leadership.changed();
     this.manager.refresh();
+    this.calls.refresh();
     if (!this.departure) this.publish(statusOf(this.runtime));
   }
 
@@ -168,6 +185,7 @@ class ClusterNodeImpl implements ClusterNode {
   ): QuorateError | undefined {
     if (this.departure) return undefined;
     this.departure = reason;
+    this.calls.close(reason);
     this.publish(leftStatus(reason.message));
     this.runtime.mesh.releaseId();
     return reason;
