@@ -1,6 +1,7 @@
 import { initialTransition, type AnyStateMachine } from 'xstate';
 import { DELAYS_PER_LEASE } from '../../machines/election/leases.js';
 import { electedLock } from '../../machines/mutex/elected-lock/elected-lock.js';
+import { registerLock } from '../../machines/mutex/elected-lock/register-lock.js';
 import {
   assertAlgorithm,
   canonicalJson,
@@ -13,7 +14,7 @@ import {
   type ProcessInput,
 } from '../core/index.js';
 import type { Inspector } from '../inspect/index.js';
-import { resolveMembers, type Members } from './members.js';
+import { ID_LENGTH_MAX, resolveMembers, type Members } from './members.js';
 import { memory } from './transports/memory.js';
 import { quote, type Report } from './problems.js';
 import type { Storage } from './runtime/storage.js';
@@ -39,11 +40,13 @@ interface NodeOptions {
 }
 
 export interface JoinOptions extends NodeOptions {
-  /** This node's name: any text. */
-  id: string;
-  /** Every node's name, this one's included, in any order. All must give the same. */
-  members: readonly string[];
-  /** Any mutex or election. By default `electedLock`, which is both. */
+  /** This node's name: any text. In an open group it is optional, and need not be unique. */
+  id?: string;
+  /** Every node's name, this one's included, in any order. Without it, the group is open. */
+  members?: readonly string[];
+  /** In an open group, `false` makes a node that leads only while no other is willing to. */
+  lead?: boolean;
+  /** Any mutex or election. By default `electedLock`, or in an open group `registerLock`. */
   algorithm?: Algorithm;
 }
 
@@ -96,7 +99,11 @@ const SHARED_TYPES = {
   onProblem: 'function',
   inspect: 'object or function',
 };
-const JOIN_TYPES: Record<keyof JoinOptions, string> = { ...SHARED_TYPES, algorithm: 'object' };
+const JOIN_TYPES: Record<keyof JoinOptions, string> = {
+  ...SHARED_TYPES,
+  algorithm: 'object',
+  lead: 'boolean',
+};
 const DEPLOY_TYPES: Record<keyof DeployOptions, string> = { ...SHARED_TYPES, input: 'object' };
 
 let threadNetwork: Transport | undefined;
@@ -173,6 +180,46 @@ function resolve(caller: Settings['caller'], algorithm: Algorithm, given: Deploy
   return { ...given, caller, algorithm, address: id, open: false, ...resolved };
 }
 
+/** The register's id in the chart. */
+const REGISTER = 1;
+
+/** An id for the chart and an address in one. With 48 random bits, no two nodes draw the same. */
+function drawId(): number {
+  const [high, low] = crypto.getRandomValues(new Uint32Array(2));
+  return 2 ** 48 + (high >>> 16) * 2 ** 32 + low;
+}
+
+function resolveOpen(algorithm: Algorithm, given: JoinOptions): Settings {
+  const number = drawId();
+  const { id = String(number), lead = true, transport, storage } = given;
+  if (!transport) {
+    throw new QuorateError(`join needs a transport, as in join({ transport: local('jobs') }).`);
+  }
+  if (id.length > ID_LENGTH_MAX) {
+    throw new QuorateError(`join: "id" must be text of at most ${ID_LENGTH_MAX} characters.`);
+  }
+  if (storage) {
+    throw new QuorateError(`join: an open group takes no "storage". Its register keeps the term.`);
+  }
+  // Every node of an open group sees the same two processes: itself and the register.
+  const members = { node: ['node'], register: ['register'] };
+  const settings = resolve('join', algorithm, { ...given, id: 'node', members });
+  const input = {
+    ...settings.input,
+    id: number,
+    members: [REGISTER, number],
+    roles: { register: [REGISTER], node: [number] },
+    open: true,
+    reluctant: !lead,
+  };
+  const config = canonicalJson({
+    ...JSON.parse(settings.config),
+    members: 'open',
+    roles: undefined,
+  });
+  return { ...settings, id, address: String(number), open: true, members: [], input, config };
+}
+
 export function resolveDeployment(algorithm: Algorithm, given: DeployOptions): Settings {
   assertAlgorithm(algorithm);
   checkOptions('deploy', given ?? {}, DEPLOY_TYPES);
@@ -181,7 +228,8 @@ export function resolveDeployment(algorithm: Algorithm, given: DeployOptions): S
 
 export function resolveSettings(given: JoinOptions): Settings {
   checkOptions('join', given ?? {}, JOIN_TYPES);
-  const { algorithm = electedLock, options = {}, storage } = given ?? {};
+  const { members, lead, options = {}, storage } = given ?? {};
+  const { algorithm = members ? electedLock : registerLock } = given ?? {};
   assertAlgorithm(algorithm);
   const { name, deadlines, durable } = algorithm;
   const { name: family } = familyOf(algorithm);
@@ -194,5 +242,13 @@ export function resolveSettings(given: JoinOptions): Settings {
   if (storage && (!durable || (family === 'mutex' && !deadlines))) {
     throw new QuorateError(`join: "${name}" has no use for "storage".`);
   }
-  return resolve('join', algorithm, given ?? {});
+  if (Boolean(members) === (algorithm.roles?.register !== undefined)) {
+    const fix = members ? 'is for open groups, so leave out' : 'is for fixed groups, so it needs';
+    throw new QuorateError(`join: "${name}" ${fix} "members".`);
+  }
+  if (!members) return resolveOpen(algorithm, given ?? {});
+  if (lead === false) {
+    throw new QuorateError('join: "lead: false" is for open groups, which have no "members".');
+  }
+  return resolve('join', algorithm, given as DeployOptions);
 }

@@ -51,7 +51,7 @@ export function statusOf(runtime: Runtime): Status {
     return status('no-quorum', obstacle ? `${reason} ${obstacle}` : reason);
   }
   if (obstacle) return status('blocked', obstacle);
-  if (leader !== undefined && leased && !open && context.openSession === 0) {
+  if (leader !== undefined && context.openSession === 0 && context.active !== false) {
     return status('electing', `The leader is ${quote(leader)}, and has yet to answer this node.`);
   }
   if (leader !== undefined) return status('ready', `The leader is ${quote(leader)}.`);

@@ -1,3 +1,4 @@
+import { EMPTY_RECORD } from '../../../machines/election/register/register.js';
 import {
   QuorateError,
   type Id,
@@ -10,7 +11,7 @@ import type { Report } from '../problems.js';
 import type { Settings } from '../settings.js';
 import { OpenMesh } from '../wire/open-mesh.js';
 import type { Group, GroupListener } from './group.js';
-import { NO_RECORD, readStored, type Stored } from './record.js';
+import { readStored, type Stored } from './record.js';
 import { RegisterClient, type Swap } from './register-client.js';
 
 const FIRST_READ_MS_MAX = 30_000;
@@ -182,7 +183,7 @@ export class OpenGroup implements Group {
       return this.whenListened(() => this.client!.read());
     const { record, ended } = this.note(text);
     const abandoned = record ? isOld : text === undefined && this.client.lastText === undefined;
-    const value = { ...(record ?? NO_RECORD), floor: 1000 * this.now(), abandoned };
+    const value = { ...(record ?? EMPTY_RECORD), floor: 1000 * this.now(), abandoned };
     this.listener.updated();
     this.listener.received({ ...value, type: 'VALUE', from: this.registerId });
     for (const id of ended) {

@@ -1,21 +1,11 @@
 /** The text that an open group keeps in its transport's register. */
+import type { LeaseRecord } from '../../../machines/election/register/register.js';
 import type { Id } from '../../core/index.js';
 import { isCount } from '../wire/frame.js';
 
-/** The value of the register in the chart. */
-export type ElectionRecord = {
-  term: number;
-  round: number;
-  /** 0 while the lead is vacant. */
-  holder: Id;
-  highest: number;
-  roster: Id[] | null;
-  reluctant: boolean;
-};
-
 export interface Stored {
   /** Absent if the register is empty, or holds something that this version cannot read. */
-  record?: ElectionRecord;
+  record?: LeaseRecord;
   /** The writer's configuration and lease. */
   config?: string;
   leaseMs?: number;
@@ -25,18 +15,9 @@ export interface Stored {
   ended: Id[];
 }
 
-export const NO_RECORD: ElectionRecord = {
-  term: 0,
-  round: 0,
-  holder: 0,
-  highest: 0,
-  roster: null,
-  reluctant: false,
-};
-
 const isList = (value: unknown): value is Id[] => Array.isArray(value) && value.every(isCount);
 
-const isRecord = (value: ElectionRecord | undefined): boolean =>
+const isRecord = (value: LeaseRecord | undefined): boolean =>
   [value?.term, value?.round, value?.holder, value?.highest].every(isCount) &&
   (value!.roster === null || isList(value!.roster));
 
@@ -55,5 +36,5 @@ export function readStored(text: string | undefined): Stored {
   }
 }
 
-export const namesNode = ({ holder, roster }: ElectionRecord, id: Id): boolean =>
+export const namesNode = ({ holder, roster }: LeaseRecord, id: Id): boolean =>
   holder === id || (roster?.includes(id) ?? false);

@@ -1,16 +1,19 @@
+import {
+  ABANDONED_AFTER_LEASES,
+  EMPTY_RECORD,
+  type LeaseRecord,
+} from '../../../machines/election/register/register.js';
 import { messageOf, type Id } from '../../core/index.js';
 import type { Report } from '../problems.js';
 import type { Settings } from '../settings.js';
 import type { Register } from '../transports/transport.js';
-import { namesNode, NO_RECORD, readStored, type ElectionRecord, type Stored } from './record.js';
+import { namesNode, readStored, type Stored } from './record.js';
 
 /** While the server is away its client queues calls, so no more than these are made. */
 const PENDING_MAX = 8;
 const ENDED_MAX = 64;
-/** A record that is not written for so many leases has nobody relying on it. */
-const ABANDONED_LEASES = 3;
 
-export type Swap = ElectionRecord & { afterTerm: number; afterRound: number };
+export type Swap = LeaseRecord & { afterTerm: number; afterRound: number };
 
 interface RegisterListener {
   /** The register holds this. `isOld` says that it has long been unwritten. */
@@ -52,7 +55,7 @@ export class RegisterClient {
     const { config, leaseMs, id: name } = this.settings;
     const record = { term, round, holder, highest, roster, reluctant };
     const change = (stored: Stored): Stored | undefined => {
-      const before = stored.record ?? NO_RECORD;
+      const before = stored.record ?? EMPTY_RECORD;
       if (before.term !== afterTerm || before.round !== afterRound) return undefined;
       const ended = stored.ended.filter((id) => namesNode(record, id));
       return { record, config, leaseMs, name, ended };
@@ -94,7 +97,7 @@ export class RegisterClient {
     if (clock) this.clockOffset = clock.now - performance.now();
     const ageMs = clock?.writtenAt === undefined ? 0 : clock.now - clock.writtenAt;
     const leaseMs = Math.max(this.settings.leaseMs, readStored(text).leaseMs ?? 0);
-    this.listener.value(text, ageMs >= ABANDONED_LEASES * leaseMs);
+    this.listener.value(text, ageMs >= ABANDONED_AFTER_LEASES * leaseMs);
   }
 
   private attempt(call: () => Promise<void>): void {
