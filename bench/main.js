@@ -13,6 +13,7 @@ const NAMES = [
   'check',
   'mutants',
   'catalogue',
+  'roles',
   'commands',
   'figures',
   'bundle',

@@ -114,3 +114,48 @@ defineAlgorithm({
     { name: 'wrong', always: ({ processes }) => processes[0].context.clok > 1 },
   ],
 });
+
+// Roles
+const server = protocol<{
+  messages: { type: 'ASK'; key: string };
+  context: { served: number };
+}>().createMachine({
+  id: 'server',
+  context: () => ({ served: 0 }),
+});
+const asker = <Ask extends { type: string }>() =>
+  protocol<{
+    roles: 'asker' | 'server';
+    messages: { type: 'ANSWER' };
+    sends: Ask;
+    outputs: { type: 'done' };
+    context: { servers: readonly number[] };
+  }>();
+const goodAsker = asker<{ type: 'ASK'; key: string }>()
+  .define({
+    actions: {
+      // @ts-expect-error The role receives this message, but does not send it.
+      answer: ({ send }) => send(1, { type: 'ANSWER' }),
+      // @ts-expect-error There is no such output.
+      tell: ({ output }) => output({ type: 'finished' }),
+    },
+  })
+  // @ts-expect-error There is no such role.
+  .createMachine({ id: 'asker', context: ({ roles }) => ({ servers: roles.replica }) });
+const badAsker = asker<{ type: 'ASK'; key: number }>().createMachine({
+  id: 'asker',
+  context: ({ roles }) => ({ servers: roles.server }),
+});
+defineAlgorithm({
+  name: 'good',
+  family: { name: 'asking' },
+  roles: { asker: { machine: goodAsker, count: 1 }, server: { machine: server, count: 1 } },
+  // @ts-expect-error No role has this key.
+  durable: ['served', 'servers', 'missing'],
+});
+defineAlgorithm({
+  name: 'bad',
+  family: { name: 'asking' },
+  // @ts-expect-error No role receives an ASK whose key is a number.
+  roles: { asker: { machine: badAsker, count: 1 } },
+});

@@ -21,3 +21,16 @@ test('without FIFO, the tutorial’s bank loses 10', () => {
   const { violation } = quorateJson('check chandy-lamport.ts --faults reorder', { cwd });
   expect(violation.explanation).toBe('The snapshot has 290, but the bank has 300.');
 });
+
+test('the tutorial’s seller sells a ticket twice after a restart, unless its count is durable', () => {
+  const text = listing('tickets.ts');
+  const durable = text.replace('  monitors: {', "  durable: ['sold'],\n  monitors: {");
+  const cwd = folderWith({ 'tickets.ts': text, 'durable.ts': durable });
+  const check = (words: string) => quorateJson(`check ${words}`, { cwd });
+  expect(check('tickets.ts --nodes buyer=3').verdict).toBe('holds');
+  expect(check('durable.ts --faults restart:seller=1').verdict).toBe('holds');
+  expect(check('tickets.ts --faults restart:seller=1').violation).toMatchObject({
+    property: 'sold-once',
+    explanation: expect.stringContaining('The monitor "tickets" holds [1,1].'),
+  });
+});

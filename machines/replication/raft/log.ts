@@ -22,16 +22,19 @@ export function isAsUpToDate(other: { lastIndex: number; lastTerm: number }, log
   );
 }
 
-/** Whether the command is among the first `length` entries. */
-export function contains(
+/** Those of one server's submissions that are not among the first `length` entries. */
+export function missingFrom(
   log: Log,
-  { origin, serial, after }: Submission,
+  submissions: readonly Submission[],
   length = log.length,
-): boolean {
-  for (let at = length - 1; at >= after; at--) {
-    if (log[at].origin === origin && log[at].serial === serial) return true;
-  }
-  return false;
+): Submission[] {
+  if (submissions.length === 0) return [];
+  // They are in the order of submission, so the first has the lowest `after`.
+  const [{ origin, after }] = submissions;
+  const present = new Set<number>();
+  for (let at = after; at < length; at++)
+    if (log[at].origin === origin) present.add(log[at].serial);
+  return submissions.filter(({ serial }) => !present.has(serial));
 }
 
 /** The highest index that a majority holds, given the leader's own length and its followers'. */

@@ -78,39 +78,63 @@ function rewrittenLog(world: RaftWorld): string | undefined {
   return culprit && `${processName(culprit.id)} has lost entries of its log while it leads.`;
 }
 
+/** Most steps change no log, and a changed log is a new array, so each pair is compared only once. */
+function cached<A extends object, B extends object, Result>(
+  compare: (a: A, b: B) => Result,
+): (a: A, b: B) => Result {
+  const results = new WeakMap<A, WeakMap<B, Result>>();
+  return (a, b) => {
+    const known = results.get(a) ?? results.set(a, new WeakMap()).get(a)!;
+    if (!known.has(b)) known.set(b, compare(a, b));
+    return known.get(b)!;
+  };
+}
+
+/** How many entries two logs begin with in common, and a later position where their terms agree. */
+const compareLogs = cached((a: Entry[], b: Entry[]) => {
+  const shared = Math.min(a.length, b.length);
+  let equal = 0;
+  while (equal < shared && isSame(a[equal], b[equal])) equal++;
+  for (let at = equal; at < shared; at++) if (a[at].term === b[at].term) return { equal, at };
+  return { equal };
+});
+
 function unmatchedLogs({ processes }: RaftWorld): string | undefined {
   let others = processes;
   while (others.length > 1) {
     const [{ id, context }, ...rest] = others;
-    const { log } = context;
-    // A log that is a prefix of this one needs no further comparison.
-    others = [];
+    const remaining = [];
     for (const other of rest) {
-      const theirs = other.context.log;
-      const shared = Math.min(log.length, theirs.length);
-      let equal = 0;
-      while (equal < shared && isSame(log[equal], theirs[equal])) equal++;
-      if (equal < theirs.length) others = [...others, other];
-      for (let at = equal; at < shared; at++) {
-        if (log[at].term !== theirs[at].term) continue;
+      const { equal, at } = compareLogs(context.log, other.context.log);
+      if (at !== undefined) {
         const names = `${processName(id)} and ${processName(other.id)}`;
-        return `${names} both have an entry of term ${log[at].term} at index ${at + 1}, but differ at index ${equal + 1}.`;
+        return `${names} both have an entry of term ${context.log[at].term} at index ${at + 1}, but differ at index ${equal + 1}.`;
       }
+      // A prefix of this log matches every log that this one matches.
+      if (equal < other.context.log.length) remaining.push(other);
     }
+    others = remaining;
   }
   return undefined;
 }
 
+/** The position of the committed entry of the earliest term that a log lacks. */
+const firstMissing = cached((log: Entry[], entries: Applied['entries']) => {
+  let first: number | undefined;
+  for (let at = 0; at < entries.length; at++) {
+    if (at < log.length && isSame(log[at], entries[at].entry)) continue;
+    if (first === undefined || entries[at].inTerm < entries[first].inTerm) first = at;
+  }
+  return first;
+});
+
 function missingEntry(world: RaftWorld): string | undefined {
   const { entries } = world.monitors.applied;
   for (const { id, context } of leadersIn(world)) {
-    const { log, term } = context;
-    const at = entries.findIndex(
-      ({ entry, inTerm }, at) => inTerm <= term && !(log[at] && isSame(log[at], entry)),
-    );
-    if (at < 0) continue;
+    const at = firstMissing(context.log, entries);
+    if (at === undefined || entries[at].inTerm > context.term) continue;
     const { entry, inTerm } = entries[at];
-    return `${processName(id)} leads term ${term} without ${nameOf(entry)}, which was committed at index ${at + 1} in term ${inTerm}.`;
+    return `${processName(id)} leads term ${context.term} without ${nameOf(entry)}, which was committed at index ${at + 1} in term ${inTerm}.`;
   }
   return undefined;
 }

@@ -2,14 +2,15 @@
 import {
   peers,
   protocol,
+  undraft,
   type ActionArgs,
   type Id,
   type ProcessInput,
 } from '../../../packages/core/index.js';
 import { hasMajority, isForThisTerm, noteBacker } from '../../voting.js';
 import {
-  contains,
   isAsUpToDate,
+  missingFrom,
   replicatedIndex,
   termAt,
   type Command,
@@ -66,19 +67,20 @@ function append({ context, output }: Server, { origin, serial, command }: Comman
 
 /** A command may be forwarded many times, and to several leaders, but enters a log only once. */
 function appendNew(server: Server, submissions: readonly Submission[]): boolean {
-  const fresh = submissions.filter((submission) => !contains(server.context.log, submission));
+  const fresh = missingFrom(undraft(server.context.log), submissions);
   for (const submission of fresh) append(server, submission);
   return fresh.length > 0;
 }
 
 function applyUpTo({ context, output }: Server, index: number): void {
+  const own = new Set<number>();
   while (context.commit < index) {
     const entry = context.log[context.commit++];
     output({ type: 'applied', term: context.term, index: context.commit, entry });
-    if (entry.origin !== context.id) continue;
-    const at = context.pending.findIndex(({ serial }) => serial === entry.serial);
-    if (at >= 0) context.pending.splice(at, 1);
+    if (entry.origin === context.id) own.add(entry.serial);
   }
+  if (own.size > 0)
+    context.pending = undraft(context.pending).filter(({ serial }) => !own.has(serial));
 }
 
 const replicated = ({ log, followers }: Pick<RaftContext, 'log' | 'followers'>): number =>
@@ -128,7 +130,7 @@ export const rules = protocol<Types>()
           context.followers[peer] = { sent: log.length, matched: 0 };
         output({ type: 'elected', term, lastIndex: log.length, lastTerm: termAt(log, log.length) });
         // Section 8: only an entry of its own term lets it commit the earlier ones.
-        if (!appendNew(server, context.pending) && log.length > context.commit) {
+        if (!appendNew(server, undraft(context.pending)) && log.length > context.commit) {
           append(server, { origin: id, serial: 0, command: null });
         }
       },
@@ -149,7 +151,7 @@ export const rules = protocol<Types>()
         }
       },
       appendPending(server) {
-        appendNew(server, server.context.pending.slice(-1));
+        append(server, server.context.pending.at(-1)!);
       },
       forwardLatest({ context: { leader, pending }, send }) {
         if (leader !== null) send(leader, { type: 'FORWARD', submissions: pending.slice(-1) });
@@ -226,7 +228,7 @@ export const rules = protocol<Types>()
       forwardMissing({ context: { log, pending, batch }, event, send }) {
         // Beyond this APPEND, the log may hold entries that the leader lacks.
         const matched = event.index + event.entries.length;
-        const submissions = pending.slice(0, batch).filter((one) => !contains(log, one, matched));
+        const submissions = missingFrom(undraft(log), undraft(pending).slice(0, batch), matched);
         if (submissions.length > 0) send(event.from, { type: 'FORWARD', submissions });
       },
     },

@@ -37,7 +37,9 @@ export type ContextOf<S extends ProtocolTypes> = S['context'] & {
   readonly id: Id;
   readonly members: readonly Id[];
 };
-export type InputOf<S extends ProtocolTypes> = ProcessInput &
+export type InputOf<S extends ProtocolTypes> = (S extends { roles: string }
+  ? Omit<ProcessInput, 'role' | 'roles'>
+  : ProcessInput) &
   (S extends { options: infer O } ? O : unknown) &
   (S extends { roles: infer R extends string }
     ? { role: R; roles: Readonly<Record<R, readonly Id[]>> }
