@@ -5,3 +5,8 @@ import './lab/search.js';
 import './lab/files.js';
 import './lab/sharing.js';
 import './lab/study.js';
+import './lab/mechanism.js';
+import './lab/truth.js';
+import './lab/work.js';
+import './lab/own-code.js';
+import './lab/access.js';

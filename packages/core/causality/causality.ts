@@ -111,9 +111,13 @@ export class Causality {
 
   #at(name: string, index: number): number {
     const { processes, events } = this.diagram;
-    const process = processes.includes(name)
+    let process = processes.includes(name)
       ? processes.indexOf(name)
       : processes.map(canonicalProcess).indexOf(canonicalProcess(name));
+    // A process that has a role, such as "acceptor 3", is also P3.
+    if (process < 0 && /^p?\d+$/i.test(name)) {
+      process = processes.findIndex((each) => `P${each.split(' ')[1]}` === canonicalProcess(name));
+    }
     if (process < 0) {
       throw new QuorateError(`There is no process "${name}". ${suggest(name, processes)}`);
     }

@@ -1,6 +1,6 @@
 /** The space-time diagram of a run. */
 import type { Diagram, DiagramEvent, DiagramMessage, DiagramSpan } from './diagram.js';
-import { processName, type Id } from '../contract.js';
+import { processNamer, type Id } from '../contract.js';
 import type { Algorithm } from '../algorithm/algorithm.js';
 import { displayOf } from '../algorithm/display-of.js';
 import type { Display } from '../algorithm/display.js';
@@ -9,6 +9,7 @@ import { timerName } from '../algorithm/statechart.js';
 import type { Step, Trace } from '../trace/trace.js';
 
 type Run = Pick<Trace, 'scenario' | 'initial' | 'steps'> & Partial<Pick<Trace, 'family'>>;
+type NameOf = (id: Id) => string;
 type PositionOf = (id: Id) => number;
 
 const inSection = (text: string, section?: string): string =>
@@ -23,6 +24,7 @@ const textOr = (value: unknown, otherwise: string): string =>
  */
 function describe(
   step: Step,
+  nameOf: NameOf,
   arrival?: unknown,
 ): Pick<DiagramEvent, 'name' | 'caption'> | undefined {
   if ('event' in step && isChildEvent(step.event)) {
@@ -34,22 +36,22 @@ function describe(
     case 'deliver': {
       if (typeof arrival === 'string') return { name: arrival };
       const caption = inSection(step.message.type, step.section);
-      return { name: `${caption} from ${processName(step.from)}`, caption };
+      return { name: `${caption} from ${nameOf(step.from)}`, caption };
     }
     case 'timeout':
       return { name: `${step.early ? 'early ' : ''}after ${timerName(step.timer)}` };
     case 'host': {
       const { type, id } = step.event;
       if (!step.sent?.length && step.state === undefined && step.leader === undefined) return;
-      return { name: typeof id === 'number' ? `${type} ${processName(id)}` : type };
+      return { name: typeof id === 'number' ? `${type} ${nameOf(id)}` : type };
     }
     default:
       return step.sent?.length ? { name: step.kind } : undefined;
   }
 }
 
-function sidesOf({ nodes, oneWay }: Extract<Step, { kind: 'partition' }>): string {
-  const shown = nodes.slice(0, 6).map(processName).join(', ');
+function sidesOf({ nodes, oneWay }: Extract<Step, { kind: 'partition' }>, nameOf: NameOf): string {
+  const shown = nodes.slice(0, 6).map(nameOf).join(', ');
   return `${shown}${nodes.length > 6 ? ', …' : ''} ${oneWay ? 'unheard' : 'cut off'}`;
 }
 
@@ -88,7 +90,8 @@ function spansOf(
   for (const node of scenario.down)
     begin({ kind: 'crashed', process: positionOf(node), start: -1 });
   steps.forEach((step, start) => {
-    if (step.kind === 'partition') begin({ kind: 'partition', start, label: sidesOf(step) });
+    if (step.kind === 'partition')
+      begin({ kind: 'partition', start, label: sidesOf(step, processNamer(scenario)) });
     if (step.kind === 'heal') end(start);
     if (!('node' in step)) return;
     const process = positionOf(step.node);
@@ -114,6 +117,7 @@ function spansOf(
  */
 export function diagramOf(run: Run, algorithm?: Algorithm): Diagram {
   const display = displayOf(algorithm ?? run);
+  const nameOf = processNamer(run.scenario);
   const ids = run.scenario.nodes.toSorted((a, b) => a - b);
   const positions = new Map(ids.map((id, position) => [id, position]));
   const positionOf: PositionOf = (id) => positions.get(id) ?? 0;
@@ -123,7 +127,11 @@ export function diagramOf(run: Run, algorithm?: Algorithm): Diagram {
   run.steps.forEach((step, at) => {
     const received = step.kind === 'deliver' ? byId.get(step.id) : undefined;
     const origin = received && run.steps[events[received.send].step!];
-    const described = describe(step, origin?.kind === 'application' && origin.event.arrival);
+    const described = describe(
+      step,
+      nameOf,
+      origin?.kind === 'application' && origin.event.arrival,
+    );
     if (described && 'node' in step) {
       const [event, process] = [events.length, positionOf(step.node)];
       const { name, caption } = described;
@@ -141,7 +149,7 @@ export function diagramOf(run: Run, algorithm?: Algorithm): Diagram {
     }
   });
   return {
-    processes: ids.map(processName),
+    processes: ids.map(nameOf),
     events,
     messages: [...byId.values()],
     spans: spansOf(run, positionOf, display),

@@ -67,7 +67,7 @@ export function ChartFigure(props: Props): ReactNode {
   const fit = layout ? Math.min(room!.width / layout.width, room!.height / layout.height) : 1;
   // A folded chart changes from step to step, and its text should keep one size.
   const largest = typeof drawing !== 'string' && drawing.isFolded ? 1 : SCALE_MAX;
-  const scale = zoom === undefined ? Math.max(1, Math.min(largest, fit)) : zoom || fit;
+  const scale = zoom === undefined ? Math.max(1, Math.min(largest, 0.96 * fit)) : zoom || fit;
   const active = states.map(({ id }) => id);
   const lit = [...active, ...taken].join('\n');
 

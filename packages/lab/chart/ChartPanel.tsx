@@ -1,7 +1,7 @@
 import { Download, FoldVertical, UnfoldVertical, ZoomIn, ZoomOut } from 'lucide-react';
 import { useMemo, useState, type ReactNode } from 'react';
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
-import type { Algorithm } from '../../core/index.js';
+import { sentenceCase, type Algorithm } from '../../core/index.js';
 import { rowOf, rowText } from '../../render/chart/outline.js';
 import {
   chartJson,
@@ -176,7 +176,9 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
       <ContextList instance={actor} fresh={fresh} />
     </div>
   ) : (
-    <p className="details standing">{branch.nameOf(focus)} has crashed, so it has no state.</p>
+    <p className="details standing">
+      {sentenceCase(branch.nameOf(focus))} has crashed, so it has no state.
+    </p>
   );
   return (
     <Panel

@@ -1,5 +1,5 @@
 /** Fits a diagram's lanes and columns to the room that its panel has. */
-import { LEGEND_HEIGHT } from '../../render/diagram/svg.js';
+import { LEGEND_HEIGHT_MAX } from '../../render/diagram/svg.js';
 import type { DiagramLayout } from '../../render/index.js';
 import type { Size } from '../ui/hooks.js';
 
@@ -9,7 +9,7 @@ const LANE_GROWTH_MAX = 36;
 /** With more lanes than fit at this height, the diagram scrolls. */
 const LANE_MIN = { run: 1, alone: 14 };
 /** For the legend and a scroll bar. */
-const FOOT = LEGEND_HEIGHT + 14;
+const FOOT = LEGEND_HEIGHT_MAX + 12;
 
 export const clamp = (value: number, min: number, max: number): number =>
   Math.max(min, Math.min(max, value));

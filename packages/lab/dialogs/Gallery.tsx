@@ -121,18 +121,14 @@ export function Gallery({ first, onClose }: { first: Card['shelf']; onClose(): v
             {shown
               .filter((card) => card.group === group)
               .map((card) => (
-                <button
-                  key={card.name}
-                  className="card"
-                  aria-label={card.name}
-                  onClick={() => choose(card)}
-                >
+                <div key={card.name} className="card">
                   <strong>
-                    {card.name} {card.isLesson && <em>flawed: a lesson</em>}
+                    <button onClick={() => choose(card)}>{card.name}</button>{' '}
+                    {card.isLesson && <em>flawed: a lesson</em>}
                   </strong>
                   <span>{card.text}</span>
                   <small>{card.detail}</small>
-                </button>
+                </div>
               ))}
           </section>
         ))}

@@ -70,12 +70,12 @@ export function Settings({ doc, algorithm, onClose }: Props): ReactNode {
             </label>
           ))}
         </div>
-        <footer>
+        <div className="actions">
           <p className="problem" role="alert">
             {problem}
           </p>
           <button className="primary">Run</button>
-        </footer>
+        </div>
       </form>
     </Dialog>
   );

@@ -1,6 +1,6 @@
 /** One history of a system, recorded to its end. Acting in its past gives another. */
 import type { AnyStateMachine } from 'xstate';
-import { displayOf, processName } from '../../core/index.js';
+import { displayOf, processNamer } from '../../core/index.js';
 import type { Algorithm, Display, Id, Move, Trace, Violation } from '../../core/index.js';
 import { Timeline, type Observations } from './timeline.js';
 
@@ -61,7 +61,7 @@ export function branchOf(trace: Trace, algorithm?: Algorithm, observations?: Obs
     reactions: observations?.reactions ?? [],
     choices: [],
     breaches: recorded ? [recorded] : [],
-    nameOf: (id) => (roleOf(id) ? `${roleOf(id)} ${id}` : processName(id)),
+    nameOf: processNamer(trace.scenario),
     roleOf,
     machineOf: (id) => algorithm?.roles?.[roleOf(id)!].machine ?? algorithm?.machine,
   };

@@ -30,6 +30,7 @@ const EXAMPLES: Readonly<Record<string, Flags>> = {
   'bully-textbook': afterCrash,
   bully: afterCrash,
   'majority-election': { faults: 'crash=1' },
+  raft: { start: 'all', faults: 'crash=1' },
   'k-state': { nodes: '4' },
 };
 

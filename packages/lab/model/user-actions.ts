@@ -1,5 +1,12 @@
 /** What the user can do to a process or a message at one moment. */
-import { familyOf, handles, type Id, type Message, type Move } from '../../core/index.js';
+import {
+  familyOf,
+  handles,
+  sentenceCase,
+  type Id,
+  type Message,
+  type Move,
+} from '../../core/index.js';
 import { FAULTS_BY_STATUS } from '../../semantics/index.js';
 import type { Branch } from './branch.js';
 import type { ProcessSnapshot } from './process-snapshot.js';
@@ -11,9 +18,6 @@ export interface UserAction {
   /** Why it cannot be done now. */
   obstacle?: string;
 }
-
-export const capitalized = (text: string): string =>
-  text.replace(/^./u, (first) => first.toUpperCase());
 
 /** What the application can ask of a process: its family's requests, and those that `display` adds. */
 export function requestActions(
@@ -46,7 +50,7 @@ export function requestActions(
     .map((event) => {
       const possible = status === 'up' && (turn?.(event, tags[section], tags) ?? 'go') === 'go';
       return {
-        label: capitalized(event.type),
+        label: sentenceCase(event.type),
         move: {
           kind: 'application',
           node: id,
@@ -59,7 +63,7 @@ export function requestActions(
 }
 
 export const faultActions = ({ id: node, status }: ProcessSnapshot): UserAction[] =>
-  FAULTS_BY_STATUS[status].map((kind) => ({ label: capitalized(kind), move: { kind, node } }));
+  FAULTS_BY_STATUS[status].map((kind) => ({ label: sentenceCase(kind), move: { kind, node } }));
 
 /** `next` is what the system allows, once that is known. */
 export function messageActions(

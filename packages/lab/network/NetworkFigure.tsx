@@ -98,7 +98,7 @@ export function NetworkFigure(props: Props): ReactNode {
           key={id}
           id={id}
           name={branch.nameOf(id)}
-          role={branch.roleOf(id)}
+          role={branch.roleOf(id) && branch.nameOf(id)}
           position={layout.positions.get(id)!}
           radius={layout.radius}
           room={layout.lines}

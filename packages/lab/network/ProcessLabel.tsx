@@ -10,7 +10,7 @@ export interface LabelProps {
   /** How many lines of text fit beside it. */
   room: number;
   appearance: Appearance;
-  /** Its role, where the processes have several. */
+  /** Its name, such as `acceptor 2`, where the processes have roles. */
   role?: string;
 }
 
@@ -44,10 +44,10 @@ function linesOf({ appearance, room, role, position }: LabelProps): string[] {
   const lettersMax = Math.floor(position.reach / FONT.letter / FONT.least);
   const [note, ...others] = notes;
   const first = note?.length > lettersMax && badge !== undefined ? badge : note;
-  const heading =
-    role && state ? [`${role}: ${state}`].filter(({ length }) => length <= lettersMax) : [];
-  const opening = heading.length > 0 ? heading : room > 2 ? [role, state] : [role ?? state];
-  const lines = room === 1 ? [first ?? role ?? state] : [...opening, first, ...others];
+  const facts = [first, ...others].filter(Boolean);
+  const hasRoomForState = room > Math.min(facts.length, 1) + Number(role !== undefined);
+  const hasRoomForRole = room > 1 || facts.length === 0;
+  const lines = [hasRoomForRole && role, hasRoomForState && state, ...facts];
   return lines.flatMap((line) => (line ? truncate(line, lettersMax) : [])).slice(0, room);
 }
 

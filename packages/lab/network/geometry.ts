@@ -24,7 +24,7 @@ export interface NetworkLayout {
 }
 
 /** The room that a label takes, by its number of lines. A queue is included. */
-const LABEL = { width: 116, heights: [22, 44, 62, 78] };
+const LABEL = { width: 116, heights: [22, 44, 62, 78, 84] };
 /** With so few processes, even the top and the bottom one have their labels at the side. */
 const FEW = 6;
 /** In a narrower panel, labels at the sides would leave too little for the channels of so few. */
@@ -42,7 +42,7 @@ function sideAt(angle: number, n: number, width: number): NodePosition['side'] {
 export function ringLayout(ids: readonly Id[], width: number, height: number): NetworkLayout {
   const n = ids.length;
   const room = Math.min(width, height);
-  const lines = [18, 32, 44].filter((least) => room / n > least).length;
+  const lines = [18, 32, 44, 64].filter((least) => room / n > least).length;
   const radius = Math.max(
     5,
     Math.min(28, room / 14, (room * (lines > 0 ? 0.4 : 1.05)) / n + (lines > 0 ? 2 : 0)),

@@ -1,8 +1,8 @@
 /** The wait-for graph of a run that is stuck. */
+import { sentenceCase } from '../../core/index.js';
 import type { Id, ProcessView, Wait, World } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
 import type { SystemSnapshot } from '../model/timeline.js';
-import { capitalized } from '../model/user-actions.js';
 import { viewOf } from './appearance.js';
 
 export interface WaitEdge extends Omit<Wait, 'on'> {
@@ -84,7 +84,7 @@ export function waitsText(
       .slice(0, WAITS_MAX)
       .map(({ on, text }) => text + (crashed.includes(on!) ? ' (crashed)' : ''));
     const more = own.length > WAITS_MAX ? `, and ${own.length - WAITS_MAX} more` : '';
-    return `${capitalized(nameOf(id))} waits for ${texts.join(', and for ')}${more}.`;
+    return `${sentenceCase(nameOf(id))} waits for ${texts.join(', and for ')}${more}.`;
   });
   const more = waiting.length - SENTENCES_MAX;
   return [...sentences, ...(more > 0 ? [`${more} more wait.`] : [])].join(' ');

@@ -24,8 +24,11 @@ function factsOf({ scenario: { nodes, delay, down }, steps }: Trace): string {
 
 export function Metrics({ branch, position }: { branch: Branch; position: number }): ReactNode {
   const { trace, algorithm, display } = branch;
-  const whole = useMemo(() => measure(trace.steps), [trace]);
-  const sofar = useMemo(() => measure(trace.steps.slice(0, position)), [trace, position]);
+  const whole = useMemo(() => measure(trace.steps, algorithm), [trace]);
+  const sofar = useMemo(
+    () => measure(trace.steps.slice(0, position), algorithm),
+    [trace, position],
+  );
   const [rows, now] = [whole, sofar].map((metrics) =>
     metricRows(algorithm ?? ({} as Algorithm), metrics),
   );

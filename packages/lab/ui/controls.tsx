@@ -143,10 +143,10 @@ export function Dialog({
       closedby="any"
       onClose={onClose}
     >
-      <header>
+      <div className="heading">
         <h2>{title}</h2>
         <IconButton icon={X} label="Close" onClick={onClose} />
-      </header>
+      </div>
       {children}
     </dialog>
   );

@@ -15,7 +15,7 @@ import {
   Sun,
 } from 'lucide-react';
 import { memo, useRef, useState, type ReactNode } from 'react';
-import { rolesOf } from '../../core/index.js';
+import { rolesOf, sentenceCase } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { download } from '../browser/download.js';
 import { openFile } from '../browser/open-file.js';
@@ -25,7 +25,6 @@ import type { Lab } from '../model/lab.js';
 import { LIMITS } from '../model/limits.js';
 import { writeLink } from '../model/link.js';
 import { changed, pairsText, roleCounts } from '../model/settings.js';
-import { capitalized } from '../model/user-actions.js';
 import { withFlags } from '../model/source.js';
 import type { RunDocument, OpenDocument } from '../model/document.js';
 import { IconButton, Menu, ToolButton } from '../ui/controls.js';
@@ -74,14 +73,14 @@ function Size({ doc }: { doc: RunDocument }): ReactNode {
   };
   return (
     <div className="stepper">
-      <span>{capitalized(noun)}</span>
+      <span>{sentenceCase(noun)}</span>
       <IconButton
         icon={Minus}
         label={`Fewer ${noun}`}
         disabled={count <= 1}
         onClick={() => resize(count - 1)}
       />
-      <NumberField label={capitalized(noun)} value={count} onChange={resize} />
+      <NumberField label={sentenceCase(noun)} value={count} onChange={resize} />
       <IconButton
         icon={Plus}
         label={`More ${noun}`}

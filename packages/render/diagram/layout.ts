@@ -6,6 +6,7 @@ import {
   eventAddress,
   sendsByReceive,
   type Diagram,
+  type DiagramEvent,
   type DiagramSpan,
 } from '../../core/causality/diagram.js';
 import { Causality } from '../../core/causality/causality.js';
@@ -57,6 +58,13 @@ export const laneName = (name: string): string => truncate(name, 28);
 
 export const captionOf = ({ events }: Diagram, event: number): string =>
   truncate(events[event].caption ?? events[event].name, CAPTION_LETTERS);
+
+/** A name as short as a letter is shown even in a compact diagram. */
+export const letterOf = ({ name }: DiagramEvent): string => (/^\p{L}\d?$/u.test(name) ? name : '');
+
+/** All that stands at an event of a compact diagram. */
+export const compactLabel = (event: DiagramEvent, stamp: string): string =>
+  `${letterOf(event)} ${stamp}`.trim();
 
 export function eventTitle(diagram: Diagram, event: number): string {
   const { name, time } = diagram.events[event];
@@ -110,7 +118,7 @@ function placeEvents(
       const { process } = events[event];
       const side = 2 * process + labelBelow[event];
       const stamp = stampOf(causality, timestamps, event);
-      const caption = compact ? '' : captionOf(diagram, event);
+      const caption = compact ? compactLabel(events[event], stamp) : captionOf(diagram, event);
       const half = Math.max(textWidth(caption, 11), textWidth(stamp, 11)) / 2;
       // The steps of a trace have an order that the figure keeps. Other events may share a column.
       x += steps === undefined ? 0 : gap.step;

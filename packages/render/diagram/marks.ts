@@ -62,23 +62,30 @@ function sample(entry: LegendEntry, x: number, y: number): string {
   }
 }
 
-/** One line that explains the marks in use, and where it ends. */
+export const LEGEND_LINE = 15;
+
+/** Explains the marks in use. What does not fit in `widthMax` goes on a second line. */
 export function legend(
   used: Set<LegendEntry>,
   types: string[],
-  { x, y }: Point,
+  { x: left, y: top }: Point,
+  widthMax: number,
   words: Partial<Record<LegendEntry, string>> = {},
-): { svg: string; right: number } {
-  let svg = '';
-  const add = (mark: string, text: string): void => {
-    svg += mark + label('note', x + 31, y + 4, text);
-    x += 31 + textWidth(text, 11) + 18;
+): { svg: string; right: number; isWrapped: boolean } {
+  let [svg, x, y, right] = ['', left, top, left];
+  const add = (mark: () => string, text: string): void => {
+    const width = 31 + textWidth(text, 11) + 18;
+    if (y === top && x + width - 18 > widthMax) [x, y] = [left, top + LEGEND_LINE];
+    svg += mark() + label('note', x + 31, y + 4, text);
+    x += width;
+    right = Math.max(right, x);
   };
   types.forEach((type, position) => {
-    const arrow = path('wire', `M${x} ${y}h20`) + arrowhead({ x, y }, { x: x + 24, y });
-    if (type) add(`<g class="${typeClass(position)}">${arrow}</g>`, type);
+    const arrow = (): string =>
+      path('wire', `M${x} ${y}h20`) + arrowhead({ x, y }, { x: x + 24, y });
+    if (type) add(() => `<g class="${typeClass(position)}">${arrow()}</g>`, type);
   });
   for (const [entry, text] of LEGEND)
-    if (used.has(entry)) add(sample(entry, x, y), words[entry] ?? text);
-  return { svg, right: x };
+    if (used.has(entry)) add(() => sample(entry, x, y), words[entry] ?? text);
+  return { svg, right, isWrapped: y > top };
 }

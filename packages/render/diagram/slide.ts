@@ -1,7 +1,7 @@
 /** A long space-time diagram, wrapped into rows like a musical score. */
 import { svgDocument } from '../svg.js';
 import type { DiagramLayout } from './layout.js';
-import { diagramSvg, LEGEND_HEIGHT } from './svg.js';
+import { diagramSvg, LEGEND_HEIGHT_MAX } from './svg.js';
 import type { DiagramSvgOptions } from './view.js';
 
 const SLIDE_RATIO = 16 / 9;
@@ -17,7 +17,7 @@ export function slideSvg(
   const margin = layout.gutter + OVERLAP;
   const widthOf = (rows: number): number => (layout.width - margin) / rows + margin;
   const heightOf = (rows: number): number =>
-    rows * (layout.height + ROW_GAP) - ROW_GAP + LEGEND_HEIGHT;
+    rows * (layout.height + ROW_GAP) - ROW_GAP + LEGEND_HEIGHT_MAX;
   const slideWidth = (rows: number): number =>
     Math.max(widthOf(rows), heightOf(rows) * SLIDE_RATIO);
   let rows = 1;

@@ -1,14 +1,24 @@
 /** Draws a space-time diagram that has been laid out, or only the part of it in a window. */
 import type { DiagramSpan } from '../../core/causality/diagram.js';
 import { at, circle, label, path, rect, round, svgDocument, tooltip, type Point } from '../svg.js';
-import { captionOf, eventTitle, LABEL_LINE, laneName, positionX, stampOf } from './layout.js';
+import {
+  captionOf,
+  compactLabel,
+  letterOf,
+  eventTitle,
+  LABEL_LINE,
+  laneName,
+  positionX,
+  stampOf,
+} from './layout.js';
 import type { DiagramLayout } from './layout.js';
-import { cross, eventMark, legend, spanMark, type LegendEntry } from './marks.js';
+import { cross, eventMark, legend, LEGEND_LINE, spanMark, type LegendEntry } from './marks.js';
 import { drawMessages } from './messages.js';
 import { LABEL_REACH, later, pointOf, stepOf, viewOf } from './view.js';
 import type { DiagramSvgOptions, View } from './view.js';
 
-export const LEGEND_HEIGHT = 22;
+const LEGEND_HEIGHT = 22;
+export const LEGEND_HEIGHT_MAX = LEGEND_HEIGHT + LEGEND_LINE;
 /** In a narrower lane than this, a name or a timestamp would run into the next. */
 const TEXT_LANE_MIN = 12;
 
@@ -54,14 +64,17 @@ function drawCones(view: View, selected: number): string {
 }
 
 function eventLabels(layout: DiagramLayout, event: number, { x, y }: Point, stamp: string): string {
+  const { diagram } = layout.causality;
+  if (layout.compact) {
+    const text = compactLabel(diagram.events[event], stamp);
+    return text && label('caption stamp', x, y - 9, text);
+  }
   const [captionY, stampY] = layout.labelBelow[event]
     ? [y + 19, y + 19 + LABEL_LINE]
     : [y - 12, y - 12 - LABEL_LINE];
   return (
-    (layout.compact
-      ? ''
-      : label('caption', x, captionY, captionOf(layout.causality.diagram, event))) +
-    (stamp && label('caption stamp', x, layout.compact ? y - 9 : stampY, stamp))
+    label('caption', x, captionY, captionOf(diagram, event)) +
+    (stamp && label('caption stamp', x, stampY, stamp))
   );
 }
 
@@ -88,7 +101,9 @@ function drawEvents(view: View): string {
     layout.compact &&
     layout.timestamps === 'none' &&
     (selected ?? position ?? view.found) === undefined;
-  return merged && isPlain
+  return merged &&
+    isPlain &&
+    !events.some((event) => letterOf(layout.causality.diagram.events[event]))
     ? path('dots', events.map((event) => `M${at(pointOf(view, event))}h0`).join(''))
     : events.map((event) => drawEvent(view, event)).join('');
 }
@@ -133,11 +148,12 @@ export function diagramSvg(layout: DiagramLayout, options: DiagramSvgOptions = {
   const types = layout.compact ? layout.types : [];
   const key =
     options.legend === false
-      ? { svg: '', right: 0 }
+      ? { svg: '', right: 0, isWrapped: false }
       : legend(
           legendEntries(layout, selected),
           types,
           { x: 10, y: layout.height + 8 },
+          window?.width ?? Infinity,
           diagram.legend,
         );
   const { left, width } = window ?? { left: 0, width: Math.max(layout.width, key.right) };
@@ -166,6 +182,6 @@ export function diagramSvg(layout: DiagramLayout, options: DiagramSvgOptions = {
     patterned(key.right > width ? `<g transform="${shrunk}">${key.svg}</g>` : key.svg),
   ];
   const title = `Space-time diagram of ${diagram.events.length} events at ${diagram.processes.length} processes`;
-  const height = layout.height + (key.svg ? LEGEND_HEIGHT : 0);
+  const height = layout.height + (key.svg ? LEGEND_HEIGHT : 0) + (key.isWrapped ? LEGEND_LINE : 0);
   return svgDocument('diagram', { title, width, height }, body.join('\n'), options);
 }

@@ -6,7 +6,7 @@ import { installedProject, sh } from '../../package/project.js';
 import { launchChromium, loopbackPage } from '../chromium.js';
 
 export const project = installedProject();
-const chromium = await launchChromium();
+const browser = await launchChromium();
 
 export const save = (name, text) => writeFileSync(join(project.folder, name), text);
 export const quorate = (...words) => sh(project.folder, project.command, ...words);
@@ -44,13 +44,13 @@ afterEach(async () => {
 });
 
 afterAll(async () => {
-  await chromium.close();
+  await browser.close();
   servers.forEach((child) => child.kill());
   project.remove();
 });
 
 /** Opens a link, or a whole address, in a browser context of its own. */
-export async function open(link = '', { browser = chromium, ...options } = {}) {
+export async function open(link = '', options = {}) {
   const opened = await loopbackPage(browser, {
     viewport: { width: 1440, height: 900 },
     reducedMotion: 'reduce',

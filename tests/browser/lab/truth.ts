@@ -1,0 +1,108 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { open, project, quorate, save, serve } from './harness.js';
+
+const withProperty = (holds) => `import { ricartAgrawala } from 'quorate/machines';
+  export default { ...ricartAgrawala, name: 'mine', properties: [{ name: 'extra', always: ${holds} }] };`;
+
+describe('true words', () => {
+  test('a trace is judged by the code as it is now', async () => {
+    const [sound, broken] = [
+      withProperty('() => true'),
+      withProperty(`{ atMost: 0, of: (p) => p.tags.has('held') }`),
+    ];
+    save('judged.js', sound);
+    quorate('run', 'judged.js', '--trace', 'judged.json');
+    const { shows, count } = await open(await serve('judged.json', '--algorithm', 'judged.js'));
+    await shows('.outcome.holds');
+    save('judged.js', broken);
+    await shows('.violation', 'Violated: extra');
+    const trace = JSON.parse(readFileSync(join(project.folder, 'judged.json'), 'utf8'));
+    const violation = { kind: 'safety', property: 'extra', explanation: 'It was so once.' };
+    save('judged.json', JSON.stringify({ ...trace, verdict: 'violated', violation }));
+    save('judged.js', sound);
+    await shows('.outcome.holds');
+    expect(await count('.violation')).toBe(0);
+  });
+
+  test('a trace of a chart that has changed opens from its record, and says so', async () => {
+    const trace = JSON.parse(
+      readFileSync('tests/compatibility/0.1.0/traces/elected-lock.json', 'utf8'),
+    );
+    // Whatever the chart does today, it sends no message of this type.
+    const text = JSON.stringify(trace).replaceAll('"HEARTBEAT"', '"BEAT"');
+    const { pick, press, shows, count } = await open();
+    await pick('old.json', text);
+    await shows('.about', 'has changed since this trace was made');
+    await shows('.outcome', 'Recorded');
+    await press('End');
+    await shows('.count', `Step ${trace.steps.length} of`);
+    await shows('.process .crown');
+    expect([await count('.notice'), await count('.outcome.holds')]).toEqual([0, 0]);
+  });
+
+  test('Find a bug names the faults that it searched, and those that it left out', async () => {
+    const { go, click, shows, button } = await open('algorithm=bully&nodes=2&faults=crash=1');
+    await click('Find a bug');
+    await shows('.search', /No bug in any schedule [\d,]+ states, with crash=1/);
+    await button('a crash with recovery').waitFor();
+    await go('algorithm=ricart-agrawala&nodes=2&step=2');
+    await click('Crash');
+    await shows('.violation');
+    await click('Find a bug');
+    await shows(
+      '.search',
+      /with no faults\. It left out the faults \(crash=1\) that you made by hand/,
+    );
+    await click('your faults');
+    await shows('.violation.reached');
+  });
+
+  test("Find a bug counts a scenario's scheduled fault", async () => {
+    const { pick, click, shows } = await open();
+    await pick('twice.yaml', 'algorithm: bully\nnodes: 2\nschedule: [crash P2 at 3]');
+    await shows('.chooser', 'bully');
+    await click('Find a bug');
+    await shows('.search', /states, with crash\S*=1/);
+  });
+
+  test('the story and the metrics say what happened', async () => {
+    const { go, click, shows, press, texts } = await open('algorithm=bidding&step=2');
+    const [, bid] = /draws (\d) for bid/.exec((await texts('.sentence'))[0]);
+    await shows('.flight text', `BID(${bid})`);
+    await go('algorithm=causal-broadcast&step=4');
+    await shows('.sentence', /DATA\(\d,\d,\d\) reaches/);
+    await go('scenario=late-bidder-caught');
+    await shows('.about', 'late bidder');
+    await press('End');
+    await click('Metrics');
+    expect((await texts('.metrics')).join()).not.toContain('agreement');
+  });
+
+  test('a run plays on past a violation, and the banner says at which steps it was true', async () => {
+    const { process, click, press, shows, count, page } = await open('algorithm=bully&step=999');
+    await process(3).click();
+    await click('Crash');
+    await press('End');
+    await process(3).click();
+    await click('Recover');
+    await shows(
+      '.violation',
+      /P2 and P3 are coordinators at once\. This is so (at|from) step \d+.*holds again/,
+    );
+    await page.getByRole('button', { name: /^Go to step/ }).click();
+    await shows('.violation.reached');
+    expect([await count('.process .crown'), await count('.culprit')]).toEqual([2, 2]);
+    await press('End');
+    await shows('.violation:not(.reached)');
+    expect([await count('.process .crown'), await count('.culprit')]).toEqual([1, 0]);
+  });
+
+  test('a minority that keeps trying is no error', async () => {
+    const { click, shows, count } = await open('algorithm=majority-election&step=20');
+    await click('Partition');
+    await click('Cut off');
+    await shows('.banner.info', 'No safety property has been violated');
+    expect(await count('.banner.error, .violation')).toBe(0);
+  });
+});
