@@ -38,6 +38,7 @@ const replication: Family = {
 
 const display: Display<RaftContext & Pick<Identity, 'id' | 'members'>> = {
   tags: { leader: 'leader', electing: 'waiting' },
+  requests: ['elect'],
   legend: { leader: 'leader', waiting: 'candidate', badge: 'its term' },
   process: ({
     state,

@@ -245,7 +245,7 @@ export const rules = protocol<Types>()
       backUp(server) {
         const { context, event } = server;
         const follower = context.followers[event.from];
-        follower.sent = Math.max(follower.matched, Math.min(follower.sent, event.index));
+        follower.sent = Math.min(follower.sent, event.index);
         replicateTo(server, event.from);
       },
     },
