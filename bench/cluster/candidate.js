@@ -2,7 +2,10 @@
 import { joinGroup, settings } from './worker.js';
 
 if (settings.library === 'quorate') {
-  (await joinGroup()).node.whileLeader(() => process.send('leads'));
+  const { node } = await joinGroup();
+  // Every node is a client, so a new leader has to hear from the others before it can grant.
+  await node.locks.request('first', () => {});
+  node.whileLeader(() => node.locks.request('next', () => process.send('leads')));
   process.send('ready');
 } else {
   const { BroadcastChannel, createLeaderElection } = await import('broadcast-channel');

@@ -82,3 +82,15 @@ export function harshFaults(world) {
     },
   });
 }
+
+/** An open group grows and shrinks between one and eight replicas. */
+export function scalingFaults({ replicas, random }) {
+  async function scale() {
+    const size = 1 + random.below(8);
+    while (replicas.ids.length < size) replicas.start();
+    const leaving = [];
+    while (replicas.ids.length > size) leaving.push(replicas.leave(random.pick(replicas.ids)));
+    await Promise.all(leaving);
+  }
+  return { scale };
+}

@@ -1,7 +1,10 @@
 /** Real servers and workers, on loopback, for the benchmark, the soak and the broker tests. */
 import { fork, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const children = new Set();
@@ -51,6 +54,25 @@ export const startNats = (...flags) =>
 
 export const startRedis = () =>
   startServer('redis-server', (port) => ['--bind', '127.0.0.1', '--port', port, '--save', '']);
+
+/** Starts what a transport needs. `settings` are for the workers, and a broker restarts empty. */
+export async function startTransport(transport) {
+  const directory = mkdtempSync(join(tmpdir(), 'quorate-'));
+  const store = () => ['--jetstream', '--store_dir', mkdtempSync(join(directory, 'store-'))];
+  const servers = {
+    local: () => undefined,
+    redis: startRedis,
+    nats: () =>
+      startServer('nats-server', (port) => ['--addr', '127.0.0.1', '--port', port, ...store()]),
+  };
+  if (!Object.hasOwn(servers, transport)) throw new Error(`There is no transport "${transport}".`);
+  const broker = await servers[transport]();
+  async function stop() {
+    await broker?.stop();
+    rmSync(directory, { recursive: true });
+  }
+  return { broker, settings: { transport, directory, port: broker?.port }, stop };
+}
 
 /** Runs a script of this folder. It finds `settings` in its first argument. */
 export function startWorker(script, settings, onMessage, execArgv = []) {

@@ -2,14 +2,15 @@
  * Processes share a counter through a lock while faults strike them. docs/embedding.md has more.
  *
  *     node bench/cluster/soak.js [--faults 200] [--seed 1] [--polite] [--no-token-check] [--lease MS]
+ *                                [--open local|redis|nats]
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { Random } from 'quorate/core';
 import { Counter } from './counter.js';
-import { harshFaults, politeFaults } from './faults.js';
-import { startNats } from './processes.js';
+import { harshFaults, politeFaults, scalingFaults } from './faults.js';
+import { startTransport, until } from './processes.js';
 import { Replicas } from './replicas.js';
 
 const MEMBERS = ['a', 'b', 'c'];
@@ -26,25 +27,36 @@ export async function soak({
   ...more
 }) {
   const leaseMs = more.leaseMs ?? (polite ? undefined : SHORT_LEASE_MS);
-  const broker = await startNats();
+  const { open } = more;
+  const { broker, settings, stop } = await startTransport(open ?? 'nats');
   const counter = new Counter(checksTokens);
-  const replicas = new Replicas(counter, { members: MEMBERS, broker: broker.address, leaseMs });
+  const replicas = new Replicas(counter, {
+    ...settings,
+    members: open ? undefined : MEMBERS,
+    leaseMs,
+    expected: polite ? [] : ['link-reset', 'transport'],
+  });
   const random = new Random(seed);
   const world = { counter, replicas, broker, random, leaseMs: leaseMs ?? DEFAULT_LEASE_MS };
-  const faults = Object.entries({ ...(polite ? {} : harshFaults(world)), ...politeFaults(world) });
+  const faults = Object.entries({
+    ...(polite ? {} : harshFaults(world)),
+    ...politeFaults(world),
+    ...(open && scalingFaults(world)),
+  });
   try {
     for (const id of MEMBERS) replicas.start(id);
     await replicas.served();
     for (let nth = 0; nth < count; nth++) {
       const [name, inject] = faults[nth % faults.length];
       await sleep(random.below(100));
+      await until(() => replicas.workers.has(counter.leader), 'a leader');
       await inject()
         .then(() => replicas.served())
         .catch((cause) => Promise.reject(new Error(`Fault ${nth + 1}, ${name}`, { cause })));
     }
   } finally {
     await Promise.all(replicas.ids.map((id) => replicas.kill(id)));
-    await broker?.stop();
+    await stop();
   }
   return { faults: count, ...counter.result };
 }
@@ -55,6 +67,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
       faults: { type: 'string', default: '200' },
       seed: { type: 'string', default: '1' },
       lease: { type: 'string' },
+      open: { type: 'string' },
       polite: { type: 'boolean' },
       'no-token-check': { type: 'boolean' },
     },
@@ -63,6 +76,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
     faults: Number(values.faults),
     seed: Number(values.seed),
     leaseMs: values.lease && Number(values.lease),
+    open: values.open,
     polite: values.polite,
     checksTokens: !values['no-token-check'],
   });

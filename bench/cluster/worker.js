@@ -1,30 +1,45 @@
-/** What every worker begins with. */
-import { connect } from '@nats-io/transport-node';
-import { join } from 'quorate/cluster';
-import { nats } from 'quorate/nats';
-
+/** What every worker begins with. Each loads only what its own library needs. */
 export const settings = JSON.parse(process.argv[2]);
+// Listening for this keeps a process alive, so a worker that is done exits by itself.
 process.on('disconnect', () => process.exit());
 
 /** Milliseconds on a clock that is the same for all processes of a machine. */
 export const now = () => Number(process.hrtime.bigint()) / 1e6;
 
-/** A node on default settings, unless `leaseMs` is given. */
+const transports = {
+  async local({ directory }) {
+    const { local } = await import('quorate/local');
+    return { transport: local('bench', { directory }), disconnect() {} };
+  },
+  async redis({ port, channel = 'bench' }) {
+    const [{ Redis }, { redis }] = await Promise.all([import('ioredis'), import('quorate/redis')]);
+    const client = new Redis(port, '127.0.0.1', { retryStrategy: () => 100 });
+    // The node reports what an outage means to it.
+    client.on('error', () => {});
+    return { transport: redis(client, channel), disconnect: () => client.disconnect() };
+  },
+  async nats({ port, channel = 'bench' }) {
+    const [{ connect }, { nats }] = await Promise.all([
+      import('@nats-io/transport-node'),
+      import('quorate/nats'),
+    ]);
+    const connection = await connect({
+      servers: `127.0.0.1:${port}`,
+      waitOnFirstConnect: true,
+      maxReconnectAttempts: -1,
+      reconnectTimeWait: 100,
+    });
+    return { transport: nats(connection, channel), disconnect: () => connection.drain() };
+  },
+};
+
+/** A node on default settings, unless `leaseMs` is given. Without `members` the group is open. */
 export async function joinGroup() {
-  const { id, members, broker, leaseMs } = settings;
-  const connection = await connect({
-    servers: broker,
-    waitOnFirstConnect: true,
-    maxReconnectAttempts: -1,
-    reconnectTimeWait: 100,
-  });
-  const onProblem = ({ kind, message }) => kind === 'link-reset' || console.error(id, message);
-  const node = await join({
-    id,
-    members,
-    leaseMs,
-    transport: nats(connection, 'bench'),
-    onProblem,
-  });
-  return { node, disconnect: () => connection.drain() };
+  const { id, members, leaseMs, lead, expected = [] } = settings;
+  const [{ join }, { transport, disconnect }] = await Promise.all([
+    import('quorate/cluster'),
+    transports[settings.transport](settings),
+  ]);
+  const onProblem = ({ kind, message }) => expected.includes(kind) || console.error(id, message);
+  return { node: await join({ id, members, leaseMs, lead, transport, onProblem }), disconnect };
 }

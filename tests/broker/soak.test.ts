@@ -18,6 +18,14 @@ test('a fenced counter loses no update under one fault of every kind', async () 
   expect(result.lostLocks).toBeGreaterThan(0);
 }, 240_000);
 
+test.each(['local', 'redis', 'nats'])(
+  'so does one in an open group on %s',
+  async (open) => {
+    expect(await soak({ faults: 17, open })).toMatchObject(SOUND);
+  },
+  240_000,
+);
+
 test('without the token check, a paused holder undoes the updates of others', async () => {
   const { lostUpdates } = await soak({ faults: 1, checksTokens: false });
   expect(lostUpdates).toBeGreaterThan(0);

@@ -6,7 +6,20 @@ const joined = Promise.all(
   members.map((id) => join({ id, members, transport: broadcastChannel('web-locks') })),
 );
 
+/** Readers that are let in together start in no set order if they are on different nodes. */
+function withReadersSorted(grants) {
+  const groups = [];
+  for (const grant of grants) {
+    const joins = grant[1]?.endsWith('shared') && grant[1] === groups.at(-1)?.[0][1];
+    if (joins) groups.at(-1).push(grant);
+    else groups.push([grant]);
+  }
+  return groups.flatMap((group) => group.sort((a, b) => a[0] - b[0]));
+}
+
 async function run(managers, program) {
+  const isSpread = new Set(program.flatMap(({ node }) => node ?? [])).size > 1;
+  const order = isSpread ? withReadersSorted : (list) => list;
   const calls = [];
   /** The callbacks of each name, in order. Between names, Web Locks promises no order. */
   const grants = { x: [], y: [] };
@@ -31,9 +44,11 @@ async function run(managers, program) {
 
   async function observe(locks) {
     const { held, pending } = await locks.query();
-    const show = (list) => list.map(({ name, mode }) => `${name} ${mode}`);
+    // The transport has Web Locks of its own.
+    const show = (list) =>
+      list.filter(({ name }) => name in grants).map(({ name, mode }) => `${name} ${mode}`);
     return JSON.stringify({
-      grants,
+      grants: [order(grants.x), order(grants.y)],
       outcomes: calls.map(({ outcome }) => outcome),
       held: show(held).sort(),
       pending: show(pending.toSorted((a, b) => a.name.localeCompare(b.name))),

@@ -52,31 +52,40 @@ const step = fc.oneof(
   fc.record({ abort: fc.nat(100) }),
 );
 
-test('random programs give the same grants, errors and queries', async () => {
-  const seen = new Set<string>();
-  await fc.assert(
-    fc.asyncProperty(
-      fc.array(step, { minLength: 4, maxLength: 16, size: 'max' }),
-      async (program) => {
-        const { native, ours } = await page.evaluate<Record<string, { outcomes: unknown[] }[]>>(
-          `compare(${JSON.stringify(program)})`,
-        );
-        expect(ours).toEqual(native);
-        for (const outcome of native.at(-1)!.outcomes) seen.add(String([outcome].flat()[0]));
-      },
-    ),
-    { seed: 1, numRuns: Number(process.env.RUNS ?? 60) },
-  );
-  expect([...seen].sort()).toEqual([
-    'AbortError',
-    'NotSupportedError',
-    'RangeError',
-    'released',
-    'returned',
-    'too early',
-  ]);
-  expect(problems).toEqual([]);
-}, 180_000);
+test.each([
+  ['the leader', 0],
+  ['a follower', 1],
+  ['three nodes', undefined],
+])(
+  'random programs on %s give the same grants, errors and queries',
+  async (_, node) => {
+    const seen = new Set<string>();
+    await fc.assert(
+      fc.asyncProperty(
+        fc.array(step, { minLength: 4, maxLength: 16, size: 'max' }),
+        async (steps) => {
+          const program = steps.map((each) => (node === undefined ? each : { ...each, node }));
+          const { native, ours } = await page.evaluate<Record<string, { outcomes: unknown[] }[]>>(
+            `compare(${JSON.stringify(program)})`,
+          );
+          expect(ours).toEqual(native);
+          for (const outcome of native.at(-1)!.outcomes) seen.add(String([outcome].flat()[0]));
+        },
+      ),
+      { seed: 1, numRuns: Number(process.env.RUNS ?? 30) },
+    );
+    expect([...seen].sort()).toEqual([
+      'AbortError',
+      'NotSupportedError',
+      'RangeError',
+      'released',
+      'returned',
+      'too early',
+    ]);
+    expect(problems).toEqual([]);
+  },
+  180_000,
+);
 
 test('the same mistakes give the same errors', async () => {
   const { native, ours } = await page.evaluate<Record<string, string[]>>('compareMistakes()');

@@ -10,27 +10,48 @@ const mutant = (algorithm: Algorithm, rules: object): Algorithm => ({
 /** As under `join` without `storage`: a restart leaves a process nothing but the clock. */
 const diskless = (algorithm: Algorithm): Algorithm => ({ ...algorithm, durable: undefined });
 
+/** Stronger than mutual exclusion: it counts a caller that works on after its lease has run out. */
+const withNoOverlap = (algorithm: Algorithm): Algorithm => ({
+  ...algorithm,
+  properties: [
+    ...algorithm.properties!,
+    {
+      name: 'no-overlap',
+      always: {
+        atMost: 1,
+        of: ({ tags, crashed }) => !crashed && (tags.has('held') || tags.has('lost')),
+      },
+    },
+  ],
+});
+
 describe('every schedule of three processes', () => {
-  const election = { nodes: 3, punctual: true, bounds: { highest: 3, round: 10 } };
-  const lock = { requests: [1, 1, 0], punctual: true, bounds: { highest: 300, round: 5 } };
+  const election = { nodes: 3, punctual: true };
+  const bounded = { ...election, bounds: { highest: 3, round: 10 }, safety: true };
+  const lock = { requests: [1, 1, 0], options: { repeatEvery: 0 } };
 
   test('majority-election holds with every mix of delays', async () => {
-    const result = await check(majorityElection, { ...election, punctual: false });
+    const result = await check(majorityElection);
     expect(result.verdict).toBe('holds');
     expect(result.properties).toEqual(
       expect.arrayContaining(['one-leader', 'one-leader-per-term', 'agreement']),
     );
   });
 
+  test.each<FaultBudgets>([{ crash: 1 }, { restart: 1 }, { loss: 1, duplicate: 1 }, { early: 1 }])(
+    'majority-election holds under %j',
+    async (faults) => {
+      expect((await check(majorityElection, { ...election, faults })).verdict).toBe('holds');
+    },
+  );
+
   test.each<FaultBudgets>([
     { crash: 1, recover: 1 },
-    { restart: 1 },
     { pause: 1 },
     { partition: 1, heal: 1 },
     { loss: 1, duplicate: 1, reorder: true },
-    { early: 1 },
-  ])('majority-election holds under %j', async (faults) => {
-    expect((await check(majorityElection, { ...election, faults })).verdict).toBe('holds');
+  ])('majority-election is safe under %j, for three terms', async (faults) => {
+    expect((await check(majorityElection, { ...bounded, faults })).verdict).toBe('holds');
   });
 
   test('all agree on a leader, however a resignation and a return cross', async () => {
@@ -45,34 +66,59 @@ describe('every schedule of three processes', () => {
     expect(result.verdict).toBe('holds');
   });
 
-  test.each<FaultBudgets>([{}, { crash: 1 }, { restart: 1 }, { loss: 1 }])(
-    'elected-lock holds under %j',
-    async (faults) => {
-      const result = await check(electedLock, { ...lock, faults });
-      expect(result.verdict).toBe('holds');
-      expect(result.properties).toEqual(
-        expect.arrayContaining(['mutual-exclusion', 'tokens-rise', 'one-leader-per-term']),
-      );
-    },
-  );
+  test.each([
+    ['no fault', lock],
+    ['a lost message', { requests: [0, 1, 0], faults: { loss: 1 } }],
+    ["a holder's crash", { ...lock, faults: { 'crash:P2': 1 } }],
+    ["a holder's restart", { ...lock, faults: { 'restart:P2': 1 } }],
+  ])('elected-lock holds under %s', async (_, scenario) => {
+    const result = await check(electedLock, scenario);
+    expect(result.verdict).toBe('holds');
+    expect(result.properties).toEqual(
+      expect.arrayContaining(['mutual-exclusion', 'tokens-rise', 'one-leader-per-term']),
+    );
+  });
 
-  // These show that the bounds leave room for a change of leader, and so for what can go wrong.
+  // P3 takes the lock at some moment and may keep it for ever, and P2 wants it.
+  const contended = { ...lock, requests: [0, 1, 1], safety: true };
+
+  describe.each([
+    ['resignation', { script: [{ node: 1, event: 'resign' }] }],
+    ['crash', { faults: { 'crash:P1': 1 } }],
+  ])("through the leader's %s", (_, fault) => {
+    test('no rival enters while a caller is at work', async () => {
+      const { verdict } = await check(withNoOverlap(electedLock), { ...contended, ...fault });
+      expect(verdict).toBe('holds');
+    });
+
+    test('one does if the new coordinator ignores what is held', async () => {
+      const deaf = mutant(electedLock, {
+        guards: { hasReportedAll: () => true, isOutdatedReport: () => true },
+      });
+      const { violation } = await check(withNoOverlap(deaf), { ...contended, ...fault });
+      expect(violation?.property).toMatch(/no-overlap|mutual-exclusion/);
+    });
+  });
+
+  // These show that the checks reach a change of leader, and so what can go wrong.
   test('a promise shorter than the lease gives two leaders', async () => {
-    const hasty = mutant(majorityElection, { delays: { promise: 4 } });
-    const { violation } = await check(hasty, { ...election, faults: { partition: 1 } });
+    const hasty = mutant(majorityElection, { delays: { promise: 40 } });
+    const { violation } = await check(hasty, { ...bounded, faults: { partition: 1 } });
     expect(violation?.property).toBe('one-leader');
   });
 
   test('with neither storage nor a wall clock, a term is used twice', async () => {
-    const scenario = { ...election, nodes: 1, faults: { restart: 1 } };
+    const script = [{ node: 1, event: 'resign' }];
+    const scenario = { nodes: 1, script, faults: { restart: 1 } };
     const { violation } = await check(diskless(majorityElection), scenario);
     expect(violation?.property).toBe('one-leader-per-term');
   });
 
   test('tokens fall if a new coordinator does not count from its term', async () => {
-    const startGranting = assign({ granting: true, lastToken: 0 });
+    const startGranting = assign({ granting: true, lastToken: 0, awaited: [] });
     const reckless = mutant(electedLock, { actions: { startGranting } });
-    const { violation } = await check(reckless, { ...lock, faults: { crash: 1 } });
+    const script = [{ node: 1, event: 'resign' }];
+    const { violation } = await check(reckless, { ...contended, script });
     expect(violation?.property).toBe('tokens-rise');
   });
 });
@@ -124,6 +170,42 @@ describe('timed runs of five processes whose clocks drift', () => {
     expect((await sweep(majorityElection, scenario)).verdict).toBe('holds');
     const { violation } = await sweep(majorityElection, { ...scenario, drift: 0.5, runs: 2000 });
     expect(violation?.property).toBe('one-leader');
+  });
+
+  test('readers and writers keep apart, over two names', async () => {
+    const script = [1, 2, 3, 4, 5].flatMap((node) =>
+      ['a', 'b'].flatMap((section) => [
+        { node, section, event: { type: 'acquire', shared: node > 2 } },
+        { node, section, event: 'release', after: 60 },
+      ]),
+    );
+    const scenario = { ...lock, sections: ['a', 'b'], requests: 0, script, runs: 5 };
+    expect((await sweep(electedLock, scenario)).verdict).toBe('holds');
+  });
+
+  test('two lead if a restarted process does not wait for every answer', async () => {
+    const hasty = mutant(majorityElection, {
+      guards: {
+        allHaveAnswered: ({ context }: { context: { incarnation: number } }) =>
+          context.incarnation > 0,
+      },
+    });
+    // P1 leads with the promise of P2 alone, which restarts on the other side of a new partition.
+    const scenario: SweepOptions = {
+      nodes: 3,
+      start: [1],
+      schedule: [
+        { kind: 'partition', nodes: [3], at: 100 },
+        { kind: 'heal', at: 400 },
+        { kind: 'partition', nodes: [1], at: 400 },
+        { kind: 'restart', node: 2, at: 400 },
+        { kind: 'heal', at: 700 },
+      ],
+      property: 'one-leader',
+      runs: 30,
+    };
+    expect((await sweep(majorityElection, scenario)).verdict).toBe('holds');
+    expect((await sweep(hasty, scenario)).violation?.property).toBe('one-leader');
   });
 
   test('two hold the lock if a new coordinator does not wait for old sessions', async () => {

@@ -118,8 +118,8 @@ describe('a client', () => {
       return only(type, sent).length > 0;
     });
 
-  test('repeats its request in every eighth round', () => {
-    expect(roundsWith('REQUEST', waiter(), 20)).toEqual([9, 17]);
+  test('repeats its request in every fourth round', () => {
+    expect(roundsWith('REQUEST', waiter(), 10)).toEqual([5, 9]);
   });
 
   test('that is leaving keeps the lock for a lease, and no longer', () => {

@@ -157,7 +157,8 @@ export const majorityElection = defineAlgorithm({
   properties: [termsRise],
   // Longer than a promise, so that a run goes on until a leader that is cut off has been replaced.
   endless: { settle: 16 },
-  bounds: { highest: 3, round: 10 },
+  // Only faults lead to so many terms, or spread the rounds so far apart.
+  bounds: { highest: 6, round: 40 },
   display: {
     legend: { badge: 'term' },
     process: ({ context: { term, backers, leader }, tags }) => ({

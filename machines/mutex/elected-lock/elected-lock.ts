@@ -61,7 +61,8 @@ export const electedLock = defineAlgorithm({
   display: lock.display,
   endless: true,
   punctual: true,
-  bounds: { highest: 300, round: 10 },
+  // Only faults lead to so many terms, or spread the rounds so far apart.
+  bounds: { highest: 500, round: 40 },
   counters: ['round', 'renewal'],
   deadlines: ['lease', 'roundTrip'],
   messages: [...electionMessages, ...lock.messages],

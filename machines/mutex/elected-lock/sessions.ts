@@ -65,7 +65,7 @@ export interface SessionContext {
   repeating: boolean;
 }
 
-export const ROUNDS_PER_REPEAT = 8;
+export const ROUNDS_PER_REPEAT = 4;
 
 export function sessionContext(
   { stored, startedAt, repeatEvery = ROUNDS_PER_REPEAT }: ProcessInput & { repeatEvery?: number },

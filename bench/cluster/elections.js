@@ -1,0 +1,96 @@
+/** How soon a dead leader is replaced, and whether a live one stays. */
+import { availableParallelism } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { median, quick, table, times, whole } from '../report.js';
+import { goal } from './goals.js';
+import { kill, startTransport, startWorker, until } from './processes.js';
+
+const DEFAULT_LEASE_MS = 8000;
+
+/** Three processes hold an election. `wins` lists each new leader. */
+async function electorate(transport, library) {
+  const server = await startTransport(transport);
+  const settings = {
+    ...server.settings,
+    library,
+    channel: `bench-${process.pid}`,
+    expected: ['link-reset'],
+  };
+  const [workers, ready, wins] = [new Map(), new Set(), []];
+  const start = (id) => {
+    ready.delete(id);
+    const note = (word) =>
+      word === 'ready' ? ready.add(id) : wins.push({ id, at: performance.now() });
+    workers.set(id, startWorker('candidate.js', { ...settings, id }, note));
+    return until(() => ready.has(id), `${id} to start`);
+  };
+  await Promise.all([...'abc'].map(start));
+  await until(() => wins.length > 0, 'a first leader');
+  const stop = () => Promise.all([...workers.values()].map(kill)).then(server.stop);
+  return { workers, wins, start, stop };
+}
+
+async function failoverTimes([transport, library], rounds) {
+  const { workers, wins, start, stop } = await electorate(transport, library);
+  const durations = [];
+  for (let round = 0; round < rounds; round++) {
+    // broadcast-channel looks for its leader every 3 s, so the kills are spread over that period.
+    await sleep(1200 + (3000 * round) / rounds);
+    const [{ id }, known, killedAt] = [wins.at(-1), wins.length, performance.now()];
+    await kill(workers.get(id));
+    await until(() => wins.length > known, 'a new leader');
+    durations.push(wins[known].at - killedAt);
+    await start(id);
+  }
+  await stop();
+  return durations.sort((a, b) => a - b);
+}
+
+export async function failover() {
+  const rounds = quick ? 1 : 3;
+  const entrants = [
+    ['local', 'broadcast-channel'],
+    ['local', 'quorate'],
+    ['redis', 'quorate'],
+    ['nats', 'quorate'],
+  ];
+  // They wait for timers and hardly compute, so they can run side by side.
+  const results = await Promise.all(entrants.map((entrant) => failoverTimes(entrant, rounds)));
+  const [peer, local, ...brokers] = results.map(median);
+  table(
+    `From SIGKILL of the leader to a new one, and for Quorate to its first grant, ${rounds} times`,
+    ['library', 'median ms', 'range ms', 'against broadcast-channel'],
+    entrants.map(([transport, library], nth) => [
+      library === 'quorate' ? `Quorate on ${transport}` : library,
+      whole(median(results[nth])),
+      `${whole(results[nth][0])} to ${whole(results[nth].at(-1))}`,
+      times(median(results[nth]) / peer),
+    ]),
+  );
+  goal(
+    'Failover on local against broadcast-channel',
+    times(local / peer),
+    'at most 0.1×',
+    local <= peer / 10,
+  );
+  const leases = Math.max(...brokers) / DEFAULT_LEASE_MS;
+  goal('Failover over a broker, in leases', leases.toFixed(2), 'at most 2', leases <= 2);
+}
+
+export async function stability() {
+  const seconds = quick ? 2 : 30;
+  const { wins, stop } = await electorate('nats', 'quorate');
+  const spin = () => new Worker('for (;;);', { eval: true });
+  const spinners = Array.from({ length: availableParallelism() }, spin);
+  await sleep(seconds * 1000);
+  const needless = wins.length - 1;
+  await Promise.all([stop(), ...spinners.map((spinner) => spinner.terminate())]);
+  const row = [seconds, spinners.length, needless];
+  table(
+    'A healthy leader on a busy machine',
+    ['seconds', 'busy cores', 'needless elections'],
+    [row],
+  );
+  goal(`Needless elections in ${seconds} busy seconds`, needless, 'none', needless === 0);
+}

@@ -1,0 +1,62 @@
+/** What a group costs in memory and in traffic. */
+import { quick, table, times, whole } from '../report.js';
+import { goal } from './goals.js';
+import { kill, startWorker, until } from './processes.js';
+
+export async function memory() {
+  const [grants, names, samples] = quick ? [5000, 500, 5] : [100_000, 10_000, 5];
+  let heaps;
+  const note = (report) => (heaps = report);
+  const worker = startWorker('heap.js', { grants, names, samples }, note, ['--expose-gc']);
+  await until(() => heaps, 'the grants', 300_000);
+  await kill(worker);
+  table(
+    'The heap of three nodes in one process',
+    ['grants', 'distinct names', 'MB', 'against the first'],
+    heaps.map((bytes, nth) => [
+      whole((grants * (nth + 1)) / samples),
+      whole((names * (nth + 1)) / samples),
+      (bytes / 1e6).toFixed(2),
+      times(bytes / heaps[0]),
+    ]),
+  );
+  const growth = heaps.at(-1) / heaps[0];
+  goal(
+    `Heap after ${whole(grants)} grants against the first sample`,
+    times(growth),
+    'at most 1.05×',
+    growth <= 1.05,
+  );
+}
+
+export async function traffic() {
+  const rows = [];
+  for (const size of quick ? [10, 30] : [10, 100, 1000]) {
+    let report;
+    const worker = startWorker(
+      'idle.js',
+      { size, seconds: quick ? 1 : 4 },
+      (sent) => (report = sent),
+    );
+    await until(() => report, `a group of ${size}`, 120_000);
+    await kill(worker);
+    rows.push({ size, ...report });
+  }
+  table(
+    'The traffic of an idle open group',
+    ['nodes', 'messages/s', 'per node', 'characters/s'],
+    rows.map(({ size, frames, characters }) => [
+      whole(size),
+      whole(frames),
+      (frames / size).toFixed(2),
+      whole(characters),
+    ]),
+  );
+  const [least, most] = [rows[0], rows.at(-1)].map(({ size, frames }) => frames / size);
+  goal(
+    'Idle messages per node, most nodes against fewest',
+    times(most / least),
+    'at most 1.1×',
+    most <= 1.1 * least,
+  );
+}
