@@ -34,7 +34,7 @@ export async function soak({
     ...settings,
     members: open ? undefined : MEMBERS,
     leaseMs,
-    expected: polite ? [] : ['link-reset', 'transport'],
+    expected: polite ? [] : ['link-reset', 'slow-link', 'transport'],
   });
   const random = new Random(seed);
   const world = { counter, replicas, broker, random, leaseMs: leaseMs ?? DEFAULT_LEASE_MS };

@@ -196,7 +196,7 @@ test('inspect shows the node with its charts, and messages to and from its peers
   const regions = (name: string) => Object.keys(JSON.parse(actor(name).definition).states);
   expect([regions('b'), regions('b (report)')]).toEqual([
     ['election', 'session', 'lease', 'membership', 'registry'],
-    ['client', 'arbiter', 'retry'],
+    ['client', 'arbiter'],
   ]);
   const arrow = (type: string) => events.find(({ event }) => event?.type === type);
   const [a, b] = [actor('a').sessionId, actor('b').sessionId];

@@ -4,8 +4,8 @@
  * It serves one queue in order, as Web Locks does. A reader behind a waiting writer waits too, so
  * readers cannot starve a writer.
  */
-import { not } from '../../../packages/core/authoring/guards.js';
-import { protocol, undraft, type Id } from '../../../packages/core/index.js';
+import { and } from '../../../packages/core/authoring/guards.js';
+import { protocol, undraft, type ActionArgs, type Id } from '../../../packages/core/index.js';
 import type { LeaderContext } from '../../election/leases.js';
 import type { LockMessage, Policy, RequestId } from './messages.js';
 import type { RegistryContext } from './registry.js';
@@ -22,6 +22,7 @@ export interface ArbiterContext {
 }
 
 type Context = LeaderContext & RegistryContext & ArbiterContext;
+type Types = { messages: LockMessage; context: Context };
 
 const isEnrolled = ({ leader, enrolled }: Context, { id }: Entry): boolean =>
   enrolled === null || id === leader || enrolled.includes(id);
@@ -40,13 +41,37 @@ const conflictsWith = (entries: readonly Entry[], { shared }: { shared: boolean 
 /** An entry's session may be ahead of the record, since a process reports before it renews. */
 const isLive = ({ sessions }: Context, { id, session }: Entry): boolean => session >= sessions[id];
 
-/** Whether the head of the queue could be granted, if nobody held the lock. */
-const mayGrant = (context: Context): boolean =>
-  context.queue.length > 0 &&
+/** Whether this request could be granted, if nobody held the lock. */
+const mayGrant = (context: Context, entry: Entry | undefined): boolean =>
+  entry !== undefined &&
   context.granting &&
   context.lastToken < context.secured &&
-  isLive(context, context.queue[0]) &&
-  isEnrolled(context, context.queue[0]);
+  isLive(context, entry) &&
+  isEnrolled(context, entry);
+
+/** Gives the entry the next token, beside the holders that stay. */
+function grant({ context, send }: ActionArgs<Types>, entry: Entry, staying: Holder[]): void {
+  const { id, session, ticket, shared } = entry;
+  const token = ++context.lastToken;
+  context.holders = [...staying, { id, session, ticket, shared, token }];
+  // The election secures more tokens: the more were used, the more at a time.
+  const reserve = Math.max(TOKENS_RESERVED_MIN, token - context.term);
+  if (context.highest - token < reserve / 2) context.highest = token + reserve;
+  send(id, { type: 'GRANT', session, ticket, token });
+}
+
+function grantHead(args: ActionArgs<Types>, staying: Holder[]): void {
+  const { queue } = undraft(args.context);
+  args.context.queue = queue.slice(1);
+  grant(args, queue[0], staying);
+}
+
+const entryOf = ({
+  from,
+  session,
+  ticket,
+  shared,
+}: RequestId & { from: Id; shared: boolean }): Entry => ({ id: from, session, ticket, shared });
 
 function hasExpiredEntry(context: Context): boolean {
   const hasExpired = (entry: Entry): boolean => !isLive(context, entry);
@@ -60,28 +85,22 @@ const firstToDeny = ({ holders, queue }: Context): number =>
       waiter.policy === 'try' && conflictsWith([...holders, ...queue.slice(0, place)], waiter),
   );
 
-export const arbiterRules = protocol<{ messages: LockMessage; context: Context }>()
+export const arbiterRules = protocol<Types>()
   .define({
     guards: {
       hasHolder: ({ context }) => context.holders.length > 0,
+      hasNoHolder: ({ context }) => context.holders.length === 0,
+      hasManyHolders: ({ context }) => context.holders.length > 1,
       hasExpiredEntry: ({ context }) => hasExpiredEntry(context),
       mustDeny: ({ context }) => firstToDeny(context) >= 0,
       mayGrantNext: ({ context }) =>
-        mayGrant(context) && !conflictsWith(context.holders, context.queue[0]),
-      nextSteals: ({ context }) => mayGrant(context) && context.queue[0].policy === 'steal',
+        mayGrant(context, context.queue[0]) && !conflictsWith(context.holders, context.queue[0]),
+      nextSteals: ({ context }) =>
+        mayGrant(context, context.queue[0]) && context.queue[0].policy === 'steal',
     },
     actions: {
-      grantNext({ context, send }) {
-        const { holders, queue, lastToken, term, highest } = undraft(context);
-        const { id, session, ticket, shared } = queue[0];
-        const token = (context.lastToken = lastToken + 1);
-        context.holders = [...holders, { id, session, ticket, shared, token }];
-        context.queue = queue.slice(1);
-        // The election secures more tokens: the more were used, the more at a time.
-        const reserve = Math.max(TOKENS_RESERVED_MIN, token - term);
-        if (highest - token < reserve / 2) context.highest = token + reserve;
-        send(id, { type: 'GRANT', session, ticket, token });
-      },
+      grantNext: (args) => grantHead(args, undraft(args.context).holders),
+      passOn: (args) => grantHead(args, []),
       deny({ context, send }) {
         const place = firstToDeny(undraft(context));
         const { id, session, ticket } = context.queue[place];
@@ -106,12 +125,17 @@ export const arbiterRules = protocol<{ messages: LockMessage; context: Context }
   })
   .upon('REQUEST', {
     guards: {
+      mayGrantAtOnce: ({ context, event }) =>
+        context.queue.length === 0 &&
+        context.sessions[event.from] === event.session &&
+        mayGrant(context, entryOf(event)),
       isNewRequest: ({ context: { sessions, holders, queue }, event }) =>
         sessions[event.from] === event.session &&
         !holders.some((entry) => isFrom(entry, event)) &&
         !queue.some((entry) => isFrom(entry, event)),
     },
     actions: {
+      grantAtOnce: (args) => grant(args, entryOf(args.event), []),
       enqueue({ context, event: { from: id, session, ticket, shared, policy } }) {
         const queue = undraft(context.queue);
         const place =
@@ -126,7 +150,9 @@ export const arbiterRules = protocol<{ messages: LockMessage; context: Context }
     guards: {
       isFromHolder: ({ context, event }) => context.holders.some((entry) => isFrom(entry, event)),
       passesToNext: ({ context, event }) =>
-        context.holders.length === 1 && isFrom(context.holders[0], event) && mayGrant(context),
+        context.holders.length === 1 &&
+        isFrom(context.holders[0], event) &&
+        mayGrant(context, context.queue[0]),
     },
     actions: {
       vacate({ context, event }) {
@@ -190,6 +216,14 @@ export const arbiter = arbiterRules.state({
   states: {
     free: {
       description: 'Has no grant out',
+      on: {
+        REQUEST: {
+          description: 'Grants at once',
+          guard: 'mayGrantAtOnce',
+          actions: 'grantAtOnce',
+          target: 'taken',
+        },
+      },
       always: [
         {
           description: 'Grants the head of the queue',
@@ -207,9 +241,19 @@ export const arbiter = arbiterRules.state({
           {
             description: 'Grants the head of the queue',
             guard: 'passesToNext',
-            actions: ['vacate', 'grantNext'],
+            actions: 'passOn',
           },
-          { description: 'Forgets the holder', guard: 'isFromHolder', actions: 'vacate' },
+          {
+            description: 'Forgets a reader',
+            guard: and(['hasManyHolders', 'isFromHolder']),
+            actions: 'vacate',
+          },
+          {
+            description: 'Takes the lock back',
+            guard: 'isFromHolder',
+            actions: 'vacate',
+            target: 'free',
+          },
         ],
       },
       always: [
@@ -218,7 +262,7 @@ export const arbiter = arbiterRules.state({
           guard: 'mayGrantNext',
           actions: 'grantNext',
         },
-        { description: 'Has the lock back', guard: not('hasHolder'), target: 'free' },
+        { description: 'Has the lock back', guard: 'hasNoHolder', target: 'free' },
       ],
     },
   },

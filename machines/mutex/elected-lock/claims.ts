@@ -29,6 +29,8 @@ export interface ClientContext {
   lastTicket: number;
   /** In the order of the calls. */
   claims: Claim[];
+  /** This name has repeated its messages in the present round. */
+  repeated: boolean;
 }
 
 /** An application with one request at a time needs no `ticket`. */
@@ -104,7 +106,8 @@ export const clientRules = protocol<Types>()
     guards: {
       hasSession: ({ context }) => context.openSession !== 0,
       hasNoClaim: ({ context }) => context.claims.length === 0,
-      holds: someClaim(isHeld),
+      hasNoSession: ({ context }) => context.openSession === 0,
+      holdsNone: ({ context }) => !context.claims.some(isHeld),
       hasLost: someClaim(({ status }) => status === 'lost' || status === 'revoked'),
       leaseHasEnded: ({ context }) => !context.leased,
       hasUnsentClaim: someClaim(

@@ -55,7 +55,7 @@ export const client = clientRules.state({
       on: { GRANT: enter },
       always: [
         done,
-        { description: 'Has nobody to ask', guard: not('hasSession'), target: 'stranded' },
+        { description: 'Has nobody to ask', guard: 'hasNoSession', target: 'stranded' },
       ],
     },
     stranded: {
@@ -82,7 +82,7 @@ export const client = clientRules.state({
           actions: 'markLost',
           target: 'lost',
         },
-        { description: 'Holds it no longer', guard: not('holds'), target: 'lost' },
+        { description: 'Holds it no longer', guard: 'holdsNone', target: 'lost' },
       ],
     },
     lost: {

@@ -1,5 +1,4 @@
 /** The lock without its election: the regions, memory and properties that sit on any election. */
-import { not } from '../../../packages/core/authoring/guards.js';
 import {
   processName,
   protocol,
@@ -43,6 +42,7 @@ export const contextOn = <Election extends LeaderContext>(
   ...registryContext(),
   lastTicket: 0,
   claims: [],
+  repeated: false,
   holders: [],
   queue: [],
   enrolled: null,
@@ -52,35 +52,39 @@ export const rules = protocol<{ messages: Message; context: Context; events: Eve
   .include(registryRules)
   .include(clientRules)
   .include(arbiterRules)
-  .define({ guards: { isTimeToRepeat: ({ context }) => context.repeating } });
-
-const retry = rules.state({
-  description: 'Makes up for lost messages',
-  initial: 'armed',
-  states: {
-    armed: {
-      description: 'Waits for its turn',
-      always: {
-        description: 'Repeats unanswered claims, and grants whose release may be lost',
-        guard: 'isTimeToRepeat',
-        actions: ['repeatClaims', 'repeatGrants'],
-        target: 'repeated',
+  .define({
+    guards: {
+      isTimeToRepeat: ({ context }) => context.repeating && !context.repeated,
+      isPastRepeating: ({ context }) => context.repeated && !context.repeating,
+    },
+    actions: {
+      noteRound({ context }) {
+        context.repeated = context.repeating;
       },
     },
-    repeated: {
-      description: 'Has repeated in this round',
-      always: { description: 'Is in a new round', guard: not('isTimeToRepeat'), target: 'armed' },
+  });
+
+/** Makes up for lost messages. A region of its own would slow every step of the lock. */
+const repeatingClient = rules.state({
+  ...client,
+  always: [
+    ...client.always,
+    {
+      description: 'Repeats unanswered claims, and grants whose release may be lost',
+      guard: 'isTimeToRepeat',
+      actions: ['repeatClaims', 'repeatGrants', 'noteRound'],
     },
-  },
+    { description: 'Is in a new round', guard: 'isPastRepeating', actions: 'noteRound' },
+  ],
 });
 
 const { session, lease, membership } = sessions;
 
-export const regions = { session, lease, membership, registry, client, arbiter, retry };
+export const regions = { session, lease, membership, registry, client: repeatingClient, arbiter };
 
 export const perSection = {
-  regions: ['client', 'arbiter', 'retry'],
-  keys: ['claims', 'holders', 'queue'],
+  regions: ['client', 'arbiter'],
+  keys: ['claims', 'holders', 'queue', 'repeated'],
   wakeOn: [
     'sessionTerm',
     'session',
