@@ -161,6 +161,8 @@ export const majorityElection = defineAlgorithm({
   bounds: { highest: 6, round: 40 },
   display: {
     legend: { badge: 'term' },
+    requests: ['resign'],
+    costAssumes: 'there is one election, and heartbeats are not counted',
     process: ({ context: { term, backers, leader }, tags }) => ({
       badge: term > 0 && term,
       notes: [term > 0 && `term ${term}`, tags.has('electing') && `${backers.length} in favour`],

@@ -252,6 +252,7 @@ export const registerElection = defineAlgorithm({
   ],
   display: {
     legend: { badge: 'term' },
+    costAssumes: 'there is one election, and heartbeats are not counted',
     requests: ['resign'],
     process: ({ context }) =>
       'holder' in context ? describeRegister(context) : { badge: context.term > 0 && context.term },

@@ -135,6 +135,7 @@ export const properties: Property<Context>[] = [
 export const display: Display<Context> = {
   legend: { badge: 'fencing token' },
   requests: ['resign'],
+  costAssumes: 'elections, heartbeats and renewals are not counted',
   process({ id, context: { claims, holders, queue, term, leader } }) {
     const token = claims.find((claim) => claim.token > 0)?.token;
     const names = holders.map((holder) => processName(holder.id)).join(', ');
