@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { statesIn, transitionsFrom } from 'quorate/core';
 import { rolesOf } from 'quorate/core';
 import { loadCatalogue } from 'quorate/machines';
@@ -65,4 +66,31 @@ test('a machine without states is one box', async () => {
   const machine = createMachine({ id: 'flat', on: { PING: { actions: 'count' } } });
   expect((await layoutChart(machine)).states).toHaveLength(1);
   expect(chartMermaid(machine)).toContain('s0 : PING / count');
+});
+
+test('a chart that is folded in any way still has the state that is active', async () => {
+  const states = machines.flatMap(({ root }) => statesIn(root).map((state) => ({ root, state })));
+  const folds = async ({ root, state }, isDetailed, activeOnly) => {
+    const active = statesIn(root)
+      .filter(({ path }) => path.every((key, depth) => key === state.path[depth]))
+      .map(({ id }) => id);
+    const folding = {
+      active,
+      open: active.slice(0, -1),
+      detailed: isDetailed ? active : [],
+      activeOnly,
+    };
+    const svg = chartSvg(await layoutChart(root.machine, { folding }));
+    expect(attributes(svg, 'data-state')).toContain(state.id);
+    expect(
+      attributes(svg, 'data-state').filter((id) =>
+        statesIn(state)
+          .slice(1)
+          .some((inner) => inner.id === id),
+      ),
+    ).toEqual([]);
+    expect(svg).not.toMatch(/NaN|undefined/);
+  };
+  const property = fc.asyncProperty(fc.constantFrom(...states), fc.boolean(), fc.boolean(), folds);
+  await fc.assert(property, { seed: 1, numRuns: 60 });
 });

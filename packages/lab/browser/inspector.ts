@@ -1,6 +1,7 @@
 import { createBrowserInspector } from '@statelyai/inspect';
 import { QuorateError } from '../../core/index.js';
 import { INSPECTOR_OPTIONS, inspectorObserver } from '../../inspect/index.js';
+import { namesOf } from '../../inspect/observer.js';
 import type { Branch } from '../model/branch.js';
 import { systemAt } from '../model/run.js';
 import { given } from './served-files.js';
@@ -31,5 +32,7 @@ export function sendToInspector(branch: Branch): void {
     window: scope as unknown as Window,
   });
   const { steps, scenario } = branch.trace;
-  systemAt(branch, steps.length, [inspectorObserver(inspector, scenario)]);
+  systemAt(branch, steps.length, [
+    inspectorObserver(inspector, namesOf(branch.algorithm!, scenario)),
+  ]);
 }

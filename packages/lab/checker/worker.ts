@@ -28,13 +28,14 @@ async function search({ method, name, url, scenario }: Job): Promise<Report> {
   const result = await check(algorithm, { ...scenario, limits, onProgress });
   const { verdict, states: count, violation, trace, stopped } = result;
   const bounds = Object.entries(result.bounds).map(([key, bound]) => `${key} ≤ ${bound}`);
+  if (result.punctual) bounds.push('every message taking exactly the longest delay');
   const within = bounds.length > 0 ? `This covers runs with ${bounds.join(' and ')}.` : undefined;
   return {
     verdict,
     count,
     trace,
     faults: faultsText(result.scenario.faults),
-    remark: violation?.explanation ?? stopped?.explanation ?? within,
+    remark: violation?.explanation ?? [stopped?.explanation, within].filter(Boolean).join(' '),
   };
 }
 

@@ -3,8 +3,6 @@ import type { Flags, Source } from './source.js';
 
 /** The requests are spread out, so that their timestamps differ. */
 const staggered = { jitter: '12', seed: '31' };
-const rivals = { nodes: '7', start: '1,6,7', seed: '3' };
-const afterCrash = { nodes: '5', down: '5', start: '1', delay: '1' };
 
 const EXAMPLES: Readonly<Record<string, Flags>> = {
   'causal-broadcast': { jitter: '10', seed: '5' },
@@ -14,29 +12,39 @@ const EXAMPLES: Readonly<Record<string, Flags>> = {
   'lamport-omit-earlier': staggered,
   'lamport-omit-both': staggered,
   'ricart-agrawala': staggered,
-  'maekawa-basic': rivals,
-  'maekawa-published': rivals,
-  maekawa: rivals,
+  maekawa: { nodes: '7', start: '1,6,7', seed: '3' },
   'token-ring': { nodes: '5', start: '2,4' },
   'token-ring-acks': { nodes: '5', start: '2,4', down: '3' },
   'ping-pong': { nodes: '4', faults: 'loss=1' },
   raymond: { nodes: '7', start: '4,5,7' },
   'ring-election': { nodes: '5', start: '2' },
-  'chang-roberts-plain': { nodes: '4' },
   'chang-roberts-flag-on-initiate': { nodes: '5', start: '2,4' },
   'chang-roberts': { nodes: '5' },
   'hirschberg-sinclair': { nodes: '5' },
   'bully-always': { nodes: '5', start: '1', delay: '1' },
-  'bully-textbook': afterCrash,
-  bully: afterCrash,
+  bully: { nodes: '5', down: '5', start: '1', delay: '1' },
+  'bidding-commit-reveal': { seed: '2' },
   'majority-election': { faults: 'crash=1' },
   raft: { start: 'all', faults: 'crash=1' },
   'k-state': { nodes: '4' },
 };
 
-export const exampleOf = (algorithm: string): Source => ({
-  algorithm,
-  flags: Object.hasOwn(EXAMPLES, algorithm) ? EXAMPLES[algorithm] : {},
-});
+/** A lesson opens on the classic scenario that shows its flaw. */
+const LESSONS: Readonly<Record<string, Source>> = {
+  'maekawa-basic': { scenario: 'maekawa-deadlock' },
+  'maekawa-published': { scenario: 'maekawa-published-deadlock' },
+  'chang-roberts-plain': { scenario: 'chang-roberts-38' },
+  'bully-textbook': { scenario: 'bully-recovery-race' },
+  bidding: { scenario: 'late-bidder' },
+  'paxos-duelling': { scenario: 'duelling-proposers' },
+  'paxos-forgetful': { scenario: 'forgetful-acceptor' },
+  'abd-no-write-back': { scenario: 'new-then-old' },
+  'raft-eager-commit': { scenario: 'raft-figure-8', algorithm: 'raft-eager-commit' },
+};
+
+export function exampleOf(algorithm: string): Source {
+  if (Object.hasOwn(LESSONS, algorithm)) return LESSONS[algorithm];
+  return { algorithm, flags: Object.hasOwn(EXAMPLES, algorithm) ? EXAMPLES[algorithm] : {} };
+}
 
 export const FIRST_SOURCE = exampleOf('ricart-agrawala');

@@ -23,8 +23,8 @@ export interface TrafficContext {
 
 export const ASIDE = 8;
 const LETTER_WIDTH = 6.7;
-/** With more messages than these, types are shortened, and then messages are mere dots. */
-const CROWD = { shortened: 14, dots: 24 };
+/** With more messages than these, in turn: labels may not overlap, types are shortened, and all are dots. */
+const CROWD = { overlapping: 6, shortened: 14, dots: 24 };
 /** The length of channel that a message leaves for each one behind it. */
 const HEADWAY = 64;
 const NUDGES = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7].map((count) => count * 0.07);
@@ -151,7 +151,7 @@ export function placeMessages(
       (flights.length <= CROWD.dots ? (fit(short) ?? fit(short, 3.2 * ASIDE)) : undefined) ??
       boxAt(
         shares[0] ?? 0.05,
-        flights.length <= CROWD.shortened && layout.radius > 14 ? short : '',
+        flights.length <= CROWD.overlapping && layout.radius > 14 ? short : '',
       );
     taken.push(placed);
     if (!isEnding || flight === delivered) ahead.set(channel, placed.share);

@@ -50,7 +50,8 @@ function About({ doc }: { doc: RunDocument }): ReactNode {
     title,
     source,
   } = doc;
-  const isAmended = Object.keys(source.flags ?? {}).length > 0;
+  const isAmended =
+    Object.keys(source.flags ?? {}).length > 0 || Boolean(source.scenario && source.algorithm);
   const description = isAmended ? undefined : doc.description;
   const faults = faultsText(trace.scenario.faults);
   const assumed = algorithm?.assumptions?.join(', ');
