@@ -124,8 +124,7 @@ describe('a server with a small max_payload and permissions', () => {
 test('a server without JetStream is named as the cause', async () => {
   const plain = await startNats();
   const own = await connect({ servers: plain.address });
-  const { register } = await nats(own, 'plain').connect('a', { receive() {}, fail() {} });
-  await expect(register!.read()).rejects.toThrow('needs JetStream');
+  await expect(join({ transport: nats(own, 'plain') })).rejects.toThrow('needs JetStream');
   await own.close();
   await plain.stop();
 });

@@ -5,6 +5,7 @@ import { redis } from 'quorate/redis';
 import { createClient } from 'redis';
 import { startRedis } from '../../bench/cluster/processes.js';
 import { describeTransport } from '../cluster/conformance.js';
+import { isRising } from '../cluster/harness.js';
 
 let server: Awaited<ReturnType<typeof startRedis>>;
 let names = 0;
@@ -43,6 +44,34 @@ describe.each(['ioredis', 'redis'] as const)('with %s', (kind) => {
     expect(new Set(await Promise.all(requests)).size).toBe(3);
     await Promise.all(nodes.map((node) => node.leave()));
     while (!/connected_clients:1\s/.test(await client.info('clients'))) await sleep(5);
+  });
+
+  test('an open group goes on after a flush and an empty restart, and no number falls', async () => {
+    const options = { transport: redis(client, `empty ${kind}`), leaseMs: 1000, onProblem: ignore };
+    const nodes = [await join(options), await join(options)];
+    const [tokens, terms]: number[][] = [[], []];
+    for (const node of nodes) node.whileLeader(({ term }) => terms.push(term));
+    const flush = () => (client.flushall ?? client.flushAll).call(client);
+    const restart = () =>
+      server
+        .stop()
+        .then(() => sleep(1200))
+        .then(server.start);
+    for (const lose of [ignore, () => flush(), restart]) {
+      await lose();
+      for (const { locks } of nodes) await locks.request('x', ({ token }) => tokens.push(token));
+    }
+    await Promise.all(nodes.map((node) => node.leave()));
+    await flush();
+    const last = await join(options);
+    await last.locks.request('x', ({ token }) => tokens.push(token));
+    await last.leave();
+    expect([tokens.length, isRising(tokens), terms.length > 1, isRising(terms)]).toEqual([
+      7,
+      true,
+      true,
+      true,
+    ]);
   });
 });
 

@@ -82,7 +82,10 @@ async function leaderAmong(ids: string[]) {
 const without = (ids: string[], gone: string) => ids.filter((id) => id !== gone);
 const IDS = ['a', 'b', 'c'];
 
-describe.each([['a fixed group', { members: IDS }]])('in %s', (_, group) => {
+describe.each([
+  ['a fixed group', { members: IDS }],
+  ['an open group', {}],
+])('in %s', (_, group) => {
   test('closing the leader, which holds a lock, costs no lease', async () => {
     // No test waits for this long, so a hand-over that waited for the lease would fail it.
     for (const id of IDS) await open(id, { ...group, leaseMs: 600_000 });
@@ -114,14 +117,48 @@ describe.each([['a fixed group', { members: IDS }]])('in %s', (_, group) => {
   }, 120_000);
 });
 
+test('an open group goes from one tab to seven to one, as tabs are reloaded, closed and frozen', async () => {
+  const options = { leaseMs: 600_000 };
+  const tokens: number[] = [];
+  const takeLock = async (id: string) =>
+    tokens.push(await tabs.get(id)!.evaluate("node.locks.request('x', ({ token }) => token)"));
+  let ids: string[] = [];
+  for (const id of 'abcdefg') {
+    await open(id, options);
+    ids.push(id);
+    await takeLock(id);
+  }
+  expect(await leaderAmong(ids)).toBe('a');
+  await tabs.get('a')!.reload();
+  await leaderAmong(without(ids, 'a'));
+  await open('a', options);
+  while (ids.length > 2) {
+    const leader = await leaderAmong(ids);
+    await tabs.get(leader)!.evaluate('hold()');
+    await close(leader);
+    ids = without(ids, leader);
+    await takeLock(ids[0]);
+  }
+  const leader = await leaderAmong(ids);
+  await tabs.get(leader)!.freeze();
+  await close(leader);
+  await takeLock(await leaderAmong(without(ids, leader)));
+  expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
+});
+
 test('hidden tabs keep the lead and their locks while timers fire once a minute', async () => {
-  const groups = [{ members: ['a'] }, { members: ['b', 'c'] }, { members: ['b', 'c'] }];
-  for (const [nth, id] of IDS.entries()) {
-    if (id === 'b') channels++;
-    await open(id, groups[nth]);
+  const groups = {
+    a: { members: ['a'] },
+    b: { members: ['b', 'c'] },
+    c: { members: ['b', 'c'] },
+    d: {},
+  };
+  for (const [id, group] of Object.entries(groups)) {
+    if (id !== 'c') channels++;
+    await open(id, group);
   }
   await leaderAmong(['b', 'c']);
-  for (const id of 'ab') await tabs.get(id)!.evaluate('hold()');
+  for (const id of 'abd') await tabs.get(id)!.evaluate('hold()');
   const control = tabs.get('a')!;
   await control.evaluate('window.beats = 0, setInterval(() => beats++, 10)');
   tabs.set('front', await browser.open('about:blank'));
@@ -132,11 +169,11 @@ test('hidden tabs keep the lead and their locks while timers fire once a minute'
   expect((await control.evaluate('beats')) - before).toBeLessThan(3);
   const seen = `[document.hidden, window.lock?.signal.aborted ?? false, problems]`;
   const reigns = [];
-  for (const id of IDS) {
+  for (const id of 'abcd') {
     expect(await tabs.get(id)!.evaluate(seen)).toEqual([true, false, []]);
     reigns.push(...(await tabs.get(id)!.evaluate('reigns.map(({ signal }) => signal.aborted)')));
   }
-  expect(reigns).toEqual([false, false]);
+  expect(reigns).toEqual([false, false, false]);
 }, 120_000);
 
 test('the register of the tabs loses none of their rival writes', async () => {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { join, type Connection, type Transport } from 'quorate/cluster';
+import { isRising } from './harness.js';
 
 export async function until(condition: () => unknown) {
   while (!condition()) await sleep(5);
@@ -67,12 +68,12 @@ export function describeTransport(name: string, create: () => Transport, { watch
       expect(b.frames[0] === frame).toBe(true);
     });
 
-    test('reaches a second connection with the id of the sender', async () => {
+    test('reaches every connection with the id of the sender', async () => {
       const transport = create();
       const [first, second] = [await station(transport, 'a'), await station(transport, 'a')];
       first.send('a', 'who else is a?');
-      await until(() => second.frames.length > 0);
-      expect(second.frames).toEqual(['who else is a?']);
+      await until(() => first.frames.length > 0 && second.frames.length > 0);
+      expect([first.frames, second.frames]).toEqual([['who else is a?'], ['who else is a?']]);
     });
 
     test('sends what came before close, and receives nothing after it', async () => {
@@ -139,6 +140,29 @@ export function describeTransport(name: string, create: () => Transport, { watch
       await second.connection.close();
       await until(() => ended.length > 1);
       expect(ended).toEqual(['nobody', 'a']);
+    });
+
+    test('lets an open group grow, shrink to nothing and begin again, with rising numbers', async () => {
+      const transport = create();
+      const [tokens, terms]: number[][] = [[], []];
+      let count = 0;
+      for (const size of [1, 5, 2]) {
+        // No test waits for this long, so nothing here may wait for a lease.
+        const joining = Array.from({ length: size }, () => join({ transport, leaseMs: 600_000 }));
+        const lives = joining.map(async (joined) => {
+          const node = await joined;
+          node.whileLeader(({ term }) => terms.push(term));
+          await node.locks.request('節 >', async ({ token }) => {
+            const before = count;
+            await sleep(1);
+            count = before + 1;
+            tokens.push(token);
+          });
+          await node.leave();
+        });
+        await Promise.all(lives);
+      }
+      expect([count, isRising(tokens), isRising(terms)]).toEqual([8, true, true]);
     });
 
     test('lets three nodes share a lock', async () => {

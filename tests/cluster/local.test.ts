@@ -3,7 +3,7 @@ import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Connection } from 'quorate/cluster';
+import { join, type Connection } from 'quorate/cluster';
 import { local } from 'quorate/local';
 import { describeTransport, until } from './conformance.js';
 
@@ -84,4 +84,42 @@ test('a folder that others could use, or that is too long, is refused', async ()
   await expect(connect(`${root}/link`)).rejects.toThrow('not a link');
   await expect(connect(`${root}/${'x'.repeat(80)}`)).rejects.toThrow('too long a path');
   expect(() => local('jobs', { dir: root } as never)).toThrow('only option');
+});
+
+test('when a leader that holds a lock is killed, the next grant waits for no lease', async () => {
+  const directory = `${root}/${++folders}`;
+  const child = await startChild(directory);
+  child.send('hold');
+  const [token] = await once(child, 'message');
+  const node = await join({ transport: local('group', { directory }), leaseMs: 600_000 });
+  const request = node.locks.request('x', (lock) => lock.token);
+  await until(() => node.leader === 'child');
+  child.kill('SIGKILL');
+  expect(await request).toBeGreaterThan(token);
+  await node.leave();
+});
+
+test('a node that fails while its callback runs does not pass for dead', async () => {
+  const transport = local('failing', { directory: root });
+  let broken = false;
+  const storage = { load: () => undefined, save: () => broken && JSON.parse('') };
+  const options = { members: [...'abc'], transport, leaseMs: 1000, onProblem() {} };
+  const nodes = await Promise.all(
+    [...'abc'].map((id) => join({ id, storage: id === 'c' ? storage : undefined, ...options })),
+  );
+  let entered = false;
+  let rival;
+  const request = nodes[2].locks.request('x', async ({ signal }) => {
+    rival = nodes[1].locks.request('x', () => (entered = true));
+    broken = true;
+    for (const node of nodes) node.resign();
+    await once(signal, 'abort');
+    await sleep(100);
+    broken = entered;
+  });
+  await expect(request).rejects.toThrow();
+  expect(broken).toBe(false);
+  await rival;
+  await Promise.all(nodes.map((node) => node.leave()));
+  await sleep(1000);
 });

@@ -14,7 +14,11 @@ function connectChannel(name: string, id: string, inbox: Inbox): Connection {
   };
   channel.onmessageerror = () => inbox.fail(new Error('a message could not be read'));
   return {
-    send: (to, frame) => channel.postMessage([to, frame]),
+    send(to, frame) {
+      channel.postMessage([to, frame]);
+      // A channel does not hear itself.
+      if (to === id) queueMicrotask(() => channel.onmessage && inbox.receive(frame));
+    },
     close() {
       channel.onmessage = channel.onmessageerror = null;
       channel.close();
