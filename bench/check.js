@@ -1,124 +1,127 @@
 /**
- * `quorate check` beside Spin, on twin models with equal state counts, both as whole processes.
- * Spin gets its best table size, and its compile time is left out. Needs spin, gcc and GNU time.
+ * `quorate check` beside the faster of each model's two Promela twins, both as whole processes.
+ * Spin gets its best table size, and its compile time is left out.
+ *
+ *     node bench/check.js [--quick] [safety] [liveness] [textbook] [large] [tune] [--only TITLE]
+ *
+ * `large` and `tune` run only when they are named. `--seconds` limits each textbook size.
  */
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { measured } from './measured.js';
+import { LARGE, LIVENESS, MERGED_PAXOS, SAFETY, TEXTBOOK } from './models/cases.js';
 import { median, quick, table, times, whole } from './report.js';
+import { models, verifier } from './spin.js';
 
-const models = join(import.meta.dirname, 'models');
 const main = join(import.meta.dirname, '../dist/packages/cli/main.js');
-const folder = mkdtempSync(join(tmpdir(), 'quorate-spin-'));
-const RUNS = quick ? 1 : 3;
-
-const ricartAgrawala = (nodes, requests) => ({
-  title: `Ricart-Agrawala ${nodes} × ${requests}`,
-  target: `ricart-agrawala.ts --nodes ${nodes} --requests ${requests}`,
-  twin: `-DN=${nodes} -DK=${requests} ricart-agrawala.pml`,
+const { values, positionals } = parseArgs({
+  options: {
+    quick: { type: 'boolean' },
+    only: { type: 'string', default: '' },
+    seconds: { type: 'string', default: quick ? '2' : '30' },
+  },
+  allowPositionals: true,
 });
+const chosen = (all) => all.filter(({ title }) => title.includes(values.only));
 
-/** The twins take each process's requests as one hexadecimal digit. */
-const uneven = (title, name, requests, more = '') => ({
-  title: `${title} ${requests}`,
-  target: `${name} --requests ${requests}${more}`,
-  twin: `-DREQUESTS=${parseInt(requests.toReversed().join(''), 16)} -DCAPACITY=5 ${name}.pml`,
-});
-const lamport = (...requests) => uneven('Lamport', 'lamport', requests);
-const maekawa = (...requests) => uneven('Maekawa', 'maekawa', requests, ' --quorums grid');
+/** A run that is shorter than this is made three times. */
+const SHORT_SECONDS = quick ? 0 : 3;
+const INCOMPLETE = 3;
+const TWINS = { plain: 'plain', por: 'reduced' };
 
-const changRoberts = (nodes, capacity) => ({
-  title: `Chang-Roberts ${nodes}`,
-  target: `chang-roberts --nodes ${nodes}`,
-  twin: `-DN=${nodes} -DCAPACITY=${capacity} chang-roberts.pml`,
-});
-
-const SAFETY = quick
-  ? [ricartAgrawala(3, 3), lamport(1, 1, 1), maekawa(1, 1, 1, 1), changRoberts(7, 14)]
-  : [
-      ricartAgrawala(4, 1),
-      ricartAgrawala(3, 6),
-      ricartAgrawala(3, 10),
-      lamport(2, 1, 1),
-      maekawa(2, 2, 1, 1),
-      changRoberts(8, 14),
-      changRoberts(9, 16),
-    ];
-const LIVENESS = quick ? [ricartAgrawala(3, 2)] : [ricartAgrawala(4, 1), ricartAgrawala(3, 6)];
-const LARGE = ricartAgrawala(3, quick ? 4 : 14);
-
-function quorate({ target }, flags) {
-  const words = `check ${target} ${flags} --json`.split(/ +/);
-  const run = measured([process.execPath, main, ...words], models);
-  const { verdict, states } = JSON.parse(run.stdout);
-  if (verdict !== 'holds') throw new Error(`${target} is ${verdict}.`);
-  return { ...run, states };
+function check(flags, statuses) {
+  const words = `check ${flags} --json`.split(/ +/);
+  const run = measured([process.execPath, main, ...words], models, statuses);
+  return { ...JSON.parse(run.stdout), ...run };
 }
 
-function compileVerifier({ twin }, spinFlags, gccFlags) {
-  const words = twin.split(' ');
-  measured(['spin', '-a', ...spinFlags, ...words.with(-1, join(models, words.at(-1)))], folder);
-  measured(['gcc', '-O3', '-DNOBOUNDCHECK', ...gccFlags, '-o', 'pan', 'pan.c'], folder);
-}
+/** Every property must hold, which is what status 0 says. */
+const quorate = ({ target }, flags) => check(`${target} ${flags}`, [0]);
 
-function verify(flags) {
-  const run = measured(['./pan', ...flags], folder);
-  if (!/errors: 0\b/.test(run.stdout) || /Search not completed|depth too small/.test(run.stdout)) {
-    throw new Error(`Spin did not finish cleanly:\n${run.stdout}`);
+/** Times the sides in turn. */
+function race(...sides) {
+  const runs = sides.map((side) => [side()]);
+  for (let round = 1; round < 3; round++) {
+    sides.forEach((side, nth) => runs[nth][0].seconds < SHORT_SECONDS && runs[nth].push(side()));
   }
-  return { ...run, states: Number(/(\S+) states, stored/.exec(run.stdout)[1]) };
+  return runs.map((all) => ({
+    states: all[0].states,
+    seconds: median(all.map(({ seconds }) => seconds)),
+    megabytes: median(all.map(({ megabytes }) => megabytes)),
+  }));
 }
 
-/** Finds Spin's best table size, and then times the two in turn. */
-function race(model, states, panFlags, flags) {
-  const bits = Math.ceil(Math.log2(states));
-  const trials = (quick ? [0] : [-1, 0, 1, 2]).map((more) => {
-    const words = [...panFlags, `-w${bits + more}`];
-    return { words, seconds: verify(words).seconds };
-  });
-  const [{ words }] = trials.sort((a, b) => a.seconds - b.seconds);
-  const runs = Array.from({ length: RUNS }, () => [verify(words), quorate(model, flags)]);
-  const [spin, ours] = [0, 1].map((side) => ({
-    states: runs[0][side].states,
-    seconds: median(runs.map((pair) => pair[side].seconds)),
-    megabytes: median(runs.map((pair) => pair[side].megabytes)),
-  }));
-  return { spin, ours, ratio: spin.seconds / ours.seconds };
+function beside(model, flags) {
+  const verify = verifier(model, model.best.kind);
+  const [spin, ours] = race(
+    () => verify(model.best.bits),
+    () => quorate(model, flags),
+  );
+  return { model, spin, ours, ratio: spin.seconds / ours.seconds };
+}
+
+/** Runs the search that keeps every state, and fails unless the plain twin has as many. */
+function unreduced(model, plainStates) {
+  const run = quorate(model, '--safety --no-reduction');
+  if (model.timed) return run;
+  const bits = Math.ceil(Math.log2(run.states));
+  const states = plainStates ?? verifier({ twin: model.twin }, 'plain')(bits).states;
+  if (states === run.states) return run;
+  throw new Error(`${model.title}: Spin has ${states} states, not ${run.states}.`);
 }
 
 const cost = ({ seconds, megabytes }) => `${seconds.toFixed(2)} s, ${whole(megabytes)} MB`;
-const COLUMNS = ['Spin', 'Quorate', 'speed', 'memory'];
-const cells = ({ spin, ours, ratio }) => [
+const COLUMNS = ['faster twin', 'Spin', 'Quorate', 'speed', 'memory'];
+const cells = ({ model, spin, ours, ratio }) => [
+  TWINS[model.best.kind],
   ...[spin, ours].map(cost),
   ...[ratio, ours.megabytes / spin.megabytes].map(times),
 ];
 
 function safety() {
-  const results = SAFETY.map((model) => {
-    const { states } = quorate(model, '--safety --no-reduction');
-    compileVerifier(model, [], ['-DSAFETY', '-DNOFAIR']);
-    const result = race(model, states, [], '--safety');
-    if (result.spin.states !== states) {
-      throw new Error(`${model.title}: Spin has ${result.spin.states} states, not ${states}.`);
-    }
-    return { ...result, row: [model.title, whole(states), whole(result.ours.states)] };
+  const results = chosen(SAFETY).map((model) => {
+    const result = beside(model, '--safety');
+    const plainStates = model.best.kind === 'plain' ? result.spin.states : undefined;
+    return { ...result, full: unreduced(model, plainStates) };
   });
   const mean = results.reduce((all, { ratio }) => all * ratio, 1) ** (1 / results.length);
   table(
     `Time to a safety verdict: ${times(mean)} Spin's speed as the geometric mean`,
-    ['model', 'states', 'after reduction', ...COLUMNS],
-    results.map((result) => [...result.row, ...cells(result)]),
+    ['model', 'states', 'after reduction', "Spin's states", ...COLUMNS],
+    results.map((result) => [
+      result.model.title,
+      ...[result.full, result.ours, result.spin].map(({ states }) => whole(states)),
+      ...cells(result),
+    ]),
+  );
+  const paxos = results.find(({ model }) => model === MERGED_PAXOS);
+  if (!paxos) return;
+  const row = (name, run) => [name, whole(run.states), cost(run)];
+  table(
+    `One merged machine with a function invariant: ${times(paxos.ours.states / paxos.full.states)} the states`,
+    [MERGED_PAXOS.title, 'states', 'Quorate'],
+    [row('`--no-reduction`', paxos.full), row('by default', paxos.ours)],
   );
 }
 
 function liveness() {
-  const rows = LIVENESS.map((model) => {
-    const { states } = quorate(model, '--safety --no-reduction');
-    compileVerifier(model, ['-DLIVENESS'], ['-DNFAIR=3']);
-    return [model.title, ...cells(race(model, 2 * states, ['-a', '-f'], ''))];
+  const rows = chosen(LIVENESS).map((model) => {
+    // The others are compared under `safety`.
+    if (model.cycles) unreduced(model);
+    return [model.title, model.cycles ? 'yes' : 'no', ...cells(beside(model, ''))];
   });
-  table('Liveness under weak fairness, beside `pan -a -f`', ['model', ...COLUMNS], rows);
+  const header = ['model', 'has cycles', ...COLUMNS];
+  table('Liveness under weak fairness, beside `pan -a -f`', header, rows);
+}
+
+function textbook() {
+  const rows = TEXTBOOK.filter((flags) => flags.includes(values.only)).map((flags) => {
+    const run = check(`${flags} --max-seconds ${values.seconds}`, [0, 1, INCOMPLETE]);
+    const verdict = run.status === INCOMPLETE ? `incomplete (${run.stopped?.reason})` : run.verdict;
+    return [`\`${flags}\``, verdict, whole(run.states), cost(run)];
+  });
+  const header = ['`quorate check`', 'verdict', 'states', 'Quorate'];
+  table(`The sizes of the textbooks, in at most ${values.seconds} s each`, header, rows);
 }
 
 function large() {
@@ -127,10 +130,33 @@ function large() {
   table('Every state kept, with `--no-reduction`', ['model', 'states', 'Quorate'], [row]);
 }
 
-try {
-  const parts = Object.entries({ safety, liveness, large });
-  const chosen = parts.filter(([name]) => process.argv.includes(name));
-  for (const [, part] of chosen.length > 0 ? chosen : parts) part();
-} finally {
-  rmSync(folder, { recursive: true });
+/** Tries the table sizes around the recorded one, and gives the other twin as long as the best took. */
+function tune() {
+  const rows = chosen([...SAFETY, ...LIVENESS]).map((model) => {
+    const { kind, bits } = model.best;
+    const other = kind === 'plain' ? 'por' : 'plain';
+    const [verify, verifyOther] = [kind, other].map((each) => verifier(model, each));
+    const sizes = [bits - 2, bits - 1, bits, bits + 1];
+    const trials = sizes.map((size) => ({ size, ...verify(size) }));
+    const [best] = trials.toSorted((a, b) => a.cpuSeconds - b.cpuSeconds);
+    const rival = verifyOther(best.size, best.seconds);
+    return [
+      `${model.title}${model.liveness ? ', liveness' : ''}`,
+      `${kind}, ${best.size}`,
+      trials.map(({ size, cpuSeconds }) => `${size}: ${cpuSeconds.toFixed(2)}`).join(', '),
+      rival ? `${other}: ${rival.cpuSeconds.toFixed(2)}` : 'did not finish',
+    ];
+  });
+  const header = ['model', 'best', 'CPU seconds by bits', 'the other twin, in that time'];
+  table('What to record in bench/models/cases.js', header, rows);
+}
+
+const parts = { safety, liveness, textbook, large, tune };
+const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
+if (unknown) {
+  console.error(`There is no part "${unknown}". There are: ${Object.keys(parts).join(', ')}.`);
+  process.exit(2);
+}
+for (const name of positionals.length > 0 ? positionals : ['safety', 'liveness', 'textbook']) {
+  parts[name]();
 }

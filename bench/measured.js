@@ -13,5 +13,5 @@ export function measured(words, cwd, statuses = [0]) {
   if (error) throw new Error('This benchmark needs GNU time.', { cause: error });
   if (!statuses.includes(status)) throw new Error(`${words.join(' ')} failed:\n${stdout}${stderr}`);
   const [kilobytes, user, system] = stderr.trim().split('\n').at(-1).split(' ').map(Number);
-  return { stdout, seconds, cpuSeconds: user + system, megabytes: kilobytes / 1024 };
+  return { status, stdout, seconds, cpuSeconds: user + system, megabytes: kilobytes / 1024 };
 }

@@ -1,0 +1,101 @@
+/**
+ * The models of `bench/check.js`. `best` is Spin's faster twin and its best table size in bits, as
+ * `node bench/check.js tune` prints them.
+ */
+import { quick } from '../report.js';
+
+const ricartAgrawala = (nodes, requests) => ({
+  title: `Ricart-Agrawala ${nodes} × ${requests}`,
+  target: `ricart-agrawala.ts --nodes ${nodes} --requests ${requests}`,
+  twin: `-DN=${nodes} -DK=${requests} ricart-agrawala.pml`,
+});
+
+/** A lost message leaves a request waiting for ever, so only exclusion is judged. */
+const withLoss = ({ title, target, twin }) => ({
+  title: `${title}, one loss`,
+  target: `${target} --faults loss=1 --property mutual-exclusion`,
+  twin: `-DLOSS=1 ${twin}`,
+});
+
+/** The twins take each process's requests as one hexadecimal digit. */
+const uneven = (title, target, twin, requests) => ({
+  title: `${title} ${requests}`,
+  target: `${target} --requests ${requests}`,
+  twin: `-DREQUESTS=${parseInt(requests.toReversed().join(''), 16)} ${twin}`,
+});
+const lamport = (...requests) => uneven('Lamport', 'lamport', '-DCAPACITY=5 lamport.pml', requests);
+const maekawa = (...requests) =>
+  uneven('Maekawa', 'maekawa --quorums grid', '-DCAPACITY=5 maekawa.pml', requests);
+const paxos = (...requests) =>
+  uneven('Paxos', 'paxos.ts', `-DN=${requests.length} paxos.pml`, requests);
+
+const changRoberts = (nodes, capacity) => ({
+  title: `Chang-Roberts ${nodes}`,
+  target: `chang-roberts --nodes ${nodes}`,
+  twin: `-DN=${nodes} -DCAPACITY=${capacity} chang-roberts.pml`,
+});
+
+const twoPhaseCommit = (participants) => ({
+  title: `Two-phase commit ${participants}, one crash`,
+  target: `two-phase-commit --nodes participant=${participants} --faults crash=1 --property atomicity`,
+  twin: `-DN=${participants} two-phase-commit.pml`,
+  // The twin says why it cannot have the same states.
+  timed: true,
+});
+
+const tokenRing = (nodes, requests) => ({
+  title: `Token ring ${nodes} × ${requests}`,
+  target: `token-ring --nodes ${nodes} --requests ${requests}`,
+  twin: `-DN=${nodes} -DK=${requests} token-ring.pml`,
+  cycles: true,
+});
+
+const raced = (model, kind, bits) => ({ ...model, best: { kind, bits } });
+/** Spin's weak fairness needs a byte for every four processes, and then some. */
+const live = (model, fairnessBytes) => ({ ...model, liveness: { fairnessBytes } });
+
+export const MERGED_PAXOS = quick
+  ? raced(paxos(1, 1, 1), 'plain', 16)
+  : raced(paxos(1, 1, 0, 0, 0), 'plain', 22);
+
+export const SAFETY = quick
+  ? [
+      raced(withLoss(ricartAgrawala(3, 2)), 'plain', 18),
+      raced(lamport(1, 1, 1), 'plain', 18),
+      raced(maekawa(1, 1, 1, 1), 'plain', 18),
+      raced(changRoberts(7, 14), 'por', 18),
+      MERGED_PAXOS,
+      raced(twoPhaseCommit(4), 'plain', 14),
+    ]
+  : [
+      raced(ricartAgrawala(4, 1), 'plain', 22),
+      raced(ricartAgrawala(3, 6), 'plain', 22),
+      raced(ricartAgrawala(3, 10), 'plain', 25),
+      raced(withLoss(ricartAgrawala(3, 5)), 'plain', 23),
+      raced(lamport(2, 1, 1), 'plain', 25),
+      raced(maekawa(2, 2, 1, 1), 'plain', 23),
+      raced(changRoberts(8, 14), 'por', 21),
+      raced(changRoberts(9, 16), 'por', 23),
+      MERGED_PAXOS,
+      raced(twoPhaseCommit(5), 'plain', 17),
+    ];
+
+export const LIVENESS = quick
+  ? [
+      raced(live(ricartAgrawala(3, 2), 2), 'plain', 16),
+      raced(live(tokenRing(6, 1), 3), 'plain', 16),
+    ]
+  : [
+      raced(live(ricartAgrawala(3, 6), 2), 'plain', 23),
+      raced(live(tokenRing(8, 1), 3), 'plain', 22),
+      raced(live(tokenRing(6, 3), 3), 'plain', 22),
+    ];
+
+export const TEXTBOOK = [
+  'ricart-agrawala --nodes 5',
+  'maekawa --nodes 7',
+  'bully --nodes 4 --faults crash=1',
+  'paxos --nodes proposer=2,acceptor=7 --safety',
+];
+
+export const LARGE = ricartAgrawala(3, quick ? 4 : 14);
