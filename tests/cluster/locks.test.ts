@@ -260,3 +260,12 @@ test('on a bad network with any faults, holders never overlap and service resume
     ),
     { seed: 1, numRuns: Number(process.env.RUNS ?? 10) },
   ));
+
+test('a grant whose lease ends before its callback can start is asked for again', async () => {
+  const { nodes } = await Cluster.of('abc');
+  const oversleep = () => jest.setSystemTime(Date.now() + LEASE + 1);
+  const first = nodes.a.locks.request('first', oversleep).catch(({ name }) => name);
+  const second = hold(nodes.a, 'second');
+  await pass(2 * A_WHILE);
+  expect([await first, second.lock?.signal.aborted]).toEqual(['LockLostError', false]);
+});

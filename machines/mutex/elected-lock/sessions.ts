@@ -178,10 +178,10 @@ export const sessionRules = protocol<{
 export const session = sessionRules.state({
   description: "The process's dealings with the coordinator",
   initial: 'closed',
+  on: { attend: { description: 'Wants a session', actions: 'activate' } },
   states: {
     closed: {
       description: 'Knows no coordinator, or needs none',
-      on: { attend: { description: 'Wants a session', actions: 'activate' } },
       entry: 'closeSession',
       always: {
         description: 'Starts a new session',

@@ -197,9 +197,10 @@ export class LockManager {
 
   /** The lease ended between the grant and the callback. */
   private askAgain(request: LockRequest): void {
-    this.runtime.dispatch(request.name, { type: 'release', ticket: request.ticket });
-    request.phase = 'asked';
-    this.ask(request);
+    const { name, ticket } = request;
+    this.queues.takeBack(request);
+    this.runtime.dispatch(name, { type: 'release', ticket });
+    this.askForTurn();
   }
 
   private limitWait(request: LockRequest, signal: AbortSignal | undefined): void {

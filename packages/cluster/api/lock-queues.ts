@@ -75,6 +75,13 @@ export class LockQueues {
     this.review(queue);
   }
 
+  /** Queues an asked request again. It gets a new ticket, so no answer to the old one counts. */
+  takeBack(request: LockRequest): void {
+    this.byName.get(request.name)!.asked.delete(request.ticket);
+    request.phase = 'queued';
+    this.fresh.add(request);
+  }
+
   /** Call it when a name's requests have moved on, as there may be room for more. */
   review(queue: NameQueue): void {
     if (queue.backlog.size > 0 && this.hasRoom(queue)) this.movable.add(queue);
