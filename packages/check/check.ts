@@ -5,17 +5,23 @@ import { ResourceBudget, type Limits } from './limits.js';
 import { ModelTooCoarse, type Detail } from './model/context.js';
 import { Model } from './model/model.js';
 import { assertBoundsExist, assertTimeIsModelled, everySchedule } from './question.js';
+import { reductionsFor, type ReductionName } from './reduction/reduction.js';
 import { progressWeights } from './reduction/sweep-line.js';
-import { neverTrue } from './report/counterexample.js';
-import { keyOrderAdvice, unreached, type Unreached } from './report/diagnosis.js';
+import { neverTrue, type Counterexample } from './report/counterexample.js';
+import { growth, keyOrderAdvice, unreached, type Unreached } from './report/diagnosis.js';
 import { verdictsOf, type PropertyVerdict } from './report/verdicts.js';
 import { CheckDriver, type SearchOutcome } from './search/driver.js';
+
+const ADVICE_SECONDS = 10;
 
 export interface CheckOptions extends Scenario {
   /** Skip the search for starvation cycles. Deadlocks still count. */
   safety?: boolean;
-  /** If false, every move is made and every state is visited and kept. The verdict is the same. */
-  reduction?: boolean;
+  /**
+   * If false, every move is made and every state is visited and kept. A list names the reductions
+   * to use. The verdict is always the same.
+   */
+  reduction?: boolean | readonly ReductionName[];
   /** In place of the algorithm's own bounds on these context keys. */
   bounds?: Readonly<Record<string, number>>;
   /** Every message takes exactly the longest delay. By default, as the algorithm declares. */
@@ -23,7 +29,10 @@ export interface CheckOptions extends Scenario {
   limits?: Limits;
   /** Stops the search, which then says `incomplete`. */
   signal?: AbortSignal;
-  onProgress?(progress: { states: number; seconds: number }): void;
+  /** `advice` comes once, if the search has run for a while: what is growing, and what to try. */
+  onProgress?(progress: { states: number; seconds: number; advice?: string }): void;
+  /** Hears of a violation at once, while the search goes on for a shorter or a graver one. */
+  onViolation?(violation: Counterexample['violation']): void;
 }
 
 export interface CheckResult extends SearchOutcome {
@@ -49,6 +58,8 @@ export interface CheckResult extends SearchOutcome {
   unreached: Unreached;
   /** Changes to the chart that would make the search smaller. */
   advice: string[];
+  /** The reductions that left states or moves out of the last search. */
+  reductions: ReductionName[];
   /** The real effects that did not run, if there were any. */
   leftOut?: LeftOutReport;
 }
@@ -71,6 +82,7 @@ export async function check(
     limits,
     signal,
     onProgress,
+    onViolation,
     ...scenario
   } = options;
   const budget = new ResourceBudget(limits, signal);
@@ -78,10 +90,12 @@ export async function check(
   const { setup, allowances } = question;
   const bounds = { ...algorithm.bounds, ...given } as Record<string, number>;
   const punctual = chosen ?? algorithm.punctual ?? false;
-  const weights = progressWeights(setup, allowances, reduction);
+  const reductions = reductionsFor(reduction);
+  const weights = progressWeights(setup, allowances, reductions.has('layers'));
   const report = (states: number): void => onProgress?.({ states, seconds: budget.seconds });
   assertBoundsExist(setup, bounds);
-  const isPlain = reduction && !punctual && allowances.length + Object.keys(bounds).length === 0;
+  const isPlain =
+    reduction === true && !punctual && allowances.length + Object.keys(bounds).length === 0;
   const proof = isPlain && (await proveFactored(setup, budget, report));
   if (proof) return proven(setup, proof, budget.seconds);
   // Most algorithms need neither clocks nor the last states of crashed processes, and both cost much.
@@ -90,7 +104,23 @@ export async function check(
     if (details.has('clocks')) assertTimeIsModelled(question);
     const model = new Model(setup, budget, { allowances, bounds, details, punctual, weights });
     try {
-      return await judge(model, new CheckDriver(model, { cycles: !safety, reduction }, report));
+      let isAdvised = false;
+      const advise = (states: number): void => {
+        if (isAdvised || budget.seconds < ADVICE_SECONDS) return report(states);
+        isAdvised = true;
+        onProgress?.({ states, seconds: budget.seconds, advice: growth(model) });
+      };
+      const isAutomatic = reduction === true;
+      return await judge(
+        model,
+        new CheckDriver(model, {
+          cycles: !safety,
+          reductions,
+          isAutomatic,
+          onProgress: advise,
+          onViolation,
+        }),
+      );
     } catch (error) {
       if (!(error instanceof ModelTooCoarse)) throw error;
       details.add(error.needs);
@@ -104,7 +134,7 @@ function proven(setup: Setup, proof: Proof, seconds: number): CheckResult {
   const verdicts = Object.fromEntries(
     properties.map((name) => [name, { verdict: 'holds' as const }]),
   );
-  const unrestricted = { bounds: {}, punctual: false, counters: [], advice: [] };
+  const unrestricted = { bounds: {}, punctual: false, counters: [], advice: [], reductions: [] };
   const { scenario } = setup;
   return {
     verdict: 'holds',
@@ -121,7 +151,7 @@ function proven(setup: Setup, proof: Proof, seconds: number): CheckResult {
 async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
   const { setup, options, budget } = model;
   const outcome = await driver.run();
-  const { search } = driver;
+  const { search, used } = driver.exploration;
   const { cycles } = driver.options;
   const verdicts = verdictsOf(model, search, {
     cycles,
@@ -154,6 +184,7 @@ async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
     counters: model.builder.counters?.used ? [...setup.algorithm.counters!] : [],
     unreached: search?.finished ? unreached(model) : { states: [], transitions: [] },
     advice: keyOrderAdvice(model),
+    reductions: [...used],
     ...leftOutOf(setup),
     ...outcome,
   };

@@ -1,5 +1,5 @@
 import { imul } from './math.js';
-import type { ResourceBudget } from '../limits.js';
+import type { ArrayBudget } from '../limits.js';
 
 const CHUNK_BITS = 10;
 const CHUNK_STATES = 1 << CHUNK_BITS;
@@ -21,7 +21,7 @@ export class StateSet {
 
   constructor(
     private readonly width: number,
-    private readonly budget: ResourceBudget,
+    private readonly budget: ArrayBudget,
   ) {
     budget.chargeArrays(this.slots.byteLength);
   }

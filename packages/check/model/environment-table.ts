@@ -42,6 +42,8 @@ export class EnvironmentTable {
   /** Every partition that some allowance can make, and for each allowance the indexes of its own. */
   readonly partitions: Partition[];
   readonly partitionsOf: readonly (readonly number[])[];
+  /** Each change of the monitors' states that has been computed, in order. */
+  readonly observedLog: [before: number, observation: number, after: number][] = [];
   private readonly ids = new Map<string, number>();
   private readonly historyIds = new Map<string, number>();
   private readonly historyTexts: string[] = [];
@@ -101,8 +103,13 @@ export class EnvironmentTable {
       }
       next = this.intern({ left, partitionIds, history: this.internHistory(states) });
       this.observed.set(id, observationId, next);
+      this.observedLog.push([id, observationId, next]);
     }
     return next;
+  }
+
+  withHistory(id: number, history: number): number {
+    return this.intern({ ...this.all[id], history });
   }
 
   private internHistory(states: readonly MonitorStates[]): number {

@@ -1,5 +1,5 @@
 /** The faults that the allowances still permit. None of them need ever happen. */
-import { QuorateError, timerName } from '../../core/index.js';
+import { QuorateError, timerName, type FaultKind } from '../../core/index.js';
 import {
   covers,
   FAULTS_BY_STATUS,
@@ -33,6 +33,14 @@ export function recentMessages(
   return recent;
 }
 
+/** Which of the faults a reduction asks for. */
+export interface FaultScope {
+  at?: readonly ProcessModel[];
+  kinds?: readonly FaultKind[];
+  /** A loss or a duplicate also strikes the messages behind the first of a channel. */
+  anyMessage?: boolean;
+}
+
 export class FaultMoves {
   private state!: Int32Array;
   /** The allowance whose faults are being added, and its index. */
@@ -44,23 +52,26 @@ export class FaultMoves {
     private readonly builder: MoveBuilder,
   ) {}
 
-  add(state: Int32Array): void {
+  /** By default, all of them. */
+  add(state: Int32Array, { at, kinds, anyMessage = false }: FaultScope = {}): void {
     const { environments, environmentAt, processes } = this.tables;
     const { open, partitions } = environments.all[state[environmentAt]];
     this.state = state;
     for (const index of open) {
       this.index = index;
       const { kind } = (this.allowance = environments.allowances[index]);
+      if (kinds && !kinds.includes(kind)) continue;
       if (kind === 'partition') this.addPartitions();
-      else if (kind !== 'heal') for (const model of processes) this.addAt(model);
+      else if (kind !== 'heal') for (const model of at ?? processes) this.addAt(model, anyMessage);
       else if (partitions.length > 0) this.addHeal();
     }
   }
 
-  private addAt(model: ProcessModel): void {
+  private addAt(model: ProcessModel, anyMessage: boolean): void {
     const { kind } = this.allowance;
     if (!mayStrike(this.allowance, model.id)) return;
-    if (kind === 'loss' || kind === 'duplicate') return this.addMessageFaults(model, kind);
+    if (kind === 'loss' || kind === 'duplicate')
+      return this.addMessageFaults(model, kind, anyMessage);
     if (kind === 'early') return this.addEarlyTimeouts(model);
     const local = this.tables.stateOf(this.state, model.index);
     if (!FAULTS_BY_STATUS[local.status].some((possible) => possible === kind)) return;
@@ -69,31 +80,32 @@ export class FaultMoves {
     builder.begin(KIND[kind], model.index, 0);
     builder.spend(this.index);
     if (kind === 'recover') this.recover(model);
-    else
-      builder.follow(
-        model.index,
-        model.external(local, 'pause', (process) => process.pause()),
-      );
+    else builder.follow(model.index, model.undergo(local, { type: 'pause' }));
     builder.end();
   }
 
-  /** Only a message that could be delivered next is struck, since striking it sooner changes nothing. */
-  private addMessageFaults({ index, inboxes }: ProcessModel, kind: 'loss' | 'duplicate'): void {
+  /** It is enough to strike a message that could be delivered next, since striking it sooner changes nothing. */
+  private addMessageFaults(
+    { index, inboxes }: ProcessModel,
+    kind: 'loss' | 'duplicate',
+    anyMessage: boolean,
+  ): void {
     const { tables, builder, state, allowance } = this;
     const { members, sections } = tables.setup;
+    const inbox = tables.inboxOf(state, index);
     const deliveries = inboxes.deliveriesOf(tables.slots.inbox(state[index]));
-    for (let at = 0; at < deliveries.length; at += DELIVERY_WORDS) {
-      const [position, envelope] = [deliveries[at], deliveries[at + 1]];
-      const { message, section, from } = inboxes.envelopes[envelope];
+    for (let position = 0, next = 0; position < inbox.length; position++) {
+      const rest =
+        deliveries[next] === position ? deliveries[(next += DELIVERY_WORDS) - 1] : undefined;
+      if (rest === undefined && !anyMessage) continue;
+      const { id, message, section, from } = inboxes.envelopeOf(inbox[position]);
       if (allowance.scheduled && !covers(allowance, message.type, sections[section], members[from]))
         continue;
-      if (!beginMessageMove(tables, builder, KIND[kind], index, position, envelope)) continue;
-      if (kind === 'loss') builder.takeMessage(index, position, deliveries[at + 2]);
+      if (!beginMessageMove(tables, builder, KIND[kind], index, position, id)) continue;
+      if (kind === 'duplicate')
+        builder.pickMessages(index, [...inbox.keys()].toSpliced(position, 0, position));
       else
-        builder.pickMessages(
-          index,
-          [...tables.inboxOf(state, index).keys()].toSpliced(position, 0, position),
-        );
+        builder.takeMessage(index, position, rest ?? inboxes.intern(inbox.toSpliced(position, 1)));
       builder.spend(this.index);
       builder.end();
     }
@@ -132,7 +144,10 @@ export class FaultMoves {
         if (lost & (1 << nth)) this.keepMessages(receiver, (_, other) => other !== position);
       }
       builder.spend(this.index);
-      builder.follow(model.index, model.crash(tables.stateOf(state, model.index)));
+      builder.follow(
+        model.index,
+        model.undergo(tables.stateOf(state, model.index), { type: 'crash' }),
+      );
       builder.clearInbox(model.index, CLOSED);
       if (kind === 'restart') this.recover(model);
       builder.end();
@@ -148,7 +163,11 @@ export class FaultMoves {
     builder.clearInbox(model.index, EMPTY);
     builder.follow(
       model.index,
-      model.start(tables.stateOf(next, model.index), unreachable, { restarted: true }),
+      model.undergo(tables.stateOf(next, model.index), {
+        type: 'start',
+        unreachable,
+        extra: { restarted: true },
+      }),
     );
   }
 

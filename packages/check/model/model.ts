@@ -4,7 +4,7 @@ import { product } from '../collections/product.js';
 import type { ResourceBudget } from '../limits.js';
 import type { Timing } from '../time/clocks.js';
 import { EnabledTransitions, MOVE_WORDS, type Lister } from './enabled.js';
-import { FaultMoves } from './fault-moves.js';
+import { FaultMoves, type FaultScope } from './fault-moves.js';
 import { CLOSED, EMPTY } from './inboxes.js';
 import { MoveBuilder } from './move-builder.js';
 import { addDetections, addOptionalMoves, addProcessMoves } from './process-moves.js';
@@ -33,6 +33,8 @@ export interface InitialState {
 export interface StateSpace {
   /** The moves from a state, but for those in its sleep set. The next call overwrites them. */
   expand(state: Int32Array, asleep: number): Successors;
+  /** Whether a state, or one that it stands for, breaks a safety property. */
+  isUnsafe(state: Int32Array): boolean;
   /** Whether the state that was just expanded is, or stands for, a terminal one that passes a test. */
   hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean;
 }
@@ -72,6 +74,10 @@ export class Model extends StateTables implements StateSpace {
     return this.addEnvironmentMoves(state);
   }
 
+  isUnsafe(state: Int32Array): boolean {
+    return this.properties.isUnsafe(state);
+  }
+
   hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
     return this.successors.isTerminal && passes(state);
   }
@@ -91,7 +97,14 @@ export class Model extends StateTables implements StateSpace {
       builder.begin(KIND.ready, 0, 0);
       for (const model of processes) {
         if (!down.includes(model.id))
-          builder.follow(model.index, model.start(model.states[0], down, inputs[model.index]));
+          builder.follow(
+            model.index,
+            model.undergo(model.states[0], {
+              type: 'start',
+              unreachable: down,
+              extra: inputs[model.index],
+            }),
+          );
       }
       builder.end();
       yield {
@@ -138,10 +151,13 @@ export class Model extends StateTables implements StateSpace {
   }
 
   /** Adds the failure detector's reports, outside events and faults, which come after the processes' moves. */
-  addEnvironmentMoves(state: Int32Array): Successors {
-    if (this.faulty && this.setup.hearsDetector) addDetections(this, this.builder, state);
+  addEnvironmentMoves(state: Int32Array, scope?: FaultScope): Successors {
+    if (this.faulty && this.setup.hearsDetector) {
+      for (const model of scope?.at ?? this.processes)
+        addDetections(this, this.builder, state, model);
+    }
     if (this.hasOptionalMoves) addOptionalMoves(this, this.builder, state);
-    if (this.faulty) this.faults.add(state);
+    if (this.faulty) this.faults.add(state, scope);
     return this.successors;
   }
 

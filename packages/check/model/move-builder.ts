@@ -45,6 +45,15 @@ export class MoveBuilder {
     this.clocks?.load(state);
   }
 
+  /** Goes on with the successors of a state that differs from the loaded one by a process's invisible steps. */
+  after(state: Int32Array, process: number, slot: number): Int32Array {
+    this.next.set(state);
+    this.next[process] = slot;
+    if (this.tables.environments.all[state[this.tables.environmentAt]].interruptible[process])
+      this.settleMessages(process);
+    return (this.state = this.next.slice());
+  }
+
   begin(kind: number, process: number, detail: number, asleep = 0): void {
     const { next, state } = this;
     this.kind = kind;
@@ -169,10 +178,7 @@ export class MoveBuilder {
       for (const id of tables.stateOf(next, model.index).suspects) {
         if (tables.isUnreachable(next, tables.setup.indexOf.get(id)!, model.index)) continue;
         const state = tables.stateOf(next, model.index);
-        this.follow(
-          model.index,
-          model.external(state, `reachable ${id}`, (process) => process.noteReachable(id)),
-        );
+        this.follow(model.index, model.undergo(state, { type: 'reachable', id }));
       }
     }
   }

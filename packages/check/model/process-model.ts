@@ -47,6 +47,11 @@ const EXTERNAL = -1;
 
 type Move = (process: Process) => void;
 
+export type EnvironmentAction =
+  | { type: 'start'; unreachable: readonly Id[]; extra: JsonObject }
+  | { type: 'crash' | 'pause' }
+  | { type: 'suspect' | 'trust' | 'reachable'; id: Id };
+
 /** One process of a model. It numbers the process's states, and works out each of its moves once. */
 export class ProcessModel {
   readonly id: Id;
@@ -56,6 +61,8 @@ export class ProcessModel {
   readonly inboxes: Inboxes;
   /** Its deliveries and own moves, as far as they have been found. */
   readonly transitions: LocalTransition[] = [];
+  /** What the environment does in each of the transitions that `undergo` has made. */
+  readonly actions = new Map<LocalTransition, EnvironmentAction>();
   private readonly recorder: StepRecorder;
   private readonly specs: TimerSpecs;
   private readonly ids = new Map<string | number, State>();
@@ -130,12 +137,17 @@ export class ProcessModel {
     return inputs;
   }
 
-  start(state: State, unreachable: readonly Id[], extra: JsonObject): LocalTransition {
-    const { setup } = this.context;
-    return this.external(state, JSON.stringify([unreachable, extra]), (process) => {
-      process.start({ ...setup.inputOf(this.index), ...extra }, setup.sections.length, unreachable);
-      process.proceed();
-    });
+  /** The transition by which the environment does something to the process. */
+  undergo(state: State, action: EnvironmentAction): LocalTransition {
+    const name =
+      action.type === 'start'
+        ? JSON.stringify(action)
+        : action.type + ('id' in action ? action.id : '');
+    const known = state.externalTransitions?.get(name);
+    if (known !== undefined) return known;
+    const transition = this.external(state, name, (process) => this.perform(process, action));
+    this.actions.set(transition, action);
+    return transition;
   }
 
   /** `nth` is the timer's position among the state's clocks. */
@@ -153,15 +165,6 @@ export class ProcessModel {
     );
   }
 
-  crash(state: State): LocalTransition {
-    return this.external(state, 'crash', (process) => {
-      const { recorder } = this;
-      process.crash();
-      for (const world of this.context.setup.worlds)
-        recorder.observe(world, recorder.monitors.ofCrash(this.id));
-    });
-  }
-
   /** A transition that the environment causes. Equal names must stand for equal moves. */
   external(state: State, name: string, move: Move): LocalTransition {
     let transition = (state.externalTransitions ??= new Map()).get(name);
@@ -176,6 +179,30 @@ export class ProcessModel {
   view(state: ProcessState, section: number): ProcessView | undefined {
     const local = state.locals[section];
     return local && viewOf(this, this.program, state, local);
+  }
+
+  private perform(process: Process, action: EnvironmentAction): void {
+    const { recorder } = this;
+    const { setup } = this.context;
+    switch (action.type) {
+      case 'start':
+        process.start(
+          { ...setup.inputOf(this.index), ...action.extra },
+          setup.sections.length,
+          action.unreachable,
+        );
+        return process.proceed();
+      case 'crash':
+        for (const world of setup.worlds)
+          recorder.observe(world, recorder.monitors.ofCrash(this.id));
+        return process.crash();
+      case 'pause':
+        return process.pause();
+      case 'reachable':
+        return process.noteReachable(action.id);
+      default:
+        return process.detect(action.type, action.id);
+    }
   }
 
   private listOwnMoves(state: State): LocalTransition[] {
@@ -236,6 +263,7 @@ export class ProcessModel {
     }
     budget.chargeHeap(timed ? BYTES.clocks : BYTES.transition);
     const transition = transitions.add({
+      process: this.index,
       kind,
       detail,
       progress: next.outOfBounds

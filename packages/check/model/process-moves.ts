@@ -126,19 +126,18 @@ export function detectionsAt(
   return detections;
 }
 
-export function addDetections(tables: StateTables, builder: MoveBuilder, state: Int32Array): void {
-  for (const model of tables.processes) {
-    const local = tables.stateOf(state, model.index);
-    if (!local.canReceive) continue;
-    for (const [type, subject] of detectionsAt(tables, state, model)) {
-      const id = tables.setup.members[subject];
-      builder.begin(KIND[type], model.index, subject);
-      builder.follow(
-        model.index,
-        model.external(local, `${type} ${id}`, (process) => process.detect(type, id)),
-      );
-      builder.end();
-    }
+export function addDetections(
+  tables: StateTables,
+  builder: MoveBuilder,
+  state: Int32Array,
+  model: ProcessModel,
+): void {
+  const local = tables.stateOf(state, model.index);
+  if (!local.canReceive) return;
+  for (const [type, subject] of detectionsAt(tables, state, model)) {
+    builder.begin(KIND[type], model.index, subject);
+    builder.follow(model.index, model.undergo(local, { type, id: tables.setup.members[subject] }));
+    builder.end();
   }
 }
 

@@ -1,6 +1,8 @@
 import type { ProcessView, Property, World } from '../../core/index.js';
 import { LazyWorld, specificationOf, type Claim } from '../../semantics/index.js';
+import { StateSet } from '../collections/state-set.js';
 import { ModelTooCoarse } from './context.js';
+import { ReadSet } from './read-set.js';
 import type { StateTables } from './tables.js';
 
 /** A claim, with the answers that it has given so far. */
@@ -12,14 +14,21 @@ export interface CachedClaim {
   readonly byHistory: Map<number, boolean>;
 }
 
+const SAFE_WORLDS_MAX = 4_000_000;
+
 /** Judges the properties on state vectors. */
 export class PropertyEvaluator {
   readonly safety: readonly CachedClaim[];
   readonly liveness: readonly CachedClaim[];
   /** The `sometimes` properties that no state has satisfied yet. */
   unwitnessed: readonly CachedClaim[];
-  /** A safety property that is no count has read the processes or the messages. */
-  inspectsWorld = false;
+  readonly readSet: ReadSet;
+  private readonly counts: readonly CachedClaim[];
+  private readonly functions: readonly CachedClaim[];
+  /** Where the functions are known to hold: a class for each process, and the monitors' states. */
+  private readonly safeWorlds: StateSet;
+  private safeWorldsVersion = 0;
+  private readonly key: Int32Array;
 
   constructor(private readonly tables: StateTables) {
     const all = specificationOf(tables.setup).claims.map((claim): CachedClaim => ({
@@ -30,26 +39,35 @@ export class PropertyEvaluator {
     this.safety = all.filter(({ claim }) => claim.kind === 'safety');
     this.liveness = all.filter(({ claim }) => claim.kind === 'liveness');
     this.unwitnessed = all.filter(({ claim }) => claim.kind === 'reachability');
+    this.counts = this.safety.filter(({ claim }) => claim.count);
+    this.functions = this.safety.filter(({ claim }) => !claim.count);
+    this.readSet = new ReadSet(tables);
+    this.key = new Int32Array(tables.environmentAt + 1);
+    this.safeWorlds = new StateSet(this.key.length, tables.budget.tables);
   }
 
-  /** Whether the safety properties that are counts see no difference between two states of a process. */
-  countAlike(process: number, a: number, b: number): boolean {
-    for (const cached of this.safety) {
-      if (
-        cached.claim.count &&
-        this.counted(cached, process, a) !== this.counted(cached, process, b)
-      )
-        return false;
+  /** Whether a step between two states of a process changes nothing that a safety property looks at. */
+  lookAlike(process: number, a: number, b: number): boolean {
+    for (const cached of this.counts) {
+      if (this.counted(cached, process, a) !== this.counted(cached, process, b)) return false;
     }
-    return true;
+    return this.readSet.classOf(process, a) === this.readSet.classOf(process, b);
   }
 
-  /** The safety property that a state breaks. */
-  broken(state: Int32Array): Property | undefined {
-    const { safety } = this;
-    for (let nth = 0; nth < safety.length; nth++)
-      if (!this.holds(safety[nth], state)) return safety[nth].claim.property;
-    return undefined;
+  /** What one state of a process adds to a count. */
+  counted({ claim, counted }: CachedClaim, process: number, state: number): number {
+    const known = counted[process];
+    while (known.length <= state) {
+      const model = this.tables.processes[process];
+      known.push(claim.counts(model.view(model.states[known.length], claim.section)));
+    }
+    return known[state];
+  }
+
+  isUnsafe(state: Int32Array): boolean {
+    const { counts } = this;
+    for (let nth = 0; nth < counts.length; nth++) if (!this.holds(counts[nth], state)) return true;
+    return this.functions.length > 0 && !this.functionsHold(state);
   }
 
   /** A liveness property that is false in a state. */
@@ -66,6 +84,23 @@ export class PropertyEvaluator {
     }
   }
 
+  private functionsHold(state: Int32Array): boolean {
+    const { readSet, safeWorlds, key, tables } = this;
+    if (readSet.isEmpty || readSet.isOpaque)
+      return this.functions.every((cached) => this.holds(cached, state));
+    if (this.safeWorldsVersion !== readSet.version || safeWorlds.size > SAFE_WORLDS_MAX)
+      safeWorlds.clear();
+    this.safeWorldsVersion = readSet.version;
+    for (let process = 0; process < tables.environmentAt; process++) {
+      key[process] = readSet.classOf(process, tables.slots.state(state[process]));
+    }
+    key[tables.environmentAt] = tables.environments.all[state[tables.environmentAt]].history;
+    if (safeWorlds.indexOf(key) >= 0) return true;
+    const hold = this.functions.every((cached) => this.holds(cached, state));
+    if (hold) safeWorlds.add(key, 0);
+    return hold;
+  }
+
   private holds(cached: CachedClaim, state: Int32Array): boolean {
     if (!cached.claim.count) return this.evaluate(cached, state);
     const { slots } = this.tables;
@@ -77,23 +112,15 @@ export class PropertyEvaluator {
   }
 
   private evaluate({ claim, byHistory }: CachedClaim, state: Int32Array): boolean {
-    const { history } = this.tables.environments.all[state[this.tables.environmentAt]];
+    const { tables, readSet } = this;
+    const { history } = tables.environments.all[state[tables.environmentAt]];
     const known = byHistory.get(history);
     if (known !== undefined) return known;
-    const world = new StateWorld(this.tables, state, claim, history);
+    const isTracked = claim.kind === 'safety' && !readSet.isOpaque;
+    const world = new StateWorld(tables, state, claim, history, isTracked ? readSet : undefined);
     const answer = claim.holdsIn(world);
     if (!world.wasInspected) byHistory.set(history, answer);
-    else if (claim.kind === 'safety') this.inspectsWorld = true;
     return answer;
-  }
-
-  private counted({ claim, counted }: CachedClaim, process: number, state: number): number {
-    const known = counted[process];
-    while (known.length <= state) {
-      const model = this.tables.processes[process];
-      known.push(claim.counts(model.view(model.states[known.length], claim.section)));
-    }
-    return known[state];
   }
 }
 
@@ -104,6 +131,7 @@ class StateWorld extends LazyWorld {
     private readonly state: Int32Array,
     private readonly claim: Claim,
     history: number,
+    private readonly readSet: ReadSet | undefined,
   ) {
     super(
       tables.setup.members,
@@ -113,18 +141,20 @@ class StateWorld extends LazyWorld {
   }
 
   protected listProcesses(): (ProcessView | undefined)[] {
-    const { tables } = this;
+    const { tables, readSet } = this;
+    const { section } = this.claim;
     return tables.processes.map((model) => {
       const local = tables.stateOf(this.state, model.index);
       if (this.withCrashed && !tables.keepsCrashed && local.status === 'crashed') {
         throw new ModelTooCoarse('crashed states');
       }
-      return model.view(local, this.claim.section);
+      return readSet ? readSet.viewOf(model.index, local.id, section) : model.view(local, section);
     });
   }
 
   protected listMessages(): World['messages'] {
     const { members, tables } = this;
+    this.readSet?.markOpaque();
     return tables.processes.flatMap(({ index, inboxes }) =>
       tables
         .inboxOf(this.state, index)

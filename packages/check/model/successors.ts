@@ -93,6 +93,10 @@ export class Successors {
     this.notes[at] = outside ? OUT_OF_BOUNDS : this.notes[at] + progress;
   }
 
+  setProgress(move: number, progress: number): void {
+    this.notes[move * NOTE_WORDS + PROGRESS] = progress;
+  }
+
   state(move: number): Int32Array {
     return this.states.subarray(move * this.width, (move + 1) * this.width);
   }

@@ -16,12 +16,15 @@ export const NEXT = 4;
 export const OBSERVED = 5;
 /** 1 if a machine takes a step in it, which is not so when a process is only paused. */
 export const STEPS = 6;
+/** The index of its process. */
+export const PROCESS = 7;
 /** Where the record ends. */
-export const END = 7;
+export const END = 8;
 /** The rest are pairs: a receiver's index, and the message. */
-export const SENDS = 8;
+export const SENDS = 9;
 
 export interface TransitionFields {
+  process: number;
   kind: number;
   detail: number;
   progress: number;
@@ -47,6 +50,7 @@ export class TransitionTable {
   }
 
   add({
+    process,
     kind,
     detail,
     progress,
@@ -65,6 +69,7 @@ export class TransitionTable {
     values[at + NEXT] = next;
     values[at + OBSERVED] = observed;
     values[at + STEPS] = Number(steps);
+    values[at + PROCESS] = process;
     values[at + END] = length;
     for (let nth = 0; nth < sends.length; nth++) values[at + SENDS + nth] = sends[nth];
     return at;

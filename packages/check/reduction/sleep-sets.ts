@@ -16,6 +16,7 @@
  */
 import { MOVE_WORDS, type Lister } from '../model/enabled.js';
 import type { Model, StateSpace } from '../model/model.js';
+import type { ProcessModel } from '../model/process-model.js';
 import { KIND, KIND_NAMES, type Successors } from '../model/successors.js';
 import { DETAIL, KIND_OF, OBSERVED, PROGRESS, type LocalTransition } from '../model/transitions.js';
 
@@ -25,6 +26,8 @@ export const NEVER_ASLEEP = 1 << BITS;
 /** Beside a slot's bits: the process cannot come to rest without a move that others can see. */
 export const HAS_VISIBLE_MOVE = NEVER_ASLEEP << 1;
 
+const ALL_PROCESSES = -1;
+
 export class SleepSets implements StateSpace {
   /** No process of the state that was just expanded has `HAS_VISIBLE_MOVE`. */
   protected mayTerminate = false;
@@ -33,26 +36,64 @@ export class SleepSets implements StateSpace {
   private bitsUsed = 0;
   private operationBits = 0;
 
-  constructor(protected readonly model: Model) {
+  /** Unless it `sleeps`, it only lists the moves for another reduction. */
+  constructor(
+    protected readonly model: Model,
+    private readonly sleeps: boolean,
+  ) {
     this.bits = model.processes.map(() => []);
   }
 
-  expand(state: Int32Array, asleep: number): Successors {
-    const { model } = this;
-    const { enabled } = model;
-    model.builder.load(state);
+  /** Lists the moves of every process, and returns all their bits. */
+  prepare(state: Int32Array): number {
+    const { enabled, environmentAt } = this.model;
     enabled.use(this.lister);
     let possible = 0;
-    for (let process = 0; process < model.environmentAt; process++)
+    for (let process = 0; process < environmentAt; process++)
       possible |= enabled.prepare(process, state[process]);
+    return possible;
+  }
+
+  expand(state: Int32Array, sleepSet: number): Successors {
+    const asleep = this.sleeps ? sleepSet : 0;
+    const possible = this.prepare(state);
+    this.model.builder.load(state);
     this.mayTerminate = (possible & HAS_VISIBLE_MOVE) === 0;
     if ((possible & ~(asleep | HAS_VISIBLE_MOVE)) !== 0)
-      this.addAwakeMoves(state, asleep, possible);
-    return model.addEnvironmentMoves(state);
+      this.addAwakeMoves(state, asleep, possible, ALL_PROCESSES);
+    return this.model.faulty ? this.addEnvironmentMoves(state, undefined) : this.model.successors;
+  }
+
+  /** The moves of a set of processes, given as bits. The state must have been prepared. */
+  expandOnly(state: Int32Array, processes: number): Successors {
+    const { model } = this;
+    model.builder.load(state);
+    this.addAwakeMoves(state, 0, 0, processes);
+    if (!model.faulty) return model.successors;
+    return this.addEnvironmentMoves(
+      state,
+      model.processes.filter(({ index }) => processes & (1 << index)),
+    );
+  }
+
+  /** The slots that the moves listed for a slot pass through, itself included. */
+  slotsWithin(_process: number, slot: number): readonly number[] {
+    return [slot];
+  }
+
+  isUnsafe(state: Int32Array): boolean {
+    return this.model.isUnsafe(state);
   }
 
   hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
     return this.mayTerminate && this.model.hasTerminal(state, passes);
+  }
+
+  protected addEnvironmentMoves(
+    state: Int32Array,
+    at: readonly ProcessModel[] | undefined,
+  ): Successors {
+    return this.model.addEnvironmentMoves(state, { at });
   }
 
   protected list(process: number, slot: number): void {
@@ -106,7 +147,12 @@ export class SleepSets implements StateSpace {
     return bit;
   }
 
-  private addAwakeMoves(state: Int32Array, asleep: number, possible: number): void {
+  private addAwakeMoves(
+    state: Int32Array,
+    asleep: number,
+    possible: number,
+    processes: number,
+  ): void {
     const { model } = this;
     const { enabled } = model;
     const moves = enabled.moves.values;
@@ -117,7 +163,7 @@ export class SleepSets implements StateSpace {
     let listed = 0;
     for (let process = 0; process < model.environmentAt; process++) {
       const bits = enabled.bits(state[process]);
-      if ((bits & awake) !== 0) {
+      if ((bits & awake) !== 0 && (processes & (1 << process)) !== 0) {
         // A process's own move may change all its others, so it wakes them.
         const afterStaying = (asleep | listed) & within & ~bits;
         const afterProgress = (listed | within) & sleepers & ~bits;

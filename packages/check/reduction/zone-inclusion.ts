@@ -30,6 +30,10 @@ export class ZoneInclusion implements StateSpace {
     return successors;
   }
 
+  isUnsafe(state: Int32Array): boolean {
+    return this.model.isUnsafe(state);
+  }
+
   hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
     return this.model.hasTerminal(state, passes);
   }

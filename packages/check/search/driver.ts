@@ -2,67 +2,122 @@ import { MachineError } from '../../core/index.js';
 import { specificationOf } from '../../semantics/index.js';
 import { LimitReached, type StopReason } from '../limits.js';
 import { KeptGrowing } from '../model/growth.js';
-import type { Model, StateSpace } from '../model/model.js';
+import type { Model } from '../model/model.js';
 import { OUT_OF_BOUNDS } from '../model/successors.js';
-import { mayCycle } from '../reduction/local-cycles.js';
-import { canMergeSteps, MacroSteps, ReductionInapplicable } from '../reduction/macro-steps.js';
-import { SleepSets } from '../reduction/sleep-sets.js';
 import { ZoneInclusion } from '../reduction/zone-inclusion.js';
 import { attachPath, replayAndVerify, type Counterexample } from '../report/counterexample.js';
 import { growth } from '../report/diagnosis.js';
 import { runTimeSliced, type Coroutine } from '../time-slicing.js';
 import { fairCycle } from './cycles.js';
+import { Exploration, type ExplorationOptions } from './exploration.js';
 import { FailureOnPath, shortestPath, type Path, type PathOptions } from './paths.js';
-import { Search } from './search.js';
+import { randomWalks } from './random-walks.js';
 
 export interface SearchOutcome extends Partial<Counterexample> {
   /** Why the search did not finish, and what kept growing. */
   stopped?: { reason: StopReason | 'bound'; explanation: string };
 }
 
+export interface DriverOptions extends ExplorationOptions {
+  onProgress(states: number): void;
+  onViolation?(violation: Counterexample['violation']): void;
+}
+
 /** A short breadth-first search comes first, to find a shallow bug even behind a layer that never ends. */
 const SHALLOW_STATES = 2_000;
 
-/** Chooses the searches. It first learns whether anything is wrong, and only then looks for a shortest path. */
+/** Runs the stages of a check. It first learns whether anything is wrong, and then looks for a shortest path. */
 export class CheckDriver {
-  search: Search | undefined;
+  readonly exploration: Exploration;
   private readonly shallow = { states: 0 };
+  /** A counterexample from a random walk. It stands unless a shorter or a graver one is found. */
+  private early: Counterexample | undefined;
 
   constructor(
     private readonly model: Model,
-    readonly options: { cycles: boolean; reduction: boolean },
-    private readonly report: (states: number) => void,
-  ) {}
+    readonly options: DriverOptions,
+  ) {
+    this.exploration = new Exploration(model, options);
+  }
 
   get states(): number {
-    return this.search?.finished
-      ? this.search.states
-      : Math.max(this.search?.states ?? 0, this.shallow.states);
+    const { search } = this.exploration;
+    return search?.finished ? search.states : Math.max(search?.states ?? 0, this.shallow.states);
   }
 
   async run(): Promise<SearchOutcome> {
-    const { model } = this;
     let stopped: SearchOutcome['stopped'];
     try {
       const path = await this.perform(
         this.pathTo(this.isUnsafe, { statesMax: SHALLOW_STATES, tally: this.shallow }),
       );
       if (path) return this.confirm(path);
-      await this.perform(this.explore());
+      if (this.shallow.states === SHALLOW_STATES && this.options.isAutomatic) await this.walk();
+      if (!this.isDecidedEarly()) await this.perform(this.explore());
     } catch (error) {
       stopped = this.explain(error);
     }
-    model.budget.releaseArrays();
+    this.model.budget.releaseArrays();
     try {
       const found = await this.perform(this.counterexample());
       if (found) return { ...found, ...(stopped && { stopped }) };
     } catch (error) {
       const { reason, explanation } = this.explain(error);
-      const known = 'A violation exists, but the search for the way to it did not finish.';
-      return { stopped: { reason, explanation: `${known} ${explanation}` } };
+      const known = this.early
+        ? 'A shorter counterexample may exist.'
+        : 'A violation exists, but the search for the way to it did not finish.';
+      return { ...this.early, stopped: { reason, explanation: `${known} ${explanation}` } };
     }
     this.audit();
     return stopped ? { stopped } : {};
+  }
+
+  private async walk(): Promise<void> {
+    const [start] = this.starts();
+    const { unsafe, deadlock, states } = await this.perform(randomWalks(this.model, start));
+    const path = unsafe ?? deadlock;
+    if (!path) return;
+    this.shallow.states += states;
+    this.early = this.confirm(path);
+    this.options.onViolation?.(this.early.violation);
+  }
+
+  /** A safety violation comes first, so a deadlock decides only where there can be none. */
+  private isDecidedEarly(): boolean {
+    return (
+      this.early !== undefined &&
+      (this.early.violation.kind === 'safety' || this.model.properties.safety.length === 0)
+    );
+  }
+
+  private *explore(): Coroutine<void> {
+    try {
+      yield* this.exploration.run();
+    } catch (error) {
+      if (!(error instanceof MachineError)) throw error;
+      // Breadth first, the same failure turns up again, with a path, unless a violation is nearer.
+      this.model.budget.releaseArrays();
+      this.exploration.unsafe = Boolean(yield* this.pathTo(this.isUnsafe));
+      if (!this.exploration.unsafe) throw error;
+    }
+  }
+
+  private *counterexample(): Coroutine<Counterexample | undefined> {
+    const { model, exploration, early } = this;
+    const isUnmet = (state: Int32Array): boolean => model.properties.unmet(state) !== undefined;
+    if (exploration.unsafe || early?.violation.kind === 'safety')
+      return this.confirm((yield* this.pathTo(this.isUnsafe))!);
+    if (exploration.deadlock || early) {
+      return this.confirm(
+        (yield* this.pathTo((state) => model.expand(state).isTerminal && isUnmet(state)))!,
+      );
+    }
+    const component = exploration.fairCycle;
+    if (!component) return undefined;
+    const isOnCycle = (state: Int32Array): boolean =>
+      component.indexOf(state) >= 0 && isUnmet(state);
+    const path = (yield* this.pathTo(isOnCycle, { space: model }))!;
+    return this.confirm(path, yield* fairCycle(model, component, path.states.at(-1)!));
   }
 
   private confirm(path: Path, cycle?: Path): Counterexample {
@@ -77,90 +132,15 @@ export class CheckDriver {
     if (builder.counters?.used) builder.counters.audit();
   }
 
-  private *explore(): Coroutine<void> {
-    try {
-      const { timed, properties } = this.model;
-      const cycles = this.options.cycles && properties.liveness.length > 0;
-      // A lone process has no interleavings to reduce.
-      const isAlone = !timed && this.model.setup.algorithm.standalone;
-      if (!this.options.reduction || isAlone) yield* this.visit(this.model, cycles);
-      else yield* timed ? this.exploreTimed(cycles) : this.exploreUntimed(cycles);
-    } catch (error) {
-      if (!(error instanceof MachineError)) throw error;
-      // Breadth first, the same failure turns up again, with a path, unless a violation is nearer.
-      this.model.budget.releaseArrays();
-      this.search!.unsafe = Boolean(yield* this.pathTo(this.isUnsafe));
-      if (!this.search!.unsafe) throw error;
-    }
-  }
-
-  private *exploreTimed(cycles: boolean): Coroutine<void> {
-    const { finished, deadlock, fairCycle } = yield* this.visit(
-      new ZoneInclusion(this.model),
-      cycles,
-    );
-    if (finished && !deadlock && fairCycle) yield* this.visit(this.model, true);
-  }
-
-  /** Tries the cheapest search first, and a fuller one only for what that leaves open. */
-  private *exploreUntimed(cycles: boolean): Coroutine<void> {
-    const { model } = this;
-    // An endless algorithm is sure to have cycles, and a shift of counters concerns every process.
-    const { endless, counters } = model.setup.algorithm;
-    if (counters || (cycles && endless)) return void (yield* this.visit(model, cycles));
-    const merged = canMergeSteps(model) && (yield* this.tryMacroSteps());
-    if (!merged) yield* this.visit(new SleepSets(model), false);
-    if (!this.search!.finished || this.search!.deadlock) return;
-    if (cycles && mayCycle(model)) yield* this.visit(model, true);
-    else if (merged && model.properties.unwitnessed.length > 0)
-      yield* this.visit(new SleepSets(model), false);
-  }
-
-  /** Whether they were fit for the model. A property may only now have turned out to read the world. */
-  private *tryMacroSteps(): Coroutine<boolean> {
-    try {
-      const { unsafe } = yield* this.visit(new MacroSteps(this.model), false);
-      return unsafe || canMergeSteps(this.model);
-    } catch (error) {
-      if (error instanceof ReductionInapplicable) return false;
-      throw error;
-    }
-  }
-
-  private *visit(space: StateSpace, cycles: boolean): Coroutine<Search> {
-    this.model.budget.releaseArrays();
-    this.search = new Search(this.model, space, cycles);
-    yield* this.search.run();
-    return this.search;
-  }
-
-  private *counterexample(): Coroutine<Counterexample | undefined> {
-    const { model } = this;
-    const { unsafe, deadlock, fairCycle: component, finished } = this.search ?? {};
-    const isUnmet = (state: Int32Array): boolean => model.properties.unmet(state) !== undefined;
-    if (unsafe) return this.confirm((yield* this.pathTo(this.isUnsafe))!);
-    if (deadlock) {
-      return this.confirm(
-        (yield* this.pathTo((state) => model.expand(state).isTerminal && isUnmet(state)))!,
-      );
-    }
-    if (!component || (!finished && this.search!.space !== model)) return undefined;
-    const isOnCycle = (state: Int32Array): boolean =>
-      component.indexOf(state) >= 0 && isUnmet(state);
-    const path = (yield* this.pathTo(isOnCycle, { space: model }))!;
-    return this.confirm(path, yield* fairCycle(model, component, path.states.at(-1)!));
-  }
-
-  private readonly isUnsafe = (state: Int32Array): boolean =>
-    this.model.properties.broken(state) !== undefined;
+  private readonly isUnsafe = (state: Int32Array): boolean => this.model.isUnsafe(state);
 
   private pathTo(
     isGoal: (state: Int32Array) => boolean,
     options: PathOptions = {},
   ): Coroutine<Path | undefined> {
     const { model } = this;
-    const space =
-      options.space ?? (model.timed && this.options.reduction ? new ZoneInclusion(model) : model);
+    const includesZones = model.timed && this.options.reductions.has('zone-inclusion');
+    const space = options.space ?? (includesZones ? new ZoneInclusion(model) : model);
     return shortestPath(model, this.starts(), isGoal, { ...options, space });
   }
 
@@ -172,7 +152,7 @@ export class CheckDriver {
   private perform<Result>(work: Coroutine<Result>): Promise<Result> {
     return runTimeSliced(work, () => {
       this.model.budget.assertTimeLeft();
-      this.report(this.states);
+      this.options.onProgress(this.states);
     });
   }
 

@@ -37,8 +37,8 @@ export class Search {
   /** A search for `cycles` needs a space that keeps every move. */
   constructor(
     private readonly model: Model,
-    readonly space: StateSpace,
-    readonly cycles: boolean,
+    private readonly space: StateSpace,
+    cycles: boolean,
   ) {
     this.state = new Int32Array(model.width);
     if (cycles) this.graph = new LayerGraph(model.budget);
@@ -81,7 +81,7 @@ export class Search {
     for (; index < last && index < layer.states.size; index++) {
       this.states++;
       layer.states.read(index, state);
-      if (properties.broken(state)) {
+      if (space.isUnsafe(state)) {
         this.unsafe = true;
         break;
       }

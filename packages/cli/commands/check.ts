@@ -3,7 +3,7 @@ import { check, type CheckResult } from '../../check/check.js';
 import { DEFAULT_LIMITS } from '../../check/limits.js';
 import { parseWhole, refuse } from '../../formats/value-parsers.js';
 import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
-import { counted, formatNumber } from '../output/output.js';
+import { counted, formatNumber, note } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
 import { describeScenario } from '../output/scenario-summary.js';
 import { addTarget, withTarget, type Target } from '../input/target.js';
@@ -74,7 +74,17 @@ async function run(target: Target, flags: Flags): Promise<void> {
     check(algorithm, {
       ...scenario,
       ...{ safety, reduction, punctual, bounds, limits, signal },
-      onProgress: ({ states, seconds }) => progress(counted(states, 'state'), seconds),
+      onProgress({ states, seconds, advice }) {
+        if (advice) note(`\rThis is taking long. ${advice}`);
+        progress(counted(states, 'state'), seconds);
+      },
+      onViolation({ property, explanation, steps }) {
+        const found = `${property} is violated after ${counted(steps.length, 'step')}. ${explanation}`;
+        if (!flags.json)
+          note(
+            `${found}\nLooking for a shorter or graver counterexample. Ctrl-C shows the best so far.`,
+          );
+      },
     }),
   );
   const within = Object.entries(result.bounds).map(([name, max]) => `${name} ≤ ${max}`);

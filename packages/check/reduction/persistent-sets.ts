@@ -1,0 +1,171 @@
+/**
+ * Persistent sets (Godefroid, 1996), for untimed models. Other processes can give a process a new move
+ * only by sending it a message on a channel that is empty. So take a set of processes that includes
+ * every sender of such a channel to any of them. Whatever the rest do, the moves of this set stay as
+ * they are, and every run can be reordered to make one of them first. If no safety property and no
+ * monitor can see these moves, the search follows only them.
+ *
+ * That keeps every terminal state. It keeps every broken safety property as well, unless the graph has
+ * a cycle on which the rest are put off for ever, so the caller must rule cycles out afterwards.
+ */
+import { IntList } from '../collections/int-list.js';
+import { MOVE_WORDS } from '../model/enabled.js';
+import type { Model, StateSpace } from '../model/model.js';
+import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
+import { END, FROM, NEXT, OBSERVED, PROCESS, PROGRESS, SENDS } from '../model/transitions.js';
+import { SearchOutdated } from './reduction.js';
+import { HAS_VISIBLE_MOVE, type SleepSets } from './sleep-sets.js';
+
+/** A set of processes is the bits of an integer. */
+const PROCESSES_MAX = 30;
+/** In place of a slot's senders: it has a move that can be seen, so it is in no set. */
+const VISIBLE = -1;
+const UNKNOWN = 0;
+
+/** Who has been seen to send to whom. */
+export class Topology {
+  /** By receiver. */
+  readonly senders: number[];
+  private scanned = 0;
+
+  constructor(private readonly model: Model) {
+    this.senders = model.processes.map(() => 0);
+    this.update();
+  }
+
+  get channels(): number {
+    return this.senders.reduce(
+      (sum, senders) => sum + senders.toString(2).replaceAll('0', '').length,
+      0,
+    );
+  }
+
+  /** Reads the new transitions, and returns whether one of them uses a new channel. */
+  update(): boolean {
+    const { values, length } = this.model.transitions.records;
+    let grown = false;
+    for (; this.scanned < length; this.scanned = values[this.scanned + END]) {
+      const sender = 1 << values[this.scanned + PROCESS];
+      for (let send = this.scanned + SENDS; send < values[this.scanned + END]; send += 2) {
+        grown ||= (this.senders[values[send]] & sender) === 0;
+        this.senders[values[send]] |= sender;
+      }
+    }
+    return grown;
+  }
+}
+
+export const canUsePersistentSets = ({ processes, faulty, setup, properties }: Model): boolean =>
+  processes.length <= PROCESSES_MAX &&
+  !(faulty && setup.hearsDetector) &&
+  !properties.readSet.isOpaque;
+
+export class PersistentSets implements StateSpace {
+  /** By slot: the senders that must join its process in a set, with the process itself. */
+  private readonly needs: IntList;
+  private readonly needed: Int32Array;
+  private readonly readSetVersion: number;
+  private isReduced = false;
+
+  constructor(
+    private readonly model: Model,
+    private readonly moves: SleepSets,
+    private readonly topology: Topology,
+  ) {
+    this.needs = new IntList(model.budget);
+    this.needed = new Int32Array(model.processes.length);
+    this.readSetVersion = model.properties.readSet.version;
+  }
+
+  expand(state: Int32Array): Successors {
+    const { model, moves } = this;
+    moves.prepare(state);
+    if (this.topology.update() || model.properties.readSet.version !== this.readSetVersion)
+      throw new SearchOutdated();
+    const chosen = this.onlyMessagesCanFail(state) ? this.smallestSet(state) : 0;
+    this.isReduced = chosen !== 0;
+    return this.isReduced ? moves.expandOnly(state, chosen) : moves.expand(state, 0);
+  }
+
+  isUnsafe(state: Int32Array): boolean {
+    return this.model.isUnsafe(state);
+  }
+
+  hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
+    return !this.isReduced && this.moves.hasTerminal(state, passes);
+  }
+
+  /** A loss or a duplicate is a move of the receiver. Any other fault concerns several processes. */
+  private onlyMessagesCanFail(state: Int32Array): boolean {
+    const { environments, environmentAt } = this.model;
+    return environments.all[state[environmentAt]].open.every((index) => {
+      const { kind } = environments.allowances[index];
+      return kind === 'loss' || kind === 'duplicate';
+    });
+  }
+
+  /** The set with the fewest moves, or 0 if there is none. It grows from a process that is sure to move. */
+  private smallestSet(state: Int32Array): number {
+    const { needed } = this;
+    const { enabled } = this.model;
+    for (let process = 0; process < needed.length; process++)
+      needed[process] = this.needsOf(process, state[process]);
+    let [best, fewest] = [0, 1 << PROCESSES_MAX];
+    for (let first = 0; first < needed.length && fewest > 1; first++) {
+      if ((enabled.bits(state[first]) & HAS_VISIBLE_MOVE) === 0) continue;
+      let [set, done, count] = [1 << first, 0, 0];
+      while (set !== done && set !== VISIBLE && count < fewest) {
+        const process = 31 - Math.clz32(set & ~done);
+        done |= 1 << process;
+        set |= needed[process];
+        count += enabled.moves.values[enabled.listAt(state[process])];
+      }
+      if (set === done && count < fewest) [best, fewest] = [set, count];
+    }
+    return best;
+  }
+
+  private needsOf(process: number, slot: number): number {
+    const { needs } = this;
+    if (slot >= needs.length) needs.extend(slot + 1 - needs.length);
+    if (needs.values[slot] === UNKNOWN) {
+      needs.values[slot] = this.hasVisibleMove(process, slot)
+        ? VISIBLE
+        : this.idleSenders(process, slot) | (1 << process);
+    }
+    return needs.values[slot];
+  }
+
+  private hasVisibleMove(process: number, slot: number): boolean {
+    const { enabled, transitions, properties } = this.model;
+    const first = enabled.listAt(slot) + 1;
+    const { values } = enabled.moves;
+    for (let move = first; move < first + values[first - 1] * MOVE_WORDS; move += MOVE_WORDS) {
+      const transition = values[move + 1];
+      if (transition < 0) continue;
+      const field = (name: number): number => transitions.get(transition, name);
+      if (field(OBSERVED) !== 0 || field(PROGRESS) === OUT_OF_BOUNDS) return true;
+      if (!properties.lookAlike(process, field(FROM), field(NEXT))) return true;
+    }
+    return false;
+  }
+
+  /** Those whose next message would be a new move, now or after invisible deliveries. */
+  private idleSenders(process: number, slot: number): number {
+    const { slots, processes, setup, options } = this.model;
+    const { inboxes, states } = processes[process];
+    const senders = this.topology.senders[process];
+    // Without FIFO any message is a new move, and with a fault any message is one more to strike.
+    if (options.allowances.length > 0 && !states[slots.state(slot)].canReceive) return senders;
+    if (setup.scenario.faults.reorder) return states[slots.state(slot)].canReceive ? senders : 0;
+    let idle = 0;
+    for (const each of this.moves.slotsWithin(process, slot)) {
+      if (!states[slots.state(each)].canReceive) continue;
+      idle |= inboxes.all[slots.inbox(each)].reduce(
+        (rest, message) => rest & ~(1 << inboxes.envelopeOf(message).from),
+        senders,
+      );
+    }
+    return idle;
+  }
+}

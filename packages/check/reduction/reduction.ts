@@ -1,0 +1,32 @@
+import { QuorateError, suggest } from '../../core/index.js';
+
+export const REDUCTIONS = [
+  'layers',
+  'sleep-sets',
+  'macro-steps',
+  'persistent-sets',
+  'symmetry',
+  'zone-inclusion',
+] as const;
+export type ReductionName = (typeof REDUCTIONS)[number];
+
+/**
+ * A reduction rests on what has been learnt of the model so far. When something new is learnt, the
+ * search starts again: without the reduction that is `unfit`, or else with the new knowledge.
+ */
+export class SearchOutdated extends Error {
+  constructor(readonly unfit?: ReductionName) {
+    super('The search must start again.');
+  }
+}
+
+export function reductionsFor(
+  option: boolean | readonly ReductionName[],
+): ReadonlySet<ReductionName> {
+  if (!Array.isArray(option)) return new Set(option ? REDUCTIONS : []);
+  const unknown = option.find((name) => !REDUCTIONS.includes(name));
+  if (unknown === undefined) return new Set(option);
+  throw new QuorateError(
+    `There is no reduction "${unknown}". ${suggest(String(unknown), REDUCTIONS)}`,
+  );
+}

@@ -1,0 +1,114 @@
+import type { StateSet } from '../collections/state-set.js';
+import type { Model, StateSpace } from '../model/model.js';
+import { reduce } from '../reduction/choose.js';
+import { mayCycle } from '../reduction/local-cycles.js';
+import { SearchOutdated, type ReductionName } from '../reduction/reduction.js';
+import { ZoneInclusion } from '../reduction/zone-inclusion.js';
+import type { Coroutine } from '../time-slicing.js';
+import { Search } from './search.js';
+
+export interface ExplorationOptions {
+  /** Look for fair cycles that break a liveness property. */
+  cycles: boolean;
+  reductions: ReadonlySet<ReductionName>;
+  /** The checker is to choose among the reductions. Otherwise it uses every one that is sound. */
+  isAutomatic: boolean;
+}
+
+/** Covers the whole graph. It tries the cheapest search first, and a fuller one only for what that leaves open. */
+export class Exploration {
+  /** The latest search, and the reductions that it uses. */
+  search: Search | undefined;
+  used: readonly ReductionName[] = [];
+  /** What the searches have found so far. Each of these is real. */
+  unsafe = false;
+  deadlock = false;
+  fairCycle: StateSet | undefined;
+
+  constructor(
+    private readonly model: Model,
+    private readonly options: ExplorationOptions,
+  ) {}
+
+  *run(): Coroutine<void> {
+    const { model } = this;
+    const { endless, counters, standalone } = model.setup.algorithm;
+    const { reductions } = this.options;
+    const cycles = this.options.cycles && model.properties.liveness.length > 0;
+    if (model.timed && reductions.has('zone-inclusion')) {
+      const { finished, deadlock, fairCycle } = yield* this.visit(
+        new ZoneInclusion(model),
+        ['zone-inclusion'],
+        cycles,
+      );
+      if (finished && !deadlock && fairCycle) yield* this.visit(model, [], true);
+      return;
+    }
+    // A lone process has no interleavings, a shift of counters concerns every process, and an
+    // endless algorithm is sure to have cycles.
+    const isIrreducible =
+      model.timed || standalone || counters || (cycles && endless) || reductions.size === 0;
+    if (isIrreducible) yield* this.visit(model, [], cycles);
+    else yield* this.runReduced(cycles);
+  }
+
+  private *runReduced(cycles: boolean): Coroutine<void> {
+    const { model } = this;
+    const allowed = new Set(this.options.reductions);
+    if (model.setup.algorithm.endless) allowed.delete('persistent-sets');
+    yield* this.visitReduced(allowed);
+    if (!this.search!.finished) return;
+    const needsCycles = cycles && !this.deadlock;
+    const putsOff = this.used.includes('persistent-sets');
+    if ((needsCycles || putsOff) && mayCycle(model)) {
+      if (needsCycles) return void (yield* this.visit(model, [], true));
+      allowed.delete('persistent-sets');
+      yield* this.visitReduced(allowed);
+    }
+    // Only sleep sets visit every state, and a `sometimes` may be true in just one.
+    const skipsStates = this.used.some((name) => name !== 'sleep-sets');
+    if (
+      this.search!.finished &&
+      !this.deadlock &&
+      skipsStates &&
+      model.properties.unwitnessed.length > 0
+    ) {
+      yield* this.visitReduced(new Set(allowed.has('sleep-sets') ? ['sleep-sets'] : []));
+    }
+  }
+
+  private *visitReduced(allowed: Set<ReductionName>): Coroutine<void> {
+    const { model } = this;
+    for (;;) {
+      try {
+        model.budget.releaseArrays();
+        const { version } = model.properties.readSet;
+        const { space, used } = reduce(model, allowed, !this.options.isAutomatic);
+        const { finished } = yield* this.visit(space, used, false);
+        const reliesOnReads = used.some((name) => name !== 'sleep-sets');
+        if (!finished || !reliesOnReads || version === model.properties.readSet.version) return;
+      } catch (error) {
+        if (!(error instanceof SearchOutdated)) throw error;
+        if (error.unfit) allowed.delete(error.unfit);
+      }
+    }
+  }
+
+  private *visit(
+    space: StateSpace,
+    used: readonly ReductionName[],
+    cycles: boolean,
+  ): Coroutine<Search> {
+    if (space === this.model) this.model.budget.releaseArrays();
+    const search = (this.search = new Search(this.model, space, cycles));
+    this.used = used;
+    try {
+      yield* search.run();
+    } finally {
+      this.unsafe ||= search.unsafe;
+      this.deadlock ||= search.deadlock;
+      if (space === this.model) this.fairCycle = search.fairCycle;
+    }
+    return search;
+  }
+}
