@@ -22,10 +22,10 @@ const hit = emit(({ context }) => ({
   message: { type: 'BALL' },
 }));
 
-/** With an invariant that looks at whole worlds, a search must visit every one. */
+/** With an invariant that looks at the messages, a search must visit every one. */
 const watched = (algorithm: Algorithm): Algorithm => ({
   ...algorithm,
-  properties: [{ name: 'watched', always: ({ processes }) => processes.length >= 0 }],
+  properties: [{ name: 'watched', always: ({ messages }) => messages.length >= 0 }],
 });
 
 /** Two processes hit a ball back and forth, and do something to `n` at each hit. */

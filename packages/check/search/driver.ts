@@ -14,6 +14,8 @@ import { FailureOnPath, shortestPath, type Path, type PathOptions } from './path
 import { randomWalks } from './random-walks.js';
 
 export interface SearchOutcome extends Partial<Counterexample> {
+  /** Whether no counterexample to a property of its kind has fewer moves. */
+  shortest?: boolean;
   /** Why the search did not finish, and what kept growing. */
   stopped?: { reason: StopReason | 'bound'; explanation: string };
 }
@@ -25,6 +27,8 @@ export interface DriverOptions extends ExplorationOptions {
 
 /** A short breadth-first search comes first, to find a shallow bug even behind a layer that never ends. */
 const SHALLOW_STATES = 2_000;
+/** A deadlock lies at the end of a run, so the search for the nearest one covers most of the graph. */
+const SHORTER_DEADLOCK_STATES = 40_000;
 
 /** Runs the stages of a check. It first learns whether anything is wrong, and then looks for a shortest path. */
 export class CheckDriver {
@@ -48,10 +52,8 @@ export class CheckDriver {
   async run(): Promise<SearchOutcome> {
     let stopped: SearchOutcome['stopped'];
     try {
-      const path = await this.perform(
-        this.pathTo(this.isUnsafe, { statesMax: SHALLOW_STATES, tally: this.shallow }),
-      );
-      if (path) return this.confirm(path);
+      const path = await this.perform(this.shallowPath());
+      if (path) return { ...this.confirm(path), shortest: true };
       if (this.shallow.states === SHALLOW_STATES && this.options.isAutomatic) await this.walk();
       if (!this.isDecidedEarly()) await this.perform(this.explore());
     } catch (error) {
@@ -70,6 +72,13 @@ export class CheckDriver {
     }
     this.audit();
     return stopped ? { stopped } : {};
+  }
+
+  /** Reductions that were asked for by name are the only search, so that each can be judged alone. */
+  private *shallowPath(): Coroutine<Path | undefined> {
+    const { isAutomatic, reductions } = this.options;
+    if (!isAutomatic && reductions.size > 0) return undefined;
+    return yield* this.pathTo(this.isUnsafe, { statesMax: SHALLOW_STATES, tally: this.shallow });
   }
 
   private async walk(): Promise<void> {
@@ -102,15 +111,21 @@ export class CheckDriver {
     }
   }
 
-  private *counterexample(): Coroutine<Counterexample | undefined> {
+  private *counterexample(): Coroutine<SearchOutcome | undefined> {
     const { model, exploration, early } = this;
     const isUnmet = (state: Int32Array): boolean => model.properties.unmet(state) !== undefined;
     if (exploration.unsafe || early?.violation.kind === 'safety')
-      return this.confirm((yield* this.pathTo(this.isUnsafe))!);
+      return { ...this.confirm((yield* this.pathTo(this.isUnsafe))!), shortest: true };
     if (exploration.deadlock || early) {
-      return this.confirm(
-        (yield* this.pathTo((state) => model.expand(state).isTerminal && isUnmet(state)))!,
+      const isDeadlock = (state: Int32Array): boolean =>
+        model.expand(state).isTerminal && isUnmet(state);
+      const tally = { states: 0 };
+      const path = yield* this.pathTo(
+        isDeadlock,
+        early && { statesMax: SHORTER_DEADLOCK_STATES, tally },
       );
+      this.shallow.states += tally.states;
+      return { ...(path ? this.confirm(path) : early), shortest: path !== undefined };
     }
     const component = exploration.fairCycle;
     if (!component) return undefined;

@@ -3,9 +3,8 @@ import { check, type CheckResult } from '../../check/check.js';
 import { DEFAULT_LIMITS } from '../../check/limits.js';
 import { parseWhole, refuse } from '../../formats/value-parsers.js';
 import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
-import { counted, formatNumber, note } from '../output/output.js';
+import { counted, formatNumber } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
-import { describeScenario } from '../output/scenario-summary.js';
 import { addTarget, withTarget, type Target } from '../input/target.js';
 
 interface Flags extends SearchFlags {
@@ -70,18 +69,18 @@ async function run(target: Target, flags: Flags): Promise<void> {
   const { algorithm, scenario } = target;
   const { safety, reduction, punctual, bound: bounds } = flags;
   const limits = { states: flags.maxStates, memoryMb: flags.maxMemory, seconds: flags.maxSeconds };
-  const result = await withProgress(target, flags, (signal, progress) =>
+  const result = await withProgress(target, flags, (signal, progress, remark) =>
     check(algorithm, {
       ...scenario,
       ...{ safety, reduction, punctual, bounds, limits, signal },
       onProgress({ states, seconds, advice }) {
-        if (advice) note(`\rThis is taking long. ${advice}`);
+        if (advice) remark(`This is taking long. ${advice}`);
         progress(counted(states, 'state'), seconds);
       },
       onViolation({ property, explanation, steps }) {
         const found = `${property} is violated after ${counted(steps.length, 'step')}. ${explanation}`;
         if (!flags.json)
-          note(
+          remark(
             `${found}\nLooking for a shorter or graver counterexample. Ctrl-C shows the best so far.`,
           );
       },
@@ -92,11 +91,7 @@ async function run(target: Target, flags: Flags): Promise<void> {
   if (result.scenario.partialSends === false) within.push('crashes only between steps');
   const scope = within.length > 0 ? ` with ${within.join(' and ')}` : '';
   await report(target, flags, result, {
-    heading: `${algorithm.name}: ${describeScenario(result.scenario, { seed: false })}`,
-    counterexample:
-      result.trace?.violation?.cycleStart === undefined
-        ? 'A shortest counterexample'
-        : 'A counterexample',
+    counterexample: result.shortest ? 'A shortest counterexample' : 'A counterexample',
     holds: `Holds in every schedule${scope}: ${result.properties.join(', ') || 'no machine fails'}.`,
     remarks: remarksOn(result, flags),
   });

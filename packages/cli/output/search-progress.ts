@@ -30,6 +30,7 @@ export async function withProgress<Outcome>(
   search: (
     signal: AbortSignal,
     progress: (text: string, seconds: number) => void,
+    remark: (text: string) => void,
   ) => Promise<Outcome>,
 ): Promise<Outcome> {
   if (flags.trace !== undefined) checkOutput(flags.trace, files);
@@ -44,12 +45,18 @@ export async function withProgress<Outcome>(
     const line = `${text} in ${seconds.toFixed(0)} s`;
     stderr.write(stderr.isTTY ? `\r${line}. Ctrl-C stops.\x1b[K` : `${line}\n`);
   };
+  const clear = (): void => {
+    if (shownAt > 0 && process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+  };
   process.once('SIGINT', interrupt);
   try {
-    return await search(controller.signal, progress);
+    return await search(controller.signal, progress, (text) => {
+      clear();
+      note(wrap(text));
+    });
   } finally {
     process.off('SIGINT', interrupt);
-    if (shownAt > 0 && process.stderr.isTTY) process.stderr.write('\r\x1b[K');
+    clear();
   }
 }
 
@@ -58,7 +65,7 @@ export async function report(
   target: Target,
   flags: SearchFlags,
   { trace, ...result }: Result,
-  text: { heading?: string; counterexample: string; holds: string; remarks: string[] },
+  text: { counterexample: string; holds: string; remarks: string[] },
 ): Promise<void> {
   const { algorithm } = target;
   const { verdict, violation, stopped } = result;

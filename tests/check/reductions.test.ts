@@ -1,0 +1,128 @@
+import fc from 'fast-check';
+import { check, type CheckOptions, type Property, type World } from 'quorate';
+import { randomProtocol } from './random-protocols.js';
+
+type Reduction = CheckOptions['reduction'];
+
+const REDUCTIONS: Reduction[] = [
+  ['layers'],
+  ['sleep-sets'],
+  ['macro-steps'],
+  ['persistent-sets'],
+  ['symmetry'],
+  ['layers', 'macro-steps', 'sleep-sets'],
+  ['layers', 'macro-steps', 'persistent-sets', 'symmetry'],
+  true,
+];
+const SEED = Number(process.env.SEED ?? 1);
+
+const cases = (seed: number, numRuns: number) =>
+  fc.sample(
+    fc.record({
+      algorithm: randomProtocol,
+      load: fc.constantFrom(
+        { requests: [1, 0, 0] },
+        { requests: [0, 1, 1] },
+        { requests: [1, 1, 1] },
+        { requests: [1, 0, 0, 0], nodes: { leaf: 3 } },
+        { requests: [0, 1, 1, 1], nodes: { leaf: 3 } },
+      ),
+      faults: fc.constantFrom(
+        ...[{}, {}, { reorder: true }, { loss: 1 }, { duplicate: 1 }, { loss: 1, reorder: true }],
+        ...[{ crash: 1 }, { 'crash:P2': 1 }, { restart: 1 }, { pause: 1 }, { partition: 1 }],
+      ),
+    }),
+    { seed: SEED + seed, numRuns },
+  );
+
+type Probe = (note: (seen: unknown) => true) => Omit<Property, 'name'>;
+
+/** Compares each reduction with the plain search: the verdict, and all that a probing property is shown. */
+async function compare(probe: Probe, seed: number, runs: number, safety = true) {
+  const saved = new Set<string>();
+  const verdicts = new Set<string>();
+  for (const { algorithm, load, faults } of cases(seed, runs)) {
+    const observe = async (reduction: Reduction, states: number) => {
+      const seen = new Set<string>();
+      const property = { name: 'probe', ...probe((each) => !!seen.add(JSON.stringify(each))) };
+      const result = await check(
+        { ...algorithm, properties: [property] },
+        { ...load, faults, safety, reduction, limits: { states } },
+      );
+      const { verdict, violation } = result;
+      return { result, outcome: { verdict, kind: violation?.kind, seen: [...seen].sort() } };
+    };
+    const plain = await observe(false, 1_500);
+    if (plain.result.stopped) continue;
+    verdicts.add(plain.outcome.verdict);
+    for (const reduction of REDUCTIONS) {
+      const { result, outcome } = await observe(reduction, 100_000);
+      expect({ reduction, load, faults, ...outcome }).toEqual({
+        reduction,
+        load,
+        faults,
+        ...plain.outcome,
+      });
+      if (result.verdict === 'holds' && result.states < plain.result.states)
+        saved.add(String(reduction));
+    }
+  }
+  return { saved: [...saved], verdicts: [...verdicts].sort() };
+}
+
+const SKIPPING = ['macro-steps', 'persistent-sets', 'symmetry'];
+const BOTH = ['holds', 'violated'];
+
+describe('on random protocols under faults, each reduction alone and combined', () => {
+  test('shows a function invariant every world that it can tell apart', async () => {
+    const states: Probe = (note) => ({
+      always: ({ processes }: World) =>
+        note(processes.map(({ state, crashed }) => [state, crashed])),
+    });
+    expect((await compare(states, 100, 40)).saved).toEqual(expect.arrayContaining(SKIPPING));
+  }, 240_000);
+
+  test('shows an invariant the ids in a context', async () => {
+    const ids: Probe = (note) => ({
+      always: ({ processes }: World) => note([processes[0].context.last, processes[1].state]),
+    });
+    expect((await compare(ids, 200, 30)).saved).toContain('symmetry');
+  }, 240_000);
+
+  test('takes a monitor through all its states', async () => {
+    const history: Probe = (note) => ({ always: ({ monitors }: World) => note(monitors.said) });
+    expect((await compare(history, 300, 40)).saved).toEqual(expect.arrayContaining(SKIPPING));
+  }, 240_000);
+
+  test('reaches every end', async () => {
+    const ends: Probe = (note) => ({
+      eventually: ({ processes }: World) =>
+        note(processes.map(({ id, state, context }) => [id, state, context])),
+    });
+    expect((await compare(ends, 400, 40)).saved).toEqual(expect.arrayContaining(SKIPPING));
+  }, 240_000);
+
+  test('agrees on a count', async () => {
+    const count: Probe = () => ({ always: { atMost: 1, of: ({ tags }) => tags.has('c') } });
+    expect((await compare(count, 500, 40)).verdicts).toEqual(BOTH);
+  }, 240_000);
+
+  test('agrees on liveness, with cycles', async () => {
+    const settles: Probe = () => ({
+      eventually: ({ processes }: World) =>
+        !processes.some(({ id, state }) => id === 3 && state === 'c'),
+    });
+    expect((await compare(settles, 600, 40, false)).verdicts).toEqual(BOTH);
+  }, 240_000);
+
+  test('agrees on what can happen', async () => {
+    const meets: Probe = () => ({
+      sometimes: ({ processes }: World) =>
+        processes
+          .map(({ state }) => state)
+          .join('')
+          .includes('ba'),
+    });
+    expect((await compare(meets, 700, 30)).verdicts).toEqual(BOTH);
+  }, 240_000);
+});
