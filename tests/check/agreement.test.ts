@@ -8,7 +8,10 @@ const requests = fc.constantFrom([1, 1], [2, 1], [2, 0], [1, 0, 1], [1, 1, 1]);
 const faults = fc.record({ loss: rarely, duplicate: rarely, crash: rarely, reorder: fc.boolean() });
 
 /** With an invariant that looks at whole worlds, a search must visit every one. */
-const WATCHED = { name: 'watched', always: ({ processes, messages }: World) => processes.length + messages.length >= 0 };
+const WATCHED = {
+  name: 'watched',
+  always: ({ processes, messages }: World) => processes.length + messages.length >= 0,
+};
 
 function expected({ unsafe, stuck, starves, enters }: PlainResult) {
   if (unsafe !== undefined) return ['mutual-exclusion', unsafe];

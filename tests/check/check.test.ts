@@ -281,7 +281,7 @@ describe('never a false "holds"', () => {
   test('a declared bound is named, and is no deadlock', async () => {
     const properties = [{ name: 'never', eventually: () => false }];
     const result = await check({ ...growing, properties, bounds: { n: 5 } }, serve);
-    expect([result.verdict, result.bounds]).toEqual(['holds', { n: 5 }]);
+    expect([result.verdict, result.bounds]).toEqual(['incomplete', { n: 5 }]);
     await expect(check(growing, { ...serve, bounds: { m: 5 } })).rejects.toThrow(
       'Did you mean "n"?',
     );
