@@ -77,8 +77,9 @@ const CASES = [
   call('simulate(ricartAgrawala, { nodes: 3 })', 9),
   call('simulate(maekawa, { nodes: 7, requests: 400 })', 3),
   call('simulate(tokenRing, { nodes: 5, until: { steps: 150_000 }, trace: false })', 3),
-  call('sweep(ricartAgrawala, { nodes: 5, runs: 20_000 })', 3),
-  call('sweep(ricartAgrawala, { nodes: 50, runs: 20 })', 3),
+  // A copy of an algorithm is swept on one thread, in a build with or without the option.
+  call('sweep({ ...ricartAgrawala }, { nodes: 5, runs: 20_000 })', 3),
+  call('sweep({ ...ricartAgrawala }, { nodes: 50, runs: 20 })', 3),
   call('check(ricartAgrawala, { nodes: 2 })', 9),
   call('check(lamport, { nodes: 3 })', 3),
   call('check(ricartAgrawala, { nodes: 3, requests: 4, reduction: false })', 3),

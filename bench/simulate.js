@@ -89,7 +89,11 @@ const sweeps = [];
 for (const nodes of [5, 50]) {
   for (const algorithm of [plain, ricartAgrawala, maekawa]) {
     const scenario = { nodes, requests: 1 };
-    const many = { ...scenario, runs: Math.ceil((nodes === 5 ? 400_000 : 400) / (quick ? 50 : 5)) };
+    const many = {
+      ...scenario,
+      threads: 1,
+      runs: Math.ceil((nodes === 5 ? 400_000 : 400) / (quick ? 50 : 5)),
+    };
     sweeps.push(await beside(algorithm, scenario, () => sweep(algorithm, many)));
   }
 }

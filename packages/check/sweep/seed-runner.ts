@@ -5,6 +5,7 @@ import {
   type Scenario,
   type Violation,
 } from '../../core/index.js';
+import { leftOutOf, type LeftOutReport } from '../../semantics/index.js';
 import { MemoizedRunner } from './memoized-runner.js';
 import { withImpurityProbe } from '../cache/purity.js';
 
@@ -18,6 +19,8 @@ export interface SeedBatchResult {
   undecided?: { seed: number; waiting?: string };
   /** The `sometimes` properties that some run made true. */
   witnessed: string[];
+  /** What this thread has left out, in these runs or in earlier ones. */
+  leftOut?: LeftOutReport;
 }
 
 /** Runs `count` seeds from `first` on. It stops early at a safety violation or an undecided run. */
@@ -54,7 +57,7 @@ export class SeedRunner {
       }
       if (batch.failures.safety !== undefined || batch.undecided) break;
     }
-    return batch;
+    return { ...batch, ...leftOutOf(this.setup) };
   }
 }
 

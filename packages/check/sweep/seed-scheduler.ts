@@ -1,3 +1,4 @@
+import type { LeftOutReport } from '../../semantics/index.js';
 import { yieldToEventLoop } from '../time-slicing.js';
 import type { SeedBatchResult, RunSeeds } from './seed-runner.js';
 
@@ -6,11 +7,13 @@ const ALONE_MS = 200;
 /** A run with no verdict is long, so the sweep gives up after this many. */
 const UNDECIDED_MAX = 5;
 
-/** Hands out batches of seeds, and adds up their batch in the order of the seeds. */
+/** Hands out batches of seeds, and adds up their results in the order of the seeds. */
 export class SeedScheduler {
   readonly total: SeedBatchResult = { runs: 0, steps: 0, failures: {}, witnessed: [] };
   private readonly startedAt = performance.now();
   private readonly finished = new Map<number, SeedBatchResult>();
+  /** An error counts only once all lower seeds are done, since one of them may decide the sweep. */
+  private readonly errors = new Map<number, unknown>();
   /** Ranges of seeds that nobody is running, lowest first. */
   private readonly open: [first: number, end: number][];
   private undecidedRuns = 0;
@@ -33,16 +36,19 @@ export class SeedScheduler {
 
   async share(own: RunSeeds, startWorkers: () => Promise<RunSeeds>[]): Promise<void> {
     await this.work(own, ALONE_MS);
-    if (this.isOver()) return;
+    if (!this.isOver()) await this.workTogether(own, startWorkers());
+    if (this.failure) throw this.failure;
+  }
+
+  private async workTogether(own: RunSeeds, helpers: Promise<RunSeeds>[]): Promise<void> {
     const working: Promise<void>[] = [];
     const begin = (runSeeds: RunSeeds): void => {
       working.push(this.work(runSeeds).catch((error) => void (this.failure ??= error)));
     };
     // A helper that is still starting when the work runs out is not waited for.
-    for (const helper of startWorkers()) helper.then(begin, (error) => (this.failure ??= error));
+    for (const helper of helpers) helper.then(begin, (error) => (this.failure ??= error));
     begin(own);
     for (const work of working) await work;
-    if (this.failure) throw this.failure;
   }
 
   private isOver(): boolean {
@@ -60,9 +66,13 @@ export class SeedScheduler {
       const count = Math.min(size, end - first);
       this.reopen(first + count, end);
       const before = performance.now();
-      const batch = await runSeeds(first, count);
-      this.reopen(first + batch.runs, first + count);
-      this.finished.set(first, batch);
+      try {
+        const batch = await runSeeds(first, count);
+        this.reopen(first + batch.runs, first + count);
+        this.finished.set(first, batch);
+      } catch (error) {
+        this.errors.set(first, error);
+      }
       this.addUp();
       if (performance.now() - before < BATCH_MS / 2) size *= 2;
       this.options.onProgress?.({ runs: this.total.runs, seconds: this.seconds });
@@ -85,6 +95,17 @@ export class SeedScheduler {
       total.witnessed = [...new Set([...total.witnessed, ...next.witnessed])];
       total.undecided ??= next.undecided;
       if (next.undecided) this.undecidedRuns++;
+      if (next.leftOut) total.leftOut = merged(total.leftOut ?? next.leftOut, next.leftOut);
     }
+    if (!this.isDecided()) this.failure ??= this.errors.get(this.first + total.runs);
   }
+}
+
+function merged(a: LeftOutReport, b: LeftOutReport): LeftOutReport {
+  const payloads = new Map([...a.payloads, ...b.payloads].map((each) => [each.read, each]));
+  return {
+    actions: [...new Set([...a.actions, ...b.actions])].sort(),
+    actors: [...new Set([...a.actors, ...b.actors])].sort(),
+    payloads: [...payloads.keys()].sort().map((read) => payloads.get(read)!),
+  };
 }

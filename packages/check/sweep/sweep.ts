@@ -7,12 +7,7 @@ import {
   type Scenario,
   type Verdict,
 } from '../../core/index.js';
-import {
-  interruptsStep,
-  leftOutOf,
-  specificationOf,
-  type LeftOutReport,
-} from '../../semantics/index.js';
+import { interruptsStep, specificationOf, type LeftOutReport } from '../../semantics/index.js';
 import { replay } from '../../sim/index.js';
 import { counterexampleOf, type Counterexample } from '../report/counterexample.js';
 import { runTimeSliced } from '../time-slicing.js';
@@ -26,7 +21,7 @@ export interface SweepOptions extends Scenario {
   /** Stops the sweep, which then says `incomplete` unless it has found a violation. */
   signal?: AbortSignal;
   onProgress?(progress: { runs: number; seconds: number }): void;
-  /** Starts other threads, each of which runs seeds with `createSeedRunner`. Not called for a short sweep. */
+  /** Starts other threads, each of which runs seeds. Not called for a short sweep. */
   helpers?(scenario: ResolvedScenario): Promise<RunSeeds>[];
 }
 
@@ -48,12 +43,7 @@ export interface SweepResult extends Partial<Counterexample> {
 
 export const DEFAULT_RUNS = 1_000;
 
-/**
- * Runs a scenario with many seeds, and shrinks a failure. The result does not depend on threads.
- *
- * @example
- * await sweep(maekawa, { nodes: 13, requests: 2, faults: { duplicate: 1 }, runs: 10_000 });
- */
+/** Runs a scenario with many seeds, and shrinks a failure. The result does not depend on `helpers`. */
 export async function sweep(
   algorithm: Algorithm,
   options: SweepOptions = {},
@@ -77,7 +67,6 @@ export async function sweep(
     ...counts,
     seconds: seeds.seconds,
     scenario: setup.scenario,
-    ...leftOutOf(setup),
     ...more,
   });
   const seed = failures.safety ?? failures.liveness;

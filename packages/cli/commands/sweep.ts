@@ -1,10 +1,12 @@
 import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
 import type { Command } from 'commander';
 import { DEFAULT_RUNS, sweep } from '../../check/index.js';
+import { SweepThreads, type Assignment } from '../../check/sweep/threads.js';
 import { addScenarioFlags, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
 import { counted, formatNumber } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
-import { SweepThreads } from '../workers/sweep-threads.js';
+import { packageFile } from '../files.js';
 import { addTarget, withTarget, type Target } from '../input/target.js';
 
 interface Flags extends SearchFlags {
@@ -36,13 +38,19 @@ export function define(command: Command): void {
 
 async function run(target: Target, flags: Flags): Promise<void> {
   const { algorithm, scenario } = target;
-  const threads = new SweepThreads(target, (flags.threads ?? availableParallelism()) - 1);
+  const threads = new SweepThreads();
+  const others = (flags.threads ?? availableParallelism()) - 1;
+  const worker = (workerData: Assignment): Worker =>
+    new Worker(packageFile('dist/packages/cli/sweep-worker.js'), { workerData });
   const result = await withProgress(target, flags, (signal, progress) =>
     sweep(algorithm, {
       ...scenario,
       runs: flags.runs,
       signal,
-      helpers: (resolved) => threads.start(resolved),
+      helpers: (resolved) =>
+        threads.start(others, () =>
+          worker({ source: target.source, export: target.export, scenario: resolved }),
+        ),
       onProgress: ({ runs, seconds }) => progress(counted(runs, 'run'), seconds),
     }).finally(() => threads.stop()),
   );

@@ -1,0 +1,91 @@
+/** The library's `sweep`, which in Node shares its seeds among threads. */
+import { sweep as sweepWith, type SweepOptions as Options } from './check/sweep/sweep.js';
+import type { SweepResult } from './check/sweep/sweep.js';
+import { SweepThreads, type Assignment } from './check/sweep/threads.js';
+import { messageOf, QuorateError, type Algorithm } from './core/index.js';
+
+export interface SweepOptions extends Omit<Options, 'helpers'> {
+  /** How many threads. By default, one for each core. */
+  threads?: number;
+  /**
+   * The path or file URL of the module that exports the algorithm, so that other threads can load
+   * it. An algorithm of the catalogue needs none.
+   */
+  module?: string | URL;
+}
+
+const THREADS_MAX = 256;
+
+/** What a thread loads: its own code, and the algorithm. */
+type Files = Omit<Assignment, 'scenario'> & { worker: string };
+
+/** Only the very same object will do, since a changed copy would give other results. */
+function locate(algorithm: Algorithm, module: string | URL | undefined): Files {
+  const { createRequire } = process.getBuiltinModule('node:module');
+  const { join, resolve } = process.getBuiltinModule('node:path');
+  const { fileURLToPath, pathToFileURL } = process.getBuiltinModule('node:url');
+  const file =
+    module && (/^file:/.test(`${module}`) ? fileURLToPath(module) : resolve(`${module}`));
+  const require = createRequire(file || resolve(process.argv[1] ?? 'index.js'));
+  const source = file || require.resolve('quorate/machines');
+  const exports = require(source);
+  const name = Object.keys(exports).find((key) => exports[key] === algorithm);
+  if (name === undefined && exports !== algorithm)
+    throw new Error('it does not export the object that was given to sweep');
+  if (require('quorate').sweep !== sweep) throw new Error('it finds another copy of quorate');
+  const worker = pathToFileURL(join(require.resolve('quorate'), '../sweep-worker.js')).href;
+  return { source, export: name, worker };
+}
+
+function locateModule(algorithm: Algorithm, module: string | URL): Files {
+  try {
+    return locate(algorithm, module);
+  } catch (cause) {
+    const reason = messageOf(cause).split('\n')[0].replace(/\.$/, '');
+    throw new QuorateError(`module: threads cannot use ${module}: ${reason}.`, { cause });
+  }
+}
+
+/** Nothing, for an algorithm of the caller's own or inside a bundle. One thread then does it all. */
+function locateInCatalogue(algorithm: Algorithm): Files | undefined {
+  try {
+    return locate(algorithm, undefined);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Runs a scenario with many seeds, and shrinks a failure. The result does not depend on threads.
+ *
+ * @example
+ * await sweep(maekawa, { nodes: 13, requests: 2, faults: { duplicate: 1 }, runs: 10_000 });
+ */
+export async function sweep(
+  algorithm: Algorithm,
+  { threads, module, ...options }: SweepOptions = {},
+): Promise<SweepResult> {
+  if (
+    threads !== undefined &&
+    !(Number.isInteger(threads) && threads >= 1 && threads <= THREADS_MAX)
+  )
+    throw new QuorateError(`threads: expected a whole number from 1 to ${THREADS_MAX}.`);
+  // Or else each thread would start threads of its own, without end.
+  if (globalThis.process?.getBuiltinModule?.('node:worker_threads').workerData?.helpsWithSweep)
+    throw new QuorateError('module: it starts a sweep as it loads. Move that to another file.');
+  const os = globalThis.process?.getBuiltinModule?.('node:os');
+  const others = os ? (threads ?? os.availableParallelism()) - 1 : 0;
+  // A wrong `module` is refused on every machine, however many cores it has.
+  const named = os && module !== undefined ? locateModule(algorithm, module) : undefined;
+  const pool = new SweepThreads();
+  const helpers: Options['helpers'] = (scenario) => {
+    const files = others > 0 && (named ?? locateInCatalogue(algorithm));
+    if (!files) return [];
+    const { Worker } = process.getBuiltinModule('node:worker_threads');
+    // A thread inherits Node's flags, and under --input-type it could not start from a file.
+    const start = `import(${JSON.stringify(files.worker)})`;
+    const workerData = { ...files, scenario, helpsWithSweep: true };
+    return pool.start(others, () => new Worker(start, { eval: true, workerData }));
+  };
+  return sweepWith(algorithm, { ...options, helpers }).finally(() => pool.stop());
+}
