@@ -68,16 +68,16 @@ export const SAFETY = quick
       raced(twoPhaseCommit(4), 'plain', 14),
     ]
   : [
-      raced(ricartAgrawala(4, 1), 'plain', 22),
-      raced(ricartAgrawala(3, 6), 'plain', 22),
+      raced(ricartAgrawala(4, 1), 'plain', 23),
+      raced(ricartAgrawala(3, 6), 'plain', 23),
       raced(ricartAgrawala(3, 10), 'plain', 25),
-      raced(withLoss(ricartAgrawala(3, 5)), 'plain', 23),
+      raced(withLoss(ricartAgrawala(3, 5)), 'plain', 24),
       raced(lamport(2, 1, 1), 'plain', 25),
       raced(maekawa(2, 2, 1, 1), 'plain', 23),
-      raced(changRoberts(8, 14), 'por', 21),
+      raced(changRoberts(8, 14), 'por', 20),
       raced(changRoberts(9, 16), 'por', 23),
       MERGED_PAXOS,
-      raced(twoPhaseCommit(5), 'plain', 17),
+      raced(twoPhaseCommit(5), 'plain', 16),
     ];
 
 export const LIVENESS = quick
@@ -87,8 +87,8 @@ export const LIVENESS = quick
     ]
   : [
       raced(live(ricartAgrawala(3, 6), 2), 'plain', 23),
-      raced(live(tokenRing(8, 1), 3), 'plain', 22),
-      raced(live(tokenRing(6, 3), 3), 'plain', 22),
+      raced(live(tokenRing(8, 1), 3), 'plain', 21),
+      raced(live(tokenRing(6, 3), 3), 'plain', 21),
     ];
 
 export const TEXTBOOK = [

@@ -1,9 +1,11 @@
 /** Both ends of the worker threads that help with a sweep. A browser can load this file too. */
-import type { MessagePort, Worker } from 'node:worker_threads';
 import { MachineError, messageOf, QuorateError } from '../../core/index.js';
 import type { Algorithm, Scenario } from '../../core/index.js';
 import { withSourceLocation } from '../../core/source-location.js';
 import { createSeedRunner, type RunSeeds, type SeedBatchResult } from './seed-runner.js';
+
+type Worker = import('node:worker_threads').Worker;
+type MessagePort = import('node:worker_threads').MessagePort;
 
 /** What a thread is started with. It loads the algorithm itself, since machines are code. */
 export interface Assignment {
