@@ -16,7 +16,10 @@ type Rule = ReturnType<typeof rule.generate>['value'];
 const rules = fc.array(rule, { minLength: 12, maxLength: 12 });
 
 /** A message is answered only so often, unless the protocol is `endless`. */
-function machineOf(list: Rule[], { hops = 2, endless = false, detector = false, odd = 0 }) {
+function machineOf(
+  list: Rule[],
+  { hops = 2, endless = false, detector = false, odd = 0, deaf = [] as string[] },
+) {
   const transition = ({ target, remembers, outputs, to, type }: Rule, isFirst: boolean) => ({
     target,
     actions: enqueueActions(({ context, event, enqueue }) => {
@@ -38,10 +41,9 @@ function machineOf(list: Rule[], { hops = 2, endless = false, detector = false, 
   const state = (name: string, nth: number) => ({
     tags: name,
     on: Object.fromEntries(
-      EVENTS.filter((type) => detector || type !== 'suspect').map((type, at) => [
-        type,
-        transition(list[nth * EVENTS.length + at], type === 'go'),
-      ]),
+      EVENTS.filter((type) => detector || type !== 'suspect')
+        .filter((type) => name !== 'c' || !deaf.includes(type))
+        .map((type, at) => [type, transition(list[nth * EVENTS.length + at], type === 'go')]),
     ),
   });
   return createMachine({
@@ -63,6 +65,8 @@ export const randomProtocol = fc
     hops: fc.integer({ min: 2, max: 3 }),
     endless: fc.constantFrom(false, false, true),
     detector: fc.constantFrom(false, false, true),
+    // What the last state ignores.
+    deaf: fc.constantFrom([], ['X'], ['X', 'Y'], [...EVENTS]),
     odd: fc.constantFrom(0, 0, 3),
   })
   .map(({ hub, leaf, ...shape }): Algorithm => ({

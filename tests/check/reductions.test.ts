@@ -9,9 +9,10 @@ const REDUCTIONS: Reduction[] = [
   ['sleep-sets'],
   ['macro-steps'],
   ['persistent-sets'],
+  ['dead-messages'],
   ['symmetry'],
-  ['layers', 'macro-steps', 'sleep-sets'],
-  ['layers', 'macro-steps', 'persistent-sets', 'symmetry'],
+  ['layers', 'macro-steps', 'sleep-sets', 'dead-messages'],
+  ['layers', 'macro-steps', 'persistent-sets', 'dead-messages', 'symmetry'],
   true,
 ];
 const SEED = Number(process.env.SEED ?? 1);
@@ -70,7 +71,7 @@ async function compare(probe: Probe, seed: number, runs: number, safety = true) 
   return { saved: [...saved], verdicts: [...verdicts].sort() };
 }
 
-const SKIPPING = ['macro-steps', 'persistent-sets', 'symmetry'];
+const SKIPPING = ['macro-steps', 'persistent-sets', 'dead-messages', 'symmetry'];
 const BOTH = ['holds', 'violated'];
 
 describe('on random protocols under faults, each reduction alone and combined', () => {

@@ -1,5 +1,6 @@
 /** Puts together the reductions of an untimed model that suit what is known of it so far. */
 import type { Model, StateSpace } from '../model/model.js';
+import { DeadMessages, type Deadness } from './dead-messages.js';
 import { canMergeSteps, MacroSteps } from './macro-steps.js';
 import { canUsePersistentSets, PersistentSets, Topology } from './persistent-sets.js';
 import type { ReductionName } from './reduction.js';
@@ -20,6 +21,7 @@ export function reduce(
   model: Model,
   allowed: ReadonlySet<ReductionName>,
   forced: boolean,
+  deadness: Deadness,
 ): Reduced {
   const found = allowed.has('symmetry') ? symmetryGroups(model) : [];
   const groups = forced || found.flat().length >= TRANSPOSITIONS_MIN ? found : [];
@@ -32,10 +34,12 @@ export function reduce(
     'macro-steps': allowed.has('macro-steps') && canMergeSteps(model),
     'sleep-sets': allowed.has('sleep-sets') && !persistent && groups.length === 0,
     'persistent-sets': persistent,
+    'dead-messages': allowed.has('dead-messages') && !model.properties.readSet.isOpaque,
     symmetry: groups.length > 0,
   };
   const moves = new (uses['macro-steps'] ? MacroSteps : SleepSets)(model, uses['sleep-sets']);
-  const inner = persistent ? new PersistentSets(model, moves, topology) : moves;
+  const chosen = persistent ? new PersistentSets(model, moves, topology) : moves;
+  const inner = uses['dead-messages'] ? new DeadMessages(model, chosen, deadness) : chosen;
   return {
     space: uses.symmetry ? new Symmetry(model, inner, groups) : inner,
     used: (Object.keys(uses) as (keyof typeof uses)[]).filter((name) => uses[name]),

@@ -5,6 +5,7 @@ export const REDUCTIONS = [
   'sleep-sets',
   'macro-steps',
   'persistent-sets',
+  'dead-messages',
   'symmetry',
   'zone-inclusion',
 ] as const;

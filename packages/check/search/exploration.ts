@@ -1,6 +1,7 @@
 import type { StateSet } from '../collections/state-set.js';
 import type { Model, StateSpace } from '../model/model.js';
 import { reduce } from '../reduction/choose.js';
+import { Deadness } from '../reduction/dead-messages.js';
 import { mayCycle } from '../reduction/local-cycles.js';
 import { SearchOutdated, type ReductionName } from '../reduction/reduction.js';
 import { ZoneInclusion } from '../reduction/zone-inclusion.js';
@@ -79,14 +80,16 @@ export class Exploration {
 
   private *visitReduced(allowed: Set<ReductionName>): Coroutine<void> {
     const { model } = this;
+    const deadness = new Deadness(model);
     for (;;) {
       try {
         model.budget.releaseArrays();
-        const { version } = model.properties.readSet;
-        const { space, used } = reduce(model, allowed, !this.options.isAutomatic);
+        const knowledge = (): number => model.properties.readSet.version + deadness.update();
+        const before = knowledge();
+        const { space, used } = reduce(model, allowed, !this.options.isAutomatic, deadness);
         const { finished } = yield* this.visit(space, used, false);
-        const reliesOnReads = used.some((name) => name !== 'sleep-sets');
-        if (!finished || !reliesOnReads || version === model.properties.readSet.version) return;
+        const reliesOnIt = used.some((name) => name !== 'sleep-sets');
+        if (!finished || !reliesOnIt || before === knowledge()) return;
       } catch (error) {
         if (!(error instanceof SearchOutdated)) throw error;
         if (error.unfit) allowed.delete(error.unfit);

@@ -1,3 +1,4 @@
+import { MachineError } from '../../../core/index.js';
 import { IntList } from '../../collections/int-list.js';
 import { ARRIVED, CLOSED, inFlight, RECENT } from '../../model/inboxes.js';
 import type { Model } from '../../model/model.js';
@@ -61,6 +62,16 @@ export class Transposition {
 
   /** Tests all that has been computed since the last call. Returns false if it is no symmetry. */
   verify(): boolean {
+    try {
+      return this.testNew();
+    } catch (error) {
+      // No run need lead to an image, so its failure shows only that the two processes differ.
+      if (error instanceof MachineError) return false;
+      throw error;
+    }
+  }
+
+  private testNew(): boolean {
     const { transitions, environments } = this.model;
     for (
       ;

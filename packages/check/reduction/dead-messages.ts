@@ -1,0 +1,179 @@
+/**
+ * Dead messages, for untimed models. A message is dead if its receiver ignores it now and in every
+ * later state, as a proposer does with a late answer. States that differ only in dead messages have the
+ * same future, so the search drops them.
+ *
+ * The later states are not all known yet. So an ignored message is taken for dead, and each transition
+ * that is found afterwards is tested against that. If one proves it wrong, the search starts again.
+ */
+import { MachineError } from '../../core/index.js';
+import { IntList } from '../collections/int-list.js';
+import type { Model, StateSpace } from '../model/model.js';
+import { SLOT_WORDS } from '../model/slots.js';
+import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
+import { END, FROM, NEXT, OBSERVED, PROCESS, SENDS } from '../model/transitions.js';
+import { SearchOutdated } from './reduction.js';
+
+const BYTES_PER_ANSWER = 40;
+
+/** Which messages are dead in which states. It outlives a search, so no mistake is made twice. */
+export class Deadness {
+  /** Rises when a message that was taken for dead turns out to matter. */
+  version = 0;
+  /** By process, then by state. */
+  private readonly nodes: Node[][];
+  private scanned = 0;
+
+  constructor(private readonly model: Model) {
+    this.nodes = model.processes.map(() => []);
+  }
+
+  isDead(process: number, state: number, envelope: number): boolean {
+    const first = this.node(process, state);
+    if (first.isDead.has(envelope)) return first.isDead.get(envelope)!;
+    const later = new Set([first]);
+    for (const node of later) {
+      const known = node.isDead.get(envelope);
+      if (known) continue;
+      if (known === false || !this.ignores(process, node.state, envelope)) {
+        this.revive(node, envelope);
+        return false;
+      }
+      for (const next of node.successors) later.add(next);
+    }
+    for (const node of later) this.note(node, envelope, true);
+    return true;
+  }
+
+  /** Tests the transitions that have been found since the last call, and returns the version. */
+  update(): number {
+    const { transitions, processes } = this.model;
+    for (
+      ;
+      this.scanned < transitions.records.length;
+      this.scanned = transitions.get(this.scanned, END)
+    ) {
+      const [process, from, next] = [PROCESS, FROM, NEXT].map((field) =>
+        transitions.get(this.scanned, field),
+      );
+      // No message outlives a crash of its receiver.
+      if (from === next || processes[process].states[next].status === 'crashed') continue;
+      const [source, target] = [this.node(process, from), this.node(process, next)];
+      if (source.successors.has(target)) continue;
+      source.successors.add(target);
+      target.predecessors.push(source);
+      for (const [envelope, isDead] of source.isDead)
+        if (isDead && !this.isDead(process, next, envelope)) this.revive(source, envelope);
+    }
+    return this.version;
+  }
+
+  /** A message that matters in a state matters in all that lead there. */
+  private revive(last: Node, envelope: number): void {
+    const earlier = new Set([last]);
+    for (const node of earlier) {
+      const known = node.isDead.get(envelope);
+      if (known === false) continue;
+      if (known) this.version++;
+      this.note(node, envelope, false);
+      for (const before of node.predecessors) earlier.add(before);
+    }
+  }
+
+  private ignores(process: number, id: number, envelope: number): boolean {
+    const { processes, transitions } = this.model;
+    const state = processes[process].states[id];
+    if (!state.canReceive) return false;
+    try {
+      const transition = processes[process].deliver(state, envelope);
+      return (
+        transitions.get(transition, NEXT) === id &&
+        transitions.get(transition, END) === transition + SENDS &&
+        transitions.get(transition, OBSERVED) === 0
+      );
+    } catch (error) {
+      // If a run leads to this failure, the search meets it again.
+      if (error instanceof MachineError) return false;
+      throw error;
+    }
+  }
+
+  private note(node: Node, envelope: number, isDead: boolean): void {
+    this.model.budget.chargeHeap(BYTES_PER_ANSWER);
+    node.isDead.set(envelope, isDead);
+  }
+
+  private node(process: number, state: number): Node {
+    return (this.nodes[process][state] ??= {
+      state,
+      successors: new Set(),
+      predecessors: [],
+      isDead: new Map(),
+    });
+  }
+}
+
+interface Node {
+  readonly state: number;
+  readonly successors: Set<Node>;
+  readonly predecessors: Node[];
+  /** By envelope. */
+  readonly isDead: Map<number, boolean>;
+}
+
+/** Takes the dead messages out of each successor. */
+export class DeadMessages implements StateSpace {
+  /** By slot: the same slot without dead messages, plus 1. */
+  private readonly pruned: IntList;
+  private readonly version: number;
+  private readonly readSetVersion: number;
+
+  constructor(
+    private readonly model: Model,
+    private readonly inner: StateSpace,
+    private readonly deadness: Deadness,
+  ) {
+    this.pruned = new IntList(model.budget);
+    this.version = deadness.update();
+    this.readSetVersion = model.properties.readSet.version;
+  }
+
+  expand(state: Int32Array, asleep: number): Successors {
+    const { model, deadness, pruned } = this;
+    const successors = this.inner.expand(state, asleep);
+    const { states, width, count } = successors;
+    deadness.update();
+    pruned.extend(Math.max(0, model.slots.records.length / SLOT_WORDS - pruned.length));
+    for (let move = 0; move < count; move++) {
+      if (successors.progress(move) === OUT_OF_BOUNDS) continue;
+      for (let process = 0, at = move * width; process < model.environmentAt; process++, at++)
+        states[at] = (pruned.values[states[at]] ||= this.prune(process, states[at]) + 1) - 1;
+    }
+    if (
+      deadness.version !== this.version ||
+      model.properties.readSet.version !== this.readSetVersion
+    )
+      throw new SearchOutdated();
+    return successors;
+  }
+
+  isUnsafe(state: Int32Array): boolean {
+    return this.inner.isUnsafe(state);
+  }
+
+  hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
+    return this.inner.hasTerminal(state, passes);
+  }
+
+  private prune(process: number, slot: number): number {
+    const { slots, inboxes } = this.model;
+    const messages = inboxes[process].all[slots.inbox(slot)];
+    const alive = messages.filter(
+      (message) =>
+        !this.deadness.isDead(process, slots.state(slot), inboxes[process].envelopeOf(message).id),
+    );
+    return alive.length === messages.length
+      ? slot
+      : slots.withInbox(process, slot, inboxes[process].intern(alive));
+  }
+}
