@@ -8,7 +8,9 @@ import {
   fromEventObservable,
   fromObservable,
   fromPromise,
+  raise,
   sendParent,
+  spawnChild,
   sendTo,
   setup,
   createActor,
@@ -120,18 +122,17 @@ describe('no real effect runs', () => {
   });
 
   test('an action that only sends is run, unless it sends to something that is no actor', () => {
-    const socket = { send: never };
-    const on = {
-      GO: {
-        actions: [
-          ({ context }) => context.socket.send({ type: 'X' }),
-          ({ self }) => self.send({ type: 'NEXT' }),
-        ],
-      },
-      NEXT: 'b',
-    };
-    const system = createSystem(fromMachine(chart({ a: { on }, b: end }, { context: { socket } })));
-    system.take({ kind: 'application', node: 1, type: 'GO' });
+    const actions = [
+      ({ context }) => context.socket.send({ type: 'X' }),
+      ({ self }) => self.send({ type: never() }),
+      ({ self }) => self.send({ type: 'NEXT' }),
+    ];
+    const machine = chart(
+      { a: { on: { go: { actions }, NEXT: 'b' } }, b: end },
+      { context: { socket: { send: never } } },
+    );
+    const system = createSystem({ name: 'm', family: { name: 'm', request: 'go' }, machine });
+    system.run();
     expect(system.actor(1).getSnapshot().value).toBe('b');
   });
 });
@@ -244,8 +245,25 @@ describe('contexts', () => {
     });
   });
 
+  test('so do children and timers that pile up', async () => {
+    const adding = (actions) =>
+      setup({ actors: { load } }).createMachine({ on: { ADD: { actions }, 'xstate.error.*': {} } });
+    const outcomes = { load: { done: [1] } };
+    const spawning = adding(spawnChild('load'));
+    expect((await checked(spawning, { outcomes })).stopped.explanation).toContain(
+      '--bound children=',
+    );
+    expect((await checked(spawning, { outcomes, bounds: { children: 3 } })).verdict).toBe('holds');
+    const delaying = adding(raise({ type: 'HIDE' }, { delay: 100 }));
+    expect((await checked(delaying)).stopped.explanation).toMatch(
+      /delayed HIDE events.*--requests/,
+    );
+    expect((await checked(delaying, {}, { requests: 3 })).verdict).toBe('holds');
+  });
+
   test('what is not JSON is refused with its path, in a child too', async () => {
     const kid = createMachine({ context: { cache: [new Map()] } });
+    expect(() => simulate(fromMachine(kid))).toThrow('context.cache[0] is a Map');
     await expect(checked(kid)).rejects.toThrow('context.cache[0] is a Map');
     await expect(checked(createMachine({ invoke: { id: 'kid', src: kid } }))).rejects.toThrow(
       'kid: context.cache[0] is a Map',

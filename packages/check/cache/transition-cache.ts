@@ -1,12 +1,5 @@
 import type { AnyTransitionDefinition } from 'xstate';
-import {
-  MachineError,
-  messageOf,
-  processName,
-  stateName,
-  type Id,
-  type Message,
-} from '../../core/index.js';
+import { MachineError, messageOf, stateName, type Id, type Message } from '../../core/index.js';
 import type { Host, LocalState, Reaction, Send } from '../../semantics/index.js';
 import { compactCopy } from '../collections/compact-copy.js';
 import { childrenText, historyText, textOf } from './children-text.js';
@@ -117,8 +110,10 @@ export class TransitionCache {
     impurityProbe.used = undefined;
     const reaction = from ? host.react(from, event) : host.start();
     try {
-      if (impurityProbe.used)
-        throw new Impure(`it uses ${impurityProbe.used}. Use "after" or "draw" instead`);
+      const instead = host.isStandalone
+        ? 'Let an event or an actor bring the value'
+        : 'Use "after" or "draw" instead';
+      if (impurityProbe.used) throw new Impure(`it uses ${impurityProbe.used}. ${instead}`);
       const cached = this.toCached(host.input.id, from, reaction);
       if (
         from &&
@@ -140,7 +135,7 @@ export class TransitionCache {
           ? `it is impure: ${error.message}`
           : `${error.message}, which is not JSON`;
       const state = from ? ` in state "${stateName(from.snapshot.value)}"` : '';
-      const where = `${processName(host.input.id)} of "${host.machine.id}"${state} on ${event.type}`;
+      const where = `${host.name}${state} on ${event.type}`;
       const text = `${where} cannot be checked: ${flaw}.`;
       const { lastRead } = host.leftOut;
       throw lastRead && error instanceof NotComparable

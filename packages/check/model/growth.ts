@@ -1,5 +1,5 @@
 /** The sizes of context keys, for bounds and for noticing a context that has no end. */
-import type { LocalState } from '../../semantics/index.js';
+import type { LocalState, Timer } from '../../semantics/index.js';
 import { LimitReached } from '../limits.js';
 
 /** Up to here, a search is given the benefit of the doubt. */
@@ -7,6 +7,9 @@ export const STATES_MAX = 100_000;
 export const CHARACTERS_MAX = 10_000_000;
 /** A key keeps growing if it has been larger than ever so many times. */
 const RECORDS_MIN = 5;
+const CHILDREN_MAX = 10;
+const STATES_WHEN_CROWDED_MAX = 1_000;
+const COPIES_OF_TIMER_MAX = 8;
 
 /** A number's magnitude, the length of a list or a text, or the largest of an object's size and parts. */
 export function sizeOf(value: unknown): number {
@@ -28,7 +31,20 @@ export function exceeds({ snapshot, children }: LocalState, key: string, max: nu
   return children.some((child) => sizeOf(child.snapshot.context?.[key]) > max);
 }
 
-/** Outside events never end, so a context that grows with them would take all the memory there is. */
+/** The largest number, list or text at any depth. */
+function deepSizeOf(value: unknown): number {
+  if (typeof value !== 'object' || value === null || 'toJSON' in value) return sizeOf(value);
+  return Object.values(value).reduce<number>(
+    (size, part) => Math.max(size, deepSizeOf(part)),
+    sizeOf(value),
+  );
+}
+
+const LIMIT_EVENTS = 'Limit the outside events to check the runs with so many: --requests 5.';
+const boundAdvice = (key: string): string =>
+  `Give it a bound to check the runs within it: --bound ${key}=5, or bounds: { ${key}: 5 }.`;
+
+/** Outside events never end, so a machine that grows with them would take all the memory there is. */
 export class GrowthWatch {
   private readonly records = new Map<string, { size: number; times: number }>();
   private states = 0;
@@ -37,35 +53,61 @@ export class GrowthWatch {
 
   constructor(private readonly bounded: readonly string[]) {}
 
-  /** Takes note of a new local state, whose text is so long. */
-  note({ snapshot, children = [] }: LocalState, characters: number): void {
+  /** Takes note of a new state, whose text is so long. */
+  note(
+    { snapshot, children = [] }: LocalState,
+    characters: number,
+    timers: readonly Timer[] = [],
+  ): void {
     this.states++;
     this.characters += characters;
-    this.noteContext(snapshot.context);
-    for (const child of children) this.noteContext(child.snapshot.context);
-    if (children.length > 0) this.noteSize('children', children.length);
-  }
-
-  private noteContext(context: unknown): void {
-    if (typeof context !== 'object' || Array.isArray(context)) return;
-    for (const key in context) this.noteSize(key, sizeOf(context[key as keyof object]));
-  }
-
-  private noteSize(key: string, size: number): void {
-    const record = this.records.get(key);
-    if (!record) return void this.records.set(key, { size, times: 0 });
-    if (size <= record.size) return;
-    record.size = size;
     const isLate = this.states > STATES_MAX || this.characters > CHARACTERS_MAX;
-    if (++record.times < RECORDS_MIN || !isLate || this.stopped || this.bounded.includes(key))
-      return;
+    this.noteContext(snapshot.context, isLate);
+    for (const child of children) this.noteContext(child.snapshot.context, isLate);
+    // Children that end in any order multiply the states, and each makes every step dearer.
+    const isCrowded = children.length > CHILDREN_MAX && this.states > STATES_WHEN_CROWDED_MAX;
+    if (
+      this.growsTo('children', children.length) &&
+      (isLate || isCrowded) &&
+      !this.bounded.includes('children')
+    ) {
+      this.stop('The number of children', children.length, boundAdvice('children'));
+    }
+    const copies = timers.filter(({ id }) => id === timers.at(-1)!.id).length;
+    if (copies > COPIES_OF_TIMER_MAX && this.growsTo('timers ', copies, 1)) {
+      this.stop(`The number of delayed ${timers.at(-1)!.id} events`, copies, LIMIT_EVENTS);
+    }
+  }
+
+  private noteContext(context: unknown, isLate: boolean): void {
+    if (typeof context !== 'object' || Array.isArray(context)) return;
+    for (const key in context) {
+      const value = context[key as keyof object];
+      const [size, deepSize] = [sizeOf(value), deepSizeOf(value)];
+      const [grows, growsInside] = [
+        this.growsTo(`.${key}`, size),
+        deepSize > size && this.growsTo(`..${key}`, deepSize),
+      ];
+      if (!isLate) continue;
+      if (grows && !this.bounded.includes(key)) this.stop(`context.${key}`, size, boundAdvice(key));
+      if (growsInside) this.stop(`A value inside context.${key}`, deepSize, LIMIT_EVENTS);
+    }
+  }
+
+  /** Whether this is larger than ever, and not for the first few times. */
+  private growsTo(name: string, size: number, timesMin = RECORDS_MIN): boolean {
+    const record = this.records.get(name);
+    if (!record) this.records.set(name, { size, times: 0 });
+    if (!record || size <= record.size) return false;
+    record.size = size;
+    return ++record.times >= timesMin;
+  }
+
+  private stop(what: string, size: number, advice: string): void {
+    if (this.stopped) return;
     this.stopped = true;
-    const what = key === 'children' ? 'The number of children' : `context.${key}`;
-    throw new KeptGrowing(
-      'states',
-      `${what} kept growing, to a size of ${size.toLocaleString('en')}, and no violation was found on the way. ` +
-        `Give it a bound to check the runs within it: --bound ${key}=5, or bounds: { ${key}: 5 }.`,
-    );
+    const growth = `${what} kept growing, to ${size.toLocaleString('en')}`;
+    throw new KeptGrowing('states', `${growth}, and no violation was found on the way. ${advice}`);
   }
 }
 

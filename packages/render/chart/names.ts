@@ -20,6 +20,8 @@ interface Parts {
   stateValue?: unknown;
   event?: { type?: string };
   sendId?: unknown;
+  assignment?: object;
+  to?: unknown;
 }
 
 const partsOf = (value: unknown): Parts => value as Parts;
@@ -59,7 +61,9 @@ export function actionName(action: unknown): string {
   if (typeof action !== 'function') return withParams(parts);
   if (parts.type === undefined) return inlineName(parts);
   const name = parts.type.replace('xstate.', '');
-  return parts.event?.type ? `${name} ${parts.event.type}` : name;
+  const keys = typeof parts.assignment === 'object' && Object.keys(parts.assignment).join(' and ');
+  const to = typeof parts.to === 'string' && parts.to.replace(/^#_/, '');
+  return [name, keys, to, parts.event?.type].filter(Boolean).join(' ');
 }
 
 /** Entry or exit actions, without those that XState adds to arm and cancel `after`. */

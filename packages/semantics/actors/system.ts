@@ -219,7 +219,10 @@ export class ActorSystem {
     if (this.tree.copying) return;
     const { id, src, logic } = actor;
     actor.sessionId = id;
-    const name = typeof src === 'string' && !src.startsWith('xstate.invoke.') ? src : writtenId(id);
+    const name =
+      typeof src === 'string' && !src.startsWith('xstate.invoke.')
+        ? src
+        : writtenId(id).replace(/^x:\d+$/, 'actor');
     const declared = host.outcomes?.[name] ?? host.outcomes?.[id];
     let outcomes: Message[] | undefined;
     if (!host.post && (declared || hasEffects(logic))) {

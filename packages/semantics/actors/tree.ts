@@ -163,4 +163,4 @@ export class ActorTree {
 
 /** An id that XState made up, `0.machine.state` or `x:3`, says less than the actor's name does. */
 const shownId = (id: string, name: string): string =>
-  /^\d+\./.test(id) ? name : id.replace(/^x(?=:\d+$)/, () => name.replace(/^x:\d+$/, 'x'));
+  /^\d+\./.test(id) ? name : id.replace(/^x(?=:\d+$)/, () => name);

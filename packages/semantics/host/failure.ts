@@ -79,7 +79,7 @@ export function describeFailure(failure: Failure, subject: string, step: Circums
     const text = `${event.actor} fails in state "${stateName(failure.state!)}", and no onError handles it`;
     return new UnhandledRejectionError(`${subject} stops: ${text}.`);
   }
-  const text = `${subject} failed ${placeOf(failure)}: ${textOf(cause).replace(':\n', ': ')}`;
+  const text = `${subject} failed ${placeOf(failure.event ? failure : { cause, event, state: step.before?.snapshot.value })}: ${textOf(cause).replace(':\n', ': ')}`;
   // A payload that was missing earlier may have left `undefined` in the context.
   const isSuspect = /\bundefined\b/.test(messageOf(cause)) && holdsUndefined(step.before);
   const suspects = lastRead ? [lastRead] : isSuspect ? [...leftOut.payloads.values()] : [];

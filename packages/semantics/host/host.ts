@@ -115,6 +115,15 @@ export class Host implements Interpreter, SystemHost {
     } as unknown as AnyActorScope;
   }
 
+  get isStandalone(): boolean {
+    return this.outside !== undefined;
+  }
+
+  /** What a message calls it. */
+  get name(): string {
+    return this.outside ? 'The machine' : `${this.self.id} of "${this.machine.id}"`;
+  }
+
   start(): Reaction {
     const reaction = this.begin(undefined);
     const { machine, outside, mailbox } = this;
@@ -293,8 +302,7 @@ export class Host implements Interpreter, SystemHost {
       );
       this.isRepeating = false;
     }
-    const subject = this.outside ? 'The machine' : `${this.self.id} of "${machine.id}"`;
-    const error = describeFailure(failure, subject, { event, before, leftOut, lastRead });
+    const error = describeFailure(failure, this.name, { event, before, leftOut, lastRead });
     if (this.post) this.stop();
     if (!this.outside || this.post || !(error instanceof MachineError)) throw error;
     this.reaction = reaction;
