@@ -21,7 +21,8 @@ function choose(exports: Exports): string {
     if (names.length > 1)
       throw new QuorateError(`Choose one of its exports with --export: ${names.join(', ')}.`);
   }
-  if (exports.default) return 'default';
+  // A broken algorithm is told what it lacks. An empty file has an empty default export.
+  if (Object.keys(Object(exports.default)).length > 0) return 'default';
   throw new QuorateError(
     'It exports no XState machine and no algorithm. Add: export default machine;',
   );

@@ -317,7 +317,11 @@ export class ProcessModel {
       throw new ModelTooCoarse('clocks');
     }
     if (locals.length > 0)
-      this.growth?.note(locals[0], locals[0].text.length + locals[0].childrenText.length);
+      this.growth?.note(
+        locals[0],
+        locals[0].text.length + locals[0].childrenText.length,
+        process.timers[0]?.armed,
+      );
     const state: State = {
       id: this.states.length,
       status,
