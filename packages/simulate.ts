@@ -27,9 +27,22 @@ function observersOf(
  * pace, or list the `moves()` and `take()` one.
  */
 export function createSystem(algorithm: Algorithm, options: SimulateOptions = {}): Simulation {
+  return start(algorithm, options, { actors: true });
+}
+
+function start(
+  algorithm: Algorithm,
+  options: SimulateOptions,
+  use: { actors: boolean },
+): Simulation {
   const { trace, observers, inspect, logger, stopAtViolation, ...scenario } = options;
   const all = observersOf(algorithm, { observers, inspect }, scenario);
-  return new Simulation(algorithm, scenario, { trace, logger, stopAtViolation, observers: all });
+  return new Simulation(
+    algorithm,
+    scenario,
+    { trace, logger, stopAtViolation, observers: all },
+    use,
+  );
 }
 
 /**
@@ -44,7 +57,7 @@ export function simulate(
   options?: SimulateOptions,
 ): Result & { trace: Trace };
 export function simulate(algorithm: Algorithm, options: SimulateOptions = {}): Result {
-  const system = createSystem(algorithm, options);
+  const system = start(algorithm, options, { actors: false });
   const result = system.run();
   return options.trace === false ? result : Object.assign(result, { trace: system.trace() });
 }

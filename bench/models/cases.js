@@ -73,7 +73,7 @@ export const SAFETY = quick
       raced(ricartAgrawala(3, 10), 'plain', 25),
       raced(withLoss(ricartAgrawala(3, 5)), 'plain', 24),
       raced(lamport(2, 1, 1), 'plain', 25),
-      raced(maekawa(2, 2, 1, 1), 'plain', 23),
+      raced(maekawa(2, 2, 1, 1), 'plain', 22),
       raced(changRoberts(8, 14), 'por', 20),
       raced(changRoberts(9, 16), 'por', 23),
       MERGED_PAXOS,

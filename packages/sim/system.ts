@@ -20,6 +20,7 @@ import {
 import { familyResult, type FamilyResult } from '../core/families/metrics.js';
 import { Host, leftOutOf, LiveActor, programsOf } from '../semantics/index.js';
 import type { LeftOutReport, Observer, Status } from '../semantics/index.js';
+import { LoggingHost } from './engine/logging-host.js';
 import { MoveNotEnabledError, offers, possibleItems, take } from './scheduling/choice.js';
 import { MetricsCollector, type Metrics } from './analysis/metrics.js';
 import { Scheduler, type Outcome } from './scheduling/scheduler.js';
@@ -63,10 +64,12 @@ export class Simulation {
   private movesMade = 0;
   private cycle: Violation | undefined;
 
+  /** A caller that will never ask for an `actor` saves a tenth of the time with `actors: false`. */
   constructor(
     readonly algorithm: Algorithm,
     scenario: Scenario = {},
     { trace = true, observers = [], logger = console.log, stopAtViolation }: SystemOptions = {},
+    { actors = true } = {},
   ) {
     this.setup = new Setup(algorithm, scenario);
     this.scenario = this.setup.scenario;
@@ -76,11 +79,12 @@ export class Simulation {
     this.scheduler = new Scheduler(this.setup, {
       seed: this.scenario.seed,
       stopAtViolation,
-      interpret: (machine, input) =>
-        new LiveActor(
-          new Host(machine, input, programs[this.setup.indexOf.get(input.id)!]),
-          logger,
-        ),
+      interpret: (machine, input) => {
+        const host = new Host(machine, input, programs[this.setup.indexOf.get(input.id)!]);
+        // A live actor also checks a plain machine's context.
+        const isLive = actors || algorithm.standalone;
+        return isLive ? new LiveActor(host, logger) : new LoggingHost(host, logger);
+      },
       observers: [this.recorder(), ...observers],
     });
   }

@@ -100,7 +100,7 @@ function printHeading({ algorithm, scenario, title, description }: Target): void
 async function play(target: Target, observers: Observer[], keep: boolean): Promise<Simulation> {
   const { algorithm, scenario, trace } = target;
   if (trace) return replay(algorithm, trace, { observers });
-  const system = new Simulation(algorithm, scenario, { trace: keep, observers });
+  const system = new Simulation(algorithm, scenario, { trace: keep, observers }, { actors: false });
   while (system.step()) {
     if (process.stdout.writableNeedDrain && isRead()) await printed();
   }

@@ -182,7 +182,7 @@ function sample(ids: readonly Id[]): readonly Id[] {
 
 /** Gives up on a run that has long been busy without the application getting any further. */
 function runOnce(algorithm: Algorithm, workload: Workload): Result {
-  const system = new Simulation(algorithm, workload, { trace: false });
+  const system = new Simulation(algorithm, workload, { trace: false }, { actors: false });
   const { nodes, hold } = system.scenario;
   const busyStepsMax =
     (algorithm.endless ? 2_000 : 50_000) +
