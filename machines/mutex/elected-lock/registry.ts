@@ -5,7 +5,7 @@
  * reported, or until the leases of those who have not are over.
  */
 import { not } from '../../../packages/core/authoring/guards.js';
-import { protocol, without, type Id } from '../../../packages/core/index.js';
+import { protocol, undraft, without, type Id } from '../../../packages/core/index.js';
 import { beatsIn, type LeaderContext, type LeaderEvent } from '../../election/leases.js';
 import {
   sessionRules,
@@ -40,7 +40,7 @@ export const registryContext = (): RegistryContext => ({
   lastToken: 0,
 });
 
-const idsIn = (table: Record<Id, number>): Id[] => Object.keys(table).map(Number);
+const idsIn = (table: Record<Id, number>): Id[] => Object.keys(undraft(table)).map(Number);
 
 /** Who may hold a lock, or `null` if that is not known. */
 const clientsOf = ({ sessions, awaited }: RegistryContext): Id[] | null =>
@@ -108,9 +108,10 @@ export const registryRules = protocol<{
         send(from, { type: 'RENEWED', session, renewal });
       },
       dropSilentSessions({ context }) {
-        const { silence, timing } = context;
+        // This runs at every renewal, and reading a thousand entries through a draft is slow.
+        const [silence, timing] = [undraft(context.silence), context.timing];
         const limit = beatsIn(timing.promise, timing);
-        for (const id of idsIn(silence)) if (silence[id] >= limit) forget(context, id);
+        for (const id in silence) if (silence[id] >= limit) forget(context, Number(id));
       },
     },
   })
