@@ -5,7 +5,8 @@ import { truncate } from '../../render/text.js';
 import type { SectionSnapshot } from '../model/process-snapshot.js';
 
 const LENGTH_MAX = 200;
-const ITEMS_MAX = 30;
+/** Of a longer list than `whole`, only the items that came or went are shown. */
+const ITEMS_MAX = { whole: 12, compared: 200 };
 
 const isActor = (value: unknown): value is { id: string } =>
   typeof Object(value).send === 'function' && 'sessionId' in Object(value);
@@ -24,12 +25,16 @@ function textOf(value: Json | undefined): string {
 function itemChanges(before: readonly Json[], now: readonly Json[]): ReactNode[] {
   const [old, fresh] = [before.map(textOf), now.map(textOf)];
   const items: ReactNode[] = [];
+  const isLong = before.length > ITEMS_MAX.whole;
   while (old.length + fresh.length > 0) {
     const key = items.length;
+    if (old[0] === fresh[0]) {
+      const item = old.shift() && fresh.shift();
+      if (!isLong || items.at(-1) !== '…') items.push(key > 0 && ', ', isLong ? '…' : item);
+      continue;
+    }
     if (key > 0) items.push(', ');
-    if (old[0] === fresh[0]) items.push(old.shift() && fresh.shift());
-    else if (old.length > 0 && !fresh.includes(old[0]))
-      items.push(<del key={key}>{old.shift()}</del>);
+    if (old.length > 0 && !fresh.includes(old[0])) items.push(<del key={key}>{old.shift()}</del>);
     else items.push(<ins key={key}>{fresh.shift()}</ins>);
   }
   return items;
@@ -37,7 +42,7 @@ function itemChanges(before: readonly Json[], now: readonly Json[]): ReactNode[]
 
 function Change({ before, now }: { before?: Json; now?: Json }): ReactNode {
   const isList = (value?: Json): value is Json[] =>
-    Array.isArray(value) && value.length <= ITEMS_MAX;
+    Array.isArray(value) && value.length <= ITEMS_MAX.compared;
   if (isList(before) && isList(now) && before.length !== now.length)
     return <>[{itemChanges(before, now)}]</>;
   return (
