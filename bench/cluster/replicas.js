@@ -8,6 +8,8 @@ const RECOVERY_MS = 60_000;
 export class Replicas {
   workers = new Map();
   started = 0;
+  /** Workers that ended with an error of their own. */
+  crashes = 0;
 
   constructor(counter, settings) {
     this.counter = counter;
@@ -23,7 +25,9 @@ export class Replicas {
     const handle = (message, worker) => this.counter.handle(id, message, worker);
     const worker = startWorker('soak-worker.js', { ...this.settings, id }, handle);
     worker.once('exit', (code, signal) => {
-      if (code !== 0 && signal !== 'SIGKILL') console.error(`${id} ended with ${signal ?? code}.`);
+      if (code === 0 || signal === 'SIGKILL') return;
+      this.crashes++;
+      console.error(`${id} ended with ${signal ?? code}.`);
     });
     this.workers.set(id, worker);
     return id;

@@ -18,12 +18,23 @@ const DEFAULT_LEASE_MS = 8000;
 /** Most harsh faults cost a few leases, so they run on a short one. */
 const SHORT_LEASE_MS = 600;
 
+/** The counts of the result that must be 0. */
+export const FAILURES = [
+  'lostUpdates',
+  'sharedTokens',
+  'sharedTerms',
+  'fallingTokens',
+  'fallingTerms',
+  'crashes',
+];
+
 /** Takes the kinds of fault in turn. Throws if service does not resume after one. */
 export async function soak({
   faults: count,
   checksTokens = true,
   polite = false,
   seed = 1,
+  onFault = () => {},
   ...more
 }) {
   const leaseMs = more.leaseMs ?? (polite ? undefined : SHORT_LEASE_MS);
@@ -53,12 +64,13 @@ export async function soak({
       await inject()
         .then(() => replicas.served())
         .catch((cause) => Promise.reject(new Error(`Fault ${nth + 1}, ${name}`, { cause })));
+      onFault(nth + 1, name);
     }
   } finally {
     await Promise.all(replicas.ids.map((id) => replicas.kill(id)));
     await stop();
   }
-  return { faults: count, ...counter.result };
+  return { faults: count, ...counter.result, crashes: replicas.crashes };
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
@@ -79,9 +91,9 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
     open: values.open,
     polite: values.polite,
     checksTokens: !values['no-token-check'],
+    onFault: (nth, name) => console.error(`${Math.round(process.uptime())} s: ${nth}, ${name}`),
   });
   console.table(result);
-  const failures = ['lostUpdates', 'sharedTokens', 'sharedTerms', 'fallingTokens', 'fallingTerms'];
-  if (values.polite) failures.push('lostLocks');
+  const failures = [...FAILURES, ...(values.polite ? ['lostLocks'] : [])];
   process.exitCode = failures.some((key) => result[key] > 0) ? 1 : 0;
 }

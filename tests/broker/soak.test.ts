@@ -1,13 +1,7 @@
 /** Real processes under real signals. They run the built package. */
-import { soak } from '../../bench/cluster/soak.js';
+import { FAILURES, soak } from '../../bench/cluster/soak.js';
 
-const SOUND = {
-  lostUpdates: 0,
-  sharedTokens: 0,
-  sharedTerms: 0,
-  fallingTokens: 0,
-  fallingTerms: 0,
-};
+const SOUND = Object.fromEntries(FAILURES.map((name) => [name, 0]));
 
 test('a fenced counter loses no update under one fault of every kind', async () => {
   const result = await soak({ faults: 16 });
