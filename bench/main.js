@@ -19,6 +19,7 @@ const NAMES = [
   'bundle',
   'lab',
   'cluster',
+  'tabs',
 ];
 
 const { values, positionals } = parseArgs({

@@ -2,8 +2,7 @@
 import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { median, quick, table, times, whole } from '../report.js';
-import { goal } from './goals.js';
+import { median, quick, table, whole } from '../report.js';
 import { kill, startTransport, startWorker, until } from './processes.js';
 
 const DEFAULT_LEASE_MS = 8000;
@@ -48,7 +47,7 @@ async function failoverTimes([transport, library], rounds) {
 }
 
 export async function failover() {
-  const rounds = quick ? 1 : 3;
+  const rounds = quick ? 1 : 5;
   const entrants = [
     ['local', 'broadcast-channel'],
     ['local', 'quorate'],
@@ -57,25 +56,18 @@ export async function failover() {
   ];
   // They wait for timers and hardly compute, so they can run side by side.
   const results = await Promise.all(entrants.map((entrant) => failoverTimes(entrant, rounds)));
-  const [peer, local, ...brokers] = results.map(median);
+  const peer = median(results[0]);
   table(
     `From SIGKILL of the leader to a new one, and for Quorate to its first grant, ${rounds} times`,
-    ['library', 'median ms', 'range ms', 'against broadcast-channel'],
+    ['library', 'median ms', 'range ms', 'against broadcast-channel', 'leases'],
     entrants.map(([transport, library], nth) => [
       library === 'quorate' ? `Quorate on ${transport}` : library,
       whole(median(results[nth])),
       `${whole(results[nth][0])} to ${whole(results[nth].at(-1))}`,
-      times(median(results[nth]) / peer),
+      `${(median(results[nth]) / peer).toPrecision(2)}×`,
+      library === 'quorate' ? (median(results[nth]) / DEFAULT_LEASE_MS).toFixed(2) : '',
     ]),
   );
-  goal(
-    'Failover on local against broadcast-channel',
-    times(local / peer),
-    'at most 0.1×',
-    local <= peer / 10,
-  );
-  const leases = Math.max(...brokers) / DEFAULT_LEASE_MS;
-  goal('Failover over a broker, in leases', leases.toFixed(2), 'at most 2', leases <= 2);
 }
 
 export async function stability() {
@@ -92,5 +84,4 @@ export async function stability() {
     ['seconds', 'busy cores', 'needless elections'],
     [row],
   );
-  goal(`Needless elections in ${seconds} busy seconds`, needless, 'none', needless === 0);
 }

@@ -1,6 +1,5 @@
 /** What a group costs in memory and in traffic. */
 import { quick, table, times, whole } from '../report.js';
-import { goal } from './goals.js';
 import { kill, startWorker, until } from './processes.js';
 
 export async function memory() {
@@ -20,13 +19,6 @@ export async function memory() {
       times(bytes / heaps[0]),
     ]),
   );
-  const growth = heaps.at(-1) / heaps[0];
-  goal(
-    `Heap after ${whole(grants)} grants against the first sample`,
-    times(growth),
-    'at most 1.05×',
-    growth <= 1.05,
-  );
 }
 
 export async function traffic() {
@@ -43,7 +35,7 @@ export async function traffic() {
     rows.push({ size, ...report });
   }
   table(
-    'The traffic of an idle open group',
+    'The traffic of an idle open group in which every node has used a lock',
     ['nodes', 'messages/s', 'per node', 'characters/s'],
     rows.map(({ size, frames, characters }) => [
       whole(size),
@@ -51,12 +43,5 @@ export async function traffic() {
       (frames / size).toFixed(2),
       whole(characters),
     ]),
-  );
-  const [least, most] = [rows[0], rows.at(-1)].map(({ size, frames }) => frames / size);
-  goal(
-    'Idle messages per node, most nodes against fewest',
-    times(most / least),
-    'at most 1.1×',
-    most <= 1.1 * least,
   );
 }

@@ -1,7 +1,6 @@
 /** Counts what an idle open group in one process sends, with each broadcast once per receiver. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { join, memory } from 'quorate/cluster';
-import { until } from './processes.js';
 import { settings } from './worker.js';
 
 const { size, seconds } = settings;
@@ -24,7 +23,8 @@ const transport = {
 
 const nodes = [];
 while (nodes.length < size) nodes.push(await join({ transport }));
-await until(() => nodes.every(({ leader }) => leader !== undefined), 'a leader');
+// A node that has used a lock renews a session, which is the most that an idle one sends.
+for (const { locks } of nodes) await locks.request('once', () => {});
 await sleep(1000);
 [frames, characters] = [0, 0];
 await sleep(1000 * seconds);

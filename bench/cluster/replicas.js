@@ -20,9 +20,17 @@ export class Replicas {
     return [...this.workers.keys()];
   }
 
+  /** What each of them last said of its status. */
+  get statuses() {
+    return [...this.workers].map(([id, { reason }]) => `${id}: ${reason}`).join('\n');
+  }
+
   start(replaces) {
     const id = this.settings.members ? replaces : `replica-${++this.started}`;
-    const handle = (message, worker) => this.counter.handle(id, message, worker);
+    const handle = (message, worker) =>
+      message.type === 'status'
+        ? (worker.reason = message.reason)
+        : this.counter.handle(id, message, worker);
     const worker = startWorker('soak-worker.js', { ...this.settings, id }, handle);
     worker.once('exit', (code, signal) => {
       if (code === 0 || signal === 'SIGKILL') return;

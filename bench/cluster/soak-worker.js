@@ -24,6 +24,7 @@ process.on('message', ({ command, ms, ...answer }) => {
 /** The time is read first, so the grant was valid at that time if the signal has not aborted. */
 const momentOf = (signal) => ({ at: now(), aborted: signal.aborted });
 
+node.subscribe(({ reason }) => process.send({ type: 'status', reason }));
 node.whileLeader(({ term, signal }) => process.send({ type: 'lead', term, ...momentOf(signal) }));
 
 while (node.status.state !== 'left') {

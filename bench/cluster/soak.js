@@ -63,7 +63,9 @@ export async function soak({
       await until(() => replicas.workers.has(counter.leader), 'a leader');
       await inject()
         .then(() => replicas.served())
-        .catch((cause) => Promise.reject(new Error(`Fault ${nth + 1}, ${name}`, { cause })));
+        .catch((cause) =>
+          Promise.reject(new Error(`Fault ${nth + 1}, ${name}\n${replicas.statuses}`, { cause })),
+        );
       onFault(nth + 1, name);
     }
   } finally {

@@ -26,7 +26,7 @@ export default defineConfig({
   plugins: [markAsCommonJs],
   // Unlike yaml's build for Node this one is ESM, so the parts that write YAML drop out.
   resolve: { alias: { yaml: `${root}/../../node_modules/yaml/browser/index.js` } },
-  // The command shares the first two with the user's project. elkjs is one file already, and
+  // The command shares the first two with the user's project. elkjs is in dist/vendor, and
   // esbuild finds its binary beside itself.
   ssr: { noExternal: true, external: ['xstate', 'immer', 'elkjs', 'esbuild'] },
   build: {
@@ -39,6 +39,7 @@ export default defineConfig({
       input: entries.map((file) => `${root}/${file}`),
       output: {
         format: 'cjs',
+        paths: { 'elkjs/lib/elk.bundled.js': '../../vendor/elk.cjs' },
         strict: true,
         dynamicImportInCjs: false,
         entryFileNames: '[name].js',

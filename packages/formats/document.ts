@@ -14,10 +14,9 @@ import {
   type Document as YamlDocument,
   type YAMLError,
 } from 'yaml';
-import type { z } from 'zod';
 import { messageOf, QuorateError } from '../core/errors.js';
 import { LIMITS } from './limits.js';
-import { validate, type Path } from './schema-issues.js';
+import { validate, type Path, type Schema } from './schema-issues.js';
 
 export type { Path };
 
@@ -149,12 +148,12 @@ function locate(yaml: YamlDocument, path: Path): { node: unknown; offset: number
  * @param file The name to use in messages.
  * @throws {QuorateError} for any text that does not fit.
  */
-export function readDocument<Schema extends z.ZodType>(
+export function readDocument<Value>(
   text: string,
   file: string,
-  schema: Schema,
+  schema: Schema<Value>,
   { textOnly = false }: DocumentOptions = {},
-): Document<z.output<Schema>> {
+): Document<Value> {
   checkLimit(file, text.length, LIMITS.documentLength, 'characters');
   const lines = new LineCounter();
   const yaml = parse(withYamlComments(withPlainIndents(plainText(text))), file, lines, textOnly);
@@ -174,11 +173,11 @@ export function readDocument<Schema extends z.ZodType>(
 }
 
 /** Checks data that is already parsed, with the messages of `readDocument`. */
-export function checkValue<Schema extends z.ZodType>(
+export function checkValue<Value>(
   data: unknown,
-  schema: Schema,
+  schema: Schema<Value>,
   error: (path: Path, message: string) => QuorateError,
-): z.output<Schema> {
+): Value {
   const outcome = validate(data, schema);
   if ('value' in outcome) return outcome.value;
   throw error(outcome.path, outcome.message);

@@ -5,6 +5,11 @@ import { suggest } from '../core/errors.js';
 /** The keys and list positions that lead to a part of a document. */
 export type Path = readonly PropertyKey[];
 
+/** A schema of zod. The type is spelled out so that the package's declarations need no zod. */
+export interface Schema<Value> {
+  readonly _zod: { readonly output: Value };
+}
+
 type Issue = z.core.$ZodIssue;
 
 const KINDS: Record<string, string> = {
@@ -87,11 +92,11 @@ function mostTelling(issues: readonly Issue[], above: Path): { path: Path; issue
 }
 
 /** The checked value, or else the path and the message of the most useful error. */
-export function validate<Schema extends z.ZodType>(
+export function validate<Value>(
   data: unknown,
-  schema: Schema,
-): { value: z.output<Schema> } | { path: Path; message: string } {
-  const result = schema.safeParse(data, { error: sentence });
+  schema: Schema<Value>,
+): { value: Value } | { path: Path; message: string } {
+  const result = (schema as z.ZodType<Value>).safeParse(data, { error: sentence });
   if (result.success) return { value: result.data };
   const { path, issue } = mostTelling(result.error.issues, []);
   const subject = subjectOf(path).replace(/^./, (first) => first.toUpperCase());

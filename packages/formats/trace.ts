@@ -41,7 +41,7 @@ const effects = z.strictObject({
 });
 
 // prettier-ignore
-export const stepSchema = z.discriminatedUnion('kind', [
+const stepSchema = z.discriminatedUnion('kind', [
   effects.extend({ kind: z.enum(['application', 'host']), node: id, section, event: message }),
   effects.extend({ kind: z.literal('deliver'), node: id, section, id, from: id, message }),
   effects.extend({ kind: z.literal('timeout'), node: id, section, timer: z.string(), early: z.literal(true).optional() }),
@@ -50,6 +50,8 @@ export const stepSchema = z.discriminatedUnion('kind', [
   effects.extend({ kind: z.literal('partition'), nodes: z.array(id), oneWay: z.boolean().optional() }),
   effects.extend({ kind: z.literal('heal') }),
 ]);
+
+export const isStep = (value: unknown): boolean => stepSchema.safeParse(value).success;
 
 const envelopeSchema = z.looseObject({ format: z.literal(TRACE_FORMAT), version: id });
 
@@ -165,7 +167,7 @@ function checkSteps({ scenario, initial, steps, violation }: Trace, error: Refus
   }
   steps.forEach((step, index) => {
     numberProcesses(step);
-    if (!stepSchema.safeParse(step).success) {
+    if (!isStep(step)) {
       const refuse: Refusal = (path, message) =>
         error(['steps', index, ...path], `Step ${index + 1}: ${message.replace('The file', 'It')}`);
       checkValue(step, stepSchema, refuse);

@@ -1,18 +1,9 @@
 /** Hands our wire events to an inspector of `@statelyai/inspect`. */
-// The attribute lets the CommonJS declarations import an ES module.
-import type { createInspector, StatelyInspectionEvent } from '@statelyai/inspect' with {
-  'resolution-mode': 'import',
-};
-import type { AnyActorRef } from 'xstate';
 import { QuorateError } from '../core/errors.js';
 import { liftLimits, trimBacklog } from './limits.js';
+import type { LibraryInspector, WireEvent } from './wire.js';
 
-export type Send = (event: StatelyInspectionEvent) => void;
-
-type LibraryInspector = Pick<
-  ReturnType<typeof createInspector>,
-  'adapter' | 'actor' | 'event' | 'snapshot'
->;
+export type Send = (event: WireEvent) => void;
 
 /** What any factory of `@statelyai/inspect` returns, or a function that takes its wire events. */
 export type Inspector = LibraryInspector | Send;
@@ -32,7 +23,7 @@ function checkInspector(inspector: LibraryInspector): void {
 }
 
 /** Calls the inspector's manual API, which applies the user's filter, sanitizers and `serialize`. */
-function submit(inspector: LibraryInspector, wire: StatelyInspectionEvent): void {
+function submit(inspector: LibraryInspector, wire: WireEvent): void {
   const { sessionId } = wire;
   if (wire.type === '@xstate.event') {
     inspector.event(sessionId, wire.event, { source: wire.sourceId });
@@ -41,16 +32,13 @@ function submit(inspector: LibraryInspector, wire: StatelyInspectionEvent): void
   } else {
     const _parent = wire.parentId && { sessionId: wire.parentId };
     const actor = { sessionId, _parent, logic: { config: { id: wire.name } } };
-    inspector.actor(actor as unknown as AnyActorRef, { context: {}, ...wire.snapshot });
+    inspector.actor(actor, { context: {}, ...wire.snapshot });
   }
 }
 
 /** Puts back what the manual API has no parameter for. A chart that the user removed stays out. */
-function complete(
-  event: StatelyInspectionEvent,
-  wire: StatelyInspectionEvent,
-): StatelyInspectionEvent {
-  const completed = { ...event, id: wire.id, rootId: wire.rootId! };
+function complete(event: WireEvent, wire: WireEvent): WireEvent {
+  const completed = { ...event, id: wire.id, rootId: wire.rootId };
   if (completed.type !== '@xstate.actor' || wire.type !== '@xstate.actor') return completed;
   const untouched = completed.definition === JSON.stringify({ id: wire.name });
   return untouched ? { ...completed, definition: wire.definition } : completed;

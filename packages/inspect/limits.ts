@@ -1,13 +1,13 @@
 /** The browser and WebSocket adapters silently drop old events and cut long lists. */
-import type { StatelyInspectionEvent } from '@statelyai/inspect';
+import type { WireEvent } from './wire.js';
 
 interface BufferingAdapter {
   options?: {
     maxDeferredEvents?: number;
     serializationDepthLimit?: number;
-    serialize?(event: StatelyInspectionEvent): StatelyInspectionEvent;
+    serialize?(event: WireEvent): WireEvent;
   };
-  deferredEvents?: StatelyInspectionEvent[];
+  deferredEvents?: WireEvent[];
 }
 
 const DEFAULT_DEPTH_LIMIT = 10;
@@ -34,8 +34,7 @@ export function liftLimits(adapter: object): void {
 /** Begins the id of every actor of ours. */
 export const SESSION_PREFIX = 'quorate:';
 
-const isOurs = ({ sessionId }: StatelyInspectionEvent): boolean =>
-  sessionId.startsWith(SESSION_PREFIX);
+const isOurs = ({ sessionId }: WireEvent): boolean => sessionId.startsWith(SESSION_PREFIX);
 
 const trimmedLengths = new WeakMap<object, number>();
 
@@ -44,7 +43,7 @@ export function trimBacklog(adapter: object, backlogMax: number): void {
   const buffering = adapter as BufferingAdapter;
   const events = buffering.deferredEvents ?? [];
   if (events.length < 2 * Math.max(backlogMax, trimmedLengths.get(adapter) ?? 0)) return;
-  const kept = new Map<string, StatelyInspectionEvent>();
+  const kept = new Map<string, WireEvent>();
   for (const event of events.slice(0, -backlogMax)) {
     if (event.type !== '@xstate.event') kept.set(`${event.type} ${event.sessionId}`, event);
   }

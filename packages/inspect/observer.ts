@@ -1,5 +1,4 @@
 /** Turns steps into the wire events of `@statelyai/inspect`. */
-import type { StatelyInspectionEvent } from '@statelyai/inspect';
 import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
 import { processName, processNamer, type Id, type Message } from '../core/contract.js';
 import { resolveScenario, type Algorithm, type Scenario } from '../core/index.js';
@@ -9,6 +8,7 @@ import type { ProcessMove, Step } from '../core/trace/trace.js';
 import { isChildEvent } from '../core/algorithm/outcomes.js';
 import { ChildSessions } from './children.js';
 import { senderTo, type Inspector, type Send } from './inspector.js';
+import type { WireEvent } from './wire.js';
 import { SESSION_PREFIX } from './limits.js';
 
 export interface InspectorNames {
@@ -186,11 +186,11 @@ class InspectorObserver implements Observer {
     return session;
   }
 
-  private emit(type: StatelyInspectionEvent['type'], sessionId: string, fields: object): void {
+  private emit(type: WireEvent['type'], sessionId: string, fields: object): void {
     const { rootId } = this;
     const stamp = { id: `${rootId}:${++this.sent}`, createdAt: String(Date.now()) };
     const wire = { type, _version: WIRE_VERSION, rootId, sessionId, ...stamp, ...fields };
-    this.send(wire as StatelyInspectionEvent);
+    this.send(wire as WireEvent);
   }
 }
 

@@ -4,8 +4,8 @@ import { join } from 'quorate/cluster';
 import { redis } from 'quorate/redis';
 import { createClient } from 'redis';
 import { startRedis } from '../../bench/cluster/processes.js';
-import { describeTransport } from '../cluster/conformance.js';
-import { isRising } from '../cluster/harness.js';
+import { describeTransport, until } from '../cluster/conformance.js';
+import { hold, isRising } from '../cluster/harness.js';
 
 let server: Awaited<ReturnType<typeof startRedis>>;
 let names = 0;
@@ -72,6 +72,60 @@ describe.each(['ioredis', 'redis'] as const)('with %s', (kind) => {
       true,
       true,
     ]);
+  });
+});
+
+describe('a Redis that loses the key', () => {
+  let client: Redis;
+  beforeAll(async () => {
+    client = await clients.ioredis();
+  });
+  afterAll(() => client.disconnect());
+
+  /** Has Redis evict every key, as it does when it is short of memory. */
+  async function evict() {
+    await client.config('SET', 'maxmemory-policy', 'allkeys-random', 'maxmemory', 1);
+    await client.config('SET', 'maxmemory', 0);
+    expect(await client.info('stats')).toMatch(/evicted_keys:[1-9]/);
+  }
+
+  test('by eviction disturbs no holder, lets no newcomer in, and lowers no number', async () => {
+    const options = { transport: redis(client, 'evicted'), onProblem: ignore };
+    const [leader, follower] = [await join(options), await join(options)];
+    const holder = hold(follower);
+    await until(() => holder.lock);
+    await evict();
+    const newcomer = await join(options);
+    const rival = hold(newcomer);
+    while ((await leader.locks.query()).pending.length === 0) await sleep(20);
+    expect([holder.lock!.signal.aborted, rival.lock]).toEqual([false, undefined]);
+    holder.release();
+    await until(() => rival.lock);
+    rival.release();
+    const { term } = leader.status;
+    await Promise.all([leader, follower, newcomer].map((node) => node.leave()));
+    await evict();
+    const last = await join(options);
+    const token = await last.locks.request('x', (lock) => lock.token);
+    expect(isRising([term!, holder.lock!.token, rival.lock!.token, last.status.term!, token])).toBe(
+      true,
+    );
+    await last.leave();
+  });
+
+  test('and gets an old value back, as from a replica that lags, lowers no number', async () => {
+    const numbers: number[] = [];
+    async function life() {
+      const node = await join({ transport: redis(client, 'lagging'), onProblem: ignore });
+      await node.locks.request('x', ({ token }) => numbers.push(node.status.term!, token));
+      await node.leave();
+    }
+    await life();
+    const old = await client.hgetall('quorate:lagging');
+    await life();
+    await client.hset('quorate:lagging', old);
+    await life();
+    expect([numbers.length, isRising(numbers)]).toEqual([6, true]);
   });
 });
 

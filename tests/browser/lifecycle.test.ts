@@ -13,6 +13,7 @@ const tabs = new Map<string, Tab>();
 
 const PAGE_SCRIPT = `
 import { broadcastChannel, join } from './packages/cluster/index.ts';
+const window = self;
 window.broadcastChannel = broadcastChannel;
 window.start = async (channel, options) => {
   window.problems = [];
@@ -144,6 +145,22 @@ test('an open group goes from one tab to seven to one, as tabs are reloaded, clo
   await close(leader);
   await takeLock(await leaderAmong(without(ids, leader)));
   expect(tokens).toEqual([...new Set(tokens)].sort((a, b) => a - b));
+});
+
+test("a page's worker leads, and when it is terminated its lock moves on without a lease", async () => {
+  const options = { leaseMs: 600_000 };
+  const tab = await browser.open(origin);
+  tabs.set('page', tab);
+  await eventually(tab, '!!window.start');
+  const script = `importScripts('${origin}page.js');
+    start('${channels}', ${JSON.stringify({ id: 'worker', ...options })}).then(hold).then(postMessage)`;
+  const token = await tab.evaluate(`new Promise((resolve) => {
+    window.worker = new Worker(URL.createObjectURL(new Blob([${JSON.stringify(script)}])));
+    worker.onmessage = ({ data }) => resolve(data);
+  })`);
+  await open('page', options);
+  await eventually(tab, "node.leader === 'worker'");
+  expect(await tab.evaluate('worker.terminate(), hold()')).toBeGreaterThan(token);
 });
 
 test('hidden tabs keep the lead and their locks while timers fire once a minute', async () => {

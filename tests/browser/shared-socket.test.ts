@@ -21,7 +21,6 @@ test('the tabs of the example share one WebSocket, also after its owner has clos
     await second.getByRole('textbox').fill('<b>again</b>');
     await second.getByRole('button').click();
     await second.getByText('<b>again</b> (open sockets').waitFor();
-    if (process.env.SHOT) await second.screenshot({ path: process.env.SHOT });
     expect(problems).toEqual([]);
   } finally {
     server.kill();

@@ -165,6 +165,26 @@ export function describeTransport(name: string, create: () => Transport, { watch
       expect([count, isRising(tokens), isRising(terms)]).toEqual([8, true, true]);
     });
 
+    test('carries calls to whoever leads an open group', async () => {
+      const transport = create();
+      const nodes = await Promise.all([...'abc'].map((id) => join({ id, transport })));
+      for (const node of nodes) node.handle('節', (text: string) => [node.id, text.length]);
+      while (nodes.length > 0) {
+        const answers = await Promise.all(
+          nodes.map(({ call }) => call('節', '節'.repeat(300_000))),
+        );
+        const { leader } = nodes[0];
+        expect(answers).toEqual(nodes.map(() => [leader, 300_000]));
+        await nodes
+          .splice(
+            nodes.findIndex(({ id }) => id === leader),
+            1,
+          )[0]
+          .leave();
+        await until(() => nodes.every((node) => node.leader !== leader));
+      }
+    });
+
     test('lets three nodes share a lock', async () => {
       const [transport, members] = [create(), ['a.*', '', '節点']];
       const nodes = await Promise.all(members.map((id) => join({ id, members, transport })));

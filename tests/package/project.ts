@@ -27,9 +27,13 @@ export interface Project {
 /**
  * An empty ESM project outside the repository, with the package installed as a user would.
  * `from` is what npm is given: by default a tarball of the present build.
- * `tools` are further packages, at the versions that this repository uses, if it does.
+ * `tools` are further packages, at the versions that this repository uses, if it does. `flags` go to npm.
  */
-export function installedProject({ from = '', tools = [] as string[] } = {}): Project {
+export function installedProject({
+  from = '',
+  tools = [] as string[],
+  flags = [] as string[],
+} = {}): Project {
   const folder = mkdtempSync(join(tmpdir(), 'quorate-project-'));
   writeFileSync(join(folder, 'package.json'), '{ "private": true, "type": "module" }\n');
   const pack = ['pack', '--ignore-scripts', '--silent', '--pack-destination', folder];
@@ -42,7 +46,17 @@ export function installedProject({ from = '', tools = [] as string[] } = {}): Pr
   const versions = tools.map((name) =>
     name in devDependencies ? `${name}@${devDependencies[name]}` : name,
   );
-  sh(folder, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund', source, ...versions);
+  sh(
+    folder,
+    'npm',
+    'install',
+    '--prefer-offline',
+    '--no-audit',
+    '--no-fund',
+    ...flags,
+    source,
+    ...versions,
+  );
   return {
     folder,
     command: join(folder, 'node_modules', '.bin', 'quorate'),

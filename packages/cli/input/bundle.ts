@@ -1,8 +1,8 @@
 /** Bundles a user's file with esbuild, which knows TypeScript, TSX and the `paths` of a tsconfig. */
 import { realpathSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
-import { build, type BuildFailure, type Message } from 'esbuild';
-import { suggest } from '../../core/errors.js';
+import type { BuildFailure, Message } from 'esbuild';
+import { QuorateError, suggest } from '../../core/errors.js';
 import { LIMITS } from '../../formats/limits.js';
 import type { Bundle } from '../../loader/load.js';
 import { PROVIDED } from '../../loader/provided.js';
@@ -55,6 +55,10 @@ export async function bundleFile(
   const path = realpathSync(file);
   const name = shownPath(path);
   const provided = new Set<string>();
+  const { build } = await import('esbuild').catch((cause: unknown) => {
+    const advice = 'Install Quorate again without --omit=optional.';
+    throw new QuorateError(`${name}: compiling it needs esbuild. ${advice}`, { cause });
+  });
   const { outputFiles } = await build({
     stdin: {
       contents: `import * as all from ${JSON.stringify(path)}; __quorate.exports = all;`,

@@ -1,6 +1,5 @@
 import { QuorateError } from '../../core/index.js';
-import { indexedDbRegister } from './registers/indexed-db.js';
-import { threadRegister } from './registers/threads.js';
+import { channelRegister } from './registers/channel.js';
 import type { Connection, Inbox, Register, Transport } from './transport.js';
 
 /** A hidden tab's timers fire only once a second, and a timeout must outlast that by far. */
@@ -68,7 +67,7 @@ export function broadcastChannel(name: string): Transport {
   const inBrowser = 'location' in globalThis;
   // Made on first use, so that a fixed group touches no storage.
   let opened: Register | undefined;
-  const open = (): Register => (opened ??= (inBrowser ? indexedDbRegister : threadRegister)(name));
+  const open = (): Register => (opened ??= channelRegister(name));
   const register: Register = {
     read: async () => open().read(),
     compareAndSet: async (expected, next) => open().compareAndSet(expected, next),

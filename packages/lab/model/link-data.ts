@@ -1,11 +1,11 @@
 /** The packed part of a link. It is checked apart from the rest, since the schemas are large. */
 import { z } from 'zod';
 import { QuorateError, type Move } from '../../core/index.js';
-import { stepSchema } from '../../formats/trace.js';
+import { isStep } from '../../formats/trace.js';
 import { LIMITS } from './limits.js';
 import type { Source } from './source.js';
 
-const move = z.custom<Move>((value) => stepSchema.safeParse({ ...Object(value), time: 0 }).success);
+const move = z.custom<Move>((value) => isStep({ ...Object(value), time: 0 }));
 
 const schema = z.strictObject({
   file: z.strictObject({ name: z.string().max(255), text: z.string() }).optional(),
