@@ -182,7 +182,9 @@ async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
     ),
     punctual: options.punctual,
     counters: model.builder.counters?.used ? [...setup.algorithm.counters!] : [],
-    unreached: search?.finished ? unreached(model) : { states: [], transitions: [] },
+    unreached: search?.finished
+      ? unreached(driver.exploration.model)
+      : { states: [], transitions: [] },
     advice: keyOrderAdvice(model),
     reductions: [...used],
     ...leftOutOf(setup),

@@ -18,7 +18,7 @@ const rules = fc.array(rule, { minLength: 12, maxLength: 12 });
 /** A message is answered only so often, unless the protocol is `endless`. */
 function machineOf(
   list: Rule[],
-  { hops = 2, endless = false, detector = false, odd = 0, deaf = [] as string[] },
+  { hops = 2, endless = false, detector = false, odd = 0, deaf = [] as string[], timeout = 0 },
 ) {
   const transition = ({ target, remembers, outputs, to, type }: Rule, isFirst: boolean) => ({
     target,
@@ -40,6 +40,9 @@ function machineOf(
   });
   const state = (name: string, nth: number) => ({
     tags: name,
+    // Whether an answer comes before this timeout depends on the delays.
+    after:
+      timeout && name === 'b' ? { [timeout]: transition({ ...list[7], target: 'c' }, false) } : {},
     on: Object.fromEntries(
       EVENTS.filter((type) => detector || type !== 'suspect')
         .filter((type) => name !== 'c' || !deaf.includes(type))
@@ -58,25 +61,27 @@ function machineOf(
 }
 
 /** A hub and leaves with random rules. They keep each other's ids, and the leaves are mostly alike. */
-export const randomProtocol = fc
-  .record({
-    hub: rules,
-    leaf: rules,
-    hops: fc.integer({ min: 2, max: 3 }),
-    endless: fc.constantFrom(false, false, true),
-    detector: fc.constantFrom(false, false, true),
-    // What the last state ignores.
-    deaf: fc.constantFrom([], ['X'], ['X', 'Y'], [...EVENTS]),
-    odd: fc.constantFrom(0, 0, 3),
-  })
-  .map(({ hub, leaf, ...shape }): Algorithm => ({
-    name: 'random',
-    family: { name: 'random', request: 'go' },
-    roles: {
-      hub: { machine: machineOf(hub, shape), count: 1 },
-      leaf: { machine: machineOf(leaf, shape), count: 2 },
-    },
-    monitors: {
-      said: { initial: '', on: { said: (seen, { what }) => `${seen}${what}`.slice(-2) } },
-    },
-  }));
+export const randomProtocol = ({ timed = false } = {}) =>
+  fc
+    .record({
+      timeout: timed ? fc.constantFrom(1, 3, 7) : fc.constant(0),
+      hub: rules,
+      leaf: rules,
+      hops: fc.integer({ min: 2, max: 3 }),
+      endless: fc.constantFrom(false, false, true),
+      detector: fc.constantFrom(false, false, true),
+      // What the last state ignores.
+      deaf: fc.constantFrom([], ['X'], ['X', 'Y'], [...EVENTS]),
+      odd: fc.constantFrom(0, 0, 3),
+    })
+    .map(({ hub, leaf, ...shape }): Algorithm => ({
+      name: 'random',
+      family: { name: 'random', request: 'go' },
+      roles: {
+        hub: { machine: machineOf(hub, shape), count: 1 },
+        leaf: { machine: machineOf(leaf, shape), count: 2 },
+      },
+      monitors: {
+        said: { initial: '', on: { said: (seen, { what }) => `${seen}${what}`.slice(-2) } },
+      },
+    }));

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { check, type CheckOptions, type Property, type World } from 'quorate';
+import { twoPhaseCommit } from 'quorate/machines';
 import { randomProtocol } from './random-protocols.js';
 
 type Reduction = CheckOptions['reduction'];
@@ -17,10 +18,10 @@ const REDUCTIONS: Reduction[] = [
 ];
 const SEED = Number(process.env.SEED ?? 1);
 
-const cases = (seed: number, numRuns: number) =>
+const cases = (seed: number, numRuns: number, timed = false) =>
   fc.sample(
     fc.record({
-      algorithm: randomProtocol,
+      algorithm: randomProtocol({ timed }),
       load: fc.constantFrom(
         { requests: [1, 0, 0] },
         { requests: [0, 1, 1] },
@@ -126,4 +127,52 @@ describe('on random protocols under faults, each reduction alone and combined', 
     });
     expect((await compare(meets, 700, 30)).verdicts).toEqual(BOTH);
   }, 240_000);
+});
+
+describe('time abstraction', () => {
+  const TIMED: Reduction[] = [
+    ['time-abstraction'],
+    ['time-abstraction', 'macro-steps', 'sleep-sets', 'dead-messages', 'zone-inclusion'],
+    ['time-abstraction', 'layers', 'macro-steps', 'persistent-sets', 'dead-messages', 'symmetry'],
+  ];
+
+  test.each<Property>([
+    { name: 'a count', always: { atMost: 1, of: ({ tags }) => tags.has('c') } },
+    { name: 'a monitor', always: ({ monitors }: World) => monitors.said !== 'XY' },
+    { name: 'liveness', eventually: ({ processes }: World) => processes[0].state !== 'c' },
+  ])(
+    'agrees with the plain timed search on $name',
+    async (property) => {
+      const outcomes = new Set<string>();
+      for (const { algorithm, load, faults } of cases(800, 50, true)) {
+        const run = (reduction: Reduction, states: number) =>
+          check(
+            { ...algorithm, properties: [property] },
+            { ...load, faults, delay: 2, reduction, limits: { states } },
+          );
+        const plain = await run(false, 1_500);
+        if (plain.stopped) continue;
+        for (const reduction of TIMED) {
+          const { verdict, reductions } = await run(reduction, 20_000);
+          expect({ reduction, load, faults, verdict }).toEqual({
+            reduction,
+            load,
+            faults,
+            verdict: plain.verdict,
+          });
+          outcomes.add(reductions.includes('time-abstraction') ? 'proven' : verdict);
+        }
+      }
+      expect([...outcomes].sort()).toEqual(['holds', 'proven', 'violated']);
+    },
+    240_000,
+  );
+
+  test('proves atomicity for six participants and a crash in a few thousand states', async () => {
+    const options = { nodes: { participant: 6 }, faults: { crash: 1 }, property: 'atomicity' };
+    const { verdict, states, reductions } = await check(twoPhaseCommit, options);
+    expect(verdict).toBe('holds');
+    expect(reductions).toEqual(expect.arrayContaining(['time-abstraction', 'symmetry']));
+    expect(states).toBeLessThan(30_000);
+  });
 });

@@ -1,6 +1,6 @@
 import type { ArrayBudget } from '../limits.js';
 
-const LENGTH_MIN = 1024;
+const LENGTH_MIN = 16;
 
 /** A growing list of integers, counted against the budget. */
 export class IntList {

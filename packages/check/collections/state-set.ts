@@ -3,7 +3,9 @@ import type { ArrayBudget } from '../limits.js';
 
 const CHUNK_BITS = 10;
 const CHUNK_STATES = 1 << CHUNK_BITS;
-const SLOTS_MIN = 1024;
+/** A search may have thousands of small sets open, so the first chunk starts short. */
+const STATES_MIN = 16;
+const SLOTS_MIN = 32;
 const SLOTS_SMALL = 2 ** 21;
 const LOAD_MAX = 0.6;
 
@@ -14,6 +16,7 @@ const LOAD_MAX = 0.6;
 export class StateSet {
   size = 0;
   private readonly chunks: Int32Array[] = [];
+  private capacity = 0;
   /** 0 is free. Otherwise the bits under `mask` are a state's number plus 1, and the rest are its hash's. */
   private slots = new Int32Array(SLOTS_MIN);
   private mask = SLOTS_MIN - 1;
@@ -56,6 +59,7 @@ export class StateSet {
     if (this.slots.length > SLOTS_MIN + 16 * this.size) {
       this.resize(SLOTS_MIN);
       for (const chunk of this.chunks.splice(1)) this.budget.chargeArrays(-chunk.byteLength);
+      this.capacity = Math.min(this.capacity, CHUNK_STATES);
     } else {
       this.slots.fill(0);
     }
@@ -80,16 +84,21 @@ export class StateSet {
 
   private append(states: Int32Array, at: number): void {
     const { width, size } = this;
-    if (size >> CHUNK_BITS === this.chunks.length) this.chunks.push(this.newChunk());
+    if (size === this.capacity) this.makeRoom();
     const chunk = this.chunks[size >> CHUNK_BITS];
     const start = (size & (CHUNK_STATES - 1)) * width;
     for (let word = 0; word < width; word++) chunk[start + word] = states[at + word];
     this.size++;
   }
 
-  private newChunk(): Int32Array {
-    this.budget.chargeArrays(4 * CHUNK_STATES * this.width);
-    return new Int32Array(CHUNK_STATES * this.width);
+  private makeRoom(): void {
+    const { chunks, capacity, width } = this;
+    const isShort = capacity < CHUNK_STATES;
+    this.capacity = isShort ? Math.max(STATES_MIN, 4 * capacity) : capacity + CHUNK_STATES;
+    this.budget.chargeArrays(4 * (this.capacity - capacity) * width);
+    const chunk = new Int32Array(Math.min(this.capacity, CHUNK_STATES) * width);
+    if (isShort) chunk.set(chunks.pop() ?? []);
+    chunks.push(chunk);
   }
 
   private resize(length: number): void {

@@ -16,6 +16,8 @@ export interface ModelContext {
   readonly inboxes: readonly Inboxes[];
   /** The model keeps clocks. */
   readonly timed: boolean;
+  /** It keeps timers. Without clocks, each may fire at any moment. */
+  readonly keepsTimers: boolean;
   /** Crashed processes keep their last states. */
   readonly keepsCrashed: boolean;
   readonly bounds: readonly (readonly [key: string, max: number])[];
@@ -25,7 +27,7 @@ export interface ModelContext {
 }
 
 /** What a model leaves out until it turns out to be needed. */
-export type Detail = 'clocks' | 'crashed states';
+export type Detail = 'timers' | 'clocks' | 'crashed states';
 
 /** The model must be built again, with one more detail. */
 export class ModelTooCoarse extends Error {

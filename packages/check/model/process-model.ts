@@ -47,6 +47,11 @@ const EXTERNAL = -1;
 
 type Move = (process: Process) => void;
 
+const timeoutOf =
+  ({ timer }: TimerClock): Move =>
+  (process) =>
+    process.step({ kind: 'timeout', section: timer.section, event: timer.event, timer });
+
 export type EnvironmentAction =
   | { type: 'start'; unreachable: readonly Id[]; extra: JsonObject }
   | { type: 'crash' | 'pause' }
@@ -103,7 +108,7 @@ export class ProcessModel {
     return transition;
   }
 
-  /** What the process can do with no message and no timer. */
+  /** What the process can do with no message and no clock. */
   ownMoves(state: State): readonly LocalTransition[] {
     if (!state.localTransitions) {
       state.localTransitions = compactCopy(this.listOwnMoves(state));
@@ -152,11 +157,7 @@ export class ProcessModel {
 
   /** `nth` is the timer's position among the state's clocks. */
   fire(state: State, nth: number): LocalTransition {
-    const { timer } = state.clocks[nth];
-    const { section, event } = timer;
-    return this.external(state, `fire ${nth}`, (process) =>
-      process.step({ kind: 'timeout', section, event, timer }),
-    );
+    return this.external(state, `fire ${nth}`, timeoutOf(state.clocks[nth]));
   }
 
   expire(state: State, nth: number): LocalTransition {
@@ -223,6 +224,8 @@ export class ProcessModel {
         );
       }
       if (state.awaitsReady) add(KIND.ready, 0, (process) => process.ready());
+      if (!this.context.timed)
+        state.clocks.forEach((clock, nth) => add(KIND.timeout, nth, timeoutOf(clock)));
       if (state.hasChildren) transitions.push(...this.listChoices(state, KIND.outcome));
     }
     return transitions;
@@ -247,11 +250,11 @@ export class ProcessModel {
 
   private compute(from: State, kind: number, detail: number, move: Move): LocalTransition {
     const { recorder } = this;
-    const { budget, transitions, environments, setup, timed } = this.context;
+    const { budget, transitions, environments, setup, timed, keepsTimers } = this.context;
     const process = recorder.begin(from);
     move(process);
-    if (!timed && recorder.armed.length > 0) throw new ModelTooCoarse('clocks');
-    const clocks = timed ? this.clocksAfter(from, process) : NONE;
+    if (!keepsTimers && recorder.armed.length > 0) throw new ModelTooCoarse('clocks');
+    const clocks = keepsTimers ? this.clocksAfter(from, process) : NONE;
     const next = this.intern(process, clocks);
     if (recorder.monitors.rising.length > 0 && recorder.steps) {
       for (const world of setup.worlds) {

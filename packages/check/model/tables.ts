@@ -42,6 +42,7 @@ export class StateTables implements ModelContext {
   readonly processes: readonly ProcessModel[];
   readonly slots: SlotTable;
   readonly timed: boolean;
+  readonly keepsTimers: boolean;
   readonly keepsCrashed: boolean;
   readonly bounds: ModelContext['bounds'];
   readonly exceeded = new Set<string>();
@@ -54,6 +55,7 @@ export class StateTables implements ModelContext {
   ) {
     const { members, scenario } = setup;
     this.timed = options.details.has('clocks');
+    this.keepsTimers = this.timed || options.details.has('timers');
     this.keepsCrashed = options.details.has('crashed states');
     this.environmentAt = members.length;
     this.width = members.length + (this.timed ? 2 : 1);

@@ -34,7 +34,10 @@ export function reduce(
     'macro-steps': allowed.has('macro-steps') && canMergeSteps(model),
     'sleep-sets': allowed.has('sleep-sets') && !persistent && groups.length === 0,
     'persistent-sets': persistent,
-    'dead-messages': allowed.has('dead-messages') && !model.properties.readSet.isOpaque,
+    'dead-messages':
+      allowed.has('dead-messages') &&
+      !model.properties.readSet.isOpaque &&
+      (forced || deadness.isPromising),
     symmetry: groups.length > 0,
   };
   const moves = new (uses['macro-steps'] ? MacroSteps : SleepSets)(model, uses['sleep-sets']);

@@ -10,8 +10,17 @@ import { MachineError } from '../../core/index.js';
 import { IntList } from '../collections/int-list.js';
 import type { Model, StateSpace } from '../model/model.js';
 import { SLOT_WORDS } from '../model/slots.js';
-import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
-import { END, FROM, NEXT, OBSERVED, PROCESS, SENDS } from '../model/transitions.js';
+import { KIND, OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
+import {
+  END,
+  FROM,
+  KIND_OF,
+  NEXT,
+  OBSERVED,
+  PROCESS,
+  SENDS,
+  type LocalTransition,
+} from '../model/transitions.js';
 import { SearchOutdated } from './reduction.js';
 
 const BYTES_PER_ANSWER = 40;
@@ -26,6 +35,14 @@ export class Deadness {
 
   constructor(private readonly model: Model) {
     this.nodes = model.processes.map(() => []);
+  }
+
+  /** Some message has been seen to be ignored, and none has been wrongly taken for dead. */
+  get isPromising(): boolean {
+    const { processes, transitions } = this.model;
+    const isIgnored = (transition: LocalTransition): boolean =>
+      transitions.get(transition, KIND_OF) === KIND.deliver && this.doesNothing(transition);
+    return this.version === 0 && processes.some((process) => process.transitions.some(isIgnored));
   }
 
   isDead(process: number, state: number, envelope: number): boolean {
@@ -81,21 +98,25 @@ export class Deadness {
   }
 
   private ignores(process: number, id: number, envelope: number): boolean {
-    const { processes, transitions } = this.model;
+    const { processes } = this.model;
     const state = processes[process].states[id];
     if (!state.canReceive) return false;
     try {
-      const transition = processes[process].deliver(state, envelope);
-      return (
-        transitions.get(transition, NEXT) === id &&
-        transitions.get(transition, END) === transition + SENDS &&
-        transitions.get(transition, OBSERVED) === 0
-      );
+      return this.doesNothing(processes[process].deliver(state, envelope));
     } catch (error) {
       // If a run leads to this failure, the search meets it again.
       if (error instanceof MachineError) return false;
       throw error;
     }
+  }
+
+  private doesNothing(transition: LocalTransition): boolean {
+    const { transitions } = this.model;
+    return (
+      transitions.get(transition, NEXT) === transitions.get(transition, FROM) &&
+      transitions.get(transition, END) === transition + SENDS &&
+      transitions.get(transition, OBSERVED) === 0
+    );
   }
 
   private note(node: Node, envelope: number, isDead: boolean): void {

@@ -8,6 +8,7 @@ export const REDUCTIONS = [
   'dead-messages',
   'symmetry',
   'zone-inclusion',
+  'time-abstraction',
 ] as const;
 export type ReductionName = (typeof REDUCTIONS)[number];
 

@@ -12,6 +12,7 @@ import { fairCycle } from './cycles.js';
 import { Exploration, type ExplorationOptions } from './exploration.js';
 import { FailureOnPath, shortestPath, type Path, type PathOptions } from './paths.js';
 import { randomWalks } from './random-walks.js';
+import { canAbstractTime, proveWithoutClocks } from './time-abstraction.js';
 
 export interface SearchOutcome extends Partial<Counterexample> {
   /** Whether no counterexample to a property of its kind has fewer moves. */
@@ -29,10 +30,12 @@ export interface DriverOptions extends ExplorationOptions {
 const SHALLOW_STATES = 2_000;
 /** A deadlock lies at the end of a run, so the search for the nearest one covers most of the graph. */
 const SHORTER_DEADLOCK_STATES = 40_000;
+/** A state with a zone takes about this many times as long as one without. */
+const UNTIMED_SLICES_PER_TIMED = 4;
 
 /** Runs the stages of a check. It first learns whether anything is wrong, and then looks for a shortest path. */
 export class CheckDriver {
-  readonly exploration: Exploration;
+  exploration: Exploration;
   private readonly shallow = { states: 0 };
   /** A counterexample from a random walk. It stands unless a shorter or a graver one is found. */
   private early: Counterexample | undefined;
@@ -101,13 +104,39 @@ export class CheckDriver {
 
   private *explore(): Coroutine<void> {
     try {
-      yield* this.exploration.run();
+      yield* this.exploreBoth();
     } catch (error) {
       if (!(error instanceof MachineError)) throw error;
       // Breadth first, the same failure turns up again, with a path, unless a violation is nearer.
       this.model.budget.releaseArrays();
       this.exploration.unsafe = Boolean(yield* this.pathTo(this.isUnsafe));
       if (!this.exploration.unsafe) throw error;
+    }
+  }
+
+  /** A timed search takes turns with one that leaves the clocks out, and the first proof counts. */
+  private *exploreBoth(): Coroutine<void> {
+    const { model, options, exploration } = this;
+    const timed = exploration.run();
+    if (!options.reductions.has('time-abstraction') || !canAbstractTime(model)) return yield* timed;
+    const untimed = proveWithoutClocks(model, options);
+    try {
+      let proof = options.isAutomatic ? undefined : yield* untimed;
+      // Only a timed run can show that something is possible.
+      while (!proof || model.properties.unwitnessed.length > 0) {
+        if (timed.next().done) return;
+        yield;
+        const slices = exploration.search!.states > SHALLOW_STATES ? UNTIMED_SLICES_PER_TIMED : 0;
+        for (let nth = 0; nth < slices && !proof; nth++) {
+          const step = untimed.next();
+          if (step.done) proof = step.value;
+          else yield;
+        }
+      }
+      proof.used = [...proof.used, 'time-abstraction'];
+      this.exploration = proof;
+    } finally {
+      untimed.return(undefined);
     }
   }
 

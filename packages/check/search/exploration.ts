@@ -27,7 +27,7 @@ export class Exploration {
   fairCycle: StateSet | undefined;
 
   constructor(
-    private readonly model: Model,
+    readonly model: Model,
     private readonly options: ExplorationOptions,
   ) {}
 
@@ -84,9 +84,11 @@ export class Exploration {
     for (;;) {
       try {
         model.budget.releaseArrays();
-        const knowledge = (): number => model.properties.readSet.version + deadness.update();
-        const before = knowledge();
         const { space, used } = reduce(model, allowed, !this.options.isAutomatic, deadness);
+        const knowledge = (): number =>
+          model.properties.readSet.version +
+          (used.includes('dead-messages') ? deadness.update() : 0);
+        const before = knowledge();
         const { finished } = yield* this.visit(space, used, false);
         const reliesOnIt = used.some((name) => name !== 'sleep-sets');
         if (!finished || !reliesOnIt || before === knowledge()) return;

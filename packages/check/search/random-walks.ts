@@ -32,6 +32,7 @@ export function* randomWalks(model: Model, start: Int32Array): Coroutine<WalkRes
           keep('unsafe', path);
           break;
         }
+        model.properties.witness(state);
         const successors = model.expand(state);
         if (successors.isTerminal && model.properties.unmet(state)) {
           keep('deadlock', path);

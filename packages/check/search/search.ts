@@ -1,3 +1,4 @@
+import { EventQueue, type ScheduledEvent } from '../../sim/engine/event-queue.js';
 import { LayerGraph } from '../collections/graph.js';
 import { IntList } from '../collections/int-list.js';
 import { StateSet } from '../collections/state-set.js';
@@ -6,8 +7,8 @@ import { OUT_OF_BOUNDS } from '../model/successors.js';
 import { SLICE, type Coroutine } from '../time-slicing.js';
 import { fairCycleComponent } from './cycles.js';
 
-/** The states of equal progress, each with its sleep set. */
-interface Layer {
+/** The states of equal progress, each with its sleep set. Their progress is its `time`. */
+interface Layer extends ScheduledEvent {
   readonly states: StateSet;
   readonly sleeps: IntList;
 }
@@ -27,9 +28,9 @@ export class Search {
   fairCycle: StateSet | undefined;
   /** Every state has been visited. */
   finished = false;
-  /** The layers that have states and are not finished, and their numbers, highest first. */
+  /** The layers that have states and are not finished, by their progress. */
   private readonly layers = new Map<number, Layer>();
-  private readonly waiting: number[] = [];
+  private readonly waiting = new EventQueue<Layer>();
   private readonly spares: Layer[] = [];
   private readonly state: Int32Array;
   private graph: LayerGraph | undefined;
@@ -49,8 +50,9 @@ export class Search {
       if (progress !== OUT_OF_BOUNDS && this.reach(this.layer(progress), state, 0, 0) % SLICE === 0)
         yield;
     }
-    for (let progress; (progress = this.waiting.pop()) !== undefined;) {
-      const layer = this.layers.get(progress)!;
+    for (let layer; (layer = this.waiting.first());) {
+      const progress = layer.time;
+      this.waiting.removeFirst();
       for (let done = 0; done < layer.states.size;) {
         done = this.visit(layer, progress, done);
         if (this.isDecided()) return;
@@ -125,14 +127,17 @@ export class Search {
   }
 
   private openLayer(progress: number): Layer {
-    const { waiting } = this;
     const { width, budget } = this.model;
     const layer = this.spares.pop() ?? {
       states: new StateSet(width, budget),
       sleeps: new IntList(budget),
+      time: 0,
+      tieBreak: 0,
+      removed: false,
     };
+    layer.time = progress;
     this.layers.set(progress, layer);
-    waiting.splice(waiting.findLastIndex((other) => other > progress) + 1, 0, progress);
+    this.waiting.add(layer);
     return layer;
   }
 }

@@ -205,6 +205,7 @@ export class Transposition {
         each.operationsDone,
         each.outOfBounds,
         each.draws,
+        each.clocks.length,
         rename(each.suspects),
         rename(each.returned),
       ]);
