@@ -1,4 +1,4 @@
-import type { FaultBudgets, Scenario, Trace, Verdict } from '../../core/index.js';
+import type { FaultBudgets, Scenario, Trace, Verdict, Violation } from '../../core/index.js';
 import type { Choice } from '../model/branch.js';
 
 export interface Job {
@@ -15,21 +15,37 @@ export interface Job {
   hasNetwork: boolean;
 }
 
-/** Progress, until there is a verdict or an error. */
+export type Finding = Pick<Violation, 'property' | 'explanation'> & { steps: number };
+
+/** All that is known so far. The search goes on until there is a verdict or an error. */
 export interface Report {
   /** States or runs. */
   count: number;
+  /** What makes the search long, and what to try. */
+  advice?: string;
+  violation?: Finding;
   verdict?: Verdict;
+  /** By property. A sweep has none. */
+  verdicts?: Record<string, Verdict>;
   trace?: Trace;
+  isShortest?: boolean;
   /** The faults that were searched, in words. */
   faults?: string;
-  /** What is wrong, or what limits the verdict. */
-  remark?: string;
+  /** The declared restrictions that left runs out, such as `term ≤ 3`. */
+  restrictions?: string[];
+  /** Why the search did not finish. */
+  stopped?: string;
   error?: string;
 }
 
-/** Starts a search in a worker, and returns the function that cancels it. */
-export function startSearch(job: Job, onReport: (report: Report) => void): () => void {
+export interface RunningSearch {
+  /** Ends the search with the best that it has found. */
+  finish(): void;
+  /** Ends it at once, with no further report. */
+  cancel(): void;
+}
+
+export function startSearch(job: Job, onReport: (report: Report) => void): RunningSearch {
   const worker = new Worker(new URL('./worker.ts', import.meta.url), { type: 'module' });
   const cancel = (): void => {
     worker.onmessage = worker.onerror = null;
@@ -43,5 +59,5 @@ export function startSearch(job: Job, onReport: (report: Report) => void): () =>
   worker.onerror = ({ message }) =>
     deliver({ count: 0, error: message ?? 'It could not be loaded.' });
   worker.postMessage(job);
-  return cancel;
+  return { cancel, finish: () => worker.postMessage('finish') };
 }

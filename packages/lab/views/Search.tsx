@@ -1,13 +1,12 @@
 /** "Find a bug": the checker's progress and its verdict. A counterexample opens by itself. */
 import { CircleCheck, CircleHelp, LoaderCircle, OctagonAlert, X } from 'lucide-react';
-import { useEffect, useState, type ReactNode } from 'react';
-import { FAULT_KINDS, type FaultBudgets } from '../../core/index.js';
-import { formatNumber } from '../../core/format-number.js';
+import { useEffect, useRef, useState, type ReactNode } from 'react';
+import type { FaultBudgets } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
-import { startSearch, type Job, type Report } from '../checker/search.js';
-import type { Choice } from '../model/branch.js';
+import { startSearch, type Job, type Report, type RunningSearch } from '../checker/search.js';
+import { faultsIn, wordsOf } from '../checker/words.js';
 import type { Lab } from '../model/lab.js';
-import { faultsText, scenarioWith } from '../model/source.js';
+import { scenarioWith } from '../model/source.js';
 import type { RunDocument } from '../model/document.js';
 import { Banner } from '../ui/Banner.js';
 import { IconButton } from '../ui/controls.js';
@@ -22,13 +21,6 @@ const TRIALS = [
   ['a restart', { restart: 1 }],
   ['a partition', { partition: 1 }],
 ] as const;
-
-/** The faults among the moves made by hand, as budgets. */
-function faultsIn(choices: readonly Choice[]): FaultBudgets {
-  const kinds = choices.map(({ move }) => ('early' in move ? 'early' : move.kind));
-  const counts = FAULT_KINDS.map((kind) => [kind, kinds.filter((each) => each === kind).length]);
-  return Object.fromEntries(counts.filter(([, count]) => count));
-}
 
 const sumOf = (a: FaultBudgets = {}, b: FaultBudgets): FaultBudgets => ({
   ...a,
@@ -54,46 +46,26 @@ export function jobFor({ library: { own } }: Lab, { source, base, branch }: RunD
   };
 }
 
-function wordsOf(
-  { method, leftOut }: Job,
-  { verdict, count, error, faults = '', remark = '' }: Report,
-): [string, string] {
-  const work = `${formatNumber(count)} ${method === 'check' ? 'states' : 'runs'}`;
-  const byHand = faultsText(faultsIn(leftOut));
-  const asked = leftOut.some(({ move }) => move.kind === 'application');
-  const omitted = [byHand && `the faults (${byHand})`, asked && 'any further requests']
-    .filter(Boolean)
-    .join(' and ');
-  const scope = `${work}, with ${faults || 'no faults'}.${omitted && ` It left out ${omitted} that you made by hand.`}`;
-  if (error !== undefined) return ['The search failed', error];
-  if (!verdict)
-    return [method === 'check' ? 'Trying every schedule' : 'Trying many seeds', `${work} so far`];
-  if (verdict === 'violated') return ['Violated', remark];
-  if (verdict === 'incomplete') return ['No verdict', `No bug in ${scope} ${remark}`];
-  return method === 'check'
-    ? ['No bug in any schedule', `${scope} ${remark}`]
-    : ['No bug found', `${scope} Other schedules may still have one.`];
-}
-
 export function Search({ job, onJob }: { job: Job; onJob(job: Job | undefined): void }): ReactNode {
   const lab = useLab();
   const [report, setReport] = useState<Report>({ count: 0 });
+  const search = useRef<RunningSearch>(undefined);
   useEffect(() => {
     setReport({ count: 0 });
-    return startSearch(
-      {
-        ...job,
-        scenario: { ...job.scenario, faults: sumOf(job.scenario.faults, job.trial ?? {}) },
-      },
-      ({ trace, ...rest }) => {
-        if (!trace) return setReport(rest);
+    const faults = sumOf(job.scenario.faults, job.trial ?? {});
+    search.current = startSearch(
+      { ...job, scenario: { ...job.scenario, faults } },
+      async (news) => {
+        if (!news.trace) return setReport(news);
         onJob(undefined);
-        const file = { name: 'counterexample.json', text: writeTrace(trace) };
-        void lab.open({ source: { file }, position: trace.steps.length });
+        const file = { name: 'counterexample.json', text: writeTrace(news.trace) };
+        if (await lab.open({ source: { file }, position: news.trace.steps.length }))
+          lab.notify({ tone: 'info', ...wordsOf(job, news) });
       },
     );
+    return search.current.cancel;
   }, [job, lab, onJob]);
-  const { verdict, error } = report;
+  const { verdict, violation, error } = report;
   const running = !verdict && error === undefined;
   const tone = running
     ? 'running'
@@ -106,9 +78,13 @@ export function Search({ job, onJob }: { job: Job; onJob(job: Job | undefined): 
     tone
   ];
   const byHand = faultsIn(job.leftOut);
-  const [title, text] = wordsOf(job, report);
   return (
-    <Banner icon={Icon} className={`search ${tone}`} aria-label="Search" {...{ title, text }}>
+    <Banner
+      icon={Icon}
+      className={`search ${tone} ${violation ? 'error' : ''}`}
+      aria-label="Search"
+      {...wordsOf(job, report)}
+    >
       {verdict === 'holds' && job.hasNetwork && (
         <div className="trials">
           Try with
@@ -132,7 +108,10 @@ export function Search({ job, onJob }: { job: Job; onJob(job: Job | undefined): 
           ))}
         </div>
       )}
-      {job.method === 'check' && (running || verdict === 'incomplete') && (
+      {running && violation && (
+        <button onClick={() => search.current!.finish()}>Show this one</button>
+      )}
+      {job.method === 'check' && !violation && (running || verdict === 'incomplete') && (
         <button onClick={() => onJob({ ...job, method: 'sweep' })}>Try many seeds instead</button>
       )}
       {running ? (

@@ -1,4 +1,7 @@
-import { open } from './harness.js';
+import { open, save, serve } from './harness.js';
+
+const withProperties = (properties) => `import { ricartAgrawala } from 'quorate/machines';
+  export default { ...ricartAgrawala, name: 'mine', properties: [${properties}] };`;
 
 describe('Find a bug', () => {
   test('opens a counterexample for stepping', async () => {
@@ -18,12 +21,51 @@ describe('Find a bug', () => {
     await click('a lost message');
     await shows('.violation.reached');
     await shows('.story', 'The network loses');
+    await shows('.notice', /^A shortest counterexample It has \d+ steps\. .* with loss=1\./);
   });
 
-  test('runs in a worker, with progress, while the page works, until it is cancelled', async () => {
+  test('tells of a violation at once, and does not call it shortest', async () => {
+    const { click, shows } = await open('algorithm=maekawa-basic&nodes=13&requests=2');
+    await click('Find a bug');
+    await shows('.search.running', /^Violated: every-request-served .* Looking for a shorter/);
+    await click('Show this one');
+    await shows('.violation.reached', 'Violated: every-request-served');
+    await shows(
+      '.notice',
+      /^A counterexample .* a shorter one may exist.*Undecided: mutual-exclusion/,
+    );
+  });
+
+  test('says which properties a bound has left undecided', async () => {
+    save('bounded.js', withProperties('').replace('name:', 'bounds: { clock: 2 }, name:'));
+    const { go, click, shows } = await open(await serve('bounded.js'));
+    await go('algorithm=mine&nodes=2&requests=3');
+    await shows('.count', 'of 24');
+    await click('Find a bug');
+    await shows(
+      '.search.info',
+      /^No verdict .* only runs with clock ≤ 2\. Holds: mutual-exclusion.*Undecided: every-request-served\./,
+    );
+  });
+
+  test('names a property that no run makes true', async () => {
+    save('never.js', withProperties(`{ name: 'unheard-of', sometimes: () => false }`));
+    const { click, shows } = await open(await serve('never.js'));
+    await click('Find a bug');
+    await shows('.search.error', /^Violated: unheard-of No run makes this true/);
+  });
+
+  test('runs in a worker, with progress and advice, while the page works, until it is cancelled', async () => {
     const { page, click, shows, count } = await open('algorithm=lamport&nodes=7&requests=2');
-    const [worker] = await Promise.all([page.waitForEvent('worker'), click('Find a bug')]);
+    const started = page.waitForEvent('worker', (each) => !each.url().includes('elk'));
+    const [worker] = await Promise.all([started, click('Find a bug')]);
     await shows('.search', /[1-9][\d,]+ states so far/);
+    // The advice comes after ten seconds, which the worker's clock skips.
+    await worker.evaluate(() => {
+      const now = performance.now.bind(performance);
+      performance.now = () => now() + 10_000;
+    });
+    await shows('.search', /so far\. This is taking long\. .* kept growing/);
     await click('Step');
     await shows('.count', 'Step 1 of');
     await Promise.all([worker.waitForEvent('close'), click('Cancel')]);
