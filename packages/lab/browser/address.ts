@@ -10,6 +10,8 @@ const SETTLE_MS = 250;
 
 /** The source that the current entry of the browser's history stands for. */
 let addressed: Source | undefined;
+/** The address that the page last read or wrote. Any other is the user's, and is yet to be followed. */
+let known: string | undefined;
 
 async function linkAt(lab: Lab, address: string): Promise<Link> {
   const link = await readLink(address);
@@ -32,9 +34,10 @@ async function follow(lab: Lab): Promise<boolean> {
   const failure = address ? 'This link cannot be opened' : 'The file cannot be opened';
   try {
     const link = await linkAt(lab, address || (given?.link ?? ''));
-    addressed = link.source;
+    [addressed, known] = [link.source, address];
     return await lab.open(link, failure);
   } catch (error) {
+    known = address;
     lab.fail(failure, error);
     return false;
   }
@@ -58,10 +61,11 @@ async function record(lab: Lab): Promise<void> {
   const [link, { doc, opening }] = [lab.link(), lab.state];
   if (!link || opening) return;
   const address = await addressOf(link).catch(() => '');
-  if (lab.state.doc !== doc || lab.state.opening) return;
+  if (lab.state.doc !== doc || lab.state.opening || location.hash.slice(1) !== known) return;
   const method = doc!.source === addressed ? 'replaceState' : 'pushState';
   addressed = doc!.source;
   history[method](null, '', `#${address}`);
+  known = location.hash.slice(1);
 }
 
 /** Shows the saved files, as near to the same moment as they allow. */

@@ -30,6 +30,23 @@ describe('no work is lost', () => {
     await shows('.process.paused', 'P1');
   });
 
+  test('a new address is followed although the page was about to write its own', async () => {
+    const { page, go, press, shows } = await open('algorithm=bully');
+    // The browser tells of a new address in a later task. Here that task comes a second late.
+    await page.addInitScript(() =>
+      addEventListener('hashchange', (event) => {
+        if (!event.isTrusted) return;
+        event.stopImmediatePropagation();
+        setTimeout(() => dispatchEvent(new Event('hashchange')), 1000);
+      }),
+    );
+    await page.reload();
+    await shows('[data-node]');
+    await press('ArrowRight');
+    await go('algorithm=raymond');
+    await shows('.chooser', 'raymond');
+  });
+
   test('answers survive a reload and a change of clock, and an edit clears only its own mark', async () => {
     const { page, click, shows, count } = await open('exercise=lamport');
     const field = (name) => page.getByLabel(`Timestamp of ${name}`);
