@@ -1,7 +1,11 @@
+import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vite';
+
+const layoutEngine = fileURLToPath(new URL('chart/layout-engine.ts', import.meta.url));
 
 export default defineConfig({
   base: './',
+  resolve: { alias: { 'elkjs/lib/elk.bundled.js': layoutEngine } },
   // A user's file may import the whole catalogue, which a worker then has in one piece.
   worker: { format: 'es', rolldownOptions: { checks: { ineffectiveDynamicImport: false } } },
   build: {
@@ -11,7 +15,6 @@ export default defineConfig({
     // lucide-react marks its files "use client", which means nothing to a static page.
     rolldownOptions: { checks: { moduleLevelDirective: false } },
     reportCompressedSize: false,
-    // The layout engine is this large, and is loaded only after the page is usable.
-    chunkSizeWarningLimit: 1600,
+    chunkSizeWarningLimit: 700,
   },
 });

@@ -22,21 +22,33 @@ interface Props {
 
 const SCALE_MAX = 1.6;
 
-/** The last drawing stays until the next is ready. */
-function useDrawing({ machine, states, region, zoom }: Props, room?: Size): Fitted | string {
-  const [done, setDone] = useState<{ machine: AnyStateMachine; drawing: Fitted | string }>();
+/** The last drawing stays until the next is ready, and is stale meanwhile. */
+function useDrawing(
+  { machine, states, region, zoom }: Props,
+  room?: Size,
+): [drawing: Fitted | string, isStale: boolean] {
+  const [done, setDone] = useState<{
+    machine: AnyStateMachine;
+    key: string;
+    drawing: Fitted | string;
+  }>();
   const key = zoom === undefined ? [region, ...states].map((state) => state?.id).join('\n') : '';
   useEffect(() => {
     if (!room) return;
-    let wanted = true;
+    const unwanted = new AbortController();
+    const { signal } = unwanted;
     void (
-      zoom === undefined ? fittedChart(machine, room, states, region) : wholeChart(machine, room)
+      zoom === undefined
+        ? fittedChart(machine, room, states, region, signal)
+        : wholeChart(machine, room)
     )
       .catch((error) => `The chart cannot be drawn: ${messageOf(error)}`)
-      .then((drawing) => wanted && setDone({ machine, drawing }));
-    return () => void (wanted = false);
+      .then((drawing) => signal.aborted || setDone({ machine, key, drawing }));
+    return () => unwanted.abort();
   }, [machine, room, key]);
-  return done?.machine === machine ? done.drawing : 'Laying out the chart…';
+  return done?.machine === machine
+    ? [done.drawing, done.key !== key]
+    : ['Laying out the chart…', true];
 }
 
 function bringIntoView(scroller: HTMLElement, part: Element): void {
@@ -58,7 +70,7 @@ export function ChartFigure(props: Props): ReactNode {
   const [frame, room] = useSize();
   const scroller = useRef<HTMLDivElement>(null);
   const [corner, setCorner] = useState({ x: 0, y: 0 });
-  const drawing = useDrawing(props, room);
+  const [drawing, isStale] = useDrawing(props, room);
   const layout = typeof drawing === 'string' ? undefined : drawing.layout;
   const html = useMemo(
     () => layout && { __html: chartSvg(layout, { standalone: false }) },
@@ -101,6 +113,7 @@ export function ChartFigure(props: Props): ReactNode {
         ref={scroller}
         role="group"
         aria-label="The statechart"
+        aria-busy={isStale}
         tabIndex={scale > fit ? 0 : undefined}
         onPointerMove={pan}
         onScroll={({ currentTarget }) =>

@@ -11,6 +11,8 @@ export interface Fitted {
 }
 
 const LAYOUTS_MAX = 400;
+/** In a room so many times as wide as high, a chart lies on its side if it fits so. */
+const WIDE = 1.7;
 const caches = new WeakMap<AnyStateMachine, Map<string, Promise<ChartLayout>>>();
 
 function cachedLayout(machine: AnyStateMachine, options: ChartLayoutOptions): Promise<ChartLayout> {
@@ -57,13 +59,19 @@ export async function fittedChart(
   machine: AnyStateMachine,
   room: Size,
   states: readonly AnyStateNode[],
-  region?: AnyStateNode,
+  region: AnyStateNode | undefined,
+  signal: AbortSignal,
 ): Promise<Fitted> {
   const width = widthIn(room);
   const fits = (layout: ChartLayout): boolean =>
     layout.width <= room.width && layout.height <= room.height;
-  const draw = (options: ChartLayoutOptions): Promise<ChartLayout> =>
-    cachedLayout(machine, { descriptions: false, width, ...options });
+  const draw = async (options: ChartLayoutOptions): Promise<ChartLayout> => {
+    signal.throwIfAborted();
+    const all = { descriptions: false, width, ...options };
+    const sideways =
+      room.width >= WIDE * room.height && (await cachedLayout(machine, { ...all, sideways: true }));
+    return sideways && fits(sideways) ? sideways : cachedLayout(machine, all);
+  };
   const [fullest, ...barer] = foldingsOf(states, region);
   let layout = await draw({ folding: fullest });
   // The whole chart takes longest to lay out, and cannot fit where a part of it does not.

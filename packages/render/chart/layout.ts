@@ -41,6 +41,8 @@ export interface ChartLayoutOptions {
   descriptions?: boolean;
   /** Parallel regions stand side by side up to this width, in pixels. */
   width?: number;
+  /** From left to right, and not from the top down. */
+  sideways?: boolean;
   folding?: Folding;
 }
 
@@ -48,6 +50,7 @@ interface Job extends Excerpt {
   elk: ELK;
   descriptions: boolean;
   width: number;
+  sideways: boolean;
 }
 
 const MARGIN = 14;
@@ -56,7 +59,6 @@ const CELLS = { wide: 84, state: 58, beside: 36, arrow: 30 };
 
 const ELK_OPTIONS = {
   'elk.algorithm': 'layered',
-  'elk.direction': 'DOWN',
   'elk.hierarchyHandling': 'INCLUDE_CHILDREN',
   'elk.json.edgeCoords': 'ROOT',
   'elk.json.shapeCoords': 'ROOT',
@@ -149,7 +151,11 @@ class Graph {
       if (!isLabelled) this.#unlabelled.set(id, rows);
       if (upper === target) this.#turned.add(id);
     }
-    const layoutOptions = { ...ELK_OPTIONS, 'elk.padding': '[top=0,left=0,bottom=0,right=0]' };
+    const layoutOptions = {
+      ...ELK_OPTIONS,
+      'elk.direction': this.job.sideways ? 'RIGHT' : 'DOWN',
+      'elk.padding': '[top=0,left=0,bottom=0,right=0]',
+    };
     const graph: ElkNode = { id: 'graph', layoutOptions, children, edges: this.#edges };
     const { width = 0, height = 0, ...placed } = await this.job.elk.layout(graph);
     const drawing: Drawing = { width, height, states: [], arrows: [] };
@@ -213,13 +219,18 @@ class Graph {
     return { id: `state ${state.id}`, width: inner.width, height: inner.height };
   }
 
-  /** Arrows come in from above and below, so the heading has a column to itself on the left. */
+  /** The heading has to itself a side from which no arrows come: the left, or else the top. */
   async #open(state: AnyStateNode): Promise<ElkNode> {
     const heading = headingOf(state, CELLS.beside, this.job);
     const children = await this.#nodesIn(state);
-    const tallest = Math.max(...children.map(({ height = 0 }) => height));
-    const bottom = Math.max(MARGIN, heading.height - tallest - MARGIN);
-    const padding = `[top=${MARGIN},left=${heading.width},bottom=${bottom},right=${MARGIN}]`;
+    const beyond = (side: 'width' | 'height'): number =>
+      Math.max(
+        MARGIN,
+        heading[side] - Math.max(...children.map((child) => child[side] ?? 0)) - MARGIN,
+      );
+    const padding = this.job.sideways
+      ? `[top=${heading.height},left=${MARGIN},bottom=${MARGIN},right=${beyond('width')}]`
+      : `[top=${MARGIN},left=${heading.width},bottom=${beyond('height')},right=${MARGIN}]`;
     this.#draw.set(`state ${state.id}`, (box, drawing) =>
       drawing.states.push({ ...box, id: state.id, kind: kindOf(state, this.job), heading }),
     );
@@ -257,10 +268,10 @@ async function drawState(state: AnyStateNode, job: Job): Promise<Drawing> {
 /** Lays out a machine's chart once, for any number of calls to `chartSvg`. It is plain JSON. */
 export async function layoutChart(
   { root, id }: AnyStateMachine,
-  { descriptions = true, width = 1400, folding }: ChartLayoutOptions = {},
+  { descriptions = true, width = 1400, sideways = false, folding }: ChartLayoutOptions = {},
 ): Promise<ChartLayout> {
   const elk = await (engine ??= loadEngine());
-  const job = { elk, descriptions, width, ...excerptOf(root, folding) };
+  const job = { elk, descriptions, width, sideways, ...excerptOf(root, folding) };
   // The frame of a folded chart is worth its room only if it has rows.
   const isBare = folding && job.rowsOf(root).length === 0;
   const chart = (isBare && (await drawInside(root, job))) || (await drawState(root, job));
