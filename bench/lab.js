@@ -24,8 +24,12 @@ const browser = await chromium.launch({
 });
 const rows = [];
 
-function report(what, ms, goal) {
-  rows.push([what, ms.toFixed(ms < 100 ? 1 : 0), goal || '']);
+const format = (ms) => ms.toFixed(ms < 100 ? 1 : 0);
+
+/** A single time has no 95th percentile. */
+function report(what, times) {
+  const tail = times.toSorted((a, b) => a - b)[Math.ceil(0.95 * times.length) - 1];
+  rows.push([what, format(median(times)), times.length > 1 ? format(tail) : '']);
 }
 
 async function serving(args, work) {
@@ -93,24 +97,27 @@ async function measureTrace(name, steps) {
   const what = `${name}, 13 processes, ${trace.steps.length.toLocaleString('en')} events`;
   await serving([file], async (url) => {
     const { page, usable } = await load(url);
-    report(`${what}: open`, usable);
+    report(`${what}: open`, [usable]);
     for (const [how, label] of [
       ['ArrowRight', 'step'],
       ['ArrowLeft', 'step back'],
       ['scrub', 'scrub'],
     ]) {
       const times = await page.evaluate(redraws, { how, count: SAMPLES });
-      report(`${what}: ${label}`, median(times), steps === LONG && 16);
+      report(`${what}: ${label}`, times);
     }
     await page.close();
   });
 }
 
-async function measureCrowd(url, name, nodes, goal) {
-  const { page, usable } = await load(`${url}#algorithm=${name}&nodes=${nodes}`);
+async function measureRun(url, name, nodes) {
+  // The second half of the run must have a step for every sample.
+  const { page, usable } = await load(
+    `${url}#algorithm=${name}&nodes=${nodes}&requests=${nodes < 100 ? 2 : 1}`,
+  );
   const times = await page.evaluate(redraws, { how: 'ArrowRight', count: SAMPLES });
-  report(`${name}, ${nodes} processes: open`, usable);
-  report(`${name}, ${nodes} processes: step`, median(times), goal);
+  report(`${name}, ${nodes} processes: open`, [usable]);
+  report(`${name}, ${nodes} processes: step`, times);
   await page.close();
 }
 
@@ -121,14 +128,21 @@ try {
       loads.push(await load(url));
       await loads.at(-1).page.close();
     }
-    report('first page: usable', median(loads.map(({ usable }) => usable)), 1000);
-    report('first page: with its statechart', median(loads.map(({ chart }) => chart)));
-    for (const name of ['ricart-agrawala', 'maekawa']) await measureCrowd(url, name, 100, 50);
+    report(
+      'first page: usable',
+      loads.map(({ usable }) => usable),
+    );
+    report(
+      'first page: with its statechart',
+      loads.map(({ chart }) => chart),
+    );
+    for (const nodes of [13, 100])
+      for (const name of ['ricart-agrawala', 'maekawa']) await measureRun(url, name, nodes);
   });
   await measureTrace('maekawa', LONG);
   await measureTrace('ricart-agrawala', LONG);
   await measureTrace('maekawa', HUGE);
-  table('The lab in Chromium', ['what', 'ms', 'goal'], rows);
+  table('The lab in Chromium', ['what', 'median ms', '95th percentile'], rows);
 } finally {
   await browser.close();
   rmSync(folder, { recursive: true });
