@@ -180,7 +180,15 @@ export const biddingCommitReveal = defineAlgorithm({
   cost: '2n(n−1)',
   // No rule depends on which salt was drawn, so the checker tries one.
   bounds: { salt: 0 },
-  display,
+  display: {
+    ...display,
+    message: ({ type, hash, bid }) =>
+      typeof hash === 'string'
+        ? `${type}(${hash.slice(0, 4)}…)`
+        : type === 'REVEAL'
+          ? `${type}(bid ${Number(bid)})`
+          : undefined,
+  },
   waitsFor: ({ context: { uncommitted, awaited } }) =>
     uncommitted.length > 0
       ? { message: 'COMMIT', from: uncommitted }

@@ -196,7 +196,9 @@ export const hirschbergSinclair = defineAlgorithm({
     return { message: 'REPLY', from };
   },
   display: {
-    process: ({ context: { distance } }) => ({ notes: [distance > 0 && `distance ${distance}`] }),
+    legend: { token: 'candidate', badge: 'the distance of its probes' },
+    process: ({ context: { distance } }) =>
+      distance > 0 ? { marks: ['token'], badge: distance, notes: [`distance ${distance}`] } : {},
     message: ({ type, id }) => `${type} ${String(id)}`,
   },
 });

@@ -6,6 +6,7 @@ import './lab/files.js';
 import './lab/sharing.js';
 import './lab/study.js';
 import './lab/mechanism.js';
+import './lab/fit.js';
 import './lab/truth.js';
 import './lab/work.js';
 import './lab/own-code.js';

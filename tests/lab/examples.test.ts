@@ -28,6 +28,18 @@ test.each(Object.keys(catalogue))(
   },
 );
 
+test.each(['later', 'earlier', 'both'])(
+  "the picker's run of lamport-omit-%s omits a REPLY",
+  async (which) => {
+    const example = exampleOf(`lamport-omit-${which}`);
+    const messagesOf = async (source) =>
+      (await openSource(source, library)).branch.timeline.messages.size;
+    expect(await messagesOf(example)).toBeLessThan(
+      await messagesOf({ ...example, algorithm: 'lamport' }),
+    );
+  },
+);
+
 test.each(Object.keys(texts))('%s takes one process more, or one fewer', async (scenario) => {
   const doc = await openSource({ scenario }, library);
   const { nodes, roles } = doc.branch.trace.scenario;

@@ -93,16 +93,16 @@ export const paxos = defineAlgorithm({
     process({ context }) {
       if ('promised' in context) {
         const { promised, accepted } = context;
-        const notes = [
-          accepted && `${textOf(accepted.value)} in ${accepted.ballot}`,
-          promised > 0 && `promised ${promised}`,
-        ];
-        return { badge: promised || null, notes };
+        return {
+          state: promised > 0 ? `promised ${promised}` : undefined,
+          badge: promised || null,
+          notes: [accepted && `has ${textOf(accepted.value)} from ${accepted.ballot}`],
+        };
       }
       const { ballot, proposal } = context;
       return {
         badge: ballot || null,
-        notes: [proposal && textOf(proposal.value), ballot > 0 && `ballot ${ballot}`],
+        notes: [proposal && `value ${textOf(proposal.value)}`, ballot > 0 && `ballot ${ballot}`],
       };
     },
     message({ type, ballot, accepted }) {

@@ -13,7 +13,7 @@
 import { and, not } from '../../../packages/core/authoring/guards.js';
 import { defineAlgorithm, type Option, type Property } from '../../../packages/core/index.js';
 import { leaseOption, refusingSnapshots, termsRise } from '../leases.js';
-import { describeRegister, register } from './register.js';
+import { describeRecord, describeRegister, register } from './register.js';
 import { electionContext, electionMessages, electionRules as rules } from './rules.js';
 
 /** What a node that does not lead makes of a record. */
@@ -254,6 +254,7 @@ export const registerElection = defineAlgorithm({
     legend: { badge: 'term' },
     costAssumes: 'there is one election, and heartbeats are not counted',
     requests: ['resign'],
+    message: describeRecord,
     process: ({ context }) =>
       'holder' in context ? describeRegister(context) : { badge: context.term > 0 && context.term },
   },

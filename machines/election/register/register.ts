@@ -7,6 +7,7 @@
 import {
   processName,
   protocol,
+  type Display,
   type Id,
   type ProcessDisplay,
 } from '../../../packages/core/index.js';
@@ -136,3 +137,9 @@ export const describeRegister = ({ term, holder }: LeaseRecord): ProcessDisplay 
   state: holder ? `held by ${processName(holder)}` : term ? 'vacant' : 'empty',
   notes: [term > 0 && `term ${term}`],
 });
+
+/** Of a record, only the term and the holder matter to a reader. */
+export const describeRecord: NonNullable<Display['message']> = ({ type, term, holder }) =>
+  type === 'SWAP' || type === 'VALUE'
+    ? `${type}(term ${Number(term)}, ${holder ? processName(Number(holder)) : 'vacant'})`
+    : undefined;

@@ -76,15 +76,19 @@ export const abdRegister = defineAlgorithm({
   display: {
     tags: { busy: 'waiting' },
     legend: { waiting: 'has an operation open', badge: 'its timestamp' },
-    process({ context, tags }) {
+    process({ context, state, tags }) {
       if ('version' in context) {
-        const { counter, value } = context.version;
-        return counter === 0 ? {} : { badge: counter, notes: [`value ${valueText(value)}`] };
+        const { counter } = context.version;
+        return counter === 0 ? {} : { badge: counter, state: versionText(context.version) };
       }
       const { answered, replicas, newest } = context;
       const progress = tags.has('busy') && `${answered.length} of ${replicas.length} answers`;
-      return { notes: [newest.counter > 0 && versionText(newest), progress] };
+      return {
+        state: typeof state === 'string' ? state : Object.keys(state)[0],
+        notes: [newest.counter > 0 && versionText(newest), progress],
+      };
     },
+    output: ({ value }) => (value === undefined ? 'has written' : `has read ${valueText(value)}`),
     message({ type, operation, version }) {
       if (operation === undefined) return undefined;
       return version ? `${type}(${versionText(version as Version)})` : type;

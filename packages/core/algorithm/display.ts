@@ -53,6 +53,8 @@ export interface Display<Context = JsonObject> {
   waits?(process: ProcessView<Context>, world: Omit<World<Context>, 'monitors'>): readonly Wait[];
   /** A message in the story and on its channel, where its fields would be too long or mislead. */
   message?(message: Message): string | undefined;
+  /** A process's latest output as a note, which stays until its next request. */
+  output?(output: Message): string | undefined;
   /** What a draw stands for, where that is not the number drawn. */
   drawn?(name: string, value: number): string | number;
   /** Which runs the formula in `cost` is for, such as `P1 alone starts`. By default, all. */

@@ -5,7 +5,7 @@ import { SCENARIO_FLAGS } from '../../formats/flags.js';
 import type { RunDocument } from '../model/document.js';
 import { checkSize } from '../model/limits.js';
 import { changed, currentFlags, flagOfOption, flagsOf, idleFlags } from '../model/settings.js';
-import { scenarioWith } from '../model/source.js';
+import { scenarioWith, type Flags } from '../model/source.js';
 import { Dialog } from '../ui/controls.js';
 import { useLab } from '../ui/hooks.js';
 
@@ -23,12 +23,13 @@ const FIELDS = [
 
 export function Settings({ doc, algorithm, onClose }: Props): ReactNode {
   const lab = useLab();
-  const [before] = useState(() => currentFlags(doc));
+  const [before] = useState((): Flags => ({ ...currentFlags(doc), algorithm: algorithm.name }));
   const [texts, setTexts] = useState(before);
   const [problem, setProblem] = useState<string>();
   const usual = resolveScenario(algorithm);
   const defaults = flagsOf({ ...usual, requests: Math.max(...usual.requests) });
   const fields = [
+    ...(doc.source.scenario ? [['algorithm', 'run this scenario on another algorithm']] : []),
     ...FIELDS.map((name) => [name, SCENARIO_FLAGS[name][1]]),
     ...Object.entries(algorithm.options ?? {}).map(([name, { description }]) => [
       flagOfOption(name),
@@ -36,11 +37,13 @@ export function Settings({ doc, algorithm, onClose }: Props): ReactNode {
     ]),
   ];
   const apply = async (): Promise<void> => {
-    const changes = Object.fromEntries(
+    const { algorithm: other, ...changes } = Object.fromEntries(
       Object.entries(texts).filter(([name, text]) => text.trim() !== (before[name] ?? '').trim()),
     );
-    if (Object.keys(changes).length === 0) return;
+    if (other === undefined && Object.keys(changes).length === 0) return;
     const source = changed(doc, changes);
+    if (other !== undefined)
+      return lab.openOrThrow({ source: { ...source, algorithm: other.trim() || undefined } });
     const scenario = scenarioWith(source.flags, doc.base);
     checkSize(scenario);
     const [idle] = idleFlags(algorithm, changes, resolveScenario(algorithm, scenario));

@@ -8,9 +8,7 @@ const EXAMPLES: Readonly<Record<string, Flags>> = {
   'causal-broadcast': { jitter: '10', seed: '5' },
   centralized: { nodes: '4' },
   lamport: staggered,
-  'lamport-omit-later': staggered,
   'lamport-omit-earlier': staggered,
-  'lamport-omit-both': staggered,
   'ricart-agrawala': staggered,
   maekawa: { nodes: '7', start: '1,6,7', seed: '3' },
   'token-ring': { nodes: '5', start: '2,4' },
@@ -20,7 +18,6 @@ const EXAMPLES: Readonly<Record<string, Flags>> = {
   'ring-election': { nodes: '5', start: '2' },
   'chang-roberts-flag-on-initiate': { nodes: '5', start: '2,4' },
   'chang-roberts': { nodes: '5' },
-  'hirschberg-sinclair': { nodes: '5' },
   'bully-always': { nodes: '5', start: '1', delay: '1' },
   bully: { nodes: '5', down: '5', start: '1', delay: '1' },
   'bidding-commit-reveal': { seed: '2' },
@@ -29,11 +26,12 @@ const EXAMPLES: Readonly<Record<string, Flags>> = {
   'k-state': { nodes: '4' },
 };
 
-/** A lesson opens on the classic scenario that shows its flaw. */
-const LESSONS: Readonly<Record<string, Source>> = {
+/** These open on a classic scenario. That of a lesson shows its flaw. */
+const CLASSICS: Readonly<Record<string, Source>> = {
   'maekawa-basic': { scenario: 'maekawa-deadlock' },
   'maekawa-published': { scenario: 'maekawa-published-deadlock' },
   'chang-roberts-plain': { scenario: 'chang-roberts-38' },
+  'hirschberg-sinclair': { scenario: 'hirschberg-sinclair-doubling' },
   'bully-textbook': { scenario: 'bully-recovery-race' },
   bidding: { scenario: 'late-bidder' },
   'paxos-duelling': { scenario: 'duelling-proposers' },
@@ -43,7 +41,7 @@ const LESSONS: Readonly<Record<string, Source>> = {
 };
 
 export function exampleOf(algorithm: string): Source {
-  if (Object.hasOwn(LESSONS, algorithm)) return LESSONS[algorithm];
+  if (Object.hasOwn(CLASSICS, algorithm)) return CLASSICS[algorithm];
   return { algorithm, flags: Object.hasOwn(EXAMPLES, algorithm) ? EXAMPLES[algorithm] : {} };
 }
 

@@ -1,6 +1,6 @@
 /** One process at one position of a run, and what a step makes of it. */
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
-import type { Id, JsonObject, PerSection, Step } from '../../core/index.js';
+import type { Id, JsonObject, Message, PerSection, Step } from '../../core/index.js';
 import type { Reaction, Status } from '../../semantics/index.js';
 
 /** One instance of the machine. A trace without its algorithm has no contexts and no timers. */
@@ -23,6 +23,8 @@ export interface ProcessSnapshot {
   status: Status;
   /** The context keys that the trace records. */
   recorded: JsonObject;
+  /** Its latest output, unless a request has come since. */
+  output?: Message;
   /** One for each section, with the shared part merged in. None if the process has never started. */
   instances: readonly SectionSnapshot[];
   /** Of a chart that is split by section: the part that the sections share, and each one's own. */
@@ -96,10 +98,12 @@ export function stepped(
   const { instances, split } = process;
   if (instances.length === 0) return process;
   const recorded = step.leader === undefined ? process.recorded : { leader: step.leader };
+  const output = step.outputs?.at(-1) ?? (step.kind === 'application' ? undefined : process.output);
   if (!split)
     return {
       ...process,
       recorded,
+      output,
       instances: instances.with(section, advanced(instances[section])),
     };
   const shared = section < 0 ? advanced(split.shared) : split.shared;
@@ -108,5 +112,5 @@ export function stepped(
     ...whole(shared, each, keys, reaction?.snapshot.context),
     previous: instances[nth].context,
   }));
-  return { ...process, recorded, instances: merged, split: { shared, own } };
+  return { ...process, recorded, output, instances: merged, split: { shared, own } };
 }

@@ -71,14 +71,16 @@ export function Actions(props: Props): ReactNode {
     <>
       <strong className="subject">{branch.nameOf(focus)}</strong>
       {buttons(requestActions(branch, process, props.section))}
-      {buttons(faultActions(process), 'fault')}
-      {moment.partitions.length > 0 ? (
-        buttons([{ label: 'Heal', move: { kind: 'heal' } }])
-      ) : (
-        <button className="fault" onClick={props.onPartition}>
-          Partition
-        </button>
-      )}
+      <div className="faults">
+        {buttons(faultActions(process), 'fault')}
+        {moment.partitions.length > 0 ? (
+          buttons([{ label: 'Heal', move: { kind: 'heal' } }])
+        ) : (
+          <button className="fault" onClick={props.onPartition}>
+            Partition
+          </button>
+        )}
+      </div>
     </>
   );
 }

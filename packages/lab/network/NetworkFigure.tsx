@@ -9,6 +9,7 @@ import { ringLayout, type NetworkLayout } from './geometry.js';
 import { Arrow, Channels, Lines, PartitionOutline, type Pair } from './Links.js';
 import { Messages } from './Messages.js';
 import { ProcessMark } from './ProcessMark.js';
+import { rowsLayout } from './rows.js';
 import { treeLayout } from './tree.js';
 import type { WaitEdge } from './waits.js';
 
@@ -48,7 +49,7 @@ function usedChannels({ timeline }: Branch): Pair[] {
 }
 
 export function layoutOf(branch: Branch, size: Size): SizedLayout {
-  const { nodes } = branch.trace.scenario;
+  const { nodes, roles } = branch.trace.scenario;
   // The whole drawing, lettering too, grows on a projector.
   const zoom = Math.max(
     1,
@@ -57,7 +58,9 @@ export function layoutOf(branch: Branch, size: Size): SizedLayout {
   const [width, height] = [size.width / zoom, size.height / zoom];
   const parents = treeOf(branch);
   const layout =
-    (parents && treeLayout(parents, width, height)) ?? ringLayout(nodes, width, height);
+    (parents && treeLayout(parents, width, height)) ??
+    (roles && rowsLayout(Object.values(roles), usedChannels(branch), width, height)) ??
+    ringLayout(nodes, width, height);
   return { ...layout, width, height, size, isTree: parents !== undefined };
 }
 

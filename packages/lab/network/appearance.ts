@@ -121,6 +121,7 @@ export function appearanceOf(
   const notes = [
     ...otherSections,
     ...shown.map((key) => fieldsText({ [key]: view.context[key] })),
+    process.output && display.output?.(process.output),
     ...(declared.notes ?? []),
     ...children.map((child) => `${child.address}: ${childState(child)}`),
   ];

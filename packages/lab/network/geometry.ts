@@ -24,15 +24,18 @@ export interface NetworkLayout {
 }
 
 /** The room that a label takes, by its number of lines. A queue is included. */
-const LABEL = { width: 116, heights: [22, 44, 62, 78, 84] };
+const LABEL = { width: 116, heights: [22, 44, 62, 78, 90] };
 /** With so few processes, even the top and the bottom one have their labels at the side. */
 const FEW = 6;
 /** In a narrower panel, labels at the sides would leave too little for the channels of so few. */
 const NARROW = { width: 460, processes: 4 };
+const SQUARE = { processes: 8, power: 0.65 };
 
 function sideAt(angle: number, n: number, width: number): NodePosition['side'] {
-  if (n <= NARROW.processes && width < NARROW.width)
-    return Math.sin(angle) < 0.1 ? 'above' : 'below';
+  if (n <= NARROW.processes && width < NARROW.width) {
+    if (Math.sin(angle) > 0.1) return 'below';
+    return n === 3 ? 'right' : 'above';
+  }
   if (Math.cos(angle) < -0.3) return 'left';
   if (Math.cos(angle) > 0.3 || n <= FEW) return 'right';
   return Math.sin(angle) < 0 ? 'above' : 'below';
@@ -45,7 +48,11 @@ export function ringLayout(ids: readonly Id[], width: number, height: number): N
   const lines = [18, 32, 44, 64].filter((least) => room / n > least).length;
   const radius = Math.max(
     5,
-    Math.min(28, room / 14, (room * (lines > 0 ? 0.4 : 1.05)) / n + (lines > 0 ? 2 : 0)),
+    Math.min(
+      n > 4 ? 25 : 28,
+      room / 14,
+      (room * (lines > 0 ? 0.4 : 1.05)) / n + (lines > 0 ? 2 : 0),
+    ),
   );
   const turn = Number(n === 2 || n === 4);
   const angles = ids.map((_, index) => Math.PI * ((2 * index - turn) / n - 0.5));
@@ -54,14 +61,18 @@ export function ringLayout(ids: readonly Id[], width: number, height: number): N
   const [above, below] = (['above', 'below'] as const).map(
     (side) => radius + LABEL.heights[lines] * (sides.includes(side) ? 1 : 0.4),
   );
-  const flank = sides.includes('right') ? Math.min(LABEL.width, width / 4.4) : 34;
+  const flank = sides.includes('left') ? Math.min(LABEL.width, width / 4.4) : 34;
   const beside = radius + (lines === 0 ? 28 : flank);
   const tall = Math.max(60, height - above - below) / Math.max(1, bottom - top);
-  const wide = Math.max(40, width / 2 - beside) / Math.max(0.1, ...angles.map(Math.cos));
+  // A small ring is drawn a little square, so that a message fits between the lowest two.
+  const across = angles
+    .map(Math.cos)
+    .map((cos) => Math.sign(cos) * Math.abs(cos) ** (n <= SQUARE.processes ? SQUARE.power : 1));
+  const wide = Math.max(40, width / 2 - beside) / Math.max(0.1, ...across);
   const [rx, ry] = [Math.min(wide, 1.7 * tall), Math.min(tall, 1.4 * wide)];
   const middle = (height + above - below) / 2;
   const positions = angles.map((angle, index): [Id, NodePosition] => {
-    const [x, sin] = [width / 2 + rx * Math.cos(angle), Math.sin(angle)];
+    const [x, sin] = [width / 2 + rx * across[index], Math.sin(angle)];
     const y = middle + ry * (sin - (top + bottom) / 2);
     const [side, edge] = [sides[index], Math.min(x, width - x)];
     // One that is off the middle has a mirror image, and their labels must not meet.

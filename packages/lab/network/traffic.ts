@@ -22,35 +22,50 @@ export interface TrafficContext {
 }
 
 export const ASIDE = 8;
-const LETTER_WIDTH = 6.7;
+const LETTER_WIDTH = { capital: 6.9, other: 5.3 };
+const VALUES = { count: 2, letters: 12 };
 /** With more messages than these, in turn: labels may not overlap, types are shortened, and all are dots. */
 const CROWD = { overlapping: 6, shortened: 14, dots: 24 };
 /** The length of channel that a message leaves for each one behind it. */
 const HEADWAY = 64;
 const NUDGES = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7].map((count) => count * 0.07);
 
-/** The first few letters that no other type begins with: REQ, RELE and RELI. */
+/** The first few letters that no other type begins with: REQ, RELE and RELI. Else all. */
 function shortType(type: string, types: readonly string[]): string {
   const letters = [...type];
   const isOwn = (start: string): boolean =>
     types.every((other) => other === type || !other.startsWith(start));
   const starts = [3, 4, 5].map((length) => letters.slice(0, length).join(''));
-  return starts.find(isOwn) ?? starts[2];
+  return starts.find(isOwn) ?? truncate(type, 14);
 }
 
 const overlap = (a: Box, b: Box): boolean =>
   2 * Math.abs(a.x - b.x) < a.width + b.width + 8 &&
   2 * Math.abs(a.y - b.y) < a.height + b.height + 6;
 
-/** `ELECTION(3)` or `MESSAGE(1,0,2)`, where a message carries a few numbers and nothing else. */
+const widthOf = (label: string): number =>
+  [...label].reduce(
+    (sum, letter) => sum + LETTER_WIDTH[/[ -@a-z]/.test(letter) ? 'other' : 'capital'],
+    0,
+  );
+
+/** `(3)`, `(3,red)` or `(1,0,2)`, where a message carries so little. */
+function valuesOf(message: Message): string {
+  const values = Object.entries(message).flatMap(([key, value]) => (key === 'type' ? [] : [value]));
+  const items = values.length === 1 ? values.flat() : values;
+  const isBrief =
+    values.length <= VALUES.count &&
+    items.length > 0 &&
+    items.every((item) => typeof item === 'number' || typeof item === 'string') &&
+    items.join().length <= VALUES.letters;
+  return isBrief ? `(${items.join()})` : '';
+}
+
 function fullLabel(message: Message, display: Display): string {
   const declared = display.message?.(message);
-  if (declared !== undefined) return truncate(declared, 24);
-  const { type, ...payload } = message;
-  const [value, ...more] = Object.values(payload);
-  const numbers = [value].flat();
-  const isBrief = more.length === 0 && numbers.length <= 4 && numbers.every(Number.isFinite);
-  return truncate(type, 14) + (isBrief ? `(${numbers})` : '');
+  return declared === undefined
+    ? truncate(message.type, 14) + valuesOf(message)
+    : truncate(declared, 26);
 }
 
 /** In a crowd, messages of one type that follow each other on a channel go as one. */
@@ -126,6 +141,8 @@ export function placeMessages(
       (share) => share > 0 && share < (ahead.get(channel) ?? 1),
     );
     const full = fullLabel(message, display);
+    const values = valuesOf(message);
+    const brief = values ? shortType(message.type, types) + values : full;
     const short =
       shortType(message.type, types) + (followers.length > 0 ? `×${followers.length + 1}` : '');
     const boxAt = (share: number, label: string, aside = ASIDE): PlacedMessage => {
@@ -133,7 +150,7 @@ export function placeMessages(
       const [x, y] = [a.x + (b.x - a.x) * share, a.y + (b.y - a.y) * share];
       if (!label) return { flight, label, share, x, y, width: 7, height: 7 };
       const roomy = label === full && flights.length <= CROWD.shortened;
-      const width = (roomy ? 14 : 7) + LETTER_WIDTH * label.length;
+      const width = (roomy ? 12 : 7) + widthOf(label);
       const inside = Math.max(width / 2 + 2, Math.min(x, layout.width - width / 2 - 2));
       return { flight, label, share, x: inside, y, width, height: roomy ? 19 : 14 };
     };
@@ -146,7 +163,11 @@ export function placeMessages(
     };
     const placed =
       (flights.length <= CROWD.shortened || flight === delivered
-        ? (fit(full) ?? fit(full, 2.4 * ASIDE))
+        ? (fit(full) ??
+          fit(full, 2.4 * ASIDE) ??
+          fit(brief) ??
+          fit(brief, 2.4 * ASIDE) ??
+          fit(brief, 4 * ASIDE))
         : undefined) ??
       (flights.length <= CROWD.dots ? (fit(short) ?? fit(short, 3.2 * ASIDE)) : undefined) ??
       boxAt(

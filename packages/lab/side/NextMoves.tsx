@@ -48,7 +48,8 @@ export function NextMoves({ branch, position, next }: Props): ReactNode {
   if (next.length === 0)
     return (
       <p className="empty">
-        Nothing is left to happen. Click a process to make a request or a fault.
+        Nothing is left to happen.
+        {!branch.algorithm?.standalone && ' Click a process to make a request or a fault.'}
       </p>
     );
   return (

@@ -115,17 +115,20 @@ export function PlaybackBar(props: Props): ReactNode {
     Home: () => lab.seek(0),
     End: () => lab.seek(end),
   });
+  const isAlone = doc.branch.algorithm?.standalone;
   const invitation =
     end > 0
       ? 'Press play, step with the arrow keys, or choose a move.'
-      : 'Click a process to make a request.';
+      : !isAlone && 'Click a process to make a request.';
   return (
     <footer className="playback">
       <p className="sentence" role="status" tabIndex={0} aria-live={playing ? 'off' : 'polite'}>
         {step ? (
           narrate(step, reactions[position - 1], doc.branch)
         ) : (
-          <span>The processes have started. {invitation}</span>
+          <span>
+            {isAlone ? 'The machine has' : 'The processes have'} started. {invitation}
+          </span>
         )}
       </p>
       <div className="buttons">

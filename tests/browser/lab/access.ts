@@ -137,38 +137,34 @@ describe('getting around', () => {
     );
   });
 
-  test.each(['light', 'dark'])(
-    'axe finds nothing wrong in the %s theme',
-    async (colorScheme) => {
-      const { page, go, click, pick, shows } = await open('', { ...LAPTOP, colorScheme });
-      await page.evaluate(axe.source);
-      const audit = async (name, selector) => {
-        await shows(selector);
-        const { violations } = await page.evaluate(() =>
-          globalThis.axe.run({ resultTypes: ['violations'] }),
-        );
-        const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].target}`);
-        expect([name, found]).toEqual([name, []]);
-      };
-      await audit('a run', '.quorate-chart');
-      await go('scenario=maekawa-deadlock&step=12');
-      await audit('a violation', '.violation.reached');
-      for (const [name, selector] of [
-        ['Settings', 'dialog input'],
-        ['Scenarios', '.card'],
-        ['Keys and symbols', 'dialog kbd'],
-      ]) {
-        await click(name);
-        await audit(name, selector);
-        await click('Close');
-      }
-      await click('Metrics');
-      await audit('the metrics', '.metrics');
-      await click('Exercise');
-      await audit('an exercise', '.answers');
-      await pick('a.log', 'ask\nclient {"client":1}\n');
-      await audit('a log', '.event-search');
-    },
-    120_000,
-  );
+  test.each(['light', 'dark'])('axe finds nothing wrong in the %s theme', async (colorScheme) => {
+    const { page, go, click, pick, shows } = await open('', { ...LAPTOP, colorScheme });
+    await page.evaluate(axe.source);
+    const audit = async (name, selector) => {
+      await shows(selector);
+      const { violations } = await page.evaluate(() =>
+        globalThis.axe.run({ resultTypes: ['violations'] }),
+      );
+      const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].target}`);
+      expect([name, found]).toEqual([name, []]);
+    };
+    await audit('a run', '.quorate-chart');
+    await go('scenario=maekawa-deadlock&step=12');
+    await audit('a violation', '.violation.reached');
+    for (const [name, selector] of [
+      ['Settings', 'dialog input'],
+      ['Scenarios', '.card'],
+      ['Keys and symbols', 'dialog kbd'],
+    ]) {
+      await click(name);
+      await audit(name, selector);
+      await click('Close');
+    }
+    await click('Metrics');
+    await audit('the metrics', '.metrics');
+    await click('Exercise');
+    await audit('an exercise', '.answers');
+    await pick('a.log', 'ask\nclient {"client":1}\n');
+    await audit('a log', '.event-search');
+  });
 });

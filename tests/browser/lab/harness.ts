@@ -1,9 +1,13 @@
+import { jest } from '@jest/globals';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { installedProject, sh } from '../../package/project.js';
 import { launchChromium, loopbackPage } from '../chromium.js';
+
+// Every wait ends as soon as its condition holds, so only a busy machine uses this much.
+jest.setTimeout(180_000);
 
 export const project = installedProject();
 const browser = await launchChromium();
@@ -59,7 +63,7 @@ export async function open(link = '', options = {}) {
   });
   pages.push(opened);
   const { page } = opened;
-  page.setDefaultTimeout(20_000);
+  page.setDefaultTimeout(40_000);
   await page.goto(link.startsWith('http') ? link : `${home}#${link}`);
   await page.locator('.app[aria-busy=false]').waitFor();
 

@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { catalogue } from 'quorate/machines';
 import { LAPTOP, open, save, serve } from './harness.js';
 
 /** The arrows of a kind, each as the processes nearest to its two ends. */
@@ -17,23 +16,6 @@ const arrows = (page, kind) =>
       )
       .sort();
   }, kind);
-
-/** The active states that are out of view, and the size of the smallest text, once the chart has settled. */
-const chartFaults = (page) =>
-  page.locator('.scroller.chart').evaluate((scroller) => {
-    const [frame, svg] = [scroller.getBoundingClientRect(), scroller.querySelector('svg')];
-    const active = [...svg.querySelectorAll('.leaf.active > .name, .final.active > .name')];
-    const isOut = ({ left, right, top, bottom }) =>
-      left < frame.left || right > frame.right || top < frame.top || bottom > frame.bottom;
-    const pixels = (11 * svg.getBoundingClientRect().width) / svg.viewBox.baseVal.width;
-    return [
-      ...(active.length === 0 ? ['no active state'] : []),
-      ...active
-        .filter((name) => isOut(name.getBoundingClientRect()))
-        .map((name) => name.textContent),
-      ...(pixels < 10.95 ? [`text of ${pixels} px`] : []),
-    ];
-  });
 
 describe('the mechanism', () => {
   test("a deadlock shows who holds each vote, and the cycle that the scenario's text tells of", async () => {
@@ -112,6 +94,27 @@ describe('the mechanism', () => {
     await shows('[data-node="6"] .label', 'acceptor 6');
   });
 
+  test('two roles stand in two rows, and a client keeps what it has read', async () => {
+    const { page, shows, slider } = await open('scenario=new-then-old&step=18', LAPTOP);
+    await shows('[data-node="2"] .label', 'has read null');
+    const rows = await page
+      .locator('[data-node]')
+      .evaluateAll((all) => all.map((node) => node.transform.baseVal[0].matrix.f));
+    expect(rows).toEqual([rows[0], rows[0], rows[2], rows[2], rows[2]]);
+    const story = await page.locator('.story li', { hasText: 'return(value 101)' }).textContent();
+    await slider.fill(/\d+/.exec(story)[0]);
+    await shows('[data-node="2"] .label', 'has read 101');
+  });
+
+  test('a scenario runs on another algorithm', async () => {
+    const { set, shows } = await open('scenario=forgetful-acceptor', LAPTOP);
+    await set({ algorithm: 'pxos' });
+    await shows('dialog .problem', 'paxos');
+    await set({ algorithm: 'paxos' });
+    await shows('.about', /^Based on “An acceptor restarts/);
+    await shows('.outcome.holds');
+  });
+
   test("a plain machine's children are listed, and each machine among them has its chart", async () => {
     save('uploads.ts', readFileSync('examples/xstate/spawned-items.ts'));
     const { page, shows } = await open(await serve('uploads.ts'), LAPTOP);
@@ -145,29 +148,6 @@ describe('the mechanism', () => {
     await shows('.metrics td', String(30 * 30 - 30 - 1));
     await shows('.outcome.holds');
   });
-
-  test('every chart keeps its active states in view, in text of 11 pixels or more', async () => {
-    const { page, go, shows, slider } = await open('', LAPTOP);
-    const settles = async (where) => {
-      let faults = await chartFaults(page);
-      for (const deadline = Date.now() + 10_000; faults.length > 0 && Date.now() < deadline;) {
-        await page.evaluate(() => new Promise(requestAnimationFrame));
-        faults = await chartFaults(page);
-      }
-      expect([where, faults]).toEqual([where, []]);
-    };
-    for (const name of Object.keys(catalogue)) {
-      await go(`algorithm=${name}`);
-      await shows('.chooser', new RegExp(`^${name} $`));
-      await shows('.quorate-chart');
-      const end = Number(await slider.getAttribute('max'));
-      const steps = name === 'bidding-commit-reveal' ? [13, 15, 17, 19, 21] : [end >> 2, end >> 1];
-      for (const step of steps) {
-        await slider.fill(String(step));
-        await settles(`${name} at ${step}`);
-      }
-    }
-  }, 240_000);
 
   test('an unfolded chart is panned, zoomed and moved by its overview', async () => {
     const { page, click, shows, count } = await open('algorithm=maekawa&step=5', LAPTOP);

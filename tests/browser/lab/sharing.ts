@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { extname, join } from 'node:path';
+import { changedCharts } from '../../../machines/catalogue.js';
 import { standInInspector } from '../stand-in.js';
 import { open, project, quorate, save, serve } from './harness.js';
 
@@ -38,6 +39,19 @@ describe('sharing', () => {
     await lab.page.waitForURL(/data=/);
     await lab.page.goBack();
     await lab.shows('.count', 'Step 0 of');
+  });
+
+  test('the links of the first release open whole', async () => {
+    const links = JSON.parse(readFileSync('tests/compatibility/0.1.0/links.json', 'utf8'));
+    const { go, shows, count } = await open('exercise=lamport');
+    for (const { algorithm, link, position, steps } of links) {
+      await go(link);
+      await shows('.chooser', new RegExp(`^${algorithm} $`));
+      // A link holds no steps, so that of a changed chart opens on what the chart does now.
+      const hasChanged = changedCharts.includes(algorithm);
+      if (!hasChanged) await shows('.count', `Step ${position} of ${steps} `);
+      expect([link, await count(hasChanged ? '.notice.error' : '.notice')]).toEqual([link, 0]);
+    }
   });
 
   test.each([

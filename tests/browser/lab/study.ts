@@ -88,6 +88,13 @@ describe('ShiViz logs', () => {
     await shows('.notice.error', 'pattern');
   });
 
+  test('have all of each line matched by a pattern in their first line', async () => {
+    const { pick, shows } = await open();
+    const head = String.raw`(?<host>\w+) (?<clock>{.*?}) (?<event>.*?)`;
+    await pick('lazy.log', `${head}\n\na {"a":1} the whole text\n`);
+    await shows('[data-event]', 'the whole text');
+  });
+
   test('may have their pattern in the first line, and several executions', async () => {
     const { page, pick, shows } = await open();
     const head = String.raw`(?<event>.*)\n(?<host>\S*) (?<clock>{.*})`;

@@ -26,11 +26,8 @@ describe('true words', () => {
   });
 
   test('a trace of a chart that has changed opens from its record, and says so', async () => {
-    const trace = JSON.parse(
-      readFileSync('tests/compatibility/0.1.0/traces/elected-lock.json', 'utf8'),
-    );
-    // Whatever the chart does today, it sends no message of this type.
-    const text = JSON.stringify(trace).replaceAll('"HEARTBEAT"', '"BEAT"');
+    const text = readFileSync('tests/compatibility/0.1.0/traces/elected-lock.json', 'utf8');
+    const trace = JSON.parse(text);
     const { pick, press, shows, count } = await open();
     await pick('old.json', text);
     await shows('.about', 'has changed since this trace was made');
@@ -72,6 +69,9 @@ describe('true words', () => {
     await shows('.flight text', `BID(${bid})`);
     await go('algorithm=causal-broadcast&step=4');
     await shows('.sentence', /DATA\(\d,\d,\d\) reaches/);
+    await go('algorithm=ricart-agrawala&nodes=2');
+    await click('Story');
+    await shows('.story li', /REQUEST\(stamp 1\) reaches P2, which is behind by stamp and id/);
     await go('scenario=late-bidder-caught');
     await shows('.about', 'late bidder');
     await press('End');

@@ -1,16 +1,4 @@
-import { catalogue } from 'quorate/machines';
 import { open } from './harness.js';
-
-/** The labels of the network that are cut off by its edge. */
-const clippedLabels = (page) =>
-  page.locator('.network-panel .network').evaluate((svg) => {
-    const frame = svg.getBoundingClientRect();
-    const isOut = ({ left, right, top, bottom }) =>
-      left < frame.left || right > frame.right || top < frame.top || bottom > frame.bottom;
-    return [...svg.querySelectorAll('.label text')]
-      .filter((text) => isOut(text.getBoundingClientRect()))
-      .map((text) => text.textContent);
-  });
 
 describe('the three views', () => {
   test('show one moment', async () => {
@@ -91,25 +79,6 @@ describe('the three views', () => {
     await press('Escape');
     expect(await count('.cone-past')).toBe(0);
   });
-
-  test.each([
-    ['a laptop', 1440, 900],
-    ['a phone', 360, 740],
-  ])(
-    'every algorithm is drawn on %s, with no label cut off',
-    async (_, width, height) => {
-      const { page, go, shows, slider, count } = await open('', { viewport: { width, height } });
-      for (const name of Object.keys(catalogue)) {
-        await go(`algorithm=${name}`);
-        await shows(`.quorate-chart[aria-label="Statechart of ${name}"]`);
-        await slider.fill(String(Number(await slider.getAttribute('max')) >> 1));
-        await shows('.state.leaf.active');
-        expect([name, await clippedLabels(page), await count('.notice')]).toEqual([name, [], 0]);
-      }
-      expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
-    },
-    240_000,
-  );
 
   test('the theme follows the system until the other is chosen, which is remembered', async () => {
     const { page, click } = await open('', { colorScheme: 'dark' });
