@@ -73,7 +73,9 @@ const traceSchema = z.strictObject({
         Array.isArray(nodes) && Array.isArray(requests) && typeof delay === 'object',
       'In a trace, "nodes" and "requests" are lists, and "delay" has a "min" and a "max".',
     ),
-  initial: z.array(z.strictObject({ node: id, state, tags: z.array(z.string()) })),
+  initial: z.array(
+    z.strictObject({ node: id, state, tags: z.array(z.string()), outputs: effects.shape.outputs }),
+  ),
   steps: z.custom<unknown[]>(Array.isArray, '"steps" must be a list.'),
   verdict: z.enum(['holds', 'violated', 'incomplete']),
   violation: z

@@ -77,6 +77,7 @@ class InspectorObserver implements Observer {
     snapshot: AnyMachineSnapshot,
     _timers?: unknown,
     children?: readonly Child[],
+    outputs: readonly Message[] = [],
   ): void {
     const { machine, value } = snapshot;
     if (this.sent === 0) {
@@ -95,6 +96,7 @@ class InspectorObserver implements Observer {
     const session = this.register(node, section, definitionOf(machine), this.view(snapshot));
     session.snapshot = snapshot;
     this.showChildren(session, { children }, START);
+    this.showOutputs(session, outputs);
     for (const absent of this.names.down ?? []) {
       if (this.sessions.get(absent)?.has(section)) continue;
       const own = this.names.machineOf?.(absent) ?? machine;
@@ -122,12 +124,17 @@ class InspectorObserver implements Observer {
         this.tell(session, { type: step.kind }, undefined, undefined, step.kind === 'crash');
       }
     }
-    // An output goes to the application, for which the root stands.
-    for (const output of step.outputs ?? []) {
-      const { node, section } = step as Step & ProcessMove;
-      const sourceId = this.session(node, section).id;
+    if (!step.outputs) return;
+    // A recovery names no section, so its outputs show at the first.
+    const { node, section } = step as Step & ProcessMove;
+    const sessions = this.sessions.get(node)!;
+    this.showOutputs(sessions.get(section) ?? [...sessions.values()][0], step.outputs);
+  }
+
+  /** An output goes to the application, for which the root stands. */
+  private showOutputs({ id: sourceId }: Session, outputs: readonly Message[]): void {
+    for (const output of outputs)
       this.emit('@xstate.event', this.rootId, { event: copy(output), sourceId });
-    }
   }
 
   private tell(

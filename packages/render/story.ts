@@ -157,7 +157,7 @@ function processSentence(
   return deeds ? `${occasion}${link} ${deeds}` : occasion;
 }
 
-function outputsText({ outputs = [] }: Step, display: Display): string {
+function outputsText({ outputs = [] }: { outputs?: readonly Message[] }, display: Display): string {
   if (outputs.length === 0) return '';
   const texts = outputs.slice(0, KINDS_MAX).map((output) => messageText(output, display));
   const more = outputs.length > KINDS_MAX ? ` and ${outputs.length - KINDS_MAX} more` : '';
@@ -207,8 +207,18 @@ export function narrate(
   const words = { display, nameOf };
   const place = 'section' in step && step.section !== undefined ? `In ${step.section}: ` : '';
   const sentence = isAtProcess(step)
-    ? processSentence(step, reaction, words) + outputsText(step, display)
+    ? processSentence(step, reaction, words)
     : faultSentence(step, words);
   // A plain machine's sentence begins with the name of an event or an actor, which keeps its case.
-  return `${display.alone && isAtProcess(step) ? sentence : sentenceCase(place + sentence)}.`;
+  return `${display.alone && isAtProcess(step) ? sentence : sentenceCase(place + sentence)}${outputsText(step, display)}.`;
+}
+
+/** What a process outputs on its initial entry, which is not a step. */
+export function narrateStart(
+  node: Id,
+  outputs: readonly Message[],
+  { display = {}, nameOf = processName }: StoryOptions,
+): string {
+  const name = display.alone ? 'The machine' : sentenceCase(nameOf(node));
+  return `${name} starts${outputsText({ outputs }, display)}.`;
 }

@@ -238,13 +238,17 @@ export class Simulation {
 
   private recorder(): Observer {
     return {
-      started: (node, section, { value, tags }) => {
-        const { sections, worlds } = this.setup;
-        if (this.scheduler || sections.indexOf(section) > worlds[0]) return;
+      started: (node, section, { value, tags }, _timers, _children, outputs = []) => {
+        if (this.scheduler) return;
+        const nth = this.setup.sections.indexOf(section);
+        if (nth === 0) this.initial.push({ node, state: value, tags: [...tags].sort() });
+        const initial = this.initial.at(-1)!;
         // A split chart starts in two parts, and is recorded whole.
-        const shared = section === sections[0] ? undefined : this.initial.pop()!;
-        const state = shared ? { ...(shared.state as object), ...value } : value;
-        this.initial.push({ node, state, tags: [...(shared?.tags ?? []), ...tags].sort() });
+        if (nth > 0 && nth === this.setup.worlds[0]) {
+          initial.state = { ...(initial.state as object), ...value };
+          initial.tags = [...initial.tags, ...tags].sort();
+        }
+        if (outputs.length > 0) (initial.outputs ??= []).push(...outputs);
       },
       stepped: (step) => {
         this.chosen ??= step;

@@ -66,9 +66,8 @@ export class StepRecorder implements ProcessDriver {
     return this.cache.react(this.hosts[section], this.cache.internLocal(this.id, local), event);
   }
 
-  started(_section: number, _reaction: Reaction, timers: TimerChanges | undefined): void {
-    this.steps = true;
-    if (timers) this.armed.push(...timers.armed);
+  started(section: number, reaction: Reaction, timers: TimerChanges | undefined): void {
+    this.record(section, undefined, reaction, timers);
   }
 
   stepped(
@@ -76,8 +75,22 @@ export class StepRecorder implements ProcessDriver {
     reaction: Reaction,
     timers: TimerChanges | undefined,
   ): void {
+    this.record(section, kind === 'application' ? event : undefined, reaction, timers);
+  }
+
+  observe(section: number, events: readonly ObservedEvent[]): void {
+    for (const event of events) this.observations.push([section, event]);
+  }
+
+  private record(
+    section: number,
+    request: Message | undefined,
+    reaction: Reaction,
+    timers: TimerChanges | undefined,
+  ): void {
     const { setup, monitors } = this;
-    this.started(section, reaction, timers);
+    this.steps = true;
+    if (timers) this.armed.push(...timers.armed);
     for (const send of reaction.sends) {
       const receiver = setup.indexOf.get(send.to)!;
       this.sends.push(
@@ -86,15 +99,7 @@ export class StepRecorder implements ProcessDriver {
       );
     }
     if (monitors.isEmpty) return;
-    const events = monitors.ofStep(
-      this.id,
-      kind === 'application' ? event : undefined,
-      reaction.outputs,
-    );
+    const events = monitors.ofStep(this.id, request, reaction.outputs);
     for (const world of setup.worldsOf(section)) this.observe(world, events);
-  }
-
-  observe(section: number, events: readonly ObservedEvent[]): void {
-    for (const event of events) this.observations.push([section, event]);
   }
 }

@@ -1,5 +1,5 @@
 import { displayOf, processNamer, type Algorithm, type Trace } from '../../core/index.js';
-import { narrate } from '../../render/story.js';
+import { narrate, narrateStart } from '../../render/story.js';
 import { replay } from '../../sim/index.js';
 
 /** A counterexample in words: a line for each step with its time, and then what is wrong. */
@@ -7,19 +7,22 @@ export function storyOf(algorithm: Algorithm, trace: Trace): string {
   const { property, explanation, cycleStart } = trace.violation!;
   const display = displayOf(algorithm);
   const nameOf = processNamer(trace.scenario);
+  const line = (time: number, sentence: string): string =>
+    `${String(time).padStart(5)}  ${sentence}`;
+  const starts = trace.initial.flatMap(({ node, outputs }) =>
+    outputs ? line(0, narrateStart(node, outputs, { display, nameOf })) : [],
+  );
   const lines: string[] = [];
   replay(algorithm, trace, {
     logger: () => {},
     observers: [
       {
         stepped: (step, reaction) =>
-          void lines.push(
-            `${String(step.time).padStart(5)}  ${narrate(step, reaction, { display, nameOf })}`,
-          ),
+          void lines.push(line(step.time, narrate(step, reaction, { display, nameOf }))),
       },
     ],
   });
   if (cycleStart !== undefined)
     lines.splice(cycleStart, 0, 'From here on, the steps repeat for ever:');
-  return [...lines, `${property} is violated. ${explanation}`].join('\n');
+  return [...starts, ...lines, `${property} is violated. ${explanation}`].join('\n');
 }

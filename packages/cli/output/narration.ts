@@ -10,10 +10,18 @@ import {
   statesIn,
   suggest,
 } from '../../core/index.js';
-import type { Algorithm, Display, Id, ResolvedScenario, Step, Trace } from '../../core/index.js';
+import type {
+  Algorithm,
+  Display,
+  Id,
+  Message,
+  ResolvedScenario,
+  Step,
+  Trace,
+} from '../../core/index.js';
 import { converges } from '../../core/families/metrics.js';
 import type { Observer, Reaction } from '../../semantics/index.js';
-import { fieldsText, narrate, sendPhrases } from '../../render/story.js';
+import { fieldsText, narrate, narrateStart, sendPhrases } from '../../render/story.js';
 import { isFault, metricRows, replay } from '../../sim/index.js';
 import type { Ending, Metrics, Outcome, Result } from '../../sim/index.js';
 import { counted, isRead, lineWidth, formatNumber, paint, print, table, wrap } from './output.js';
@@ -98,6 +106,7 @@ export class Narrator implements Observer {
   private steps = 0;
   private count = 0;
   private repeats = false;
+  private hasHeading = false;
   /** The types of the messages that set off no transition. */
   private readonly ignored = new Set<string>();
 
@@ -110,8 +119,20 @@ export class Narrator implements Observer {
     this.nameOf = processNamer(scenario);
   }
 
-  started(node: Id, section: string | undefined, snapshot: AnyMachineSnapshot): void {
+  started(
+    node: Id,
+    section: string | undefined,
+    snapshot: AnyMachineSnapshot,
+    _timers?: unknown,
+    _children?: unknown,
+    outputs: readonly Message[] = [],
+  ): void {
     this.snapshots.set(keyOf(node, section), snapshot);
+    if (outputs.length === 0) return;
+    const words = { display: displayOf(this.algorithm), nameOf: this.nameOf };
+    const time = paint('dim', '0'.padStart(TIME_WIDTH));
+    this.printHeading();
+    print(`${time}  ${wrap(narrateStart(node, outputs, words), TIME_WIDTH + 4)}`);
   }
 
   stepped(step: Step, reaction: Reaction | undefined): void {
@@ -139,7 +160,7 @@ export class Narrator implements Observer {
     const gap = `${counted(skipped, 'step')} left out; --story all shows them`;
     if (skipped > 0) print(paint('dim', `${'…'.padStart(TIME_WIDTH)}  ${gap}`));
     for (const narrated of rest) this.tell(narrated);
-    print(...(this.count === 0 ? ['Nothing happens.', ''] : ['']));
+    print(...(this.count === 0 && !this.hasHeading ? ['Nothing happens.', ''] : ['']));
     const known = rolesOf(this.algorithm)
       .flatMap(({ machine }) => statesIn(machine.root))
       .flatMap((state) => [...state.transitions.keys()]);
@@ -151,9 +172,14 @@ export class Narrator implements Observer {
     }
   }
 
+  private printHeading(): void {
+    if (!this.hasHeading) print(paint('dim', `${'time'.padStart(TIME_WIDTH)}  what happens`));
+    this.hasHeading = true;
+  }
+
   private tell(narrated: NarratedStep): void {
     if (!isRead()) return;
-    if (narrated.index === 0) print(paint('dim', `${'time'.padStart(TIME_WIDTH)}  what happens`));
+    this.printHeading();
     if (narrated.repeats) {
       print(paint('red', `${'↻'.padStart(TIME_WIDTH)}  From here the steps can repeat for ever:`));
     }

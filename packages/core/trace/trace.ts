@@ -71,6 +71,8 @@ export interface InitialState {
   node: Id;
   state: StateValue;
   tags: string[];
+  /** What the machine emitted for its application as it started. */
+  outputs?: Message[];
 }
 
 /** A run. It is plain JSON, and with the algorithm it is all that a replay needs. */

@@ -72,6 +72,8 @@ export class Engine implements NodeListener {
   private lastTieBreak = 0;
   /** The move that is being made, if anybody observes it. */
   private move: ProcessMove | undefined;
+  /** Collects the outputs of the process that is recovering. */
+  private recoveryOutputs: Message[] | undefined;
 
   constructor(
     readonly setup: Setup,
@@ -113,12 +115,20 @@ export class Engine implements NodeListener {
   }
 
   /** Starts a process's machines afresh. They take no step before `finishStart`. */
-  start(node: Node, unreachable: readonly Id[], extra?: JsonObject): void {
+  private start(node: Node, unreachable: readonly Id[], extra?: JsonObject): void {
     const { setup } = this;
     const input = extra ? { ...setup.inputOf(node.index), ...extra } : setup.inputOf(node.index);
     this.noteMove(node);
     node.process.start(input, setup.sections.length, unreachable);
     this.updateViews(node);
+  }
+
+  /** Starts a crashed process, and returns what it outputs on its initial entry. */
+  restart(node: Node, unreachable: readonly Id[], startedAt: unknown): Message[] {
+    const outputs = (this.recoveryOutputs = []);
+    this.start(node, unreachable, { restarted: true, startedAt } as JsonObject);
+    this.recoveryOutputs = undefined;
+    return outputs;
   }
 
   finishStart(node: Node): void {
@@ -211,10 +221,12 @@ export class Engine implements NodeListener {
   started(
     node: Node,
     section: number,
-    { snapshot, children }: Reaction,
+    { snapshot, children, outputs }: Reaction,
     timers: TimerChanges | undefined,
   ): void {
     if (timers) this.scheduleTimers(node, timers);
+    if (outputs.length > 0) this.observe(node, section, undefined, outputs);
+    this.recoveryOutputs?.push(...outputs);
     for (const observer of this.options.observers) {
       observer.started?.(
         node.id,
@@ -222,6 +234,7 @@ export class Engine implements NodeListener {
         snapshot,
         timers?.armed ?? [],
         children,
+        this.recoveryOutputs ? undefined : outputs,
       );
     }
   }
@@ -248,7 +261,9 @@ export class Engine implements NodeListener {
     if (reaction.children || node.answers.length > 0) this.choices.updateAnswers(node, section);
     if (node.process.program.perSection) this.updateViews(node);
     else this.properties.update(node.index, section, node.view(section));
-    if (kind === 'application' || reaction.outputs.length > 0) this.observe(node, input, reaction);
+    const request = kind === 'application' ? input.event : undefined;
+    if (request || reaction.outputs.length > 0)
+      this.observe(node, section, request, reaction.outputs);
     if (step) this.publish(step, reaction, node.process.timers[section].armed);
   }
 
@@ -283,14 +298,15 @@ export class Engine implements NodeListener {
     return move;
   }
 
-  private observe(node: Node, { kind, section, event }: Input, { outputs }: Reaction): void {
+  private observe(
+    node: Node,
+    section: number,
+    request: Message | undefined,
+    outputs: readonly Message[],
+  ): void {
     const { properties } = this;
     if (properties.monitors.isEmpty) return;
-    const events = properties.monitors.ofStep(
-      node.id,
-      kind === 'application' ? event : undefined,
-      outputs,
-    );
+    const events = properties.monitors.ofStep(node.id, request, outputs);
     for (const world of this.setup.worldsOf(section)) properties.observe(world, events);
   }
 

@@ -67,13 +67,18 @@ function crash(engine: Engine, node: Node, step: Step): void {
 function recover(engine: Engine, node: Node, step: Step): void {
   const { startedAt = engine.now } = engine.setup.scenario.inputs[node.id] ?? {};
   const unreachable = engine.nodes.filter((other) => engine.isUnreachable(other, node));
-  engine.start(
+  const outputs = engine.restart(
     node,
     unreachable.map(({ id }) => id),
-    { restarted: true, startedAt },
+    startedAt,
   );
   const { state, tags } = node.view(engine.setup.worlds[0])!;
-  engine.publish({ ...step, state, tags: [...tags].sort() });
+  engine.publish({
+    ...step,
+    state,
+    tags: [...tags].sort(),
+    ...(outputs.length > 0 && { outputs }),
+  });
   engine.finishStart(node);
 }
 
