@@ -237,3 +237,10 @@ test("the manual's run and scenario are as it says", () => {
   const { violation } = quorateJson('run s.yaml', { cwd: folderWith({ 's.yaml': scenario }) });
   expect(violation.explanation).toBe('P2 is wanting and waits for OK from P1 (crashed).');
 });
+
+test('--partial-sends lets a crash lose the messages of its last step', () => {
+  const cwd = folderWith();
+  quorate('run ricart-agrawala --faults crash --partial-sends --trace run.json', { cwd });
+  expect(JSON.parse(readFileSync(`${cwd}/run.json`, 'utf8')).scenario.partialSends).toBe(true);
+  expect(quorate('run run.json --partial-sends', { cwd }).stderr).toContain('--partial-sends: a');
+});

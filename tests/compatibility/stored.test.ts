@@ -70,6 +70,15 @@ test('a trace that a changed chart cannot replay is told from its record, and sa
   expect(stdout).toMatch(/NOMINEE\(.*\) reaches P\d/);
   expect(readFileSync(`${cwd}/copy.json`, 'utf8')).toBe(text);
   expect(JSON.parse(quorate('run old.json --json', { cwd }).stdout).recorded).toBe(true);
+  const { stdout: drawn, stderr } = quorate('diagram old.json --json', { cwd });
+  expect(stderr).toContain('The chart of "majority-election" has changed');
+  expect(JSON.parse(drawn)).toMatchObject({ recorded: true, processes: ['P1', 'P2', 'P3'] });
+});
+
+test('a diagram says nothing of a change if the trace still replays', () => {
+  const cwd = folderWith();
+  quorate('run majority-election --trace new.json', { cwd });
+  expect(quorate('diagram new.json', { cwd })).toMatchObject({ status: 0, stderr: '' });
 });
 
 test.each(filesIn('scenarios'))('%s gives the run that it gave', async (file) => {

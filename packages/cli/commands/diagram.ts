@@ -12,6 +12,7 @@ import { Simulation } from '../../sim/index.js';
 import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput, readText } from '../files.js';
 import { choiceFlag, exportFlag } from '../input/flags.js';
+import { changeOf, isOutdated } from '../input/outdated.js';
 import { note } from '../output/output.js';
 import { fileOf, scenarioNames, withTarget } from '../input/target.js';
 import { timestampsJson, timestampsText, type Questions } from '../output/timestamps.js';
@@ -91,7 +92,11 @@ async function sourceOf(file: string, flags: Flags): Promise<Source> {
   if (kind === 'scenario') return sourceOfScenario(file, flags);
   if (kind === 'trace') {
     const { readTrace } = await import('../../formats/trace.js');
-    return { diagram: diagramOf(readTrace(text, file)) };
+    const trace = readTrace(text, file);
+    const diagram = diagramOf(trace);
+    if (!(await isOutdated(trace))) return { diagram };
+    note(`${changeOf(trace)}. This diagram shows its recorded steps.`);
+    return { diagram, facts: { recorded: true } };
   }
   const { readDiagram } = await import('../../formats/diagram.js');
   return { diagram: readDiagram(text, file), timestamps: 'vector' };

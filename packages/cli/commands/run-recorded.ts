@@ -1,10 +1,9 @@
 /** Opens a trace whose catalogue chart has changed since, from the steps that it records. */
-import { changedCharts } from '../../../machines/catalogue.js';
-import { QuorateError, type Trace } from '../../core/index.js';
+import { QuorateError, type Algorithm, type Trace } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
-import { measure, replay } from '../../sim/index.js';
+import { measure } from '../../sim/index.js';
 import { writeOutput } from '../files.js';
-import type { Target } from '../input/target.js';
+import { changeOf } from '../input/outdated.js';
 import { Narrator, printMetrics, printVerdict, type StoryLength } from '../output/narration.js';
 import { exitWith, note, paint, print, printJson, wrap } from '../output/output.js';
 import { describeScenario } from '../output/scenario-summary.js';
@@ -16,21 +15,8 @@ interface Flags {
   inspect?: boolean;
 }
 
-/** Whether the target is a trace that its catalogue chart, which has changed, cannot replay. */
-export function isOutdated(target: Target): target is Target & { trace: Trace } {
-  const { algorithm, source, trace } = target;
-  if (!trace || trace.algorithm !== source || !changedCharts.includes(source)) return false;
-  try {
-    replay(algorithm, trace);
-    return false;
-  } catch (error) {
-    if (error instanceof QuorateError) return true;
-    throw error;
-  }
-}
-
-export function showRecorded({ algorithm, trace }: Target & { trace: Trace }, flags: Flags): void {
-  const changed = `The chart of "${algorithm.name}" has changed since this trace was made`;
+export function showRecorded(algorithm: Algorithm, trace: Trace, flags: Flags): void {
+  const changed = changeOf(trace);
   if (flags.inspect) throw new QuorateError(`--inspect: ${changed}, so it cannot be played.`);
   const { scenario, steps, verdict, violation } = trace;
   const result = {

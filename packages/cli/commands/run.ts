@@ -10,6 +10,7 @@ import {
   addServeFlags,
   choiceFlag,
   flag,
+  flagName,
   jsonFlag,
   scenarioFlagsBut,
   wholeFlag,
@@ -35,7 +36,8 @@ import {
 import { headingOf } from '../output/scenario-summary.js';
 import { addTarget, withTarget, type Target, type TargetFlags } from '../input/target.js';
 import { printLeftOut } from '../output/left-out.js';
-import { isOutdated, showRecorded } from './run-recorded.js';
+import { isOutdated } from '../input/outdated.js';
+import { showRecorded } from './run-recorded.js';
 
 interface Flags extends TargetFlags, InspectFlags {
   story: StoryLength;
@@ -77,7 +79,7 @@ function checkFlags({ trace, files }: Target, flags: Flags): void {
   const setting = trace && scenarioFlagsBut().find((name) => flags[name] !== undefined);
   if (setting) {
     throw new QuorateError(
-      `--${setting}: a trace is replayed as it was recorded. Leave the flag out.`,
+      `${flagName(setting)}: a trace is replayed as it was recorded. Leave the flag out.`,
     );
   }
   const idle = (['pace', 'port'] as const).find((name) => flags[name] !== undefined);
@@ -137,8 +139,9 @@ async function playAndTell(target: Target, flags: Flags): Promise<Simulation> {
 
 async function run(target: Target, flags: Flags): Promise<void> {
   checkFlags(target, flags);
-  if (isOutdated(target)) return showRecorded(target, flags);
-  const { algorithm } = target;
+  const { algorithm, source, trace } = target;
+  if (trace?.algorithm === source && (await isOutdated(trace)))
+    return showRecorded(algorithm, trace, flags);
   const system = await playAndTell(target, flags);
   const result = system.result();
   const { nodes, property, seed } = system.scenario;

@@ -53,6 +53,10 @@ export const addServeFlags = (command: Command): Command =>
     .addOption(wholeFlag('--port <n>', 'the port on loopback; by default, a free one', 0, 65_535))
     .option('--no-open', 'print the address, but do not open a browser');
 
+/** `partialSends` is `--partial-sends`. */
+export const flagName = (key: string): string =>
+  `--${key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+
 /** Gives a command the flags that make up a scenario: all of them, or the named ones. */
 export function addScenarioFlags(
   command: Command,
@@ -62,8 +66,8 @@ export function addScenarioFlags(
     const row = SCENARIO_FLAGS[name];
     const option =
       typeof row === 'string'
-        ? new Option(`--${name}`, row)
-        : flag(`--${name} ${row[0]}`, row[1], row[2] as (text: string) => unknown);
+        ? new Option(flagName(name), row)
+        : flag(`${flagName(name)} ${row[0]}`, row[1], row[2] as (text: string) => unknown);
     command.addOption(option.helpGroup('Scenario:'));
   }
   return command;
@@ -79,7 +83,7 @@ export function flagAt(
   flags: ScenarioFlags,
 ): string | undefined {
   if (key !== 'options')
-    return flags[key as 'nodes'] === undefined ? undefined : `--${String(key)}`;
+    return flags[key as 'nodes'] === undefined ? undefined : flagName(String(key));
   if (name === 'quorums' && flags.quorums) return '--quorums';
   return flags.option?.[String(name)] === undefined ? undefined : `--option ${String(name)}`;
 }
