@@ -10,6 +10,7 @@
  */
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
+import { matchesState } from 'xstate';
 import {
   defineAlgorithm,
   peers,
@@ -178,6 +179,17 @@ export const biddingCommitReveal = defineAlgorithm({
   traits: ['complete graph', 'random'],
   assumptions: ['reliable channels', 'FIFO', 'no crashes'],
   cost: '2n(n−1)',
+  properties: [
+    {
+      name: 'no-early-reveal',
+      description: 'Nobody reveals its bid before it has every commitment.',
+      always: {
+        atMost: 0,
+        of: ({ state, context }) =>
+          context.uncommitted.length > 0 && matchesState('electing.tallying', state),
+      },
+    },
+  ],
   // No rule depends on which salt was drawn, so the checker tries one.
   bounds: { salt: 0 },
   display: {

@@ -166,7 +166,7 @@ export const kState = defineAlgorithm({
     },
     {
       name: 'keeps-turning',
-      description: 'Every link goes on carrying values, so the privilege goes on moving.',
+      description: 'Every link goes on carrying values.',
       eventually: ({ members, messages }) =>
         members.length === 1 || messages.length >= members.length,
       explain: ({ members, messages }) =>

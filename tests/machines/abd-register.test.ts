@@ -107,3 +107,8 @@ test.each<[string, Scenario, Mutation]>([
     'linearizable',
   );
 });
+
+test.each(['returnValue', 'returnDone'])('a client without %s is caught', async (action) => {
+  const silent = mutant(abdRegister, { role: 'client', actions: { [action]() {} } });
+  expect((await check(silent, { requests: 1 })).violation?.property).toBe('results-are-output');
+});

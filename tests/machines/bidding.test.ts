@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
 import fc from 'fast-check';
-import { simulate } from 'quorate';
+import { check, simulate } from 'quorate';
 import { bidding, biddingCommitReveal } from 'quorate/machines';
 import { bare } from './bare.js';
+import { mutant } from './mutants.js';
 import { anyElection, anyNetwork, SEEDED, upTo } from './rings.js';
 
 const toOthers = (message: object) => [2, 3].map((to) => ({ ...message, to }));
@@ -109,4 +110,9 @@ describe.each([
   ])('the input %j is refused', (input, message) => {
     expect(() => simulate(algorithm, { inputs: { 2: input } })).toThrow(message);
   });
+});
+
+test('a bidder that reveals before all have committed is caught', async () => {
+  const hasty = mutant(biddingCommitReveal, { guards: { allHaveCommitted: () => true } });
+  expect((await check(hasty, { nodes: 2 })).violation?.property).toBe('no-early-reveal');
 });

@@ -128,6 +128,12 @@ test.each<[string, string, Scenario, Mutation]>([
     { forgets: 'promised' },
   ],
   [
+    'keeps its decision to itself',
+    'someone-decides',
+    one,
+    { role: 'proposer', actions: { decide() {} } },
+  ],
+  [
     'makes a value up',
     'validity',
     one,

@@ -116,6 +116,12 @@ test.each<[string, string, object, Mutation]>([
     { 'restart:participant': 1 },
     { role: 'participant', actions: { inquire: () => {} } },
   ],
+  [
+    'does not store a commit',
+    'decisions-are-stored',
+    {},
+    { role: 'participant', actions: { commit() {} } },
+  ],
   ['forgets its vote', 'atomicity', { 'restart:participant': 1 }, { forgets: 'prepared' }],
   ['forgets the outcome', 'atomicity', { 'restart:coordinator': 1 }, { forgets: 'outcome' }],
 ])('a mutant that %s breaks %s', async (_, property, faults, mutation) => {

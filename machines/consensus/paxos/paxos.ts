@@ -77,7 +77,7 @@ export const paxos = defineAlgorithm({
     {
       name: 'someone-decides',
       description: 'Some proposer decides.',
-      sometimes: { atLeast: 1, of: ({ tags }) => tags.has('decided') },
+      sometimes: ({ monitors }) => monitors.decided.length > 0,
     },
   ],
   waitsFor({ context, tags, state }) {

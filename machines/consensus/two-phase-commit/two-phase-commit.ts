@@ -45,6 +45,16 @@ export const twoPhaseCommit = defineAlgorithm({
       always: ({ monitors }) => monitors.outcomes.length <= 1,
     },
     {
+      name: 'decisions-are-stored',
+      description: 'A process that has committed or aborted has that outcome in its storage.',
+      always: {
+        atMost: 0,
+        of: ({ tags, context: { outcome } }) =>
+          (tags.has('committed') && outcome !== 'commit') ||
+          (tags.has('aborted') && outcome !== 'abort'),
+      },
+    },
+    {
       name: 'termination',
       description: 'Every live process that has asked for votes or voted yes learns the outcome.',
       eventually: { atMost: 0, of: ({ tags }) => tags.has('waiting') },

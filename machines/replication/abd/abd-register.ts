@@ -13,11 +13,15 @@
  */
 import {
   defineAlgorithm,
+  including,
   linearizable,
   registerModel,
+  without,
   type Algorithm,
   type Family,
+  type Id,
   type Json,
+  type Monitor,
 } from '../../../packages/core/index.js';
 import { chart, returnValue, rules } from './client.js';
 import type { Version } from './messages.js';
@@ -35,6 +39,17 @@ const register: Family = {
 };
 
 const { monitors, properties } = linearizable(registerModel());
+
+/** The clients whose call is still open. */
+const callers: Monitor<Id[]> = {
+  initial: [],
+  on: {
+    read: (ids, { node }) => including(ids, node),
+    write: (ids, { node }) => including(ids, node),
+    return: (ids, { node }) => without(ids, node),
+    crash: (ids, { node }) => without(ids, node),
+  },
+};
 
 const valueText = (value: Json): string =>
   typeof value === 'string' ? value : JSON.stringify(value);
@@ -54,13 +69,18 @@ export const abdRegister = defineAlgorithm({
   cost: '4 per replica and operation',
   defaults: { requests: 2 },
   durable: ['operation', 'written', 'version'],
-  monitors,
+  monitors: { ...monitors, callers },
   properties: [
     ...properties,
     {
       name: 'every-call-returns',
       description: 'Every operation of a live client returns.',
       eventually: { atMost: 0, of: ({ tags }) => tags.has('busy') },
+    },
+    {
+      name: 'results-are-output',
+      description: 'The application hears the result of every operation of a live client.',
+      eventually: ({ monitors }) => monitors.callers.length === 0,
     },
     {
       name: 'someone-stores',
