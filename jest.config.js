@@ -12,6 +12,7 @@ const project = (displayName, testRegex, testPathIgnorePatterns = []) => ({
   displayName,
   testRegex,
   testPathIgnorePatterns,
+  testEnvironment: '<rootDir>/tests/environment.js',
   roots: ['<rootDir>/tests'],
   extensionsToTreatAsEsm: ['.ts', '.tsx'],
   transform: { '\\.tsx?$': ['ts-jest', { useESM: true }] },
@@ -23,6 +24,8 @@ const outside = ['browser', 'broker', 'package'];
 
 export default {
   testTimeout: 60_000,
+  // Jest leaves one core free by default, which on two cores runs the files one by one.
+  maxWorkers: '100%',
   projects: [
     project(
       'unit',
