@@ -73,10 +73,11 @@ describe('states', () => {
     expect((await counts[0]).states).toBe((await counts[1]).states);
   });
 
-  test('are searched one by one if a long channel would make a leap too long', async () => {
+  test('are searched one by one if a long channel would make a macro-step too long', async () => {
     const flood = Array.from({ length: 300 }, () => send(2, 'DROP'));
     const algorithm = plainToy({ on: { go: { actions: flood }, DROP: {} } });
-    expect(await check(algorithm, serve)).toMatchObject({ verdict: 'holds', states: 302 });
+    const result = await check(algorithm, { ...serve, reduction: ['macro-steps'] });
+    expect(result).toMatchObject({ verdict: 'holds', states: 302 });
   });
 
   test('are searched again if a timer turns up late', async () => {

@@ -111,12 +111,14 @@ export async function judge(
     ...(row.algorithm === 'ping-pong' ? [onePing] : []),
     ...(claims.timestampOrder ? [timestampOrder] : []),
   ];
-  const ask = async (property?: string) => {
+  const ask = async (property?: string, reduction = true): Promise<Judgements[Kind]> => {
     const result = await check(
       { ...shipped, properties },
-      { ...settingsOf(row), ...more, property },
+      { ...settingsOf(row), ...more, property, reduction },
     );
     expect(result.verdict).not.toBe('incomplete');
+    // Only a search without reductions promises the shortest way to a deadlock.
+    if (result.shortest === false && reduction) return ask(property, false);
     const steps = result.violation?.steps.length;
     return { verdict: result.verdict === 'holds' ? 'holds' : 'breaks', steps } as const;
   };

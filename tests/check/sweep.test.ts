@@ -30,9 +30,10 @@ test('makes the very runs that the live system makes', async () => {
     faults: { crash: 1, duplicate: 1 },
     property: 'one-leader',
   };
+  // A sweep lets a crash cut a step short, and a single run does so only when asked.
   const live = Array.from(
     { length: 50 },
-    (_, index) => simulate(bully, { ...scenario, seed: 7 + index }).steps,
+    (_, index) => simulate(bully, { ...scenario, partialSends: true, seed: 7 + index }).steps,
   );
   const { steps } = await sweep(bully, { ...scenario, seed: 7, runs: 50 });
   expect(steps).toBe(live.reduce((a, b) => a + b));
@@ -68,7 +69,9 @@ test('has no verdict if runs do not end, or if it is stopped', async () => {
 });
 
 test('does not pass a system that does nothing', async () => {
-  expect((await sweep(ricartAgrawala, { requests: 0, runs: 3 })).violation!.property).toBe(
-    'someone-enters',
-  );
+  const { verdict, stopped } = await sweep(ricartAgrawala, { requests: 0, runs: 3 });
+  expect([verdict, stopped?.explanation]).toEqual([
+    'incomplete',
+    expect.stringContaining('someone-enters'),
+  ]);
 });

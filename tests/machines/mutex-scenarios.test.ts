@@ -6,11 +6,15 @@ const served = ({ entries }: { entries: { node: number }[] }) => entries.map(({ 
 
 describe('the classic scenarios', () => {
   test.each([
-    ['maekawa-deadlock', 'liveness', /P1 [^P]+from P3\. P6 [^P]+from P1\. P7 [^P]+from P2\./],
+    [
+      'maekawa-deadlock',
+      'liveness',
+      /P1 waits for P3's vote.*P6 waits for P1's vote.*P7 waits for P2's vote/,
+    ],
     [
       'maekawa-published-deadlock',
       'liveness',
-      /P1 [^P]+from P3\. P2 [^P]+from P4\. P3 [^P]+from P5\./,
+      /P1 waits for P3's vote.*P2 waits for P4's vote.*P3 waits for P5's vote/,
     ],
     ['lost-token', 'liveness', /P3 is wanting.*P4 is wanting/],
     ['nested-sections', 'liveness', /section A: P2 is wanting and waits for OK from P1/],
