@@ -86,6 +86,8 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
       'no-token-check': { type: 'boolean' },
     },
   });
+  // A signal would otherwise end this process and leave its servers running.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
   const result = await soak({
     faults: Number(values.faults),
     seed: Number(values.seed),

@@ -181,6 +181,7 @@ describe.each([
           const group = new Group(certain);
           const tokens: number[] = [];
           const inside = new Map<ClusterNode, AbortSignal>();
+          const served = new Set<ClusterNode>();
           let overlaps = 0;
           const work = async (node: ClusterNode) => {
             while (group.nodes.includes(node)) {
@@ -189,6 +190,7 @@ describe.each([
                   if (group.nodes.includes(other) && !held.aborted) overlaps++;
                 }
                 tokens.push(token);
+                served.add(node);
                 inside.set(node, signal);
                 await sleep(700);
                 inside.delete(node);
@@ -209,9 +211,9 @@ describe.each([
           group.network.heal();
           void work(await group.add());
           await pass(4 * LEASE);
-          const served = tokens.length;
-          await pass(2000);
-          expect([overlaps, isRising(tokens), tokens.length > served]).toEqual([0, true, true]);
+          served.clear();
+          await pass(1000 * (group.nodes.length + 1));
+          expect([overlaps, isRising(tokens), served.size]).toEqual([0, true, group.nodes.length]);
         },
       ),
       { seed: 1, numRuns: 8 },
@@ -319,7 +321,7 @@ test('a thousand nodes each get a lock, and the ten that survive go on', async (
   const take = ({ locks }: ClusterNode) =>
     void locks.request('x', ({ token }) => tokens.push(token));
   (await group.grow(1000)).forEach(take);
-  await pass(2000);
+  await pass(LEASE / 2);
   expect([tokens.length, group.reigns.length]).toEqual([1000, 1]);
   const { leader } = group;
   const survivors = group.nodes.filter((node) => node !== leader).slice(-10);

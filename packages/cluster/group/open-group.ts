@@ -92,7 +92,7 @@ export class OpenGroup implements Group {
       mesh.roundTripMaxMs,
       {
         value: (value, isOld) => listener.run(() => this.onValue(value, isOld)),
-        written: (value) => mesh.broadcastRecord(value),
+        written: (value, isRenewal) => mesh.broadcastRecord(value, isRenewal),
         updated: () => listener.run(listener.updated),
       },
       this.report,

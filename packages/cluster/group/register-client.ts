@@ -18,7 +18,7 @@ export type Swap = LeaseRecord & { afterTerm: number; afterRound: number };
 interface RegisterListener {
   /** The register holds this. `isOld` says that it has long been unwritten. */
   value(text: string | undefined, isOld: boolean): void;
-  written(text: string): void;
+  written(text: string, isRenewal: boolean): void;
   /** `trouble` has changed. */
   updated(): void;
 }
@@ -60,7 +60,8 @@ export class RegisterClient {
       const ended = stored.ended.filter((id) => namesNode(record, id));
       return { record, config, leaseMs, name, ended };
     };
-    this.attempt(async () => this.answer(await this.update(change), false));
+    const isRenewal = holder !== 0 && term === afterTerm;
+    this.attempt(async () => this.answer(await this.update(change, isRenewal), false));
   }
 
   /** Finishes the calls under way. Then it notes that the node `ended` has left, if that matters. */
@@ -71,13 +72,14 @@ export class RegisterClient {
         ? { ...stored, ended: [...stored.ended, ended].slice(-ENDED_MAX) }
         : undefined;
     if (!change(readStored(this.lastText))) return;
-    this.attempt(async () => void (await this.update(change)));
+    this.attempt(async () => void (await this.update(change, false)));
     await Promise.all(this.pending);
   }
 
   /** Writes what `change` makes of the stored value, unless it declines. Gives the text afterwards. */
   private async update(
     change: (stored: Stored) => Stored | undefined,
+    isRenewal: boolean,
   ): Promise<string | undefined> {
     const { register, lastText } = this;
     let text = change(readStored(lastText)) ? lastText : await register.read();
@@ -85,7 +87,7 @@ export class RegisterClient {
       const wanted = JSON.stringify(next);
       text = await register.compareAndSet(text, wanted);
       if (text !== wanted) continue;
-      this.listener.written(wanted);
+      this.listener.written(wanted, isRenewal);
       break;
     }
     return text;

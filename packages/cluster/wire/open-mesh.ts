@@ -4,6 +4,7 @@ import { FIXED_NODES, OPEN_NODES } from '../transports/transport.js';
 import type { MemberFrame, Restarted } from './frame.js';
 import { Mesh, type MeshListener } from './mesh.js';
 import { Peer } from './peer.js';
+import { RecordBroadcast } from './record-broadcast.js';
 import { TICKS_PER_LEASE } from './ticks.js';
 
 /**
@@ -37,6 +38,9 @@ export class OpenMesh extends Mesh {
   private readonly touched = new Set<Peer>();
   /** Above the epoch of every link that has been forgotten. */
   private nextEpoch = 0;
+  private readonly records = new RecordBroadcast(this.endpoint, (delayMs, work) =>
+    this.listener.after(delayMs, work),
+  );
 
   constructor(
     settings: Settings,
@@ -74,8 +78,10 @@ export class OpenMesh extends Mesh {
     this.forget(address);
   }
 
-  broadcastRecord(text: string): void {
-    this.endpoint.send(OPEN_NODES, { kind: 'record', text });
+  broadcastRecord(text: string, isRenewal: boolean): void {
+    if (!isRenewal) return this.records.send(text);
+    // A millisecond for each peer's answer, but never longer than from one heartbeat to the next.
+    this.records.sendRenewal(text, Math.min(this.peers.size, this.settings.input.maxDelay!));
   }
 
   /** Asks whether anyone remembers a record. */
@@ -113,7 +119,8 @@ export class OpenMesh extends Mesh {
       if (peer.idleTicks >= IDLE_TICKS.quiet) {
         this.badLinks.forget(peer);
       } else {
-        peer.tick();
+        // Each follower times its own link, which spares the leader a fifth of its frames.
+        peer.tick({ pings: !this.listener.leads() });
         this.badLinks.update(peer);
         this.touched.add(peer);
       }

@@ -101,14 +101,15 @@ export class Peer {
     this.link.reportGap();
   }
 
-  tick(): void {
+  tick({ pings = true } = {}): void {
     if (++this.silentTicks > TICKS_PER_LEASE) this.suspect();
     if (this.node.hasLeases && this.silentTicks % STALE_TICKS === 0) {
       this.reset(this.open ? 'it has long been silent' : undefined);
     }
     if (!this.reachable) return this.sendHello();
-    if (this.silentTicks === 1) this.quality.tick();
     this.link.tick();
+    if (!pings) return;
+    if (this.silentTicks === 1) this.quality.tick();
     this.ping();
   }
 

@@ -2,10 +2,14 @@ import { connect, type Socket } from 'node:net';
 import { within } from '../../deadline.js';
 import { codeOf } from '../registers/files.js';
 import { isRunning } from '../registers/threads.js';
+import { OPEN_NODES } from '../transport.js';
 import { pidOf, type Directory } from './directory.js';
 import { framed } from './framing.js';
 
-/** How long the list of an id's sockets is relied on. */
+/**
+ * How long the list of an open group's sockets is relied on. That of any other id holds until one
+ * of its sockets closes or somebody new connects.
+ */
 const LISTING_MS = 250;
 /** More than this is waiting for a process that does not read, so frames to it are dropped. */
 const UNSENT_LENGTH_MAX = 4 * 1024 * 1024;
@@ -43,7 +47,8 @@ export class Outgoing {
     const now = performance.now();
     let listing = this.listings.get(to);
     if (fresh || !listing?.names.length || listing.until < now) {
-      listing = { names: this.directory.socketsOf(to), until: now + LISTING_MS };
+      const until = to === OPEN_NODES ? now + LISTING_MS : Infinity;
+      listing = { names: this.directory.socketsOf(to), until };
       this.listings.set(to, listing);
     }
     for (const name of listing.names) {
