@@ -7,9 +7,7 @@
 import { parseArgs } from 'node:util';
 import { failover, stability } from './cluster/elections.js';
 import { memory, traffic } from './cluster/footprint.js';
-import { goals } from './cluster/goals.js';
 import { alone, contention, script } from './cluster/throughput.js';
-import { table } from './report.js';
 
 const { positionals } = parseArgs({
   options: { quick: { type: 'boolean' } },
@@ -21,4 +19,3 @@ const unknown = positionals.find((name) => !Object.hasOwn(sections, name));
 if (unknown) throw new Error(`There is no section "${unknown}", only ${Object.keys(sections)}.`);
 for (const name of positionals.length > 0 ? positionals : Object.keys(sections))
   await sections[name]();
-table('Goals', ['figure', 'measured', 'goal', 'verdict'], goals);

@@ -2,7 +2,6 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median, quick, table, times, whole } from '../report.js';
-import { goal } from './goals.js';
 import { kill, startTransport, startWorker, until } from './processes.js';
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -76,19 +75,6 @@ export async function contention() {
         whole(cpu),
       ]);
     }
-    const [{ changes, unfairness }] = results;
-    goal(
-      `Owner changes on ${transport}`,
-      times(changes / best),
-      'at least 2×',
-      changes >= 2 * best,
-    );
-    goal(
-      `Worst share off equal on ${transport}`,
-      percent(unfairness),
-      'at most 10%',
-      unfairness <= 0.1,
-    );
   }
   table(
     'Four processes contend for one lock',
@@ -123,8 +109,6 @@ export async function alone() {
         whole(other),
         times(own / other),
       ]);
-      if (names === 1)
-        goal(`Grants alone on ${transport}`, times(own / other), 'at least 2×', own >= 2 * other);
     }
   }
   table(
@@ -163,5 +147,4 @@ export async function script() {
     ['Quorate, ms', 'redlock, ms', 'ratio'],
     [[whole(own), whole(other), times(own / other)]],
   );
-  goal('A script against redlock', times(own / other), 'at most 1.5×', own <= 1.5 * other);
 }

@@ -7,8 +7,8 @@ const [BEAT, ROUND_TRIP, LEASE, PROMISE] = [10, 21, 80, 112];
 const TERM = 7;
 
 /** A bare process that is given its messages to itself, as a host would. */
-function start(id: number) {
-  const process = bare(electedLock, id, [1, 2, 3], { maxDelay: 10 });
+function start(id: number, options = {}) {
+  const process = bare(electedLock, id, [1, 2, 3], { maxDelay: 10, ...options });
   const { give, wait } = process;
   const toOthers = (sent: ReturnType<typeof give>): typeof sent =>
     sent.flatMap((message) =>
@@ -51,7 +51,7 @@ describe('a client', () => {
   test('holds with the token of its grant, and says when it leaves', () => {
     const p2 = holder();
     expect([p2.state.client, p2.context.claims[0].token]).toEqual(['held', 8]);
-    expect(p2.give('release')).toEqual([{ type: 'RELEASE', ...claim, to: 1 }]);
+    expect(p2.give('release')).toEqual([{ type: 'RELEASE', ...claim, token: 8, passed: 0, to: 1 }]);
   });
 
   test('keeps nothing of a withdrawn request, so that its name can be forgotten', () => {
@@ -67,7 +67,7 @@ describe('a client', () => {
     p2.give('cancel');
     p2.give('acquire');
     expect(p2.give('GRANT', { from: 1, ...claim, token: 8 })).toEqual([
-      { type: 'RELEASE', ...claim, to: 1 },
+      { type: 'RELEASE', ...claim, token: 0, passed: 0, to: 1 },
     ]);
     expect(p2.state.client).toBe('wanting');
   });
@@ -122,6 +122,77 @@ describe('a client', () => {
     expect(roundsWith('REQUEST', waiter(), 10)).toEqual([5, 9]);
   });
 
+  const next = { id: 3, ...claim, token: 9 };
+
+  test('passes the lock on, and spares the coordinator its GRANT from the second time', () => {
+    const p2 = holder();
+    p2.give('NEXT', { from: 1, ...claim, next });
+    expect(p2.give('release')).toEqual([
+      { type: 'PASS', ...claim, token: 9, to: 3 },
+      { type: 'RELEASE', ...claim, token: 8, passed: 0, to: 1 },
+    ]);
+    p2.give('acquire');
+    p2.give('NEXT', { from: 1, session: 1, ticket: 2, next: { ...next, ticket: 2, token: 11 } });
+    p2.give('PASS', { from: 3, session: 1, ticket: 2, token: 10 });
+    expect(p2.give('release')).toMatchObject([{ token: 11 }, { token: 10, passed: 11 }]);
+  });
+
+  test.each<[string, (process: Process) => unknown]>([
+    ['its lease has run out', (p2) => p2.wait(LEASE)],
+    ['the coordinator has changed', (p2) => beat(p2, 1, 3, 200)],
+    ['the lock was stolen', (p2) => p2.give('STOLEN', { from: 1, ...claim, token: 8 })],
+  ])('passes nothing on once %s', (_, happen) => {
+    const p2 = holder();
+    p2.give('NEXT', { from: 1, ...claim, next });
+    happen(p2);
+    expect(only('PASS', p2.give('release'))).toEqual([]);
+  });
+
+  test('takes no PASS whose token a steal has voided, and still waits', () => {
+    const p2 = waiter();
+    p2.give('STOLEN', { from: 1, ...claim, token: 9 });
+    p2.give('PASS', { from: 3, ...claim, token: 9 });
+    expect(p2.state.client).toBe('wanting');
+    p2.give('PASS', { from: 3, ...claim, token: 11 });
+    expect(p2.state.client).toBe('held');
+  });
+
+  function keeper() {
+    const p2 = waiter();
+    p2.give('GRANT', { from: 1, ...claim, token: 8, spare: 2 });
+    expect(p2.give('release')).toEqual([]);
+    return p2;
+  }
+
+  test('enters a kept lock with no message, until its spare tokens run out', () => {
+    const p2 = keeper();
+    expect([...p2.give('acquire'), ...p2.give('release'), ...p2.give('acquire')]).toEqual([]);
+    expect(p2.context.claims).toMatchObject([{ status: 'held', token: 10 }]);
+    expect(p2.give('release')).toMatchObject([{ type: 'RELEASE', ...claim, token: 10 }]);
+  });
+
+  test('gives a kept lock back when asked, or after a period with no caller', () => {
+    const [idle, asked, inside] = [keeper(), keeper(), keeper()];
+    const release = [{ type: 'RELEASE', ...claim }];
+    expect(idle.give('GRANT', { from: 1, ...claim, token: 8, spare: 2 })).toEqual([]);
+    expect(idle.wait(BEAT)).toMatchObject(release);
+    expect(asked.give('RECALL', { from: 1, ...claim })).toMatchObject(release);
+    inside.give('acquire');
+    expect(inside.give('RECALL', { from: 1, ...claim })).toMatchObject([{ type: 'INSIDE' }]);
+    expect(inside.give('release')).toMatchObject(release);
+  });
+
+  test.each<[string, (process: Process) => unknown]>([
+    ['the coordinator has changed', (p2) => beat(p2, 1, 3, 200)],
+    ['messages may have been lost', (p2) => p2.give('suspect', { id: 1 })],
+    ['it was stolen', (p2) => p2.give('STOLEN', { from: 1, ...claim, token: 8 })],
+  ])('does not enter a kept lock once %s', (_, happen) => {
+    const p2 = keeper();
+    happen(p2);
+    p2.give('acquire');
+    expect(p2.context).toMatchObject({ kept: null, claims: [{ status: 'waiting' }] });
+  });
+
   test('that is leaving keeps the lock for a lease, and no longer', () => {
     const p2 = holder();
     p2.give('leave');
@@ -156,8 +227,8 @@ describe('a coordinator', () => {
   const roundsUntilGrant = (p1: Process) =>
     1 + Array.from({ length: 20 }, () => round(p1)).findIndex((sent) => grantsTo(2, sent)[0]);
 
-  function coordinator(sessions = [2, 3]) {
-    const p1 = start(1);
+  function coordinator(sessions = [2, 3], options = {}) {
+    const p1 = start(1, options);
     p1.give('elect');
     p1.give('WILLING', { from: 2, highest: TERM - 1 });
     p1.give('VOTE', { from: 2, term: TERM });
@@ -188,13 +259,56 @@ describe('a coordinator', () => {
 
   test('gives the lock to a thief ahead of the queue, and tells the holder, again if need be', () => {
     const p1 = coordinator();
-    for (const from of [2, 3]) request(p1, from);
-    const stolen = { type: 'STOLEN', token: TERM + 1, to: 2 };
+    request(p1, 2);
+    request(p1, 3, { shared: true });
+    const stolen = { type: 'STOLEN', ticket: 1, token: TERM + 1, to: 2 };
     expect(request(p1, 3, { ticket: 2, policy: 'steal' })).toMatchObject([
       stolen,
       { type: 'GRANT', ticket: 2, to: 3 },
     ]);
-    expect(report(p1, 2, { session: 2, token: TERM + 1 })).toEqual([stolen]);
+    expect(report(p1, 2, { session: 2, token: TERM + 1 })).toMatchObject([stolen]);
+  });
+
+  test('tells each writer who is next, and grants it itself only if the PASS may be lost', () => {
+    const p1 = coordinator();
+    request(p1, 2);
+    expect([...request(p1, 3), ...request(p1, 2, { ticket: 2 })]).toMatchObject([
+      { type: 'NEXT', to: 2, next: { id: 3, token: TERM + 2 } },
+      { type: 'NEXT', to: 3, next: { id: 2, token: TERM + 3 } },
+    ]);
+    expect(p1.give('RELEASE', { from: 2, ...claim, token: TERM + 1, passed: TERM + 2 })).toEqual(
+      [],
+    );
+    expect(only('GRANT', round(p1))).toMatchObject([{ to: 3, token: TERM + 2 }]);
+  });
+
+  test('follows the lock though the releases come out of order', () => {
+    const p1 = coordinator();
+    for (const from of [2, 3]) request(p1, from);
+    p1.give('RELEASE', { from: 3, ...claim, token: TERM + 2, passed: 0 });
+    expect(p1.state.arbiter).toBe('free');
+  });
+
+  test('voids the tokens of those whom a thief overtakes, who keep their places', () => {
+    const p1 = coordinator();
+    for (const from of [2, 3]) request(p1, from);
+    expect(request(p1, 2, { ticket: 2, policy: 'steal' })).toMatchObject([
+      { type: 'STOLEN', to: 2, token: TERM + 1 },
+      { type: 'STOLEN', to: 3, token: TERM + 2 },
+      { type: 'GRANT', to: 2, token: TERM + 3 },
+      { type: 'NEXT', to: 2, next: { id: 3, token: TERM + 4 } },
+    ]);
+  });
+
+  test('lets a process keep the lock from its third grant in a row, and recalls it for a rival', () => {
+    const p1 = coordinator();
+    const grants = [3, 2, 2, 2].flatMap((from, ticket) => [
+      ...request(p1, from, { ticket }),
+      ...(ticket < 3 ? release(p1, from, ticket) : []),
+    ]);
+    expect(grants).toMatchObject([0, 0, 0, 2].map((spare) => ({ spare })));
+    expect(request(p1, 3, { policy: 'try' })).toMatchObject([{ type: 'RECALL', to: 2 }]);
+    expect(release(p1, 2, 3)).toMatchObject([{ type: 'GRANT', to: 3, token: TERM + 7 }]);
   });
 
   test('grants nothing for a promise, unless everyone has opened a new session', () => {
@@ -207,7 +321,9 @@ describe('a coordinator', () => {
   test.each([false, true])("honours an earlier coordinator's grant (lost: %s)", (lost) => {
     const p1 = coordinator([2]);
     request(p1, 2);
-    expect(report(p1, 3, { lost })).toEqual([{ type: 'GRANT', ...claim, token: 3, to: 3 }]);
+    expect(report(p1, 3, { lost })).toEqual([
+      { type: 'GRANT', ...claim, token: 3, spare: 0, to: 3 },
+    ]);
     expect(only('GRANT', renew(p1, 3))).toEqual([]);
     expect(release(p1, 3)).toMatchObject([{ type: 'GRANT', to: 2 }]);
   });
@@ -266,7 +382,7 @@ describe('a coordinator', () => {
   });
 
   test('gives out no token that a majority has not secured, and asks for more at once', () => {
-    const p1 = coordinator();
+    const p1 = coordinator([2, 3], { keepAfter: Infinity });
     const { secured } = p1.context;
     const sent = [];
     for (let ticket = 1; TERM + ticket <= secured; ticket++) {

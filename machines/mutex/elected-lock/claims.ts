@@ -4,13 +4,16 @@ import {
   undraft,
   type ActionArgs,
   type GuardArgs,
+  type Id,
 } from '../../../packages/core/index.js';
 import type { LeaderContext } from '../../election/leases.js';
-import type { LockMessage, Policy } from './messages.js';
+import type { LockMessage, Policy, RequestId, SettleEvent, Successor } from './messages.js';
 import type { SessionContext } from './sessions.js';
 
 export interface Claim {
   ticket: number;
+  /** The ticket by which the coordinator knows it. Under a kept lock, that of the first caller. */
+  request: number;
   shared: boolean;
   policy: Policy;
   /**
@@ -23,12 +26,24 @@ export interface Claim {
   /** The session in which the claim was last sent, or 0, and whether a GRANT has answered. */
   session: number;
   confirmed: boolean;
+  /** To whom the lock goes from here, if the coordinator has said so. */
+  next: Successor | null;
+  /** The grant came from the previous holder, so the coordinator may not know of it yet. */
+  passed: boolean;
+  /** A steal has voided the tokens up to this one, so no PASS with one of them counts. */
+  voided: number;
 }
+
+/** A grant that serves one caller after another. `token` is the latest used, and `last` the limit. */
+export type Kept = RequestId & { token: number; last: number; used: boolean };
 
 export interface ClientContext {
   lastTicket: number;
   /** In the order of the calls. */
   claims: Claim[];
+  kept: Kept | null;
+  /** To whom the process last passed any lock. */
+  passedTo: Id | null;
   /** This name has repeated its messages in the present round. */
   repeated: boolean;
 }
@@ -37,10 +52,11 @@ export interface ClientContext {
 export type ClientEvent =
   | { type: 'acquire'; ticket?: number; shared?: boolean; ifAvailable?: boolean; steal?: boolean }
   | { type: 'release'; ticket?: number }
-  | { type: 'cancel'; ticket?: number };
+  | { type: 'cancel'; ticket?: number }
+  | SettleEvent;
 
 type Context = LeaderContext & SessionContext & ClientContext;
-type Types = { messages: LockMessage; context: Context; events: ClientEvent };
+export type Types = { messages: LockMessage; context: Context; events: ClientEvent };
 type Send = ActionArgs<Types>['send'];
 
 const isWaiting = ({ status }: Claim): boolean => status === 'waiting';
@@ -52,8 +68,40 @@ const needsRequest = ({ openSession }: Context, claim: Claim): boolean =>
 const needsReport = ({ session, sessionTerm }: Context, claim: Claim): boolean =>
   keepsOthersOut(claim) && sessionTerm !== 0 && claim.session !== session;
 
-const claimOf = ({ claims }: Context, ticket: number | undefined): Claim | undefined =>
+export const claimOf = ({ claims }: Context, ticket: number | undefined): Claim | undefined =>
   ticket === undefined ? claims[0] : claims.find((claim) => claim.ticket === ticket);
+
+/** The claim that a message is about. */
+export const claimIn = ({ claims }: Context, { ticket }: RequestId): Claim | undefined =>
+  claims.find(({ request }) => request === ticket);
+
+export const isKept = ({ kept }: Context, { session, ticket }: RequestId): boolean =>
+  kept?.ticket === ticket && kept.session === session;
+
+function awaits(context: Context, id: RequestId): boolean {
+  const claim = claimIn(context, id);
+  const { session } = id;
+  return (
+    claim?.status === 'waiting' && claim.session === session && context.openSession === session
+  );
+}
+
+export function newClaim(context: Context, event: ClientEvent & { type: 'acquire' }): Claim {
+  const ticket = event.ticket ?? ++context.lastTicket;
+  return {
+    ticket,
+    request: ticket,
+    shared: event.shared ?? false,
+    policy: event.steal ? 'steal' : event.ifAvailable ? 'try' : 'wait',
+    status: 'waiting',
+    token: 0,
+    session: 0,
+    confirmed: false,
+    next: null,
+    passed: false,
+    voided: 0,
+  };
+}
 
 const someClaim =
   (test: (claim: Claim, context: Context) => boolean) =>
@@ -61,7 +109,7 @@ const someClaim =
     context.claims.some((claim) => test(claim, context));
 
 function sendClaim({ leader, term }: Context, claim: Claim, send: Send): void {
-  const { session, ticket, shared, policy, token, status } = claim;
+  const { session, request: ticket, shared, policy, token, status } = claim;
   const lost = status === 'lost';
   if (isWaiting(claim)) send(leader!, { type: 'REQUEST', session, ticket, shared, policy });
   else send(leader!, { type: 'HOLDING', session, ticket, term, shared, token, lost });
@@ -71,17 +119,22 @@ function sendClaim({ leader, term }: Context, claim: Claim, send: Send): void {
 function sendNew(context: Context, claims: Claim[], send: Send): Claim[] {
   return claims.map((claim) => {
     if (!needsRequest(context, claim) && !needsReport(context, claim)) return claim;
-    const sent = { ...claim, session: context.session, confirmed: false };
+    const sent = { ...claim, session: context.session, confirmed: false, next: null };
     sendClaim(context, sent, send);
     return sent;
   });
 }
 
-function sendRelease({ leader, sessionTerm }: Context, claim: Claim, send: Send): void {
-  const { session, ticket, status } = claim;
+function sendRelease({ leader, sessionTerm }: Context, claim: Claim, send: Send, passed = 0): void {
+  const { session, request: ticket, status, token } = claim;
   // Without a session there is nobody to tell, and the next session starts without the claim.
   if (sessionTerm === 0 || session === 0 || status === 'revoked') return;
-  send(leader!, { type: 'RELEASE', session, ticket });
+  send(leader!, { type: 'RELEASE', session, ticket, token, passed });
+}
+
+function dropClaim(context: Context, claim: Claim): void {
+  discount(context, claim);
+  context.claims = undraft(context.claims).filter((other) => other !== claim);
 }
 
 function countReport(context: Context): void {
@@ -95,9 +148,9 @@ function discount(context: Context, claim: Claim): void {
   if (!claim.confirmed || claim.session !== context.session) countReport(context);
 }
 
-function change(context: Context, ticket: number, changes: Partial<Claim>): void {
+function change(context: Context, { ticket }: RequestId, changes: Partial<Claim>): void {
   context.claims = undraft(context.claims).map((other) =>
-    other.ticket === ticket ? { ...other, ...changes } : other,
+    other.request === ticket ? { ...other, ...changes } : other,
   );
 }
 
@@ -108,6 +161,7 @@ export const clientRules = protocol<Types>()
       hasNoClaim: ({ context }) => context.claims.length === 0,
       hasNoSession: ({ context }) => context.openSession === 0,
       holdsNone: ({ context }) => !context.claims.some(isHeld),
+      hasEntered: someClaim((claim) => !isWaiting(claim)),
       hasLost: someClaim(({ status }) => status === 'lost' || status === 'revoked'),
       leaseHasEnded: ({ context }) => !context.leased,
       hasUnsentClaim: someClaim(
@@ -127,6 +181,13 @@ export const clientRules = protocol<Types>()
           if (isOpen && !claim.confirmed && claim.status !== 'revoked') sendClaim(now, claim, send);
         }
       },
+      reportPassed({ context, send }) {
+        const { claims, leader, openSession } = undraft(context);
+        for (const { passed, session, request: ticket, token } of claims) {
+          if (passed && session === openSession)
+            send(leader!, { type: 'INSIDE', session, ticket, token });
+        }
+      },
       markLost({ context }) {
         for (const claim of context.claims) if (isHeld(claim)) claim.status = 'lost';
       },
@@ -136,6 +197,7 @@ export const clientRules = protocol<Types>()
           sendRelease(now, claim, send);
           discount(context, claim);
         }
+        context.kept = null;
         context.claims = now.claims
           .filter((claim) => !isWaiting(claim))
           .map((claim) => ({ ...claim, status: 'revoked' }));
@@ -146,16 +208,7 @@ export const clientRules = protocol<Types>()
     actions: {
       request({ context, event, send }) {
         const now = undraft(context);
-        const claim: Claim = {
-          ticket: event.ticket ?? ++context.lastTicket,
-          shared: event.shared ?? false,
-          policy: event.steal ? 'steal' : event.ifAvailable ? 'try' : 'wait',
-          status: 'waiting',
-          token: 0,
-          session: 0,
-          confirmed: false,
-        };
-        context.claims = sendNew(now, [...now.claims, claim], send);
+        context.claims = sendNew(now, [...now.claims, newClaim(context, event)], send);
         if (!now.active) context.active = true;
       },
     },
@@ -164,6 +217,11 @@ export const clientRules = protocol<Types>()
     guards: {
       endsOnlyClaim: ({ context, event }) =>
         context.claims.length === 1 && claimOf(context, event.ticket) !== undefined,
+      knowsSuccessor({ context, event }) {
+        const claim = claimOf(context, event.ticket);
+        if (claim?.status !== 'held' || claim.session !== context.openSession) return false;
+        return claim.next !== null && claim.next.token > claim.token;
+      },
     },
     actions: {
       release({ context, event, send }) {
@@ -171,59 +229,96 @@ export const clientRules = protocol<Types>()
         const claim = claimOf(now, event.ticket);
         if (!claim) return;
         sendRelease(now, claim, send);
-        discount(context, claim);
-        context.claims = now.claims.filter((other) => other !== claim);
+        dropClaim(context, claim);
       },
+      passOnDirectly({ context, event, send }) {
+        const now = undraft(context);
+        const claim = claimOf(now, event.ticket)!;
+        const { id, session, ticket, token } = claim.next!;
+        send(id, { type: 'PASS', session, ticket, token });
+        // A first message may have to open a link, so then the coordinator sends its GRANT too.
+        sendRelease(now, claim, send, id === now.passedTo ? token : 0);
+        context.passedTo = id;
+        dropClaim(context, claim);
+      },
+      endClaim: ({ context, event }) =>
+        dropClaim(context, claimOf(undraft(context), event.ticket)!),
     },
   })
   .upon(['GRANT', 'DENIED'], {
     guards: {
-      answersOurRequest({ context, event }) {
-        const claim = claimOf(context, event.ticket);
-        const { session } = event;
-        return (
-          claim?.status === 'waiting' &&
-          claim.session === session &&
-          context.openSession === session
-        );
-      },
+      answersOurRequest: ({ context, event }) => awaits(context, event),
     },
     actions: {
       dropClaim({ context, event }) {
-        context.claims = undraft(context.claims).filter(({ ticket }) => ticket !== event.ticket);
+        context.claims = undraft(context.claims).filter(({ request }) => request !== event.ticket);
       },
     },
   })
   .upon('GRANT', {
     guards: {
       answersOurReport({ context, event }) {
-        const claim = claimOf(context, event.ticket);
+        const claim = claimIn(context, event);
         if (!claim || !keepsOthersOut(claim) || claim.confirmed) return false;
         return claim.session === event.session && context.session === event.session;
       },
-      isUnwanted: ({ context, event }) =>
-        (claimOf(context, event.ticket)?.status ?? 'revoked') === 'revoked',
     },
     actions: {
-      noteToken({ context, event: { ticket, token } }) {
-        change(context, ticket, { status: 'held', token, confirmed: true });
-        context.holdings++;
-      },
       noteReported({ context, event }) {
-        change(context, event.ticket, { confirmed: true });
+        change(context, event, { confirmed: true });
         countReport(context);
       },
+    },
+  })
+  .upon(['GRANT', 'RECALL'], {
+    guards: {
+      isUnwanted: ({ context, event }) =>
+        !isKept(context, event) && (claimIn(context, event)?.status ?? 'revoked') === 'revoked',
+    },
+    actions: {
       giveBack: ({ event: { from, session, ticket }, send }) =>
-        send(from, { type: 'RELEASE', session, ticket }),
+        send(from, { type: 'RELEASE', session, ticket, token: 0, passed: 0 }),
+    },
+  })
+  .upon(['GRANT', 'PASS'], {
+    actions: {
+      noteToken({ context, event }) {
+        const passed = event.type === 'PASS';
+        change(context, event, { status: 'held', token: event.token, confirmed: true, passed });
+        context.holdings++;
+      },
+    },
+  })
+  .upon('PASS', {
+    guards: {
+      isOurTurn: ({ context, event }) =>
+        awaits(context, event) && event.token > claimIn(context, event)!.voided,
+    },
+  })
+  .upon('NEXT', {
+    guards: {
+      isForOurClaim: ({ context, event }) => claimIn(context, event)?.session === event.session,
+    },
+    actions: {
+      noteSuccessor: ({ context, event }) => change(context, event, { next: event.next }),
     },
   })
   .upon('STOLEN', {
+    guards: { stillWaits: ({ context, event }) => awaits(context, event) },
     actions: {
-      markRevoked({ context, event }) {
-        const claim = undraft(context.claims).find(({ token }) => token === event.token);
-        if (!claim) return;
+      voidToken: ({ context, event }) =>
+        change(context, event, { voided: event.token, next: null }),
+      markRevoked({ context, event, send }) {
+        const now = undraft(context);
+        if (isKept(now, event)) context.kept = null;
+        const claim = claimIn(now, event);
+        if (!claim || isWaiting(claim)) return;
+        const hasSpareToken = claim.request !== claim.ticket && claim.session === event.session;
+        if (claim.token !== event.token && !hasSpareToken) return;
+        // The coordinator may still take it for a waiter.
+        if (claim.passed) sendRelease(now, claim, send);
         discount(context, claim);
-        change(context, claim.ticket, { status: 'revoked' });
+        change(context, event, { status: 'revoked' });
       },
     },
   });

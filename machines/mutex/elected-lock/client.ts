@@ -1,6 +1,6 @@
 /** The side of the lock that asks. Its state is that of its furthest claim. */
-import { not } from '../../../packages/core/authoring/guards.js';
-import { clientRules } from './claims.js';
+import { and, not } from '../../../packages/core/authoring/guards.js';
+import { keepingRules } from './keeping.js';
 
 const enter = {
   description: 'Enters',
@@ -9,14 +9,104 @@ const enter = {
   target: 'held',
 } as const;
 
+const entries = {
+  GRANT: enter,
+  PASS: { ...enter, description: 'Enters straight after the last holder', guard: 'isOurTurn' },
+} as const;
+
+const passOn = {
+  description: 'Leaves, and passes the lock to the next',
+  guard: 'knowsSuccessor',
+  actions: 'passOnDirectly',
+} as const;
+
 const done = { description: 'Has no caller left', guard: 'hasNoClaim', target: 'idle' } as const;
 
-export const client = clientRules.state({
+const keeping = keepingRules.state({
+  id: 'keeping',
+  description: 'Has a lock that nobody else wants',
+  initial: 'using',
+  on: {
+    acquire: {
+      description: 'Needs the queue for this caller',
+      actions: ['stopKeeping', 'request'],
+    },
+    RECALL: { description: 'Is asked for it', guard: 'recallsKeptLock', actions: 'stopKeeping' },
+    settle: { description: 'Lets the coordinator know', actions: 'stopKeeping' },
+  },
+  after: {
+    keep: [
+      {
+        description: 'Has used it lately',
+        guard: and(['hasUsedKeptLock', 'hasNoClaim']),
+        actions: 'noteUnused',
+        target: '#keeping.unused',
+        reenter: true,
+      },
+      {
+        description: 'Is using it again',
+        guard: 'hasUsedKeptLock',
+        actions: 'noteUnused',
+        target: '#keeping.using',
+        reenter: true,
+      },
+      { description: 'Has had no new caller', actions: 'stopKeeping' },
+    ],
+  },
+  always: [
+    {
+      description: 'Holds it for this caller only',
+      guard: and([not('mayKeep'), 'hasEntered']),
+      actions: 'forgetKeptLock',
+      target: 'held',
+    },
+    {
+      description: 'Keeps it no longer',
+      guard: not('mayKeep'),
+      actions: 'forgetKeptLock',
+      target: 'wanting',
+    },
+  ],
+  states: {
+    using: {
+      tags: 'held',
+      description: 'Is in the critical section',
+      on: {
+        release: {
+          description: 'Leaves, and tells nobody',
+          guard: 'endsOnlyClaim',
+          actions: 'endClaim',
+          target: 'unused',
+        },
+        cancel: {
+          description: 'Does not want it after all',
+          guard: 'endsOnlyClaim',
+          actions: 'endClaim',
+          target: 'unused',
+        },
+      },
+    },
+    unused: {
+      tags: 'idle',
+      description: 'Does not want the critical section',
+      on: {
+        acquire: {
+          description: 'Enters with a spare token',
+          guard: 'isExclusive',
+          actions: 'useSpareToken',
+          target: 'using',
+        },
+      },
+    },
+  },
+});
+
+export const client = keepingRules.state({
   description: 'Asks for the critical section',
   initial: 'idle',
   on: {
     acquire: { description: 'Asks for one more caller', actions: 'request' },
-    release: { description: 'Ends a claim and says so', actions: 'release' },
+    release: [passOn, { description: 'Ends a claim and says so', actions: 'release' }],
     cancel: { description: 'Withdraws a request', actions: 'release' },
     GRANT: [
       { description: 'Has been heard', guard: 'answersOurReport', actions: 'noteReported' },
@@ -27,7 +117,16 @@ export const client = clientRules.state({
       guard: 'answersOurRequest',
       actions: 'dropClaim',
     },
-    STOLEN: { description: 'Learns that another has taken it', actions: 'markRevoked' },
+    STOLEN: [
+      { description: 'Must now wait for the thief', guard: 'stillWaits', actions: 'voidToken' },
+      { description: 'Learns that another has taken it', actions: 'markRevoked' },
+    ],
+    NEXT: { description: 'Learns who is next', guard: 'isForOurClaim', actions: 'noteSuccessor' },
+    RECALL: [
+      { description: 'No longer has it', guard: 'isUnwanted', actions: 'giveBack' },
+      { description: 'Is still inside', guard: 'isInside', actions: 'sayInside' },
+    ],
+    settle: { description: 'Reports a lock that it was passed', actions: 'reportPassed' },
   },
   always: [
     {
@@ -52,7 +151,18 @@ export const client = clientRules.state({
     wanting: {
       tags: 'wanting',
       description: 'Waits for the grant',
-      on: { GRANT: enter },
+      on: {
+        ...entries,
+        GRANT: [
+          {
+            description: 'Enters, and may keep the lock',
+            guard: and(['offersKeeping', 'answersOurRequest']),
+            actions: ['noteToken', 'startKeeping'],
+            target: 'keeping',
+          },
+          enter,
+        ],
+      },
       always: [
         done,
         { description: 'Has nobody to ask', guard: 'hasNoSession', target: 'stranded' },
@@ -67,13 +177,16 @@ export const client = clientRules.state({
       tags: 'held',
       description: 'Is in the critical section',
       on: {
-        GRANT: enter,
-        release: {
-          description: 'Leaves and says so',
-          guard: 'endsOnlyClaim',
-          actions: 'release',
-          target: 'idle',
-        },
+        ...entries,
+        release: [
+          { ...passOn, guard: and(['endsOnlyClaim', 'knowsSuccessor']), target: 'idle' },
+          {
+            description: 'Leaves and says so',
+            guard: 'endsOnlyClaim',
+            actions: 'release',
+            target: 'idle',
+          },
+        ],
       },
       always: [
         {
@@ -85,10 +198,11 @@ export const client = clientRules.state({
         { description: 'Holds it no longer', guard: 'holdsNone', target: 'lost' },
       ],
     },
+    keeping,
     lost: {
       tags: 'lost',
       description: 'Is still at work, though another may have entered',
-      on: { GRANT: enter },
+      on: entries,
       always: { description: 'Has ended that work', guard: not('hasLost'), target: 'wanting' },
     },
   },

@@ -9,7 +9,8 @@
  * Assumes    what `majority-election` assumes
  * Guarantees mutual exclusion, tokens that only rise, and entry in the order in which requests
  *            reach the coordinator, through crashes, pauses, partitions and lost messages
- * Costs      3 messages per entry, beside 4(n−1) per heartbeat
+ * Costs      3 messages per entry, 4 to 6 with a direct hand-over and none while the lock is kept,
+ *            beside 4(n−1) per heartbeat
  */
 import { defineAlgorithm, protocol } from '../../../packages/core/index.js';
 import { leaseOption, refusingSnapshots, termsRise } from '../../election/leases.js';
@@ -47,9 +48,9 @@ export const electedLock = defineAlgorithm({
   description: 'A central queue at an elected coordinator, with leases and fencing tokens.',
   traits: ['permission', 'dynamic', 'lease'],
   assumptions: ['a majority is up', 'clocks drift by at most 5%'],
-  cost: '3',
-  delays: { entry: '2', synchronization: '2' },
-  options: { lease: leaseOption, repeatEvery: lock.repeatOption },
+  cost: '0 to 6',
+  delays: { entry: '2', synchronization: '1' },
+  options: { lease: leaseOption, ...lock.options },
   durable: ['highest', 'session'],
   properties: [termsRise, ...lock.properties],
   waitsFor({ context: { leader, members }, tags }) {

@@ -8,10 +8,13 @@ import {
   type Property,
 } from '../../../packages/core/index.js';
 import type { LeaderContext, LeaderEvent } from '../../election/leases.js';
-import { arbiter, arbiterRules, TOKENS_RESERVED_MIN, type ArbiterContext } from './arbiter.js';
-import { clientRules, type Claim, type ClientContext, type ClientEvent } from './claims.js';
+import { arbiter } from './arbiter.js';
+import type { Claim, ClientContext, ClientEvent } from './claims.js';
 import { client } from './client.js';
+import { arbiterRules } from './grants.js';
+import { keepingRules } from './keeping.js';
 import { lockMessages, type LockMessage } from './messages.js';
+import { TOKENS_RESERVED_MIN, type ArbiterContext } from './queue.js';
 import { registry, registryContext, registryRules, type RegistryContext } from './registry.js';
 import * as sessions from './sessions.js';
 
@@ -26,7 +29,10 @@ export type Event = LeaderEvent | sessions.SessionEvent | ClientEvent;
 export interface Options {
   lease?: number;
   repeatEvery?: number;
+  keepAfter?: number;
 }
+
+const KEEP_AFTER = 2;
 
 export const messages: Message[] = [...sessions.sessionMessages, ...lockMessages];
 
@@ -42,15 +48,19 @@ export const contextOn = <Election extends LeaderContext>(
   ...registryContext(),
   lastTicket: 0,
   claims: [],
+  kept: null,
+  passedTo: null,
   repeated: false,
   holders: [],
   queue: [],
+  streak: null,
+  keepAfter: input.keepAfter ?? KEEP_AFTER,
   enrolled: null,
 });
 
 export const rules = protocol<{ messages: Message; context: Context; events: Event }>()
   .include(registryRules)
-  .include(clientRules)
+  .include(keepingRules)
   .include(arbiterRules)
   .define({
     guards: {
@@ -84,7 +94,8 @@ export const regions = { session, lease, membership, registry, client: repeating
 
 export const perSection = {
   regions: ['client', 'arbiter'],
-  keys: ['claims', 'holders', 'queue', 'repeated'],
+  keys: ['claims', 'kept', 'holders', 'queue', 'streak', 'repeated'],
+  hints: ['streak'],
   wakeOn: [
     'sessionTerm',
     'session',
@@ -102,9 +113,15 @@ export const perSection = {
   ],
 } as const;
 
-export const repeatOption = {
-  description: `Heartbeats between repeats of a request or a grant: ${sessions.ROUNDS_PER_REPEAT}, or 0 for no repeats.`,
-  accepts: 'integer',
+export const options = {
+  repeatEvery: {
+    description: `Heartbeats between repeats of a request or a grant: ${sessions.ROUNDS_PER_REPEAT}, or 0 for no repeats.`,
+    accepts: 'integer',
+  },
+  keepAfter: {
+    description: `After how many grants in a row a process may keep the lock. By default, ${KEEP_AFTER}.`,
+    accepts: 'integer',
+  },
 } as const;
 
 const heldBy = ({ context, tags }: ProcessView<Context>): Claim[] =>
@@ -136,13 +153,14 @@ export const display: Display<Context> = {
   legend: { badge: 'fencing token' },
   requests: ['resign'],
   costAssumes: 'elections, heartbeats and renewals are not counted',
-  process({ id, context: { claims, holders, queue, term, leader } }) {
+  process({ id, context: { claims, kept, holders, queue, term, leader } }) {
     const token = claims.find((claim) => claim.token > 0)?.token;
     const names = holders.map((holder) => processName(holder.id)).join(', ');
     return {
       badge: token,
       notes: [
         token !== undefined && `token ${token}`,
+        kept !== null && 'keeps the lock',
         leader === id && (names ? `granted to ${names}` : 'lock is free'),
         leader === id && `term ${term}`,
       ],

@@ -7,7 +7,7 @@
  *
  * Assumes    what `register-election` assumes
  * Guarantees what `elected-lock` guarantees
- * Costs      3 messages per entry, beside n+1 per heartbeat and 2 for each client
+ * Costs      what `elected-lock` costs per entry, beside n+1 per heartbeat and 2 for each client
  */
 import {
   defineAlgorithm,
@@ -47,9 +47,9 @@ export const registerLock = defineAlgorithm({
   description: 'The elected lock for any number of nodes, on a register with compare-and-set.',
   traits: ['permission', 'dynamic', 'lease'],
   assumptions: ['the register is up', 'clocks drift by at most 5%'],
-  cost: '3',
-  delays: { entry: '2', synchronization: '2' },
-  options: { ...electionOptions, repeatEvery: lock.repeatOption },
+  cost: '0 to 6',
+  delays: { entry: '2', synchronization: '1' },
+  options: { ...electionOptions, ...lock.options },
   durable: ['highest', 'session'],
   properties: [termsRise, ...lock.properties] as Property<object>[],
   display: {

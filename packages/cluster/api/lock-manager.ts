@@ -79,6 +79,7 @@ export class LockManager {
 
   changed(name: string): void {
     const queue = this.queues.byName.get(name);
+    this.queries.changed(name);
     if (!this.leased && !queue?.asked.size) {
       // A grant may have crossed the withdrawal of its request.
       const isHeld = this.runtime.instances.snapshotOf(name)?.hasTag('held');

@@ -1,4 +1,5 @@
-import type { ArbiterContext } from '../../../machines/mutex/elected-lock/arbiter.js';
+import type { ClientContext } from '../../../machines/mutex/elected-lock/claims.js';
+import { mayBeKeeping, type ArbiterContext } from '../../../machines/mutex/elected-lock/queue.js';
 import { QuorateError, type Json, type JsonObject } from '../../core/index.js';
 import type { Runtime } from '../runtime/runtime.js';
 import type { LockQueues } from './lock-queues.js';
@@ -15,6 +16,14 @@ interface Query {
   rows: Row[];
 }
 
+/** At the leader: an answer that lacks the names which a node may only be keeping. */
+interface Answer {
+  to: string;
+  query: number;
+  rows: Row[];
+  unsettled: Set<string>;
+}
+
 /** In characters of JSON. A part fits a packet, and a whole answer fits a link's backlog. */
 const PART_LENGTH = 32_000;
 const ANSWER_LENGTH_MAX = 8_000_000;
@@ -27,6 +36,7 @@ export class LockQueries {
   private readonly open = new Map<number, Query>();
   /** At the leader: the questions that wait until it knows every holder. */
   private readonly deferred: { from: string; query: number }[] = [];
+  private readonly answers = new Set<Answer>();
   private lastQuery = 0;
 
   constructor(
@@ -48,6 +58,7 @@ export class LockQueries {
     const session = Number(runtime.instances.context.openSession);
     for (const [number, query] of [...this.open]) {
       if (!session || query.session === session) continue;
+      this.reportOwnLocks();
       // A new number keeps the parts of two answers apart.
       this.open.delete(number);
       this.open.set(++this.lastQuery, { ...query, session, rows: [] });
@@ -57,10 +68,22 @@ export class LockQueries {
 
   refresh(): void {
     if (this.open.size > 0) this.runtime.turn.request();
-    if (this.deferred.length === 0) return;
+    if (this.deferred.length + this.answers.size === 0) return;
     const { granting, servedTerm } = this.runtime.instances.context;
+    // Those who asked will ask the next leader.
+    if (!granting) this.answers.clear();
     if (servedTerm && !granting) return;
-    for (const { from, query } of this.deferred.splice(0)) if (granting) this.answer(from, query);
+    for (const { from, query } of this.deferred.splice(0)) if (granting) this.begin(from, query);
+  }
+
+  /** The chart of this name has taken steps. */
+  changed(name: string): void {
+    for (const answer of this.answers) {
+      if (!this.runtime.instances.context.granting) return;
+      if (!answer.unsettled.has(name) || !this.read(name, answer)) continue;
+      answer.unsettled.delete(name);
+      if (answer.unsettled.size === 0) this.send(answer);
+    }
   }
 
   receive(from: string, { query, answer, rows, last, tooLong }: JsonObject): void {
@@ -84,11 +107,46 @@ export class LockQueries {
     this.open.clear();
   }
 
-  private answer(to: string, answer: number): void {
+  /** The leader may not know yet that a caller here has entered. */
+  private reportOwnLocks(): void {
     const { runtime } = this;
+    for (const name of this.queues.byName.keys()) {
+      const own: ClientContext | undefined = runtime.instances.snapshotOf(name)?.context;
+      if (own?.kept || own?.claims.some(({ passed }) => passed))
+        runtime.dispatch(name, { type: 'settle' });
+    }
+  }
+
+  private begin(to: string, query: number): void {
+    const { instances } = this.runtime;
+    const answer: Answer = { to, query, rows: [], unsettled: new Set() };
+    for (const name of [...instances.names()]) {
+      instances.wake(name);
+      if (!this.read(name, answer)) answer.unsettled.add(name);
+    }
+    if (answer.unsettled.size === 0) this.send(answer);
+    else this.answers.add(answer);
+  }
+
+  /** Adds a name's rows to the answer, unless it must first ask whether the lock is in use. */
+  private read(name: string, { rows }: Answer): boolean {
+    const { runtime } = this;
+    const { holders, queue }: ArbiterContext = runtime.instances.snapshotOf(name)!.context;
+    const keeper = holders.find(mayBeKeeping);
+    if (keeper && !keeper.recalled) runtime.dispatch(name, { type: 'settle' });
+    if (keeper) return false;
+    for (const { id, shared } of holders) rows.push([name, runtime.nameOf(id), shared, true]);
+    for (const { id, shared } of queue) rows.push([name, runtime.nameOf(id), shared, false]);
+    return true;
+  }
+
+  private send(complete: Answer): void {
+    const { runtime } = this;
+    const { to, query: answer } = complete;
+    this.answers.delete(complete);
     const parts: Json[][] = [[]];
     let length = 0;
-    for (const row of this.rows()) {
+    for (const row of complete.rows) {
       length += JSON.stringify(row).length;
       if (length > ANSWER_LENGTH_MAX) {
         return runtime.post(to, { answer, rows: [], last: true, tooLong: true });
@@ -97,16 +155,6 @@ export class LockQueries {
       parts.at(-1)!.push(row);
     }
     for (const rows of parts) runtime.post(to, { answer, rows, last: rows === parts.at(-1) });
-  }
-
-  private *rows(): Iterable<Row> {
-    const { runtime } = this;
-    for (const name of [...runtime.instances.names()]) {
-      runtime.instances.wake(name);
-      const { holders, queue }: ArbiterContext = runtime.instances.snapshotOf(name)!.context;
-      for (const { id, shared } of holders) yield [name, runtime.nameOf(id), shared, true];
-      for (const { id, shared } of queue) yield [name, runtime.nameOf(id), shared, false];
-    }
   }
 
   private snapshotOf(rows: readonly Row[]): LocksSnapshot {

@@ -253,9 +253,9 @@ export class Instances implements ProcessDriver {
   }
 
   private ownState({ value, context }: AnyMachineSnapshot): string {
-    const keys = this.process.program.perSection?.keys;
+    const { keys, hints } = this.process.program.perSection ?? {};
     return keys
-      ? JSON.stringify([value, keys.map((key) => context[key])])
+      ? JSON.stringify([value, keys.map((key) => hints?.includes(key) || context[key])])
       : canonicalJson([value, context]);
   }
 

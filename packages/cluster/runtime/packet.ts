@@ -23,6 +23,7 @@ const LOWER_CASE = /^\p{Ll}/u;
 /** A number stands for a count, and a list for a list of counts. */
 function isLike(value: unknown, sample: unknown): boolean {
   if (Array.isArray(sample)) return Array.isArray(value) && value.every(isCount);
+  if (typeof sample === 'object' && sample) return matches(Object(value), sample, isLike);
   return typeof sample === 'number' ? isCount(value) : typeof value === typeof sample;
 }
 

@@ -35,6 +35,8 @@ export interface PerSection<Key = string> {
   regions: readonly string[];
   /** The context keys that each section has for itself. Both parts read and write the others. */
   keys: readonly Key[];
+  /** Those of `keys` that only tune speed. A deployed node may forget them with an idle section. */
+  hints?: readonly Key[];
   /** When one of these shared keys changes, all other parts take their `always` transitions. */
   wakeOn: readonly Key[];
 }
