@@ -179,8 +179,12 @@ test('hidden tabs keep the lead and their locks while timers fire once a minute'
   const control = tabs.get('a')!;
   await control.evaluate('window.beats = 0, setInterval(() => beats++, 10)');
   tabs.set('front', await browser.open('about:blank'));
-  await sleep(5000);
-  const before = await control.evaluate('beats');
+  // On a busy machine the throttling begins late.
+  let before;
+  do {
+    before = await control.evaluate('beats');
+    await sleep(3000);
+  } while ((await control.evaluate('beats')) > before);
   await sleep(20_000);
   // The page's own timer shows that the throttling is real.
   expect((await control.evaluate('beats')) - before).toBeLessThan(3);
