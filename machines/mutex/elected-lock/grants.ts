@@ -21,6 +21,7 @@ import {
   type Entry,
   type Types,
 } from './queue.js';
+import { endSilence } from './registry.js';
 
 /**
  * How many spare tokens go with a grant. Within these limits it is twice as many as were last used,
@@ -212,7 +213,7 @@ export const arbiterRules = protocol<Types>()
         const holder = holderOf(entryOf(event), token, 0, lost);
         context.holders = holders.filter((known) => !covers(known, token)).concat(holder);
         context.sessions[id] ??= 0;
-        context.silence[id] = 0;
+        endSilence(context, id);
         sendGrant(holder, send);
       },
     },

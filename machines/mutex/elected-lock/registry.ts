@@ -19,8 +19,11 @@ export interface RegistryContext {
   servedTerm: number;
   /** Each process's latest session, or 0 while it is still reporting what it holds. */
   sessions: Record<Id, number>;
-  /** For how many heartbeats each of them has been silent. */
-  silence: Record<Id, number>;
+  /**
+   * Those of them that have been silent for one heartbeat, for two, and so on. Every renewal changes
+   * this, and a list of a thousand is far quicker to copy than a table.
+   */
+  silent: Id[][];
   /** Who may hold a lock and has yet to report, or `null` if that is not known. */
   awaited: Id[] | null;
   /** In an open group: those with a session and those awaited, for the election to write down. */
@@ -33,7 +36,7 @@ export interface RegistryContext {
 export const registryContext = (): RegistryContext => ({
   servedTerm: 0,
   sessions: {},
-  silence: {},
+  silent: [],
   awaited: null,
   clients: null,
   granting: false,
@@ -50,9 +53,18 @@ function listClients(context: RegistryContext & { fixed: boolean }): void {
   if (!context.fixed) context.clients = clientsOf(context);
 }
 
+const trimmed = (lists: Id[][]): Id[][] =>
+  lists.slice(0, lists.findLastIndex((ids) => ids.length > 0) + 1);
+
+export function endSilence(context: RegistryContext, id: Id): void {
+  const silent = undraft(context.silent);
+  if (!silent.some((ids) => ids.includes(id))) return;
+  context.silent = trimmed(silent.map((ids) => (ids.includes(id) ? without(ids, id) : ids)));
+}
+
 function forget(context: RegistryContext & { fixed: boolean }, id: Id): void {
   delete context.sessions[id];
-  delete context.silence[id];
+  endSilence(context, id);
   listClients(context);
 }
 
@@ -80,8 +92,11 @@ export const registryRules = protocol<{
         context.lastToken = context.term;
         listClients(context);
       },
-      countSilence({ context: { silence } }) {
-        for (const id of idsIn(silence)) silence[id]++;
+      countSilence({ context }) {
+        const silent = undraft(context.silent);
+        const already = new Set(silent.flat());
+        const heard = idsIn(context.sessions).filter((id) => !already.has(id));
+        context.silent = trimmed([heard, ...silent]);
       },
       handOver({ context, send }) {
         // An open group's roster is in its register.
@@ -102,16 +117,17 @@ export const registryRules = protocol<{
       confirm({ context, event: { from, session, renewal }, send }) {
         const isNew = context.sessions[from] !== session;
         context.sessions[from] = session;
-        context.silence[from] = 0;
+        endSilence(context, from);
         if (isNew) listClients(context);
         if (context.awaited?.includes(from)) context.awaited = without(context.awaited, from);
         send(from, { type: 'RENEWED', session, renewal });
       },
       dropSilentSessions({ context }) {
-        // This runs at every renewal, and reading a thousand entries through a draft is slow.
-        const [silence, timing] = [undraft(context.silence), context.timing];
-        const limit = beatsIn(timing.promise, timing);
-        for (const id in silence) if (silence[id] >= limit) forget(context, Number(id));
+        const limit = beatsIn(context.timing.promise, context.timing);
+        for (const id of undraft(context.silent)
+          .slice(limit - 1)
+          .flat())
+          forget(context, id);
       },
     },
   })
