@@ -63,7 +63,6 @@ function beside(model, flags) {
 /** Runs the search that keeps every state, and fails unless the plain twin has as many. */
 function unreduced(model, plainStates) {
   const run = quorate(model, '--safety --no-reduction');
-  if (model.timed) return run;
   const bits = Math.ceil(Math.log2(run.states));
   const states = plainStates ?? verifier({ twin: model.twin }, 'plain')(bits).states;
   if (states === run.states) return run;
@@ -82,7 +81,7 @@ function safety() {
   const results = chosen(SAFETY).map((model) => {
     const result = beside(model, '--safety');
     const plainStates = model.best.kind === 'plain' ? result.spin.states : undefined;
-    return { ...result, full: unreduced(model, plainStates) };
+    return { ...result, full: model.timed ? undefined : unreduced(model, plainStates) };
   });
   const mean = results.reduce((all, { ratio }) => all * ratio, 1) ** (1 / results.length);
   table(
@@ -90,7 +89,7 @@ function safety() {
     ['model', 'states', 'after reduction', "Spin's states", ...COLUMNS],
     results.map((result) => [
       result.model.title,
-      ...[result.full, result.ours, result.spin].map(({ states }) => whole(states)),
+      ...[result.full, result.ours, result.spin].map((run) => (run ? whole(run.states) : '')),
       ...cells(result),
     ]),
   );

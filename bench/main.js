@@ -14,6 +14,7 @@ const NAMES = [
   'mutants',
   'catalogue',
   'roles',
+  'xstate',
   'commands',
   'figures',
   'bundle',

@@ -92,8 +92,9 @@ export class FaultMoves {
   ): void {
     const { tables, builder, state, allowance } = this;
     const { members, sections } = tables.setup;
-    const inbox = tables.inboxOf(state, index);
-    const deliveries = inboxes.deliveriesOf(tables.slots.inbox(state[index]));
+    const inboxId = tables.slots.inbox(state[index]);
+    const inbox = inboxes.all[inboxId];
+    const deliveries = inboxes.deliveriesOf(inboxId);
     for (let position = 0, next = 0; position < inbox.length; position++) {
       const rest =
         deliveries[next] === position ? deliveries[(next += DELIVERY_WORDS) - 1] : undefined;
@@ -104,8 +105,7 @@ export class FaultMoves {
       if (!beginMessageMove(tables, builder, KIND[kind], index, position, id)) continue;
       if (kind === 'duplicate')
         builder.pickMessages(index, [...inbox.keys()].toSpliced(position, 0, position));
-      else
-        builder.takeMessage(index, position, rest ?? inboxes.intern(inbox.toSpliced(position, 1)));
+      else builder.takeMessage(index, position, rest ?? inboxes.without(inboxId, position));
       builder.spend(this.index);
       builder.end();
     }
@@ -136,18 +136,18 @@ export class FaultMoves {
           `every set of at most ${INTERRUPTED_MESSAGES_MAX}. Use fewer processes, or sweep.`,
       );
     }
+    const crash = model.undergo(tables.stateOf(state, model.index), { type: 'crash' });
     for (let lost = 0; lost < 2 ** recent.length; lost++) {
       builder.begin(KIND[kind], model.index, lost);
       // From the last to the first, so that the positions stay right.
       for (let nth = recent.length - 1; nth >= 0; nth--) {
+        if ((lost & (1 << nth)) === 0) continue;
         const [receiver, position] = recent[nth];
-        if (lost & (1 << nth)) this.keepMessages(receiver, (_, other) => other !== position);
+        const inbox = tables.slots.inbox(builder.next[receiver]);
+        builder.takeMessage(receiver, position, tables.inboxes[receiver].without(inbox, position));
       }
       builder.spend(this.index);
-      builder.follow(
-        model.index,
-        model.undergo(tables.stateOf(state, model.index), { type: 'crash' }),
-      );
+      builder.follow(model.index, crash);
       builder.clearInbox(model.index, CLOSED);
       if (kind === 'restart') this.recover(model);
       builder.end();

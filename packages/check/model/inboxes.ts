@@ -26,6 +26,8 @@ export const RECENT = 1;
 export const ARRIVED = 2;
 export const inFlight = (envelope: number): InFlightMessage => envelope << 2;
 
+export const EVERY_SENDER = -1;
+
 export const EMPTY = 0;
 /** The inbox of a crashed process, which loses whatever is sent to it. */
 export const CLOSED = 1;
@@ -44,6 +46,9 @@ export class Inboxes {
   /** By hash, and by how many with that hash came before. */
   private readonly ids: PairMap;
   private readonly additions: PairMap;
+  private readonly removals: PairMap;
+  private readonly settlements: PairMap;
+  private readonly hasRecent: boolean[] = [];
   private readonly envelopesByEvent = new Map<Message, Envelope[]>();
   private readonly channels = new Map<string, number>();
 
@@ -54,9 +59,12 @@ export class Inboxes {
   ) {
     this.ids = new PairMap(budget);
     this.additions = new PairMap(budget);
+    this.removals = new PairMap(budget);
+    this.settlements = new PairMap(budget);
     this.intern([]);
     this.all[CLOSED] = [];
     this.deliveries[CLOSED] = [];
+    this.hasRecent[CLOSED] = false;
   }
 
   envelopeOf(message: InFlightMessage): Envelope {
@@ -96,6 +104,30 @@ export class Inboxes {
     return result;
   }
 
+  without(inbox: number, position: number): number {
+    let result = this.removals.get(inbox, position);
+    if (result < 0) {
+      result = this.intern(this.all[inbox].toSpliced(position, 1));
+      this.removals.set(inbox, position, result);
+    }
+    return result;
+  }
+
+  /** The inbox in which no message from a sender is `RECENT`. */
+  settled(inbox: number, sender: number): number {
+    if (!this.hasRecent[inbox]) return inbox;
+    let result = this.settlements.get(inbox, sender);
+    if (result < 0) {
+      const settle = (message: InFlightMessage): InFlightMessage =>
+        sender === EVERY_SENDER || this.envelopeOf(message).from === sender
+          ? message & ~RECENT
+          : message;
+      result = this.intern(this.all[inbox].map(settle));
+      this.settlements.set(inbox, sender, result);
+    }
+    return result;
+  }
+
   /** The messages that can be delivered next, as `DELIVERY_WORDS` describes. */
   deliveriesOf(inbox: number): readonly number[] {
     return (this.deliveries[inbox] ??= this.listDeliveries(this.all[inbox]));
@@ -114,6 +146,7 @@ export class Inboxes {
     this.budget.chargeHeap(BYTES.inbox + BYTES.message * messages.length);
     this.ids.set(hash, clashes, this.all.length);
     this.deliveries.push(undefined);
+    this.hasRecent.push(messages.some((message) => message & RECENT));
     return this.all.push(messages) - 1;
   }
 

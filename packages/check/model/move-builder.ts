@@ -2,7 +2,7 @@ import type { Timing } from '../time/clocks.js';
 import { IMPOSSIBLE } from '../time/zones.js';
 import { ClockTracker } from './clock-tracker.js';
 import { Counters } from './counters.js';
-import { ARRIVED, CLOSED, RECENT } from './inboxes.js';
+import { ARRIVED, CLOSED, EVERY_SENDER, RECENT } from './inboxes.js';
 import { KIND, Successors } from './successors.js';
 import type { StateTables } from './tables.js';
 import {
@@ -100,13 +100,15 @@ export class MoveBuilder {
   /** Charges the move to an allowance. */
   spend(allowance: number, partition?: number): void {
     const { next, tables } = this;
-    const { environments, environmentAt, processes } = tables;
+    const { environments, environmentAt } = tables;
     const before = environments.all[next[environmentAt]].interruptible;
     next[environmentAt] = environments.spend(next[environmentAt], allowance, partition);
     this.successors.addProgress(tables.options.weights.faults[allowance]);
     const after = environments.all[next[environmentAt]].interruptible;
-    for (const { index } of processes)
-      if (before[index] && !after[index]) this.settleMessages(index);
+    if (!before.includes(true)) return;
+    if (!after.includes(true)) return this.settleMessages(EVERY_SENDER);
+    for (let sender = 0; sender < environmentAt; sender++)
+      if (before[sender] && !after[sender]) this.settleMessages(sender);
   }
 
   /** `rest` is the inbox without that message. */
@@ -149,16 +151,9 @@ export class MoveBuilder {
 
   /** No crash can lose a process's messages any more. */
   private settleMessages(sender: number): void {
-    for (const { index, inboxes } of this.tables.processes) {
-      const inbox = this.tables.inboxOf(this.next, index);
-      const isRecent = (message: number): boolean =>
-        (message & RECENT) !== 0 && inboxes.envelopeOf(message).from === sender;
-      if (!inbox.some(isRecent)) continue;
-      this.setInbox(
-        index,
-        inboxes.intern(inbox.map((message) => (isRecent(message) ? message ^ RECENT : message))),
-      );
-    }
+    const { next, tables } = this;
+    for (let process = 0; process < tables.environmentAt; process++)
+      next[process] = tables.slots.settled(process, next[process], sender);
   }
 
   private lowerCounters(counters: Counters): void {

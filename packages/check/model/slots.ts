@@ -60,6 +60,13 @@ export class SlotTable {
     return known >= 0 ? known : this.addMessage(process, slot, message);
   }
 
+  /** The slot in which no message from a sender is `RECENT`. */
+  settled(process: number, slot: number, sender: number): number {
+    const inbox = this.inbox(slot);
+    const settled = this.inboxes[process].settled(inbox, sender);
+    return settled === inbox ? slot : this.withInbox(process, slot, settled);
+  }
+
   private addMessage(process: number, slot: number, message: InFlightMessage): number {
     const next = this.withInbox(
       process,

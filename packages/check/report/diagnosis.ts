@@ -94,6 +94,7 @@ function describe({ source, eventType, guard, target }: AnyTransitionDefinition)
 }
 
 /** Of each process, so many of the newest local states are compared with those before them. */
+const LISTED_REQUESTS_MAX = 16;
 const SAMPLE = 2_000;
 const LONG_CHANNEL = 32;
 const MANY_VALUES = 100;
@@ -126,13 +127,32 @@ export function growth(model: Model): string {
   if (field.values < MANY_VALUES && zones >= MANY_ZONES) {
     return (
       `The ways in which timers and messages overlap kept growing: there are ${formatNumber(zones)} so far. ` +
-      'Try --punctual, fewer processes or faults, or sweep.'
+      smallerQuestions(model)
     );
   }
   return field.values >= MANY_VALUES
     ? `${where} kept growing: it has reached ${last}. If it has no end, declare a bound on it.`
     : `The interleavings kept growing. The field with the most values is ${where}, with ` +
-        `${field.values}. Try fewer processes, requests or faults, or sweep.`;
+        `${field.values}. ${smallerQuestions(model)}`;
+}
+
+/** The flags that would make this search smaller. */
+function smallerQuestions({ setup, timed, options }: Model): string {
+  const { nodes, roles, requests } = setup.scenario;
+  const [role, ids] = Object.entries(roles ?? { '': nodes }).reduce((a, b) =>
+    b[1].length > a[1].length ? b : a,
+  );
+  const last = requests.findLastIndex((count) => count === Math.max(...requests));
+  const choices = [
+    ids.length > 2 && `--nodes ${role && `${role}=`}${ids.length - 1}`,
+    requests.reduce((sum, count) => sum + count, 0) > 1 &&
+      nodes.length <= LISTED_REQUESTS_MAX &&
+      `--requests ${requests.with(last, requests[last] - 1)}`,
+    timed && !options.punctual && '--punctual',
+    options.allowances.length > 0 && 'fewer faults',
+    '`quorate sweep`, which samples any size',
+  ].filter(Boolean);
+  return `Try ${new Intl.ListFormat('en', { type: 'disjunction' }).format(choices as string[])}.`;
 }
 
 function variety(

@@ -31,7 +31,7 @@ const SHALLOW_STATES = 2_000;
 /** A deadlock lies at the end of a run, so the search for the nearest one covers most of the graph. */
 const SHORTER_DEADLOCK_STATES = 40_000;
 /** A state with a zone takes about this many times as long as one without. */
-const UNTIMED_SLICES_PER_TIMED = 4;
+const UNTIMED_SLICES_PER_TIMED = 8;
 
 /** Runs the stages of a check. It first learns whether anything is wrong, and then looks for a shortest path. */
 export class CheckDriver {
@@ -126,7 +126,8 @@ export class CheckDriver {
       while (!proof || model.properties.unwitnessed.length > 0) {
         if (timed.next().done) return;
         yield;
-        const slices = exploration.search!.states > SHALLOW_STATES ? UNTIMED_SLICES_PER_TIMED : 0;
+        // A small model is better left to the timed search, which knows exactly what is never reached.
+        const slices = this.shallow.states >= SHALLOW_STATES ? UNTIMED_SLICES_PER_TIMED : 0;
         for (let nth = 0; nth < slices && !proof; nth++) {
           const step = untimed.next();
           if (step.done) proof = step.value;

@@ -43,6 +43,7 @@ export class Setup {
   readonly properties: readonly Property[];
   /** What each process's application does, in order. */
   readonly operations: readonly (readonly Operation[])[];
+  private readonly events: Record<string, Message> = Object.create(null);
   /** Some process listens to the failure detector. */
   readonly hearsDetector: boolean;
   private readonly options: JsonObject;
@@ -145,7 +146,12 @@ export class Setup {
   finishOf({ event, section }: Pick<Operation, 'event' | 'section'>): Operation[] {
     const { request, finish } = this.family;
     if (finish === undefined || event.type !== request) return [];
-    return [{ event: { type: finish }, section, at: 0, after: this.scenario.hold }];
+    return [{ event: this.eventOf(finish), section, at: 0, after: this.scenario.hold }];
+  }
+
+  /** One object for each event without a payload, so that a cache knows it at once. */
+  private eventOf(type: string): Message {
+    return (this.events[type] ??= { type });
   }
 
   private resolveOptions(): JsonObject {
@@ -186,7 +192,9 @@ export class Setup {
       let round = nth > worlds.length && typeof request === 'string' && rounds[section];
       if (!round) {
         const event =
-          typeof request === 'string' ? { type: request } : request(this.identityOf(index), nth);
+          typeof request === 'string'
+            ? this.eventOf(request)
+            : request(this.identityOf(index), nth);
         if (!this.canTake(index, event.type))
           throw new QuorateError(this.lacking(index, event.type));
         const operation = { event, section, at: 0, after: nth > 0 ? scenario.think : 0 };
