@@ -2,7 +2,7 @@
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { LockLostError, type ClusterNode, type Transport } from 'quorate/cluster';
-import { Cluster, hold, isRising, pass, sleep, unruly, useVirtualTime } from './harness.js';
+import { block, Cluster, hold, isRising, pass, sleep, unruly, useVirtualTime } from './harness.js';
 
 useVirtualTime();
 
@@ -271,13 +271,6 @@ describe('by default', () => {
       }),
       { seed: 1, numRuns: Number(process.env.RUNS ?? 20) },
     ));
-
-  /** Moves both clocks on and fires no timer, as synchronous work does. */
-  function block(ms: number) {
-    const now = performance.now.bind(performance);
-    performance.now = () => now() + ms;
-    jest.setSystemTime(Date.now() + ms);
-  }
 
   test.each([
     ['abc', 5000, 'kept'],

@@ -11,6 +11,13 @@ export const A_WHILE = 5 * LEASE;
 export const pass = (ms: number) => jest.advanceTimersByTimeAsync(ms);
 export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
+/** Moves both clocks on and fires no timer, as synchronous work does. */
+export function block(ms: number) {
+  const now = performance.now.bind(performance);
+  performance.now = () => now() + ms;
+  jest.setSystemTime(Date.now() + ms);
+}
+
 /** Runs each test of a file on a virtual clock. */
 export function useVirtualTime() {
   beforeEach(() => {

@@ -1,6 +1,6 @@
 /** A lock that goes straight from holder to holder, or stays with one node, means what it did. */
 import { LockLostError, type ClusterNode } from 'quorate/cluster';
-import { A_WHILE, Cluster, hold, isRising, LEASE, pass, tapped } from './harness.js';
+import { A_WHILE, block, Cluster, hold, isRising, LEASE, pass, tapped } from './harness.js';
 import { useVirtualTime } from './harness.js';
 
 useVirtualTime();
@@ -104,6 +104,15 @@ describe('a lock that is kept', () => {
     await pass(1);
     return tokens;
   }
+
+  test('is given up quietly after a pause that outlasts the lease', async () => {
+    const { cluster, a } = await watched();
+    await use(a);
+    await pass(LEASE / 8);
+    block(2 * LEASE);
+    await pass(A_WHILE);
+    expect([cluster.kinds.includes('failure'), a.status.state]).toEqual([false, 'ready']);
+  });
 
   test('needs hardly any frames, and its tokens rise, also on the way to another node', async () => {
     const { wire, b, c } = await watched();

@@ -246,10 +246,11 @@ export class Instances implements ProcessDriver {
     if (this.stale.size > 0) this.ports.requestWaking();
   }
 
-  private wakeSection(section: number | undefined): void {
-    if (section === undefined || !this.stale.delete(section)) return;
+  wakeSection(section: number | undefined): boolean {
+    if (section === undefined || !this.stale.delete(section)) return false;
     this.process.wake(section);
     this.proceed();
+    return true;
   }
 
   private ownState({ value, context }: AnyMachineSnapshot): string {

@@ -41,6 +41,8 @@ export interface ProcessDriver {
    * woken at once. A driver with thousands of sections can call `wake` for each later instead.
    */
   deferWaking?(changedBy: number): void;
+  /** Wakes the section if that was deferred, and says so. Its timers must not fire before. */
+  wakeSection?(section: number): boolean;
 }
 
 const READY: Message = { type: 'ready' };
@@ -200,6 +202,7 @@ export class Process implements ProcessState {
   proceed(): void {
     while (this.backlog.length > 0 && this.draws.length === 0 && this.status === 'up') {
       const [input] = this.backlog;
+      if (input.kind === 'timeout' && this.driver.wakeSection?.(input.section)) continue;
       this.backlog = this.backlog.slice(1);
       this.apply(input);
     }
