@@ -87,6 +87,8 @@ export function wordsOf(job: Job, report: Report): Words {
   if (verdict === 'incomplete') return words('No verdict', scope, each, stopped, advice);
   if (job.method === 'sweep')
     return words('No bug found', scope, 'Other schedules may still have one.');
-  const title = report.restrictions?.length ? 'No bug within the limits' : 'No bug in any schedule';
+  const title = report.restrictions?.length
+    ? 'No bug in the runs searched'
+    : 'No bug in any schedule';
   return words(title, scope, advice);
 }

@@ -69,14 +69,19 @@ function mainRegionOf(machine: AnyStateMachine, { tags: marks = {} }: Display): 
   return mainRegions.get(machine);
 }
 
-/** The name of the innermost active state, in the main region. */
-function leafOf({ state, tags }: SectionSnapshot, region: string | undefined): string {
+/** The name of the innermost active state, in the main region. A bare trace has only tags to tell it by. */
+function leafOf(
+  { state, tags }: SectionSnapshot,
+  region: string | undefined,
+  { tags: marks = {} }: Display,
+): string {
+  const marked = TONES.flatMap((tone) => tags.filter((tag) => marks[tag] === tone));
   const paths = stateName(state)
     .split(', ')
     .map((path) => path.split('.'));
   const main =
     paths.find(([first]) => first === region) ??
-    paths.find((path) => tags.some((tag) => path.includes(tag)));
+    [...marked, ...tags].flatMap((tag) => paths.filter((path) => path.includes(tag)))[0];
   return (main ?? paths[0]).at(-1)!;
 }
 
@@ -110,7 +115,7 @@ export function appearanceOf(
   const declared = display.process?.(view) ?? {};
   const machine = branch.machineOf(process.id);
   const leaves = process.instances.map((each) =>
-    leafOf(each, machine && mainRegionOf(machine, display)),
+    leafOf(each, machine && mainRegionOf(machine, display), display),
   );
   const [state, ...otherSections] =
     sections.length > 1

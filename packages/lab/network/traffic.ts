@@ -24,8 +24,8 @@ export interface TrafficContext {
 export const ASIDE = 8;
 const LETTER_WIDTH = { capital: 6.9, other: 5.3 };
 const VALUES = { count: 2, letters: 12 };
-/** With more messages than these, in turn: labels may not overlap, types are shortened, and all are dots. */
-const CROWD = { overlapping: 6, shortened: 14, dots: 24 };
+/** With more messages than these, in turn: labels keep close to their channels, types are shortened, and all are dots. */
+const CROWD = { apart: 6, shortened: 14, dots: 24 };
 /** The length of channel that a message leaves for each one behind it. */
 const HEADWAY = 64;
 const NUDGES = [0, -1, 1, -2, 2, -3, 3, -4, 4, -5, 5, -6, 6, -7, 7].map((count) => count * 0.07);
@@ -170,10 +170,8 @@ export function placeMessages(
           fit(brief, 4 * ASIDE))
         : undefined) ??
       (flights.length <= CROWD.dots ? (fit(short) ?? fit(short, 3.2 * ASIDE)) : undefined) ??
-      boxAt(
-        shares[0] ?? 0.05,
-        flights.length <= CROWD.overlapping && layout.radius > 14 ? short : '',
-      );
+      (flights.length <= CROWD.apart ? fit(short, 5 * ASIDE) : undefined) ??
+      boxAt(shares[0] ?? 0.05, '');
     taken.push(placed);
     if (!isEnding || flight === delivered) ahead.set(channel, placed.share);
     return placed;

@@ -91,10 +91,16 @@ export function Story({ branch, position }: { branch: Branch; position: number }
   }, [pages]);
   useLayoutEffect(() => {
     const scroller = story.current!.parentElement!;
-    const line = scroller.querySelector<HTMLElement>('[aria-current=true]');
-    scroller.scrollTop = line
-      ? line.offsetTop - (scroller.clientHeight - line.offsetHeight) / 2
-      : 0;
+    const centre = (): void => {
+      const line = scroller.querySelector<HTMLElement>('[aria-current=true]');
+      scroller.scrollTop = line
+        ? line.offsetTop - (scroller.clientHeight - line.offsetHeight) / 2
+        : 0;
+    };
+    // It is called before the next paint, and again if a banner takes some of the room.
+    const observer = new ResizeObserver(centre);
+    observer.observe(scroller);
+    return () => observer.disconnect();
   }, [position, branch]);
   return (
     <div className="story" role="group" aria-label="Story" ref={story} onKeyDown={rove}>

@@ -10,7 +10,7 @@ import {
 } from 'lucide-react';
 import { useEffect, useMemo, useState, type CSSProperties, type ReactNode } from 'react';
 import { formatNumber } from '../../core/format-number.js';
-import { narrate } from '../../render/story.js';
+import { narrate, narrateStart } from '../../render/story.js';
 import { moveName } from '../../sim/index.js';
 import type { Choice } from '../model/branch.js';
 import type { RunDocument } from '../model/document.js';
@@ -116,6 +116,11 @@ export function PlaybackBar(props: Props): ReactNode {
     End: () => lab.seek(end),
   });
   const isAlone = doc.branch.algorithm?.standalone;
+  const starts = trace.initial.flatMap(({ node, outputs }) =>
+    outputs ? narrateStart(node, outputs, doc.branch) : [],
+  );
+  const start =
+    starts.join(' ') || `${isAlone ? 'The machine has' : 'The processes have'} started.`;
   const invitation =
     end > 0
       ? 'Press play, step with the arrow keys, or choose a move.'
@@ -127,7 +132,7 @@ export function PlaybackBar(props: Props): ReactNode {
           narrate(step, reactions[position - 1], doc.branch)
         ) : (
           <span>
-            {isAlone ? 'The machine has' : 'The processes have'} started. {invitation}
+            {start} {invitation}
           </span>
         )}
       </p>

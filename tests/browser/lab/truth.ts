@@ -28,10 +28,12 @@ describe('true words', () => {
   test('a trace of a chart that has changed opens from its record, and says so', async () => {
     const text = readFileSync('tests/compatibility/0.1.0/traces/elected-lock.json', 'utf8');
     const trace = JSON.parse(text);
-    const { pick, press, shows, count } = await open();
+    const { pick, press, shows, count, slider } = await open();
     await pick('old.json', text);
     await shows('.about', 'has changed since this trace was made');
     await shows('.outcome', 'Recorded');
+    await slider.fill('32');
+    await shows('.process.holding .label', 'held');
     await press('End');
     await shows('.count', `Step ${trace.steps.length} of`);
     await shows('.process .crown');
@@ -77,6 +79,16 @@ describe('true words', () => {
     await press('End');
     await click('Metrics');
     expect((await texts('.metrics')).join()).not.toContain('agreement');
+  });
+
+  test('what a machine outputs as it starts is told before the first step', async () => {
+    save(
+      'greeter.js',
+      `import { createMachine, emit } from 'xstate';
+      export default createMachine({ id: 'greeter', entry: emit({ type: 'hello' }), on: { POKE: {} } });`,
+    );
+    const { shows } = await open(await serve('greeter.js'));
+    await shows('.sentence', 'The machine starts. It outputs hello.');
   });
 
   test('a run plays on past a violation, and the banner says at which steps it was true', async () => {
