@@ -10,7 +10,7 @@ import { PairMap } from '../collections/pair-map.js';
 import { ARRIVED, inFlight, RECENT } from './inboxes.js';
 import { mapCounters } from './map-counters.js';
 import type { ProcessModel } from './process-model.js';
-import type { InternedProcessState } from './process-state.js';
+import type { InternedProcessState } from './interned-state.js';
 import type { StateTables } from './tables.js';
 import type { LocalTransition } from './transitions.js';
 

@@ -1,48 +1,28 @@
+import { QuorateError, settles, type Id, type JsonObject } from '../../core/index.js';
 import {
-  QuorateError,
-  settles,
-  type Id,
-  type JsonObject,
-  type ProcessView,
-} from '../../core/index.js';
-import {
-  canReceive,
-  durablePart,
   eventsIn,
   isOverdue,
   isRunning,
-  outcomesIn,
-  type Input,
   NEVER_STARTED,
   NONE,
-  programsOf,
-  specificationOf,
-  viewOf,
+  outcomesIn,
   type Draw,
+  type Input,
   type Process,
-  type ProcessState,
-  type Program,
 } from '../../semantics/index.js';
-import { exactJson } from '../cache/exact-json.js';
 import { compactCopy } from '../collections/compact-copy.js';
 import { PairMap } from '../collections/pair-map.js';
-import { DEFAULT_LIMITS } from '../limits.js';
 import { clockFor } from '../time/clocks.js';
 import { ModelTooCoarse, type ModelContext } from './context.js';
-import { exceeds, GrowthWatch } from './growth.js';
 import type { Inboxes } from './inboxes.js';
-import {
-  keyOf,
-  TimerSpecs,
-  type InternedProcessState as State,
-  type TimerClock,
-} from './process-state.js';
+import type { InternedProcessState as State, TimerClock } from './interned-state.js';
+import { ProcessStates } from './process-states.js';
 import { StepRecorder } from './step-recorder.js';
 import { KIND, OUT_OF_BOUNDS } from './successors.js';
 import type { LocalTransition } from './transitions.js';
 
 const OUTCOMES_MAX = 10_000;
-const BYTES = { state: 600, transition: 16, named: 200, clocks: 150 } as const;
+const BYTES = { transition: 16, named: 200, clocks: 150 } as const;
 const EXTERNAL = -1;
 
 type Move = (process: Process) => void;
@@ -57,41 +37,29 @@ export type EnvironmentAction =
   | { type: 'crash' | 'pause' }
   | { type: 'suspect' | 'trust' | 'reachable'; id: Id };
 
-/** One process of a model. It numbers the process's states, and works out each of its moves once. */
-export class ProcessModel {
-  readonly id: Id;
-  readonly role: string | undefined;
-  readonly program: Program;
-  readonly states: State[] = [];
+/** One process of a model. It works out each of its moves once. */
+export class ProcessModel extends ProcessStates {
   readonly inboxes: Inboxes;
   /** Its deliveries and own moves, as far as they have been found. */
   readonly transitions: LocalTransition[] = [];
   /** What the environment does in each of the transitions that `undergo` has made. */
   readonly actions = new Map<LocalTransition, EnvironmentAction>();
   private readonly recorder: StepRecorder;
-  private readonly specs: TimerSpecs;
-  private readonly ids = new Map<string | number, State>();
   private readonly deliveries: PairMap;
-  private readonly growth: GrowthWatch | undefined;
   /** The order of arming breaks ties among overdue timers, and matters for nothing else. */
   private readonly keepsArmingOrder: boolean;
 
   /** Each operation of its application makes `weight` progress. */
   constructor(
-    private readonly context: ModelContext,
-    readonly index: number,
+    context: ModelContext,
+    index: number,
     private readonly weight: number,
   ) {
+    super(context, index);
     const { setup, budget, cache, inboxes, environments } = context;
-    this.id = setup.members[index];
-    this.role = setup.roleOf(index);
-    this.program = programsOf(setup)[index];
     this.inboxes = inboxes[index];
     this.recorder = new StepRecorder(setup, index, cache, inboxes);
-    this.specs = new TimerSpecs((event) => cache.internEvent(event));
     this.deliveries = new PairMap(budget);
-    const isWatched = this.program.outside && budget.limits.states === DEFAULT_LIMITS.states;
-    this.growth = isWatched ? new GrowthWatch(context.bounds.map(([key]) => key)) : undefined;
     this.keepsArmingOrder = environments.allowances.some(({ kind }) => kind === 'pause');
     this.intern(this.recorder.begin(NEVER_STARTED), NONE);
   }
@@ -174,12 +142,6 @@ export class ProcessModel {
       state.externalTransitions.set(name, (transition = this.compute(state, EXTERNAL, 0, move)));
     }
     return transition;
-  }
-
-  /** Nothing, if it has never started. */
-  view(state: ProcessState, section: number): ProcessView | undefined {
-    const local = state.locals[section];
-    return local && viewOf(this, this.program, state, local);
   }
 
   private perform(process: Process, action: EnvironmentAction): void {
@@ -293,82 +255,5 @@ export class ProcessModel {
         process.timers[timer.section]?.armed.includes(timer) && !isOverdue(process, timer),
     );
     return this.keepsArmingOrder ? clocks : clocks.sort((a, b) => a.spec - b.spec);
-  }
-
-  private intern(process: Process, clocks: readonly TimerClock[]): State {
-    const { cache, budget } = this.context;
-    const { status, operationsDone } = process;
-    const locals = process.locals.map((_, section) =>
-      cache.internLocal(this.id, process.local(section)),
-    );
-    const key =
-      status === 'crashed'
-        ? this.crashedKey(process, locals)
-        : keyOf(process, locals, clocks, this.specs);
-    const known = this.ids.get(key);
-    if (known) return known;
-    budget.chargeHeap(BYTES.state + (typeof key === 'string' ? 8 * key.length : 0));
-    const operation = status === 'up' ? process.enabledOperation() : undefined;
-    const hasChildren = status !== 'crashed' && locals.some(({ children }) => children);
-    // The reductions of an untimed model know only of messages.
-    if (
-      !this.context.timed &&
-      !this.program.outside &&
-      hasChildren &&
-      locals.some((local) => outcomesIn(local).length > 0)
-    ) {
-      throw new ModelTooCoarse('clocks');
-    }
-    if (locals.length > 0)
-      this.growth?.note(
-        locals[0],
-        locals[0].text.length + locals[0].childrenText.length,
-        process.timers[0]?.armed,
-      );
-    const state: State = {
-      id: this.states.length,
-      status,
-      locals,
-      timers: process.timers,
-      draws: process.draws,
-      backlog: process.backlog,
-      awaitsReady: process.awaitsReady,
-      suspects: process.suspects,
-      returned: process.returned,
-      operationsDone,
-      clocks,
-      canReceive: canReceive(process),
-      hasOperation: operation !== undefined && !operation.isOpen,
-      hasChildren,
-      outOfBounds: status !== 'crashed' && this.isOutOfBounds(locals),
-      localTransitions: undefined,
-      optionalTransitions: undefined,
-      externalTransitions: undefined,
-    };
-    this.ids.set(key, state);
-    this.states.push(state);
-    return state;
-  }
-
-  /** Crashed processes differ only in what they have stored, and in what a property can see of them. */
-  private crashedKey(process: Process, locals: State['locals']): string {
-    const { setup, keepsCrashed } = this.context;
-    const { durable } = this.program.algorithm;
-    const stored = durable
-      ? locals.map(({ snapshot }) => durablePart(durable, snapshot.context))
-      : [];
-    const seen = keepsCrashed
-      ? locals.map(({ id }) => id)
-      : specificationOf(setup).claims.map(
-          (claim) => claim.count && claim.counts(this.view({ ...process, locals }, claim.section)),
-        );
-    return `crashed ${process.operationsDone} ${seen} ${exactJson(stored)}`;
-  }
-
-  private isOutOfBounds(locals: State['locals']): boolean {
-    const { bounds, exceeded } = this.context;
-    const passed = bounds.find(([key, max]) => locals.some((local) => exceeds(local, key, max)));
-    if (passed) exceeded.add(passed[0]);
-    return passed !== undefined;
   }
 }

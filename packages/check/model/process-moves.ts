@@ -3,7 +3,7 @@ import { detectionOf } from '../../semantics/index.js';
 import { ARRIVED, DELIVERY_WORDS } from './inboxes.js';
 import type { MoveBuilder } from './move-builder.js';
 import type { ProcessModel } from './process-model.js';
-import type { InternedProcessState } from './process-state.js';
+import type { InternedProcessState } from './interned-state.js';
 import { KIND } from './successors.js';
 import type { StateTables } from './tables.js';
 import { DETAIL, KIND_OF } from './transitions.js';

@@ -8,7 +8,7 @@ import { EnvironmentTable } from './environment-table.js';
 import { Inboxes, type InFlightMessage } from './inboxes.js';
 import { mapCounters } from './map-counters.js';
 import { ProcessModel } from './process-model.js';
-import type { InternedProcessState } from './process-state.js';
+import type { InternedProcessState } from './interned-state.js';
 import { SlotTable } from './slots.js';
 import { TransitionTable } from './transitions.js';
 

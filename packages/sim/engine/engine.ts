@@ -1,7 +1,6 @@
 import type { AnyStateMachine } from 'xstate';
 import {
   Random,
-  recordContext,
   type Id,
   type JsonObject,
   type Message,
@@ -38,6 +37,7 @@ import type {
 } from './pending.js';
 import { PropertyTracker } from './property-tracker.js';
 import { Router } from './router.js';
+import { automaticMove, inSection, moveOf, toStep } from './steps.js';
 
 export interface EngineOptions {
   seed: number;
@@ -164,20 +164,8 @@ export class Engine implements NodeListener {
       this.properties.update(node.index, section, node.view(section));
   }
 
-  /** The move that an item stands for. A timer that is not yet due would fire `early`. */
   moveOf(item: Pending): ProcessMove {
-    const node = this.setup.members[item.node];
-    let move: ProcessMove;
-    if (item.kind === 'deliver') {
-      const from = this.setup.members[item.from];
-      move = { kind: 'deliver', node, id: item.id, from, message: item.message };
-    } else if (item.kind === 'timeout') {
-      move = { kind: 'timeout', node, timer: item.timer.id };
-      if (item.time > this.now) move.early = true;
-    } else {
-      move = { kind: item.kind, node, event: item.event };
-    }
-    return this.inSection(move, item.section);
+    return moveOf(this.setup, item, this.now);
   }
 
   /** Makes a pending item happen now. */
@@ -274,28 +262,9 @@ export class Engine implements NodeListener {
   }
 
   private record(node: Node, input: Input, reaction: Reaction, before: LocalState): Step {
-    const step = (input.automatic ? this.automaticMove(node, input) : this.move) as Step;
+    const move = input.automatic ? automaticMove(node.id, input) : this.move!;
     // An event for all sections is scheduled for section 0, which may not be the first to hear it.
-    this.inSection(step as ProcessMove, input.section);
-    step.time = this.now;
-    if (input.automatic) step.automatic = true;
-    if (reaction.state !== undefined) step.state = reaction.state;
-    if (reaction.tags) step.tags = reaction.tags;
-    recordContext(step, before.snapshot.context, reaction.snapshot.context);
-    if (reaction.outputs.length > 0) step.outputs = [...reaction.outputs];
-    return step;
-  }
-
-  private automaticMove({ id: node }: Node, input: Input): ProcessMove {
-    return input.kind === 'timeout'
-      ? { kind: 'timeout', node, timer: input.timer.id }
-      : { kind: 'host', node, event: input.event };
-  }
-
-  private inSection(move: ProcessMove, section: number): ProcessMove {
-    const name = this.setup.sections[section];
-    if (name !== undefined) move.section = name;
-    return move;
+    return toStep(inSection(this.setup, move, input.section), this.now, input, reaction, before);
   }
 
   private observe(

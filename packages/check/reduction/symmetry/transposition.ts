@@ -3,7 +3,7 @@ import { IntList } from '../../collections/int-list.js';
 import { ARRIVED, CLOSED, inFlight, RECENT } from '../../model/inboxes.js';
 import type { Model } from '../../model/model.js';
 import type { EnvironmentAction } from '../../model/process-model.js';
-import type { InternedProcessState } from '../../model/process-state.js';
+import type { InternedProcessState } from '../../model/interned-state.js';
 import { KIND } from '../../model/successors.js';
 import {
   DETAIL,
