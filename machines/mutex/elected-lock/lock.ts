@@ -167,4 +167,13 @@ export const display: Display<Context> = {
       queue: leader === id ? queue.map((waiter) => waiter.id) : undefined,
     };
   },
+  message(sent) {
+    const message = sent as LockMessage;
+    if (message.type === 'GRANT' || message.type === 'PASS')
+      return `${message.type}(token ${message.token})`;
+    if (message.type === 'NEXT')
+      return `NEXT(${processName(message.next.id)}, token ${message.next.token})`;
+    const isPlain = message.type === 'REQUEST' && !message.shared && message.policy === 'wait';
+    return isPlain ? `REQUEST(ticket ${message.ticket})` : undefined;
+  },
 };

@@ -17,7 +17,7 @@ import {
 } from '../../../packages/core/index.js';
 import { refusingSnapshots, termsRise } from '../../election/leases.js';
 import { COUNTERS, election, electionOptions } from '../../election/register/register-election.js';
-import { describeRegister, register } from '../../election/register/register.js';
+import { describeRecord, describeRegister, register } from '../../election/register/register.js';
 import * as elections from '../../election/register/rules.js';
 import * as lock from './lock.js';
 
@@ -54,6 +54,7 @@ export const registerLock = defineAlgorithm({
   properties: [termsRise, ...lock.properties] as Property<object>[],
   display: {
     ...display,
+    message: (message) => describeRecord(message) ?? display.message!(message),
     process: (process) =>
       'holder' in process.context ? describeRegister(process.context) : display.process!(process),
   },

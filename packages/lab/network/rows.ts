@@ -4,6 +4,8 @@ import type { NetworkLayout, NodePosition } from './geometry.js';
 
 /** The least width that a process and its label need. */
 const COLUMN_MIN = 84;
+/** From the edge to a process that has its label at the side. */
+const FLANK_MAX = 130;
 const LINE = 14;
 
 /** Nothing, if the rows do not fit or if a channel would run through a process. */
@@ -30,7 +32,8 @@ export function rowsLayout(
         return [id, { x, y, reach: reach - 6, side: isTop ? 'above' : 'below', lean: 0 }];
       }
       // One or two leave room for their labels at the sides.
-      const x = width * (row.length === 1 ? 0.5 : [0.32, 0.68][place]);
+      const flank = Math.min(FLANK_MAX, 0.32 * width);
+      const x = row.length === 1 ? width / 2 : [flank, width - flank][place];
       const y = isTop ? radius + 24 : height - radius - 24;
       const side = x < width / 2 ? 'left' : 'right';
       const reach = Math.min(x, width - x) - radius - 14;
