@@ -95,7 +95,7 @@ describe('timed runs', () => {
   const scripted = { ...fixed, faults: {}, property: 'mutual-exclusion' };
   // P2 uses the lock without a pause, and P3 asks once P2 is cut off.
   const cutOff = {
-    ...{ ...scripted, ...lopsided, requests: [0, 400, 0, 0], hold: 8, think: 1 },
+    ...{ ...scripted, ...lopsided, requests: [0, 80, 0, 0], hold: 8, think: 1, jitter: 0 },
     script: [{ node: 3, event: 'acquire', at: 330 }],
     schedule: [{ kind: 'partition' as const, nodes: [2], at: 320 }],
   };

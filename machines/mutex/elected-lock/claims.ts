@@ -133,8 +133,8 @@ function sendRelease({ leader, sessionTerm }: Context, claim: Claim, send: Send,
 }
 
 function dropClaim(context: Context, claim: Claim): void {
+  context.claims = undraft(context).claims.filter((other) => other !== claim);
   discount(context, claim);
-  context.claims = undraft(context.claims).filter((other) => other !== claim);
 }
 
 function countReport(context: Context): void {
@@ -149,8 +149,8 @@ function discount(context: Context, claim: Claim): void {
 }
 
 function change(context: Context, { ticket }: RequestId, changes: Partial<Claim>): void {
-  context.claims = undraft(context.claims).map((other) =>
-    other.request === ticket ? { ...other, ...changes } : other,
+  context.claims = undraft(context).claims.map((other) =>
+    other.request === ticket ? Object.assign({}, other, changes) : other,
   );
 }
 
@@ -238,8 +238,8 @@ export const clientRules = protocol<Types>()
         send(id, { type: 'PASS', session, ticket, token });
         // A first message may have to open a link, so then the coordinator sends its GRANT too.
         sendRelease(now, claim, send, id === now.passedTo ? token : 0);
-        context.passedTo = id;
         dropClaim(context, claim);
+        context.passedTo = id;
       },
       endClaim: ({ context, event }) =>
         dropClaim(context, claimOf(undraft(context), event.ticket)!),
@@ -317,8 +317,8 @@ export const clientRules = protocol<Types>()
         if (claim.token !== event.token && !hasSpareToken) return;
         // The coordinator may still take it for a waiter.
         if (claim.passed) sendRelease(now, claim, send);
-        discount(context, claim);
         change(context, event, { status: 'revoked' });
+        discount(context, claim);
       },
     },
   });

@@ -137,7 +137,7 @@ export const arbiterRules = protocol<Types>()
         sendGrant(holder, send);
       },
       enqueue({ context, event: { from: id, session, ticket, shared, policy } }) {
-        const queue = undraft(context.queue);
+        const { queue } = undraft(context);
         const place =
           policy === 'steal'
             ? queue.findLastIndex((other) => other.policy === 'steal') + 1
@@ -173,14 +173,14 @@ export const arbiterRules = protocol<Types>()
     actions: {
       followPass: ({ context, event }) => advanceTo(context, event.passed),
       vacate({ context, event }) {
-        const holders = undraft(context.holders);
+        const { holders } = undraft(context);
         const leaver = holders.find((entry) => isFrom(entry, event));
         context.holders = holders.filter((entry) => entry !== leaver);
         if (leaver && mayBeKeeping(leaver) && event.token > leaver.token)
           context.streak = { id: leaver.id, length: 2 * (event.token - leaver.token) };
       },
       withdraw({ context, event }) {
-        context.queue = undraft(context.queue).filter((entry) => !isFrom(entry, event));
+        context.queue = undraft(context).queue.filter((entry) => !isFrom(entry, event));
       },
     },
   })

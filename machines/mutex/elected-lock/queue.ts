@@ -122,7 +122,8 @@ export function sendStolen(entry: Holder | Waiter, send: Args['send']): void {
 
 /** Grants the head of the queue, beside the holders that stay. */
 export function grantHead({ context, send }: Args, staying: Holder[]): void {
-  const [head, ...rest] = undraft(context.queue);
+  const { queue } = undraft(context);
+  const [head, rest] = [queue[0], queue.slice(1)];
   // Only a thief gets ahead of waiters with tokens. They keep their places, and get new tokens.
   const overtaken = head.token === 0 ? rest.filter(({ token }) => token > 0) : [];
   for (const waiter of overtaken) sendStolen(waiter, send);
