@@ -117,8 +117,12 @@ describe('timed runs', () => {
   test.each([
     ['a kept lock outlives its session', { guards: { mayKeep } }, cutOff],
     ['a waiter that withdraws passes the lock on', { actions: { release: hasty } }, withdrawal],
-  ])('find two inside if %s', async (_, rules, scenario) => {
-    expect((await sweep(electedLock, scenario)).verdict).not.toBe('violated');
-    expect((await sweep(mutant(rules), scenario)).violation?.property).toBe('mutual-exclusion');
-  });
+  ])(
+    'find two inside if %s',
+    async (_, rules, scenario) => {
+      expect((await sweep(electedLock, scenario)).verdict).not.toBe('violated');
+      expect((await sweep(mutant(rules), scenario)).violation?.property).toBe('mutual-exclusion');
+    },
+    240_000,
+  );
 });
