@@ -108,7 +108,6 @@ describe('a lock that is kept', () => {
   test('is given up quietly after a pause that outlasts the lease', async () => {
     const { cluster, a } = await watched();
     await use(a);
-    await pass(LEASE / 8);
     block(2 * LEASE);
     await pass(A_WHILE);
     expect([cluster.kinds.includes('failure'), a.status.state]).toEqual([false, 'ready']);
