@@ -43,7 +43,10 @@ async function startServer(command, argumentsFor) {
       child.stdout.on('data', read);
       child.stderr.on('data', read);
       child.once('error', () => reject(new Error(`${command} is not installed.`)));
-      child.once('exit', () => reject(new Error(`${command} has stopped:\n${log}`)));
+      child.once('exit', (code, signal) => {
+        if (signal !== 'SIGKILL') console.error(`${command} has stopped by itself:\n${log}`);
+        reject(new Error(`${command} has stopped.`));
+      });
     });
   await start();
   return { port, address: `127.0.0.1:${port}`, start, stop: () => kill(child) };

@@ -121,6 +121,24 @@ describe('a server with a small max_payload and permissions', () => {
   });
 });
 
+test("the bucket is asked for before it is read, and one of the user's own stays as it is", async () => {
+  const server = await startNats('--jetstream', '--store_dir', `${folder}/own`);
+  const own = await connect({ servers: server.address });
+  const api = async (what: string, body = {}) =>
+    (await own.request(`$JS.API.STREAM.${what}.KV_quorate`, JSON.stringify(body))).json();
+  await api('CREATE', { name: 'KV_quorate', subjects: ['$KV.quorate.>'], max_msgs_per_subject: 5 });
+  const requests: string[] = [];
+  own.subscribe('$JS.API.>', { callback: (_, { subject }) => void requests.push(subject) });
+  const node = await join({ transport: nats(own, 'own') });
+  await node.locks.request('x', () => {});
+  await node.leave();
+  // A read that comes while another node creates the bucket crashes nats-server 2.9.
+  expect(requests.slice(0, 2).map((subject) => subject.split('.')[3])).toEqual(['CREATE', 'MSG']);
+  expect((await api('INFO')).config.max_msgs_per_subject).toBe(5);
+  await own.close();
+  await server.stop();
+});
+
 test('a server without JetStream is named as the cause', async () => {
   const plain = await startNats();
   const own = await connect({ servers: plain.address });

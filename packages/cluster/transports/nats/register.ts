@@ -43,7 +43,7 @@ export function jetStreamRegister(connection: NatsConnection, key: string): Regi
   async function request(
     to: string,
     body: string,
-    expected: number[],
+    expected: number[] | 'any',
     more?: MsgHdrs,
   ): Promise<Answer> {
     const options = { timeout: TIMEOUT_MS, ...(more && { headers: more }) };
@@ -53,21 +53,37 @@ export function jetStreamRegister(connection: NatsConnection, key: string): Regi
     });
     const answer = reply.json<Answer>();
     const { error } = answer;
-    if (!error || expected.includes(error.err_code)) return answer;
-    throw error.err_code === ERRORS.notEnabled
-      ? noJetStream()
-      : new Error(`JetStream: ${error.description}`);
+    if (error?.err_code === ERRORS.notEnabled) throw noJetStream();
+    if (!error || expected === 'any' || expected.includes(error.err_code)) return answer;
+    throw new Error(`JetStream: ${error.description}`);
   }
+
+  /** The server that has answered a request to create the bucket, and its refusal, if any. */
+  let prepared: { serverId: string | undefined; refusal: Answer['error'] } | undefined;
 
   /** Asks the stream's leader, because a replica may lag. */
   async function lastOn(of: string): Promise<Answer['message']> {
+    const serverId = connection.info?.server_id;
+    // nats-server 2.9 crashes on a read of a stream that another node is still creating, whereas a
+    // second request to create it waits. That is refused if the user has set the bucket up otherwise.
+    if (!prepared || prepared.serverId !== serverId) {
+      const { error } = await request(
+        `$JS.API.STREAM.CREATE.${STREAM}`,
+        JSON.stringify(STREAM_CONFIG),
+        'any',
+      );
+      prepared = { serverId, refusal: error };
+      return lastOn(of);
+    }
+    const { refusal } = prepared;
     const { error, message } = await request(
       `$JS.API.STREAM.MSG.GET.${STREAM}`,
       JSON.stringify({ last_by_subj: of }),
       [ERRORS.noMessage, ERRORS.noStream],
     );
     if (error?.err_code !== ERRORS.noStream) return message;
-    await request(`$JS.API.STREAM.CREATE.${STREAM}`, JSON.stringify(STREAM_CONFIG), []);
+    prepared = undefined;
+    if (refusal) throw new Error(`JetStream: ${refusal.description}`);
     return lastOn(of);
   }
 
