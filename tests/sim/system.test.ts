@@ -1,7 +1,14 @@
 import fc from 'fast-check';
 import { createSystem, measure, moveName, replay, simulate } from 'quorate';
 import { writeTrace } from 'quorate/formats';
-import { bully, centralized, loadAlgorithm, ricartAgrawala, tokenRing } from 'quorate/machines';
+import {
+  bully,
+  centralized,
+  electedLock,
+  loadAlgorithm,
+  ricartAgrawala,
+  tokenRing,
+} from 'quorate/machines';
 
 describe('choosing the steps', () => {
   test('offers only the head of each channel, and refuses what cannot happen', () => {
@@ -154,4 +161,14 @@ describe('traces', () => {
     const { sent } = restored.take({ kind: 'application', node: 1, type: 'release' });
     expect(sent).toMatchObject([2, 3].map((to) => ({ to, message: { type: 'OK' } })));
   });
+});
+
+test('a run of an endless algorithm serves its requests whichever property is judged', () => {
+  for (const algorithm of [tokenRing, electedLock]) {
+    const scenario = { nodes: 4, requests: 2, think: 500 };
+    const all = simulate(algorithm, scenario);
+    const one = simulate(algorithm, { ...scenario, property: 'mutual-exclusion' });
+    expect(all.entries).toHaveLength(8);
+    expect([one.verdict, one.entries.length]).toEqual(['holds', 8]);
+  }
 });

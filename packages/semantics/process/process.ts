@@ -208,6 +208,10 @@ export class Process implements ProcessState {
     }
   }
 
+  get hasOperationsLeft(): boolean {
+    return this.operationsDone < this.operations.length;
+  }
+
   /** The application's next operation, if the family allows it now. */
   enabledOperation(): Operation | undefined {
     const operation = this.operations[this.operationsDone];

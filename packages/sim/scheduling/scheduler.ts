@@ -42,6 +42,8 @@ export interface Outcome {
 /** A plain machine may poll for ever. Its run ends so many steps after the last outside event. */
 const STANDALONE_IDLE_STEPS = 200;
 
+const WAITING_STEPS_PER_PROCESS = 500;
+
 /** Drawn faults are spread over a fault-free run, or over this many steps of it. */
 const EXPECTED_STEPS_MAX = 100_000;
 const expectedStepsOf = new WeakMap<Setup, number>();
@@ -202,13 +204,22 @@ export class Scheduler {
       const settle = endless === true ? 0 : endless.settle * delay.max;
       const calm = engine.now - Math.max(steadySince, lastProgress.time) >= settle;
       const judged = endless === true || item.time > engine.now;
-      if (calm && judged && this.workIsDone()) return 'settled';
+      if (calm && judged && this.workIsDone() && !this.mayYetServe()) return 'settled';
     }
     if (engine.steps - lastProgress.step < this.idleStepsMax) return undefined;
     if (this.pendingFaults.size === 0 && this.workIsDone())
       return setup.algorithm.standalone ? 'settled' : 'restless';
     this.lastProgress.step = engine.steps;
     return undefined;
+  }
+
+  /** No liveness property need be among those judged, so a waiting request keeps the run going too. */
+  private mayYetServe(): boolean {
+    const { engine, lastProgress } = this;
+    return (
+      engine.steps - lastProgress.step < WAITING_STEPS_PER_PROCESS * engine.nodes.length &&
+      engine.nodes.some(({ process }) => process.status === 'up' && process.hasOperationsLeft)
+    );
   }
 
   private workIsDone(): boolean {
