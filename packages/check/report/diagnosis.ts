@@ -15,6 +15,7 @@ import {
   timerName,
   transitionsFrom,
 } from '../../core/index.js';
+import { guardName } from '../../render/chart/names.js';
 import type { InternedLocal } from '../cache/transition-cache.js';
 import type { Model } from '../model/model.js';
 
@@ -86,9 +87,7 @@ export function unreachedIn(
 function describe({ source, eventType, guard, target }: AnyTransitionDefinition): string {
   const isTimer = eventType.startsWith('xstate.after.');
   const trigger = isTimer ? `after ${timerName(eventType)}` : eventName(eventType);
-  const named =
-    typeof guard === 'object' ? guard.type : typeof guard === 'string' ? guard : 'guard';
-  const condition = guard ? ` [${named}]` : '';
+  const condition = guard ? ` [${guardName(guard)}]` : '';
   const destination = target ? ` → ${target.map(pathOf).join(', ')}` : '';
   return `${pathOf(source) || 'any state'}: ${trigger}${condition}${destination}`;
 }
@@ -132,8 +131,7 @@ export function growth(model: Model): string {
   }
   return field.values >= MANY_VALUES
     ? `${where} kept growing: it has reached ${last}. If it has no end, declare a bound on it.`
-    : `The interleavings kept growing. The field with the most values is ${where}, with ` +
-        `${field.values}. ${smallerQuestions(model)}`;
+    : `The steps can happen in too many orders. ${smallerQuestions(model)}`;
 }
 
 /** The flags that would make this search smaller. */
