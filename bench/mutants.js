@@ -2,6 +2,7 @@
 import { check } from 'quorate';
 import { loadCatalogue } from 'quorate/machines';
 import { createMachine, not } from 'xstate';
+import { guardName } from '../dist/packages/render/chart/names.js';
 import { quick, table } from './report.js';
 
 /** A mutant is incomplete if it has far more states than its original. */
@@ -37,7 +38,7 @@ function* changesOf(state) {
     const all = list(given).map((one) => (typeof one === 'string' ? { target: one } : one));
     for (const [nth, transition] of all.entries()) {
       const { guard, actions } = transition;
-      const title = guard ? `${trigger} [${nameOf(guard)}]` : trigger;
+      const title = guard ? `${trigger} [${guardName(guard)}]` : trigger;
       const changed = (change) => ({
         ...state,
         ...replace(all.with(nth, { ...transition, ...change })),
@@ -94,6 +95,7 @@ const verdictOf = async (build, options) => {
 
 /** What a mutant that passes is tried with next. Only those under which the original holds are used. */
 const HARDER = [
+  { start: [2] },
   { requests: 2 },
   { nodes: 4 },
   ...['loss', 'duplicate', 'crash', 'restart', 'pause'].map((kind) => ({ faults: { [kind]: 1 } })),
