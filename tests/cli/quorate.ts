@@ -1,8 +1,8 @@
 /** Runs the built command, as a user does. */
-import { spawn, spawnSync } from 'node:child_process';
+import { execFile, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -28,6 +28,25 @@ export function quorateJson(words: Words, options: { cwd?: string } = {}) {
   const { stdout, stderr } = quorate([...split(words), '--json'], options);
   if (!stdout) throw new Error(stderr);
   return JSON.parse(stdout);
+}
+
+/** The same for many commands, with one on each core at a time. */
+export async function quorateJsonAll(commands: Words[]) {
+  const values: unknown[] = [];
+  const waiting = commands.entries();
+  async function work() {
+    for (const [nth, words] of waiting) {
+      const text = await new Promise<string>((resolve, reject) => {
+        const args = [MAIN, ...split(words), '--json'];
+        execFile(process.execPath, args, { maxBuffer: 2 ** 28 }, (error, stdout) =>
+          stdout ? resolve(stdout) : reject(error),
+        );
+      });
+      values[nth] = JSON.parse(text);
+    }
+  }
+  await Promise.all(Array.from({ length: availableParallelism() }, work));
+  return values;
 }
 
 /** Starts a command that serves a page, and waits until it prints its address. */
