@@ -37,7 +37,8 @@ const actor = await deploy(raft, {
   members,
   transport: nats(connection, `${subject}.raft`),
   storage: fileStorage(join(folder, `${id}.json`)),
-  leaseMs: 400,
+  // The election timeouts follow from this, and must outlast a save on a busy disk.
+  leaseMs: 2000,
   // Peers are killed on purpose here, so the reports of that are left out.
   onProblem: () => {},
 });
