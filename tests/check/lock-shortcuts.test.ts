@@ -113,9 +113,10 @@ describe('timed runs', () => {
     enqueue(context.claims[0]?.next ? passOnDirectly : release),
   );
   const mayKeep = ({ context }) => context.kept !== null;
+  const stopKeeping = assign({ kept: null });
 
   test.each([
-    ['a kept lock outlives its session', { guards: { mayKeep } }, cutOff],
+    ['a kept lock outlives its session', { guards: { mayKeep }, actions: { stopKeeping } }, cutOff],
     ['a waiter that withdraws passes the lock on', { actions: { release: hasty } }, withdrawal],
   ])(
     'find two inside if %s',

@@ -97,8 +97,8 @@ describe('storage', () => {
     const grants = Array.from({ length: 100 }, () => nodes.a.locks.request('x', () => {}));
     await pass(A_WHILE);
     await Promise.all(grants);
-    // Once, to reserve more tokens.
-    expect(storage.save).toHaveBeenCalledTimes(1);
+    // Only to reserve more tokens, of which a kept lock leaves a few unused.
+    expect(storage.save).toHaveBeenCalledTimes(2);
   });
 
   test('that cannot save stops the node before its vote is out', async () => {
