@@ -113,6 +113,28 @@ describe('a Redis that loses the key', () => {
     await last.leave();
   });
 
+  test('by a restart lets no newcomer in while a holder is still reconnecting', async () => {
+    const slow = new Redis(server.port, '127.0.0.1', { retryStrategy: () => 2000 }).on(
+      'error',
+      ignore,
+    );
+    const first = await join({ transport: redis(slow, 'reconnecting'), onProblem: ignore });
+    const holder = hold(first);
+    await until(() => holder.lock);
+    await server.stop();
+    await server.start();
+    const newcomer = await join({ transport: redis(client, 'reconnecting'), onProblem: ignore });
+    const rival = hold(newcomer);
+    while (!rival.lock && (await first.locks.query()).pending.length === 0) await sleep(20);
+    expect([holder.lock!.signal.aborted, rival.lock]).toEqual([false, undefined]);
+    holder.release();
+    await until(() => rival.lock);
+    rival.release();
+    expect(rival.lock!.token).toBeGreaterThan(holder.lock!.token);
+    await Promise.all([first, newcomer].map((node) => node.leave()));
+    slow.disconnect();
+  });
+
   test('and gets an old value back, as from a replica that lags, lowers no number', async () => {
     const numbers: number[] = [];
     async function life() {

@@ -9,12 +9,25 @@ import {
 import { within } from '../deadline.js';
 import type { Report } from '../problems.js';
 import type { Settings } from '../settings.js';
+import type { Register } from '../transports/transport.js';
 import { OpenMesh } from '../wire/open-mesh.js';
 import type { Group, GroupListener } from './group.js';
 import { readStored, type Stored } from './record.js';
 import { RegisterClient, type Swap } from './register-client.js';
 
 const FIRST_READ_MS_MAX = 30_000;
+/** On their default settings, Redis clients are back by then, unless the outage has outlasted a lease. */
+const RECONNECT_MS = 3_500;
+
+/** A server that has only just started may have lost the record of nodes that have yet to reconnect. */
+async function firstRead(register: Register, leaseMs: number): Promise<string | undefined> {
+  const text = await register.read();
+  if (text !== undefined || !register.uptime) return text;
+  const waitMs = Math.min(RECONNECT_MS, leaseMs) - (await register.uptime());
+  if (waitMs <= 0) return text;
+  await new Promise((resolve) => setTimeout(resolve, waitMs));
+  return register.read();
+}
 
 /** A group that any node may join. Its chart talks to the transport's register as to a process. */
 export class OpenGroup implements Group {
@@ -83,7 +96,7 @@ export class OpenGroup implements Group {
           "This one has none, so list the members, or use one such as local('jobs').",
       );
     }
-    const text = await within(FIRST_READ_MS_MAX, register.read(), () => {
+    const text = await within(FIRST_READ_MS_MAX, firstRead(register, settings.leaseMs), () => {
       throw new QuorateError(`join: the register has not answered in ${FIRST_READ_MS_MAX} ms.`);
     });
     this.client = new RegisterClient(

@@ -10,6 +10,9 @@ local now = time[1] .. string.format('%03d', time[2] / 1000)`;
 const READ = `return redis.call('HGET', KEYS[1], 'value')`;
 const CLOCK = `${NOW}
 return now .. ' ' .. (redis.call('HGET', KEYS[1], 'writtenAt') or '')`;
+/** A user who may not call INFO gets 0. */
+const UPTIME = `local info = redis.pcall('INFO', 'server')
+return type(info) == 'string' and string.match(info, 'uptime_in_seconds:(%d+)') or '0'`;
 /** Without a second argument, it expects no key. */
 const COMPARE_AND_SET = `local value = redis.call('HGET', KEYS[1], 'value')
 if value ~= (ARGV[2] or false) then return value end
@@ -38,6 +41,8 @@ export function redis(client: RedisClient, name: string): Transport {
       const [now, writtenAt] = (await run(CLOCK))!.split(' ');
       return { now: Number(now), writtenAt: writtenAt ? Number(writtenAt) : undefined };
     },
+    // Redis subtracts two times in whole seconds, which can overstate it by one.
+    uptime: async () => 1000 * Math.max(0, Number(await run(UPTIME)) - 1),
   };
 
   const channels = new Map<string, { inboxes: Set<Inbox>; subscribed: Promise<unknown> }>();

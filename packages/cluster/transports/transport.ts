@@ -46,6 +46,8 @@ export interface Register {
    * the text. Without it, the nodes' own wall clocks give the first term.
    */
   clock?(): Promise<{ now: number; writtenAt: number | undefined }>;
+  /** For a server that may restart empty: how many milliseconds it has run, or fewer. */
+  uptime?(): Promise<number>;
 }
 
 /** The longest frame, in UTF-16 code units. */
