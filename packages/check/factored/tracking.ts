@@ -116,7 +116,7 @@ export class TrackedMachine {
     if (typeof value !== 'function') return value;
     const tracked: Code = ({ context, event }, params) =>
       value(new Arguments(this.watch(context), event), params);
-    return tracked as Value;
+    return Object.defineProperty(tracked, 'name', { value: value.name }) as Value;
   }
 
   private watch(context: MachineContext): MachineContext {
