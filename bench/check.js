@@ -97,7 +97,7 @@ function safety() {
   if (!paxos) return;
   const row = (name, run) => [name, whole(run.states), cost(run)];
   table(
-    `One merged machine with a function invariant: ${times(paxos.ours.states / paxos.full.states)} the states`,
+    `One merged machine with a function invariant: ${whole(paxos.full.states / paxos.ours.states)} times fewer states`,
     [MERGED_PAXOS.title, 'states', 'Quorate'],
     [row('`--no-reduction`', paxos.full), row('by default', paxos.ours)],
   );

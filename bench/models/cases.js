@@ -77,7 +77,7 @@ export const SAFETY = quick
       raced(changRoberts(8, 14), 'por', 20),
       raced(changRoberts(9, 16), 'por', 23),
       MERGED_PAXOS,
-      raced(twoPhaseCommit(7), 'plain', 23),
+      raced(twoPhaseCommit(6), 'plain', 21),
     ];
 
 export const LIVENESS = quick
