@@ -19,11 +19,22 @@ function workloadOf({ family }, nodes) {
   return { start, requests: family === 'mutex' ? 100 : 1 };
 }
 
+/** With roles, the last one that may grow gets the size. */
+function sized({ roles = {} }, nodes) {
+  const role = Object.keys(roles).findLast((name) => roles[name].max !== 1);
+  return role ? { [role]: nodes } : nodes;
+}
+
 /** A run that is cut leaves messages unread, so sending and delivering count a half each. */
 function microsecondsPerMessage(algorithm, nodes) {
   let [elapsed, steps, messages] = [0, 0, 0];
   for (let seed = 1; steps < STEPS; seed++) {
-    const scenario = { ...workloadOf(algorithm, nodes), nodes, seed, trace: false };
+    const scenario = {
+      ...workloadOf(algorithm, nodes),
+      nodes: sized(algorithm, nodes),
+      seed,
+      trace: false,
+    };
     const system = createSystem(algorithm, { ...scenario, until: { steps: STEPS } });
     const start = performance.now();
     for (let step; (step = system.step()); steps++) {

@@ -41,8 +41,8 @@ const RUNS = [
 const runs = [];
 for (const [algorithm, size, scenario] of RUNS) {
   const one = (subject) => (seed) => simulate(subject, { ...scenario, seed, trace: false });
-  // The liveness properties stay, because they tell an endless run when to stop.
-  const live = algorithm.properties?.filter(({ eventually }) => eventually);
+  // An endless run keeps its liveness properties, because they tell it when to stop.
+  const live = algorithm.properties?.filter(({ eventually }) => eventually && algorithm.endless);
   const unjudged = {
     ...algorithm,
     properties: live,

@@ -3,7 +3,7 @@ import { quick, table, times, whole } from '../report.js';
 import { kill, startWorker, until } from './processes.js';
 
 export async function memory() {
-  const [grants, names, samples] = quick ? [5000, 500, 5] : [100_000, 10_000, 5];
+  const [grants, names, samples] = quick ? [5000, 500, 5] : [250_000, 25_000, 5];
   let heaps;
   const note = (report) => (heaps = report);
   const worker = startWorker('heap.js', { grants, names, samples }, note, ['--expose-gc']);

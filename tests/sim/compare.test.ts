@@ -100,3 +100,8 @@ describe('its output', () => {
     expect(heights.slice(1).map((y, index) => y - heights[index])).toEqual(Array(19).fill(14));
   });
 });
+
+test('a size counts the nodes of a register election, which has only one register', () => {
+  const [row] = compare([machines.registerElection], { sizes: [5], crashes: false });
+  expect(row.roles).toEqual({ node: 5, register: 1 });
+});

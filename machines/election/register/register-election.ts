@@ -229,7 +229,7 @@ const node = refusingSnapshots(
 export const registerElection = defineAlgorithm({
   name: 'register-election',
   family: 'election',
-  roles: { node: { machine: node, count: 3 }, register: { machine: register, count: 1 } },
+  roles: { node: { machine: node, count: 3 }, register: { machine: register, count: 1, max: 1 } },
   description: 'A lease in a register with compare-and-set: one leader among any number of nodes.',
   traits: ['register', 'lease'],
   assumptions: ['the register is up', 'clocks drift by at most 5%'],

@@ -43,7 +43,7 @@ const display = lock.display as Display<object>;
 export const registerLock = defineAlgorithm({
   name: 'register-lock',
   family: 'mutex',
-  roles: { node: { machine: node, count: 2 }, register: { machine: register, count: 1 } },
+  roles: { node: { machine: node, count: 2 }, register: { machine: register, count: 1, max: 1 } },
   description: 'The elected lock for any number of nodes, on a register with compare-and-set.',
   traits: ['permission', 'dynamic', 'lease'],
   assumptions: ['the register is up', 'clocks drift by at most 5%'],

@@ -2,6 +2,7 @@
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
 import {
   displayOf,
+  type Display,
   processName,
   processNamer,
   propertiesOf,
@@ -103,6 +104,7 @@ export class Narrator implements Observer {
   private readonly snapshots = new Map<string | Id, AnyMachineSnapshot>();
   private readonly latest: NarratedStep[] = [];
   private readonly nameOf: (id: Id) => string;
+  private readonly display: Display;
   private steps = 0;
   private count = 0;
   private repeats = false;
@@ -117,6 +119,7 @@ export class Narrator implements Observer {
     private readonly cycleStart?: number,
   ) {
     this.nameOf = processNamer(scenario);
+    this.display = displayOf(algorithm);
   }
 
   started(
@@ -129,7 +132,7 @@ export class Narrator implements Observer {
   ): void {
     this.snapshots.set(keyOf(node, section), snapshot);
     if (outputs.length === 0) return;
-    const words = { display: displayOf(this.algorithm), nameOf: this.nameOf };
+    const words = { display: this.display, nameOf: this.nameOf };
     const time = paint('dim', '0'.padStart(TIME_WIDTH));
     this.printHeading();
     print(`${time}  ${wrap(narrateStart(node, outputs, words), TIME_WIDTH + 4)}`);
@@ -187,7 +190,7 @@ export class Narrator implements Observer {
       ...stepLines(
         narrated,
         this.algorithm.shown ?? (this.algorithm.standalone ? 'all' : []),
-        displayOf(this.algorithm),
+        this.display,
         this.nameOf,
       ),
     );
