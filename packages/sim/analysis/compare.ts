@@ -57,6 +57,8 @@ export interface Comparison extends ComparedMetrics {
 
 /** The most processes that are tried, one after another, as the lone requester or as the one down. */
 const SAMPLE_MAX = 16;
+/** An algorithm with leases sends heartbeats throughout, so a run under load is many times as long. */
+const LEASED_DOWN_MAX = 4;
 
 /**
  * Runs algorithms side by side on one workload.
@@ -157,7 +159,7 @@ function measureAt(
 
 function withOneDown(algorithm: Algorithm, heavy: Workload): Comparison['oneDown'] {
   const outcomes: Comparison['oneDown'] = {};
-  for (const id of sample(heavy.nodes)) {
+  for (const id of sample(heavy.nodes, algorithm.deadlines && LEASED_DOWN_MAX)) {
     const outcome = outcomeOf(runOnce(algorithm, { ...heavy, down: [id] }));
     outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
   }
@@ -174,10 +176,10 @@ function withHolderCrash(
 }
 
 /** All of the ids, or evenly spaced ones from the first to the last. */
-function sample(ids: readonly Id[]): readonly Id[] {
-  if (ids.length <= SAMPLE_MAX) return ids;
-  const gap = (ids.length - 1) / (SAMPLE_MAX - 1);
-  return Array.from({ length: SAMPLE_MAX }, (_, nth) => ids[Math.round(nth * gap)]);
+function sample(ids: readonly Id[], length = SAMPLE_MAX): readonly Id[] {
+  if (ids.length <= length) return ids;
+  const gap = (ids.length - 1) / (length - 1);
+  return Array.from({ length }, (_, nth) => ids[Math.round(nth * gap)]);
 }
 
 /** Gives up on a run that has long been busy without the application getting any further. */
