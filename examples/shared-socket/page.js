@@ -1,4 +1,4 @@
-/* global document, location, WebSocket */
+/* global document, location */
 // Every tab can send, but only the leader has a WebSocket. When it closes, another tab opens one.
 import { broadcastChannel, join } from 'quorate/cluster';
 
