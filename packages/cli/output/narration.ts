@@ -2,7 +2,6 @@
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
 import {
   displayOf,
-  type Display,
   processName,
   processNamer,
   propertiesOf,
