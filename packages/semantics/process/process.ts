@@ -49,6 +49,10 @@ const READY: Message = { type: 'ready' };
 /** No chart has a transition for it, so it only lets `always` transitions see the new context. */
 export const WAKE: Message = { type: 'wake' };
 
+/** A cached step gives equal values as other objects, which must not wake the sections in turn for ever. */
+const differ = (a: unknown, b: unknown): boolean =>
+  a !== b && JSON.stringify(a) !== JSON.stringify(b);
+
 /**
  * The meaning of each step of a process. It decides nothing: its driver chooses which step comes
  * next, and this changes the state and reports the effects.
@@ -313,7 +317,7 @@ export class Process implements ProcessState {
   /** Lets the other sections see new shared keys, before any other input that waits. */
   private share(changedBy: number, before: JsonObject, after: JsonObject): void {
     this.latest = after;
-    if (!this.program.perSection!.wakeOn.some((key) => before[key] !== after[key])) return;
+    if (!this.program.perSection!.wakeOn.some((key) => differ(before[key], after[key]))) return;
     this.driver.deferWaking?.(changedBy);
     const sections = this.driver.deferWaking ? [0] : [...this.locals.keys()];
     const wakes = sections
