@@ -1,11 +1,16 @@
 import { IntList } from '../collections/int-list.js';
 import { DELIVERY_WORDS } from './inboxes.js';
+import {
+  MOVE_BITS,
+  MOVE_PROGRESS,
+  MOVE_WORDS,
+  MoveLists,
+  NEXT_SLOT,
+  TRANSITION,
+} from './move-lists.js';
 import { BITS, MOVES, SLOT_WORDS } from './slots.js';
 import type { StateTables } from './tables.js';
-import { NEXT, type LocalTransition } from './transitions.js';
-
-/** A list is its number of moves, and then for each its bits, its transition and the next slot. */
-export const MOVE_WORDS = 3;
+import { NEXT, PROGRESS, type LocalTransition } from './transitions.js';
 
 const UNLISTED = 0;
 
@@ -13,14 +18,13 @@ const UNLISTED = 0;
 export type Lister = (process: number, slot: number) => void;
 
 /** The moves of each slot of an untimed model, worked out once. */
-export class EnabledTransitions {
-  readonly moves: IntList;
+export class EnabledTransitions extends MoveLists {
   /** A stack of pairs: a transition, and the slot to which it leads. */
   readonly steps: IntList;
   private lister: Lister | undefined;
 
   constructor(private readonly tables: StateTables) {
-    this.moves = new IntList(tables.budget.tables);
+    super(tables.slots.records, new IntList(tables.budget.tables));
     this.steps = new IntList(tables.budget.tables);
     this.moves.push(UNLISTED);
   }
@@ -47,15 +51,6 @@ export class EnabledTransitions {
     return this.listAt(slot) !== UNLISTED;
   }
 
-  /** What the lister has noted of the whole list. */
-  bits(slot: number): number {
-    return this.tables.slots.records.values[slot * SLOT_WORDS + BITS];
-  }
-
-  listAt(slot: number): number {
-    return this.tables.slots.records.values[slot * SLOT_WORDS + MOVES];
-  }
-
   /** Pushes on `steps` all that a process can do in a slot. */
   pushSteps(process: number, slot: number): void {
     const { slots, processes } = this.tables;
@@ -76,12 +71,18 @@ export class EnabledTransitions {
     return this.moves.extend(1);
   }
 
-  add(bits: number, transition: LocalTransition, next: number): void {
+  add(
+    bits: number,
+    transition: LocalTransition,
+    next: number,
+    progress = this.tables.transitions.get(transition, PROGRESS),
+  ): void {
     const at = this.moves.extend(MOVE_WORDS);
     const { values } = this.moves;
-    values[at] = bits;
-    values[at + 1] = transition;
-    values[at + 2] = next;
+    values[at + MOVE_BITS] = bits;
+    values[at + TRANSITION] = transition;
+    values[at + NEXT_SLOT] = next;
+    values[at + MOVE_PROGRESS] = progress;
   }
 
   close(slot: number, list: number, bits: number): void {

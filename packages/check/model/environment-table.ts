@@ -28,6 +28,8 @@ interface Entry extends EnvironmentState {
   readonly open: readonly number[];
   /** By process: a crash can still lose the messages of its last step. */
   readonly interruptible: readonly boolean[];
+  /** No partition is in force and no step is interruptible, so a message needs only to be posted. */
+  readonly isCalm: boolean;
   /** Where each fault leads. Filled in on first use. */
   readonly successors: Map<number, number>;
 }
@@ -44,12 +46,12 @@ export class EnvironmentTable {
   readonly partitionsOf: readonly (readonly number[])[];
   /** Each change of the monitors' states that has been computed, in order. */
   readonly observedLog: [before: number, observation: number, after: number][] = [];
+  readonly observed: PairMap;
   private readonly ids = new Map<string, number>();
   private readonly historyIds = new Map<string, number>();
   private readonly historyTexts: string[] = [];
   private readonly observations: (readonly Observation[])[] = [[]];
   private readonly observationIds = new Map<string, number>();
-  private readonly observed: PairMap;
 
   constructor(
     private readonly setup: Setup,
@@ -146,6 +148,7 @@ export class EnvironmentTable {
         interruptible: this.setup.members.map((id) =>
           crashes.some((crash) => mayStrike(crash, id)),
         ),
+        isCalm: partitionIds.length + crashes.length === 0,
         successors: new Map(),
       });
     }

@@ -1,25 +1,17 @@
 import type { JsonObject, Setup } from '../../core/index.js';
-import { isCut } from '../../semantics/index.js';
 import { product } from '../collections/product.js';
 import type { ResourceBudget } from '../limits.js';
 import type { Timing } from '../time/clocks.js';
-import { EnabledTransitions, MOVE_WORDS, type Lister } from './enabled.js';
+import { EnabledTransitions, type Lister } from './enabled.js';
 import { FaultMoves, type FaultScope } from './fault-moves.js';
 import { CLOSED, EMPTY } from './inboxes.js';
 import { MoveBuilder } from './move-builder.js';
+import { MOVE_WORDS } from './move-lists.js';
+import { PlainMoves, type MoveMaker } from './plain-moves.js';
 import { addDetections, addOptionalMoves, addProcessMoves } from './process-moves.js';
 import { PropertyEvaluator } from './properties.js';
 import { KIND, type Successors } from './successors.js';
 import { StateTables, type ModelOptions } from './tables.js';
-import {
-  DETAIL,
-  END,
-  KIND_OF,
-  OBSERVED,
-  PROGRESS,
-  SENDS,
-  type LocalTransition,
-} from './transitions.js';
 
 export interface InitialState {
   state: Int32Array;
@@ -45,26 +37,38 @@ export class Model extends StateTables implements StateSpace {
   readonly enabled: EnabledTransitions;
   readonly successors: Successors;
   readonly builder: MoveBuilder;
+  readonly plainMoves: PlainMoves;
   readonly faulty: boolean;
   private readonly faults: FaultMoves;
   private readonly hasOptionalMoves: boolean;
-  /** A process's move does more than change its slot and post its messages. */
+  /** A process's move may change the states of others. */
   private readonly sideEffects: boolean;
 
   constructor(setup: Setup, budget: ResourceBudget, options: ModelOptions) {
     super(setup, budget, options);
     this.properties = new PropertyEvaluator(this);
     this.enabled = new EnabledTransitions(this);
-    this.builder = new MoveBuilder(this);
+    this.builder = new MoveBuilder(this, this.enabled);
     this.successors = this.builder.successors;
+    const { slots, environments } = this;
+    this.plainMoves = new PlainMoves(
+      {
+        moves: this.enabled.moves,
+        transitions: this.transitions.records,
+        additions: slots.additions,
+        observed: environments.observed,
+      },
+      this.successors,
+      {
+        addMessage: (process, slot, message) => slots.addMessage(process, slot, message),
+        observe: (environment, observation) => environments.observe(environment, observation),
+      },
+    );
     this.faults = new FaultMoves(this, this.builder);
     this.faulty = options.allowances.length > 0;
     this.hasOptionalMoves = this.timed || setup.algorithm.standalone !== undefined;
     const pauses = options.allowances.some(({ kind }) => kind === 'pause');
-    this.sideEffects =
-      setup.algorithm.counters !== undefined ||
-      this.environments.all[0].interruptible.includes(true) ||
-      (pauses && setup.hearsDetector);
+    this.sideEffects = setup.algorithm.counters !== undefined || (pauses && setup.hearsDetector);
   }
 
   expand(state: Int32Array): Successors {
@@ -116,38 +120,10 @@ export class Model extends StateTables implements StateSpace {
     }
   }
 
-  /** Adds a move from a slot's list. This is the hot path of every untimed search. */
-  addListedMove(
-    state: Int32Array,
-    process: number,
-    transition: LocalTransition,
-    slot: number,
-    asleep: number,
-  ): void {
-    if (this.sideEffects) return this.buildListedMove(process, transition, slot, asleep);
-    const { successors, environmentAt } = this;
-    const records = this.transitions.records.values;
-    const at = successors.add(
-      state,
-      records[transition + KIND_OF],
-      process,
-      records[transition + DETAIL],
-      records[transition + PROGRESS],
-      asleep,
-    );
-    const { states } = successors;
-    const environment = state[environmentAt];
-    states[at + process] = slot;
-    const end = records[transition + END];
-    for (let send = transition + SENDS; send < end; send += 2) {
-      const to = records[send];
-      if (environment !== 0 && isCut(this.environments.all[environment].partitions, process, to))
-        continue;
-      states[at + to] = this.slots.withMessage(to, states[at + to], records[send + 1]);
-    }
-    const observed = records[transition + OBSERVED];
-    if (observed !== 0)
-      states[at + environmentAt] = this.environments.observe(environment, observed);
+  /** What makes the listed moves from a state. */
+  makerFor(state: Int32Array): MoveMaker {
+    const { isCalm } = this.environments.all[state[this.environmentAt]];
+    return isCalm && !this.sideEffects ? this.plainMoves : this.builder;
   }
 
   /** Adds the failure detector's reports, outside events and faults, which come after the processes' moves. */
@@ -161,35 +137,15 @@ export class Model extends StateTables implements StateSpace {
     return this.successors;
   }
 
-  private buildListedMove(
-    process: number,
-    transition: LocalTransition,
-    slot: number,
-    asleep: number,
-  ): void {
-    const { builder, transitions } = this;
-    builder.begin(
-      transitions.get(transition, KIND_OF),
-      process,
-      transitions.get(transition, DETAIL),
-      asleep,
-    );
-    builder.next[process] = slot;
-    builder.follow(process, transition);
-    builder.end();
-  }
-
   private addListedMoves(state: Int32Array): void {
     const { enabled } = this;
+    const maker = this.makerFor(state);
     enabled.use(this.listAll);
     for (let process = 0; process < this.environmentAt; process++) {
       enabled.prepare(process, state[process]);
-      const { values } = enabled.moves;
-      const first = enabled.listAt(state[process]) + 1;
-      const end = first + values[first - 1] * MOVE_WORDS;
-      for (let move = first; move < end; move += MOVE_WORDS) {
-        this.addListedMove(state, process, values[move + 1], values[move + 2], 0);
-      }
+      const end = enabled.end(state[process]);
+      for (let move = enabled.first(state[process]); move < end; move += MOVE_WORDS)
+        maker.add(state, process, move, 0);
     }
   }
 

@@ -3,10 +3,14 @@ import { IMPOSSIBLE } from '../time/zones.js';
 import { ClockTracker } from './clock-tracker.js';
 import { Counters } from './counters.js';
 import { ARRIVED, CLOSED, EVERY_SENDER, RECENT } from './inboxes.js';
+import { MOVE_PROGRESS, NEXT_SLOT, TRANSITION, type MoveLists } from './move-lists.js';
+import type { MoveMaker } from './plain-moves.js';
 import { KIND, Successors } from './successors.js';
 import type { StateTables } from './tables.js';
 import {
+  DETAIL,
   END,
+  KIND_OF,
   NEXT,
   OBSERVED,
   PROGRESS,
@@ -18,7 +22,7 @@ import {
 const REPAIRS: readonly number[] = [KIND.resume, KIND.recover, KIND.restart, KIND.heal];
 
 /** Builds the successors of a state one at a time: `begin`, the changes that make up the move, `end`. */
-export class MoveBuilder {
+export class MoveBuilder implements MoveMaker {
   readonly successors: Successors;
   /** Present in a timed model. */
   readonly clocks: ClockTracker | undefined;
@@ -29,8 +33,13 @@ export class MoveBuilder {
   readonly next: Int32Array;
   private state: Int32Array;
   private kind = 0;
+  /** What the invisible steps before the next moves have made. */
+  private progress = 0;
 
-  constructor(private readonly tables: StateTables) {
+  constructor(
+    private readonly tables: StateTables,
+    private readonly lists: MoveLists,
+  ) {
     this.successors = new Successors(tables.width);
     this.clocks = tables.timed ? new ClockTracker(tables) : undefined;
     const { counters } = tables.setup.algorithm;
@@ -41,7 +50,7 @@ export class MoveBuilder {
   /** Forgets all successors, and turns to those of another state. */
   load(state: Int32Array): void {
     this.state = state;
-    this.successors.count = 0;
+    this.successors.count = this.progress = 0;
     this.clocks?.load(state);
   }
 
@@ -49,15 +58,36 @@ export class MoveBuilder {
   after(state: Int32Array, process: number, slot: number): Int32Array {
     this.next.set(state);
     this.next[process] = slot;
-    if (this.tables.environments.all[state[this.tables.environmentAt]].interruptible[process])
+    const { tables } = this;
+    const operations =
+      tables.stateOf(this.next, process).operationsDone -
+      tables.stateOf(state, process).operationsDone;
+    this.progress = operations * tables.options.weights.operations[process];
+    if (tables.environments.all[state[tables.environmentAt]].interruptible[process])
       this.settleMessages(process);
     return (this.state = this.next.slice());
+  }
+
+  add(_state: Int32Array, process: number, move: number, asleep: number): void {
+    const { transitions } = this.tables;
+    const { values } = this.lists.moves;
+    const transition = values[move + TRANSITION];
+    this.begin(
+      transitions.get(transition, KIND_OF),
+      process,
+      transitions.get(transition, DETAIL),
+      asleep,
+    );
+    this.next[process] = values[move + NEXT_SLOT];
+    this.follow(process, transition);
+    this.successors.setProgress(this.successors.count - 1, values[move + MOVE_PROGRESS]);
+    this.end();
   }
 
   begin(kind: number, process: number, detail: number, asleep = 0): void {
     const { next, state } = this;
     this.kind = kind;
-    this.successors.add(state, kind, process, detail, 0, asleep);
+    this.successors.add(state, kind, process, detail, this.progress, asleep);
     for (let word = 0; word < next.length; word++) next[word] = state[word];
     this.timing = this.clocks?.begin();
   }

@@ -19,11 +19,10 @@ import type { InternedProcessState as State, TimerClock } from './interned-state
 import { ProcessStates } from './process-states.js';
 import { StepRecorder } from './step-recorder.js';
 import { KIND, OUT_OF_BOUNDS } from './successors.js';
-import type { LocalTransition } from './transitions.js';
+import { EXTERNAL, type LocalTransition } from './transitions.js';
 
 const OUTCOMES_MAX = 10_000;
 const BYTES = { transition: 16, named: 200, clocks: 150 } as const;
-const EXTERNAL = -1;
 
 type Move = (process: Process) => void;
 

@@ -16,8 +16,8 @@ export const SLOT_WORDS = 4;
  */
 export class SlotTable {
   readonly records: IntList;
+  readonly additions: PairMap;
   private readonly ids: PairMap[];
-  private readonly additions: PairMap;
 
   constructor(
     private readonly inboxes: readonly Inboxes[],
@@ -67,7 +67,8 @@ export class SlotTable {
     return settled === inbox ? slot : this.withInbox(process, slot, settled);
   }
 
-  private addMessage(process: number, slot: number, message: InFlightMessage): number {
+  /** For a message that `additions` lacks. */
+  addMessage(process: number, slot: number, message: InFlightMessage): number {
     const next = this.withInbox(
       process,
       slot,

@@ -23,6 +23,9 @@ export const END = 8;
 /** The rest are pairs: a receiver's index, and the message. */
 export const SENDS = 9;
 
+/** In place of a kind: the environment causes the transition. */
+export const EXTERNAL = -1;
+
 export interface TransitionFields {
   process: number;
   kind: number;
@@ -73,6 +76,12 @@ export class TransitionTable {
     values[at + END] = length;
     for (let nth = 0; nth < sends.length; nth++) values[at + SENDS + nth] = sends[nth];
     return at;
+  }
+
+  /** It sends nothing, and no monitor hears it. */
+  isSilent(transition: LocalTransition): boolean {
+    const { values } = this.records;
+    return values[transition + END] === transition + SENDS && values[transition + OBSERVED] === 0;
   }
 
   get(transition: LocalTransition, field: number): number {

@@ -11,16 +11,7 @@ import { IntList } from '../collections/int-list.js';
 import type { Model, StateSpace } from '../model/model.js';
 import { SLOT_WORDS } from '../model/slots.js';
 import { KIND, OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
-import {
-  END,
-  FROM,
-  KIND_OF,
-  NEXT,
-  OBSERVED,
-  PROCESS,
-  SENDS,
-  type LocalTransition,
-} from '../model/transitions.js';
+import { END, FROM, KIND_OF, NEXT, PROCESS, type LocalTransition } from '../model/transitions.js';
 import { SearchOutdated } from './reduction.js';
 
 const BYTES_PER_ANSWER = 40;
@@ -114,8 +105,7 @@ export class Deadness {
     const { transitions } = this.model;
     return (
       transitions.get(transition, NEXT) === transitions.get(transition, FROM) &&
-      transitions.get(transition, END) === transition + SENDS &&
-      transitions.get(transition, OBSERVED) === 0
+      transitions.isSilent(transition)
     );
   }
 

@@ -1,40 +1,41 @@
 /**
- * Macro steps. A delivery is invisible if it sends nothing, ends no operation, and changes nothing
- * that a safety property reads or a monitor hears. No other process can tell when it happens, so
- * every run can be reordered to put it right before the next visible move of its process. A macro
- * step is such a move together with the invisible deliveries before it, and the states in between
- * are left out. It is asleep when all its moves are.
+ * Macro steps. No other process can tell when an invisible step happens, so every run can be reordered
+ * to put it right before the next visible move of its process. A macro step is such a move together
+ * with the invisible steps before it, and the states in between are left out. It is asleep when all
+ * its moves are.
+ *
+ * A state thus stands for all that invisible steps lead to from it. So a macro step is left out too, if
+ * one of its invisible steps could as well come after the visible move.
  *
  * This still finds every broken safety property and every transition of every process. It finds every
- * terminal state too, by asking where invisible deliveries alone can lead. It is unsound beside
- * anything that can see a delivery: time, a partition, or a property that reads the messages.
+ * terminal state too, by asking where invisible steps alone can lead. It is unsound beside anything
+ * that can see a delivery: time, a partition, or a property that reads the messages.
  */
-import { MOVE_WORDS } from '../model/enabled.js';
 import type { Model } from '../model/model.js';
+import {
+  MOVE_BITS,
+  MOVE_PROGRESS,
+  MOVE_WORDS,
+  NEXT_SLOT,
+  TRANSITION,
+} from '../model/move-lists.js';
 import type { ProcessModel } from '../model/process-model.js';
 import { detectionsAt } from '../model/process-moves.js';
-import { KIND, type Successors } from '../model/successors.js';
-import {
-  END,
-  FROM,
-  KIND_OF,
-  NEXT,
-  OBSERVED,
-  PROGRESS,
-  SENDS,
-  type LocalTransition,
-} from '../model/transitions.js';
+import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
+import { PROGRESS, type LocalTransition } from '../model/transitions.js';
+import { HAS_VISIBLE_MOVE, NEVER_ASLEEP } from './awake-moves.js';
+import { InvisibleSteps } from './invisible-steps.js';
 import { SearchOutdated } from './reduction.js';
-import { HAS_VISIBLE_MOVE, NEVER_ASLEEP, SleepSets } from './sleep-sets.js';
+import { SleepSets } from './sleep-sets.js';
 
-/** In place of a transition: marks a slot without moves to which invisible deliveries alone lead. */
+/** In place of a transition: marks a slot without moves to which invisible steps alone lead. */
 const TERMINAL = -1;
 /** Past these, one slot's macro steps would hold the search up, or fill the stack. */
 const LIMITS = { moves: 1_000, depth: 200, slots: 200_000 } as const;
 const CLOSURES_MAX = 2_000_000;
 const BYTES_PER_CLOSURE = 80;
 
-/** The faults that a process's invisible deliveries can make a difference to. */
+/** The faults that a process's invisible steps can make a difference to. */
 const PROCESS_FAULTS = ['crash', 'restart', 'pause'] as const;
 
 export const canMergeSteps = ({ options, properties }: Model): boolean =>
@@ -42,6 +43,8 @@ export const canMergeSteps = ({ options, properties }: Model): boolean =>
 
 export class MacroSteps extends SleepSets {
   private slotsLeft = 0;
+  private readonly invisible = new InvisibleSteps(this.model);
+  private readonly covered: number[] = [];
   private readonly readSetVersion = this.model.properties.readSet.version;
   private readonly closures = new Map<number, readonly number[]>();
 
@@ -55,7 +58,7 @@ export class MacroSteps extends SleepSets {
         enabled.pushSteps(process, each);
         const { values, length } = enabled.steps;
         for (let step = 0; step < length; step += 2)
-          if (this.isInvisible(process, values[step])) found.add(values[step + 1]);
+          if (this.invisible.includes(values[step])) found.add(values[step + 1]);
       }
       budget.chargeArrays(BYTES_PER_CLOSURE + 8 * found.size);
       if (this.closures.size === CLOSURES_MAX) this.closures.clear();
@@ -86,7 +89,7 @@ export class MacroSteps extends SleepSets {
     return from(0);
   }
 
-  /** A message can be lost or copied wherever it stands. What else befalls a process may follow its invisible deliveries. */
+  /** A message can be lost or copied wherever it stands. What else befalls a process may follow its invisible steps. */
   protected override addEnvironmentMoves(
     state: Int32Array,
     at: readonly ProcessModel[] | undefined,
@@ -120,23 +123,11 @@ export class MacroSteps extends SleepSets {
   private terminalsAfter(slot: number): number[] {
     const { enabled } = this.model;
     const { values } = enabled.moves;
-    const first = enabled.listAt(slot) + 1;
     const terminals: number[] = [];
-    for (let move = first; move < first + values[first - 1] * MOVE_WORDS; move += MOVE_WORDS) {
-      if (values[move + 1] === TERMINAL) terminals.push(values[move + 2]);
+    for (let move = enabled.first(slot); move < enabled.end(slot); move += MOVE_WORDS) {
+      if (values[move + TRANSITION] === TERMINAL) terminals.push(values[move + NEXT_SLOT]);
     }
     return terminals;
-  }
-
-  private isInvisible(process: number, transition: LocalTransition): boolean {
-    const { values } = this.model.transitions.records;
-    return (
-      values[transition + KIND_OF] === KIND.deliver &&
-      values[transition + END] === transition + SENDS &&
-      values[transition + PROGRESS] === 0 &&
-      values[transition + OBSERVED] === 0 &&
-      this.model.properties.lookAlike(process, values[transition + FROM], values[transition + NEXT])
-    );
   }
 
   private listFrom(process: number, slot: number, depth: number): void {
@@ -148,7 +139,7 @@ export class MacroSteps extends SleepSets {
     const end = steps.length;
     let bits = end > first ? HAS_VISIBLE_MOVE : 0;
     for (let step = first; step < end; step += 2) {
-      if (!this.isInvisible(process, steps.values[step])) continue;
+      if (!this.invisible.includes(steps.values[step])) continue;
       const next = steps.values[step + 1];
       // Its complement marks the transition as invisible for the second pass.
       steps.values[step] = ~steps.values[step];
@@ -156,44 +147,79 @@ export class MacroSteps extends SleepSets {
       bits &= enabled.bits(next);
     }
     const list = enabled.open();
-    if (end === first) enabled.add(0, TERMINAL, slot);
+    if (end === first) enabled.add(0, TERMINAL, slot, 0);
+    let hasMacroSteps = false;
     for (let step = first; step < end; step += 2) {
-      const [transition, next] = [steps.values[step], steps.values[step + 1]];
-      if (transition < 0) {
-        bits |= this.addMacroSteps(list, this.bitOf(process, ~transition), next);
-      } else {
-        const bit = this.bitOf(process, transition);
-        enabled.add(bit, transition, next);
-        bits |= bit;
-      }
+      const transition = steps.values[step];
+      if (transition >= 0)
+        enabled.add(this.bitOf(process, transition), transition, steps.values[step + 1]);
+      else this.addMacroSteps(process, list, ~transition, steps.values[step + 1]);
+      hasMacroSteps ||= transition < 0;
     }
     steps.length = first;
+    if (hasMacroSteps) this.dropCovered(process, list);
+    for (let move = list + 1; move < enabled.moves.length; move += MOVE_WORDS)
+      bits |= enabled.moves.values[move + MOVE_BITS];
     enabled.close(slot, list, bits);
   }
 
-  /** Adds to a list the macro steps that begin with an invisible delivery into `slot`. */
-  private addMacroSteps(list: number, bit: number, slot: number): number {
-    const { enabled } = this.model;
+  /** Adds to a list the macro steps that begin with an invisible transition into `slot`. */
+  private addMacroSteps(
+    process: number,
+    list: number,
+    invisible: LocalTransition,
+    slot: number,
+  ): void {
+    const { enabled, transitions } = this.model;
     const { moves } = enabled;
-    const first = enabled.listAt(slot) + 1;
-    const end = first + moves.values[first - 1] * MOVE_WORDS;
+    const bit = this.bitOf(process, invisible);
+    const made = transitions.get(invisible, PROGRESS);
     const known = moves.length;
     if (known - list > LIMITS.moves * MOVE_WORDS) throw new SearchOutdated('macro-steps');
-    let added = 0;
-    for (let move = first; move < end; move += MOVE_WORDS) {
+    for (let move = enabled.first(slot), end = enabled.end(slot); move < end; move += MOVE_WORDS) {
       const { values } = moves;
-      const transition = values[move + 1];
-      const next = values[move + 2];
+      const transition = values[move + TRANSITION];
+      const next = values[move + NEXT_SLOT];
       let same = list + 1;
-      while (same < known && (values[same + 1] !== transition || values[same + 2] !== next))
+      while (
+        same < known &&
+        (values[same + TRANSITION] !== transition || values[same + NEXT_SLOT] !== next)
+      )
         same += MOVE_WORDS;
       if (same < known) continue;
+      const rest = values[move + MOVE_BITS];
       // A bit stands for the first message of a channel, so it says nothing of the second.
-      const bits =
-        transition === TERMINAL ? 0 : values[move] | (values[move] & bit ? NEVER_ASLEEP : bit);
-      enabled.add(bits, transition, next);
-      added |= bits;
+      const bits = transition === TERMINAL ? 0 : rest | (rest & bit ? NEVER_ASLEEP : bit);
+      const progress = values[move + MOVE_PROGRESS];
+      enabled.add(bits, transition, next, progress === OUT_OF_BOUNDS ? progress : progress + made);
     }
-    return added;
+  }
+
+  private dropCovered(process: number, list: number): void {
+    const { moves } = this.model.enabled;
+    const { values, length } = moves;
+    const { covered } = this;
+    covered.length = 0;
+    for (let move = list + 1; move < length; move += MOVE_WORDS) {
+      let other = list + 1;
+      while (other < length && (other === move || !this.covers(process, other, move)))
+        other += MOVE_WORDS;
+      if (other < length) covered.push(move);
+    }
+    for (let nth = covered.length - 1; nth >= 0; nth--) {
+      values.copyWithin(covered[nth], covered[nth] + MOVE_WORDS, moves.length);
+      moves.length -= MOVE_WORDS;
+    }
+  }
+
+  /** Whether one listed move, with at most one invisible step after it, does all that another does. */
+  private covers(process: number, move: number, other: number): boolean {
+    const { values } = this.model.enabled.moves;
+    const a = values[move + TRANSITION];
+    const b = values[other + TRANSITION];
+    if (a === TERMINAL || b === TERMINAL || !this.invisible.haveSameEffect(a, b)) return false;
+    const from = values[move + NEXT_SLOT];
+    const to = values[other + NEXT_SLOT];
+    return from === to ? move < other : this.invisible.leadsTo(process, from, to);
   }
 }

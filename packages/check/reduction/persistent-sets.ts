@@ -2,30 +2,52 @@
  * Persistent sets (Godefroid, 1996), for untimed models. Other processes can give a process a new move
  * only by sending it a message on a channel that is empty. So take a set of processes that includes
  * every sender of such a channel to any of them. Whatever the rest do, the moves of this set stay as
- * they are, and every run can be reordered to make one of them first. If no safety property and no
- * monitor can see these moves, the search follows only them.
+ * they are, and every run can be reordered to make one of them first, so the search follows only them.
+ * The order of the moves that a safety property or a monitor can see does matter. A set with such a
+ * move therefore also includes every process that has one anywhere.
  *
  * That keeps every terminal state. It keeps every broken safety property as well, unless the graph has
  * a cycle on which the rest are put off for ever, so the caller must rule cycles out afterwards.
  */
 import { IntList } from '../collections/int-list.js';
-import { MOVE_WORDS } from '../model/enabled.js';
 import type { Model, StateSpace } from '../model/model.js';
+import { MOVE_PROGRESS, MOVE_WORDS, TRANSITION } from '../model/move-lists.js';
 import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
-import { END, FROM, NEXT, OBSERVED, PROCESS, PROGRESS, SENDS } from '../model/transitions.js';
+import {
+  END,
+  EXTERNAL,
+  FROM,
+  KIND_OF,
+  NEXT,
+  OBSERVED,
+  PROCESS,
+  SENDS,
+  type LocalTransition,
+} from '../model/transitions.js';
+import { HAS_VISIBLE_MOVE } from './awake-moves.js';
 import { SearchOutdated } from './reduction.js';
-import { HAS_VISIBLE_MOVE, type SleepSets } from './sleep-sets.js';
+import type { SleepSets } from './sleep-sets.js';
 
 /** A set of processes is the bits of an integer. */
 const PROCESSES_MAX = 30;
-/** In place of a slot's senders: it has a move that can be seen, so it is in no set. */
-const VISIBLE = -1;
+/** In place of a slot's senders: it has a move out of the bounds, so it is in no set. */
+const IN_NO_SET = -1;
 const UNKNOWN = 0;
 
-/** Who has been seen to send to whom. */
+/** Of a process's own moves and deliveries. No set is chosen while anything else can befall it. */
+function isVisible({ transitions, properties }: Model, transition: LocalTransition): boolean {
+  const field = (name: number): number => transitions.get(transition, name);
+  return (
+    field(KIND_OF) !== EXTERNAL &&
+    (field(OBSERVED) !== 0 || !properties.lookAlike(field(PROCESS), field(FROM), field(NEXT)))
+  );
+}
+
+/** Who has been seen to send to whom, and who to make a visible move. */
 export class Topology {
   /** By receiver. */
   readonly senders: number[];
+  visible = 0;
   private scanned = 0;
 
   constructor(private readonly model: Model) {
@@ -40,12 +62,16 @@ export class Topology {
     );
   }
 
-  /** Reads the new transitions, and returns whether one of them uses a new channel. */
+  /** Reads the new transitions, and returns whether one of them shows something new. */
   update(): boolean {
     const { values, length } = this.model.transitions.records;
     let grown = false;
     for (; this.scanned < length; this.scanned = values[this.scanned + END]) {
       const sender = 1 << values[this.scanned + PROCESS];
+      if ((this.visible & sender) === 0 && isVisible(this.model, this.scanned)) {
+        this.visible |= sender;
+        grown = true;
+      }
       for (let send = this.scanned + SENDS; send < values[this.scanned + END]; send += 2) {
         grown ||= (this.senders[values[send]] & sender) === 0;
         this.senders[values[send]] |= sender;
@@ -114,11 +140,11 @@ export class PersistentSets implements StateSpace {
     for (let first = 0; first < needed.length && fewest > 1; first++) {
       if ((enabled.bits(state[first]) & HAS_VISIBLE_MOVE) === 0) continue;
       let [set, done, count] = [1 << first, 0, 0];
-      while (set !== done && set !== VISIBLE && count < fewest) {
+      while (set !== done && set !== IN_NO_SET && count < fewest) {
         const process = 31 - Math.clz32(set & ~done);
         done |= 1 << process;
         set |= needed[process];
-        count += enabled.moves.values[enabled.listAt(state[process])];
+        count += enabled.count(state[process]);
       }
       if (set === done && count < fewest) [best, fewest] = [set, count];
     }
@@ -128,26 +154,22 @@ export class PersistentSets implements StateSpace {
   private needsOf(process: number, slot: number): number {
     const { needs } = this;
     if (slot >= needs.length) needs.extend(slot + 1 - needs.length);
-    if (needs.values[slot] === UNKNOWN) {
-      needs.values[slot] = this.hasVisibleMove(process, slot)
-        ? VISIBLE
-        : this.idleSenders(process, slot) | (1 << process);
-    }
+    if (needs.values[slot] === UNKNOWN)
+      needs.values[slot] = this.rivals(slot) | this.idleSenders(process, slot) | (1 << process);
     return needs.values[slot];
   }
 
-  private hasVisibleMove(process: number, slot: number): boolean {
-    const { enabled, transitions, properties } = this.model;
-    const first = enabled.listAt(slot) + 1;
+  /** Those whose visible moves could come before one of this slot's. */
+  private rivals(slot: number): number {
+    const { enabled } = this.model;
     const { values } = enabled.moves;
-    for (let move = first; move < first + values[first - 1] * MOVE_WORDS; move += MOVE_WORDS) {
-      const transition = values[move + 1];
-      if (transition < 0) continue;
-      const field = (name: number): number => transitions.get(transition, name);
-      if (field(OBSERVED) !== 0 || field(PROGRESS) === OUT_OF_BOUNDS) return true;
-      if (!properties.lookAlike(process, field(FROM), field(NEXT))) return true;
+    let rivals = 0;
+    for (let move = enabled.first(slot); move < enabled.end(slot); move += MOVE_WORDS) {
+      const transition = values[move + TRANSITION];
+      if (values[move + MOVE_PROGRESS] === OUT_OF_BOUNDS) return IN_NO_SET;
+      if (transition >= 0 && isVisible(this.model, transition)) rivals = this.topology.visible;
     }
-    return false;
+    return rivals;
   }
 
   /** Those whose next message would be a new move, now or after invisible deliveries. */

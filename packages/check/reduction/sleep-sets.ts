@@ -14,33 +14,27 @@
  * Faults, the failure detector, a resumption and a move that a monitor hears do not commute with
  * other moves, so they never sleep.
  */
-import { MOVE_WORDS, type Lister } from '../model/enabled.js';
+import type { Lister } from '../model/enabled.js';
 import type { Model, StateSpace } from '../model/model.js';
 import type { ProcessModel } from '../model/process-model.js';
 import { KIND, KIND_NAMES, type Successors } from '../model/successors.js';
 import { DETAIL, KIND_OF, OBSERVED, PROGRESS, type LocalTransition } from '../model/transitions.js';
-
-const BITS = 29;
-/** Stands for the moves that have no bit of their own. It is in no sleep set. */
-export const NEVER_ASLEEP = 1 << BITS;
-/** Beside a slot's bits: the process cannot come to rest without a move that others can see. */
-export const HAS_VISIBLE_MOVE = NEVER_ASLEEP << 1;
-
-const ALL_PROCESSES = -1;
+import { ALL_PROCESSES, AwakeMoves, BITS, HAS_VISIBLE_MOVE, NEVER_ASLEEP } from './awake-moves.js';
 
 export class SleepSets implements StateSpace {
+  readonly awake: AwakeMoves;
   /** No process of the state that was just expanded has `HAS_VISIBLE_MOVE`. */
   protected mayTerminate = false;
   /** By process, then by action. Each action has a bit while there are bits left. */
   private readonly bits: number[][];
   private bitsUsed = 0;
-  private operationBits = 0;
 
   /** Unless it `sleeps`, it only lists the moves for another reduction. */
   constructor(
     protected readonly model: Model,
-    private readonly sleeps: boolean,
+    readonly sleeps: boolean,
   ) {
+    this.awake = new AwakeMoves(model.enabled, model.transitions.records);
     this.bits = model.processes.map(() => []);
   }
 
@@ -59,8 +53,7 @@ export class SleepSets implements StateSpace {
     const possible = this.prepare(state);
     this.model.builder.load(state);
     this.mayTerminate = (possible & HAS_VISIBLE_MOVE) === 0;
-    if ((possible & ~(asleep | HAS_VISIBLE_MOVE)) !== 0)
-      this.addAwakeMoves(state, asleep, possible, ALL_PROCESSES);
+    this.awake.add(this.model.makerFor(state), state, asleep, possible, ALL_PROCESSES);
     return this.model.faulty ? this.addEnvironmentMoves(state, undefined) : this.model.successors;
   }
 
@@ -68,7 +61,7 @@ export class SleepSets implements StateSpace {
   expandOnly(state: Int32Array, processes: number): Successors {
     const { model } = this;
     model.builder.load(state);
-    this.addAwakeMoves(state, 0, 0, processes);
+    this.awake.add(model.makerFor(state), state, 0, 0, processes);
     if (!model.faulty) return model.successors;
     return this.addEnvironmentMoves(
       state,
@@ -143,46 +136,7 @@ export class SleepSets implements StateSpace {
   private newBit(isOperation: boolean): number {
     if (this.bitsUsed === BITS) return NEVER_ASLEEP;
     const bit = 1 << this.bitsUsed++;
-    if (isOperation) this.operationBits |= bit;
+    if (isOperation) this.awake.operationBits |= bit;
     return bit;
-  }
-
-  private addAwakeMoves(
-    state: Int32Array,
-    asleep: number,
-    possible: number,
-    processes: number,
-  ): void {
-    const { model } = this;
-    const { enabled } = model;
-    const moves = enabled.moves.values;
-    const records = model.transitions.records.values;
-    const awake = ~(asleep | HAS_VISIBLE_MOVE);
-    const sleepers = possible & (NEVER_ASLEEP - 1);
-    const within = sleepers & ~this.operationBits;
-    let listed = 0;
-    for (let process = 0; process < model.environmentAt; process++) {
-      const bits = enabled.bits(state[process]);
-      if ((bits & awake) !== 0 && (processes & (1 << process)) !== 0) {
-        // A process's own move may change all its others, so it wakes them.
-        const afterStaying = (asleep | listed) & within & ~bits;
-        const afterProgress = (listed | within) & sleepers & ~bits;
-        const first = enabled.listAt(state[process]) + 1;
-        const end = first + moves[first - 1] * MOVE_WORDS;
-        for (let move = first; move < end; move += MOVE_WORDS) {
-          if ((moves[move] & awake) === 0) continue;
-          const transition = moves[move + 1];
-          const stays = records[transition + PROGRESS] === 0;
-          const sleeps =
-            records[transition + KIND_OF] === KIND.resume
-              ? 0
-              : stays
-                ? afterStaying
-                : afterProgress;
-          model.addListedMove(state, process, transition, moves[move + 2], sleeps);
-        }
-      }
-      listed |= bits;
-    }
   }
 }
