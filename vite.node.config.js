@@ -19,7 +19,8 @@ export default defineConfig({
     rolldownOptions: {
       input: {
         ...Object.fromEntries(entries.map((entry) => [nameOf(entry), entry.default])),
-        // A sweep's threads look for this beside the main entry point.
+        // Threads are started from these, which are looked for beside the main entry point.
+        'check-worker': './dist/packages/check-worker.js',
         'sweep-worker': './dist/packages/sweep-worker.js',
       },
       external: /^\..*\/vendor\//,

@@ -82,9 +82,9 @@ export type {
 export type { LeftOutReport, Observer } from './semantics/index.js';
 
 // Checking it
-export { check } from './check/index.js';
+export { check, type CheckOptions } from './check.js';
 export { sweep, type SweepOptions } from './sweep.js';
-export type { CheckOptions, CheckResult, Limits, SweepResult } from './check/index.js';
+export type { CheckResult, Limits, SweepResult } from './check/index.js';
 
 // Errors
 export { MachineError, QuorateError, ScenarioError } from './core/index.js';

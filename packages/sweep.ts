@@ -3,6 +3,7 @@ import { sweep as sweepWith, type SweepOptions as Options } from './check/sweep/
 import type { SweepResult } from './check/sweep/sweep.js';
 import { SweepThreads, type Assignment } from './check/sweep/threads.js';
 import { messageOf, QuorateError, type Algorithm } from './core/index.js';
+import { requireFrom, threadCount, THREADS_MAX, threadStarter } from './threads.js';
 
 export interface SweepOptions extends Omit<Options, 'helpers'> {
   /** How many threads. By default, one for each core. */
@@ -14,27 +15,22 @@ export interface SweepOptions extends Omit<Options, 'helpers'> {
   module?: string | URL;
 }
 
-const THREADS_MAX = 256;
-
-/** What a thread loads: its own code, and the algorithm. */
-type Files = Omit<Assignment, 'scenario'> & { worker: string };
+/** Where a thread finds the algorithm, and how to start one. */
+type Files = Omit<Assignment, 'scenario'> & { start: ReturnType<typeof threadStarter> };
 
 /** Only the very same object will do, since a changed copy would give other results. */
 function locate(algorithm: Algorithm, module: string | URL | undefined): Files {
-  const { createRequire } = process.getBuiltinModule('node:module');
-  const { join, resolve } = process.getBuiltinModule('node:path');
-  const { fileURLToPath, pathToFileURL } = process.getBuiltinModule('node:url');
+  const { resolve } = process.getBuiltinModule('node:path');
+  const { fileURLToPath } = process.getBuiltinModule('node:url');
   const file =
     module && (/^file:/.test(`${module}`) ? fileURLToPath(module) : resolve(`${module}`));
-  const require = createRequire(file || resolve(process.argv[1] ?? 'index.js'));
+  const require = requireFrom(file);
   const source = file || require.resolve('quorate/machines');
   const exports = require(source);
   const name = Object.keys(exports).find((key) => exports[key] === algorithm);
   if (name === undefined && exports !== algorithm)
     throw new Error('it does not export the object that was given to sweep');
-  if (require('quorate').sweep !== sweep) throw new Error('it finds another copy of quorate');
-  const worker = pathToFileURL(join(require.resolve('quorate'), '../sweep-worker.js')).href;
-  return { source, export: name, worker };
+  return { source, export: name, start: threadStarter(require, 'sweep', sweep) };
 }
 
 function locateModule(algorithm: Algorithm, module: string | URL): Files {
@@ -65,27 +61,20 @@ export async function sweep(
   algorithm: Algorithm,
   { threads, module, ...options }: SweepOptions = {},
 ): Promise<SweepResult> {
-  if (
-    threads !== undefined &&
-    !(Number.isInteger(threads) && threads >= 1 && threads <= THREADS_MAX)
-  )
-    throw new QuorateError(`threads: expected a whole number from 1 to ${THREADS_MAX}.`);
+  const others = threadCount(threads, THREADS_MAX.sweep) - 1;
+  const node = globalThis.process?.getBuiltinModule?.('node:worker_threads');
   // Or else each thread would start threads of its own, without end.
-  if (globalThis.process?.getBuiltinModule?.('node:worker_threads').workerData?.helpsWithSweep)
+  if (node?.workerData?.helpsWithSweep)
     throw new QuorateError('module: it starts a sweep as it loads. Move that to another file.');
-  const os = globalThis.process?.getBuiltinModule?.('node:os');
-  const others = os ? (threads ?? os.availableParallelism()) - 1 : 0;
   // A wrong `module` is refused on every machine, however many cores it has.
-  const named = os && module !== undefined ? locateModule(algorithm, module) : undefined;
+  const named = node && module !== undefined ? locateModule(algorithm, module) : undefined;
   const pool = new SweepThreads();
   const helpers: Options['helpers'] = (scenario) => {
     const files = others > 0 && (named ?? locateInCatalogue(algorithm));
     if (!files) return [];
-    const { Worker } = process.getBuiltinModule('node:worker_threads');
-    // A thread inherits Node's flags, and under --input-type it could not start from a file.
-    const start = `import(${JSON.stringify(files.worker)})`;
-    const workerData = { ...files, scenario, helpsWithSweep: true };
-    return pool.start(others, () => new Worker(start, { eval: true, workerData }));
+    const { start, ...where } = files;
+    const workerData = { ...where, scenario, helpsWithSweep: true };
+    return pool.start(others, () => start({ workerData }));
   };
   return sweepWith(algorithm, { ...options, helpers }).finally(() => pool.stop());
 }

@@ -11,6 +11,7 @@ import { neverTrue, type Counterexample } from './report/counterexample.js';
 import { growth, keyOrderAdvice, unreached, type Unreached } from './report/diagnosis.js';
 import { verdictsOf, type PropertyVerdict } from './report/verdicts.js';
 import { CheckDriver, type SearchOutcome } from './search/driver.js';
+import type { Threads } from './threads/parallel-search.js';
 
 const ADVICE_SECONDS = 10;
 
@@ -27,6 +28,8 @@ export interface CheckOptions extends Scenario {
   /** Every message takes exactly the longest delay. By default, as the algorithm declares. */
   punctual?: boolean;
   limits?: Limits;
+  /** Other threads that can share a long search. */
+  helpers?: Threads;
   /** Stops the search, which then says `incomplete`. */
   signal?: AbortSignal;
   /** `advice` comes once, if the search has run for a while: what is growing, and what to try. */
@@ -60,16 +63,13 @@ export interface CheckResult extends SearchOutcome {
   advice: string[];
   /** The reductions that left states or moves out of the last search. */
   reductions: ReductionName[];
+  /** How many threads shared the search. */
+  threads: number;
   /** The real effects that did not run, if there were any. */
   leftOut?: LeftOutReport;
 }
 
-/**
- * Explores every schedule of a scenario, and gives a shortest counterexample if there is one.
- *
- * @example
- * const { verdict } = await check(ricartAgrawala, { nodes: 3, faults: { reorder: true } });
- */
+/** Explores every schedule of a scenario, and gives a shortest counterexample if there is one. */
 export async function check(
   algorithm: Algorithm,
   options: CheckOptions = {},
@@ -80,6 +80,7 @@ export async function check(
     bounds: given,
     punctual: chosen,
     limits,
+    helpers,
     signal,
     onProgress,
     onViolation,
@@ -117,6 +118,7 @@ export async function check(
           cycles: !safety,
           reductions,
           isAutomatic,
+          threads: helpers,
           onProgress: advise,
           onViolation,
         }),
@@ -141,6 +143,7 @@ function proven(setup: Setup, proof: Proof, seconds: number): CheckResult {
     verdicts,
     ...proof,
     seconds,
+    threads: 1,
     scenario,
     properties,
     ...unrestricted,
@@ -151,7 +154,7 @@ function proven(setup: Setup, proof: Proof, seconds: number): CheckResult {
 async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
   const { setup, options, budget } = model;
   const outcome = await driver.run();
-  const { search, used } = driver.exploration;
+  const { search, used, threads } = driver.exploration;
   const { cycles } = driver.options;
   const verdicts = verdictsOf(model, search, {
     cycles,
@@ -187,6 +190,7 @@ async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
       : { states: [], transitions: [] },
     advice: keyOrderAdvice(model),
     reductions: [...used],
+    threads,
     ...leftOutOf(setup),
     ...outcome,
   };

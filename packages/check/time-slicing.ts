@@ -11,7 +11,7 @@ const BURST_MS = 100;
 /** Lets timers, signals and messages through. */
 export const yieldToEventLoop = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
 
-/** Runs a coroutine in bursts, and calls `between` after each. That may throw, to stop it. */
+/** Runs a coroutine in bursts, and calls `between` after each. That may throw, to stop it and let it clean up. */
 export async function runTimeSliced<Result>(
   work: Coroutine<Result>,
   between: () => void,
@@ -25,6 +25,11 @@ export async function runTimeSliced<Result>(
     });
     if (last.done) return last.value;
     await yieldToEventLoop();
-    between();
+    try {
+      between();
+    } catch (error) {
+      work.return(undefined as Result);
+      throw error;
+    }
   }
 }

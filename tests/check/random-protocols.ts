@@ -46,7 +46,10 @@ function machineOf(
     on: Object.fromEntries(
       EVENTS.filter((type) => detector || type !== 'suspect')
         .filter((type) => name !== 'c' || !deaf.includes(type))
-        .map((type, at) => [type, transition(list[nth * EVENTS.length + at], type === 'go')]),
+        .map((type, at) => [
+          type,
+          transition(list[nth * EVENTS.length + at], type === 'go' && name !== 'b'),
+        ]),
     ),
   });
   return createMachine({
@@ -61,7 +64,7 @@ function machineOf(
 }
 
 /** A hub and leaves with random rules. They keep each other's ids, and the leaves are mostly alike. */
-export const randomProtocol = ({ timed = false } = {}) =>
+const randomProtocol = ({ timed = false } = {}) =>
   fc
     .record({
       timeout: timed ? fc.constantFrom(1, 3, 7) : fc.constant(0),
@@ -85,3 +88,26 @@ export const randomProtocol = ({ timed = false } = {}) =>
         said: { initial: '', on: { said: (seen, { what }) => `${seen}${what}`.slice(-2) } },
       },
     }));
+
+const SEED = Number(process.env.SEED ?? 1);
+
+/** Seeded protocols, each with its requests and faults. */
+export const cases = (seed: number, numRuns: number, timed = false) =>
+  fc.sample(
+    fc.record({
+      algorithm: randomProtocol({ timed }),
+      load: fc.constantFrom(
+        { requests: [1, 0, 0] },
+        { requests: [0, 1, 1] },
+        { requests: [1, 1, 1] },
+        { requests: [2, 1, 0] },
+        { requests: [1, 0, 0, 0], nodes: { leaf: 3 } },
+        { requests: [0, 1, 1, 1], nodes: { leaf: 3 } },
+      ),
+      faults: fc.constantFrom(
+        ...[{}, {}, { reorder: true }, { loss: 1 }, { duplicate: 1 }, { loss: 1, reorder: true }],
+        ...[{ crash: 1 }, { 'crash:P2': 1 }, { restart: 1 }, { pause: 1 }, { partition: 1 }],
+      ),
+    }),
+    { seed: SEED + seed, numRuns },
+  );

@@ -1,7 +1,6 @@
-import fc from 'fast-check';
 import { check, type CheckOptions, type Property, type World } from 'quorate';
 import { twoPhaseCommit } from 'quorate/machines';
-import { randomProtocol } from './random-protocols.js';
+import { cases } from './random-protocols.js';
 
 type Reduction = CheckOptions['reduction'];
 
@@ -16,39 +15,22 @@ const REDUCTIONS: Reduction[] = [
   ['layers', 'macro-steps', 'persistent-sets', 'dead-messages', 'symmetry'],
   true,
 ];
-const SEED = Number(process.env.SEED ?? 1);
-
-const cases = (seed: number, numRuns: number, timed = false) =>
-  fc.sample(
-    fc.record({
-      algorithm: randomProtocol({ timed }),
-      load: fc.constantFrom(
-        { requests: [1, 0, 0] },
-        { requests: [0, 1, 1] },
-        { requests: [1, 1, 1] },
-        { requests: [1, 0, 0, 0], nodes: { leaf: 3 } },
-        { requests: [0, 1, 1, 1], nodes: { leaf: 3 } },
-      ),
-      faults: fc.constantFrom(
-        ...[{}, {}, { reorder: true }, { loss: 1 }, { duplicate: 1 }, { loss: 1, reorder: true }],
-        ...[{ crash: 1 }, { 'crash:P2': 1 }, { restart: 1 }, { pause: 1 }, { partition: 1 }],
-      ),
-    }),
-    { seed: SEED + seed, numRuns },
-  );
 
 type Probe = (note: (seen: unknown) => true) => Omit<Property, 'name'>;
 
 /** Compares each reduction with the plain search: the verdict, and all that a probing property is shown. */
-async function compare(probe: Probe, seed: number, runs: number, safety = true) {
+async function compare(probes: Probe | Probe[], seed: number, runs: number, safety = true) {
   const saved = new Set<string>();
   const verdicts = new Set<string>();
   for (const { algorithm, load, faults } of cases(seed, runs)) {
     const observe = async (reduction: Reduction, states: number) => {
       const seen = new Set<string>();
-      const property = { name: 'probe', ...probe((each) => !!seen.add(JSON.stringify(each))) };
+      const properties = [probes].flat().map((probe, nth) => ({
+        name: `probe-${nth}`,
+        ...probe((each) => !!seen.add(JSON.stringify(each))),
+      }));
       const result = await check(
-        { ...algorithm, properties: [property] },
+        { ...algorithm, properties },
         { ...load, faults, safety, reduction, limits: { states } },
       );
       const { verdict, violation } = result;
@@ -102,6 +84,18 @@ describe('on random protocols under faults, each reduction alone and combined', 
         note(processes.map(({ id, state, context }) => [id, state, context])),
     });
     expect((await compare(ends, 400, 40)).saved).toEqual(expect.arrayContaining(SKIPPING));
+  }, 240_000);
+
+  test('reaches every end while an invariant watches a tag', async () => {
+    const ends: Probe = (note) => ({
+      eventually: ({ processes, monitors }: World) =>
+        note([monitors.said, processes.map(({ state, context }) => [state, context.last])]),
+    });
+    const watcher: Probe = (note) => ({
+      always: ({ processes }: World) => note(processes.map(({ tags }) => tags.has('c'))),
+    });
+    const { saved } = await compare([ends, watcher], 450, 40);
+    expect(saved).toEqual(expect.arrayContaining(SKIPPING));
   }, 240_000);
 
   test('agrees on a count', async () => {

@@ -1,16 +1,27 @@
+import { allocateLike } from './int-list.js';
 import { imul } from './math.js';
-import type { ResourceBudget } from '../limits.js';
+import type { ArrayBudget } from '../limits.js';
 
 const STRIDE = 3;
 
 /** A map from pairs of small integers to small integers, in one typed array. */
 export class PairMap {
   /** First key plus one, so that 0 marks a free slot; second key; value. */
-  private slots = new Int32Array(256 * STRIDE);
+  private slots: Int32Array = new Int32Array(256 * STRIDE);
   private shift = 24;
   private size = 0;
 
-  constructor(private readonly budget: ResourceBudget) {}
+  constructor(private readonly budget: { readonly tables: ArrayBudget }) {}
+
+  /** The whole table. Another thread can read the map by taking this over. */
+  get values(): Int32Array {
+    return this.slots;
+  }
+
+  set values(slots: Int32Array) {
+    this.slots = slots;
+    this.shift = Math.clz32(slots.length / STRIDE) + 1;
+  }
 
   /** The value, or -1. */
   get(a: number, b: number): number {
@@ -45,8 +56,7 @@ export class PairMap {
   private grow(): void {
     const old = this.slots;
     this.budget.tables.chargeArrays(old.byteLength);
-    this.slots = new Int32Array(old.length * 2);
-    this.shift--;
+    this.values = allocateLike(old, old.length * 2);
     for (let at = 0; at < old.length; at += STRIDE) {
       if (old[at] !== 0) this.place(old[at] - 1, old[at + 1], old[at + 2]);
     }

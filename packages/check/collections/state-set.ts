@@ -54,9 +54,9 @@ export class StateSet {
     return into;
   }
 
-  /** Empties the set for another layer. It keeps its memory, unless that far exceeds its last use. */
+  /** Empties the set for another layer. It keeps its memory only if that is little. */
   clear(): void {
-    if (this.slots.length > SLOTS_MIN + 16 * this.size) {
+    if (this.chunks.length > 1 || this.slots.length > SLOTS_MIN + 16 * this.size) {
       this.resize(SLOTS_MIN);
       for (const chunk of this.chunks.splice(1)) this.budget.chargeArrays(-chunk.byteLength);
       this.capacity = Math.min(this.capacity, CHUNK_STATES);
@@ -123,7 +123,7 @@ export class StateSet {
   }
 }
 
-function hashOf(states: Int32Array, at: number, width: number): number {
+export function hashOf(states: Int32Array, at: number, width: number): number {
   let hash = 0;
   for (let word = 0; word < width; word++) {
     hash = imul(hash ^ states[at + word], 0x9e3779b1);

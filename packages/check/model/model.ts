@@ -120,6 +120,18 @@ export class Model extends StateTables implements StateSpace {
     }
   }
 
+  /** Only the processes can move, and their moves are plain. */
+  isQuiet(state: Int32Array): boolean {
+    const { isCalm, open } = this.environments.all[state[this.environmentAt]];
+    return isCalm && open.length === 0 && this.canBeQuiet;
+  }
+
+  get canBeQuiet(): boolean {
+    return (
+      !this.sideEffects && !this.hasOptionalMoves && !(this.faulty && this.setup.hearsDetector)
+    );
+  }
+
   /** What makes the listed moves from a state. */
   makerFor(state: Int32Array): MoveMaker {
     const { isCalm } = this.environments.all[state[this.environmentAt]];

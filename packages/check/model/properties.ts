@@ -28,6 +28,10 @@ export class PropertyEvaluator {
   /** Where the functions are known to hold: a class for each process, and the monitors' states. */
   private readonly safeWorlds: StateSet;
   private safeWorldsVersion = 0;
+  /** By process, then by state. */
+  private appearances: number[][] = [];
+  private appearancesVersion = 0;
+  private readonly appearanceIds = new Map<string, number>();
   private readonly key: Int32Array;
 
   constructor(private readonly tables: StateTables) {
@@ -48,10 +52,21 @@ export class PropertyEvaluator {
 
   /** Whether a step between two states of a process changes nothing that a safety property looks at. */
   lookAlike(process: number, a: number, b: number): boolean {
-    for (const cached of this.counts) {
-      if (this.counted(cached, process, a) !== this.counted(cached, process, b)) return false;
+    return this.appearanceOf(process, a) === this.appearanceOf(process, b);
+  }
+
+  /** A number from 1 up, equal for two states of a process if no safety property can tell them apart. */
+  appearanceOf(process: number, state: number): number {
+    if (this.appearancesVersion !== this.readSet.version) this.appearances = [];
+    this.appearancesVersion = this.readSet.version;
+    const known = (this.appearances[process] ??= []);
+    while (known.length <= state) {
+      const counts = this.counts.map((cached) => this.counted(cached, process, known.length));
+      const key = `${counts} ${this.readSet.classOf(process, known.length)}`;
+      if (!this.appearanceIds.has(key)) this.appearanceIds.set(key, this.appearanceIds.size + 1);
+      known.push(this.appearanceIds.get(key)!);
     }
-    return this.readSet.classOf(process, a) === this.readSet.classOf(process, b);
+    return known[state];
   }
 
   /** What one state of a process adds to a count. */

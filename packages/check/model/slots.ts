@@ -38,6 +38,10 @@ export class SlotTable {
     return at / SLOT_WORDS;
   }
 
+  get count(): number {
+    return this.records.length / SLOT_WORDS;
+  }
+
   state(slot: number): number {
     return this.records.values[slot * SLOT_WORDS + STATE];
   }

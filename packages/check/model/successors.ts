@@ -1,4 +1,4 @@
-import { doubled } from '../collections/int-list.js';
+import { doubled, type IntList } from '../collections/int-list.js';
 import type { Timing } from '../time/clocks.js';
 
 /** The kinds of move in a model, each with the meaning of its detail. */
@@ -58,7 +58,7 @@ export class Successors {
   states: Int32Array;
   /** In a timed model, what each move asks of the clocks and does to them. */
   readonly timings: Timing[] = [];
-  private notes = new Int32Array(16 * NOTE_WORDS);
+  private notes: Int32Array = new Int32Array(16 * NOTE_WORDS);
 
   constructor(readonly width: number) {
     this.states = new Int32Array(16 * width);
@@ -95,6 +95,18 @@ export class Successors {
 
   setProgress(move: number, progress: number): void {
     this.notes[move * NOTE_WORDS + PROGRESS] = progress;
+  }
+
+  /** Replaces each slot of each successor. `table` has the replacement plus 1, or else `learn` gives it. */
+  replaceSlots(table: IntList, learn: (process: number, slot: number) => number): void {
+    const { states, width } = this;
+    for (let move = 0; move < this.count; move++) {
+      if (this.progress(move) === OUT_OF_BOUNDS) continue;
+      for (let process = 0, at = move * width; process < width - 1; process++, at++) {
+        const known = table.values[states[at]];
+        states[at] = known > 0 ? known - 1 : learn(process, states[at]);
+      }
+    }
   }
 
   state(move: number): Int32Array {

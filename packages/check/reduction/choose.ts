@@ -11,9 +11,17 @@ import { Symmetry, symmetryGroups } from './symmetry/symmetry.js';
 const CHANNELS_PER_PROCESS_MAX = 1.5;
 const TRANSPOSITIONS_MIN = 2;
 
+export interface ReducedParts {
+  moves: SleepSets;
+  persistentSets: PersistentSets | undefined;
+  deadMessages: DeadMessages | undefined;
+}
+
 export interface Reduced {
   space: StateSpace;
   used: ReductionName[];
+  /** Present if other threads can expand its states, from these parts. */
+  parts?: ReducedParts;
 }
 
 /** If `forced`, every allowed reduction that is sound is used, whether or not it pays. */
@@ -41,10 +49,15 @@ export function reduce(
     symmetry: groups.length > 0,
   };
   const moves = new (uses['macro-steps'] ? MacroSteps : SleepSets)(model, uses['sleep-sets']);
-  const chosen = persistent ? new PersistentSets(model, moves, topology) : moves;
-  const inner = uses['dead-messages'] ? new DeadMessages(model, chosen, deadness) : chosen;
+  const persistentSets = persistent ? new PersistentSets(model, moves, topology) : undefined;
+  const chosen = persistentSets ?? moves;
+  const deadMessages = uses['dead-messages']
+    ? new DeadMessages(model, chosen, deadness)
+    : undefined;
+  const inner = deadMessages ?? chosen;
   return {
     space: uses.symmetry ? new Symmetry(model, inner, groups) : inner,
+    parts: uses.symmetry ? undefined : { moves, persistentSets, deadMessages },
     used: (Object.keys(uses) as (keyof typeof uses)[]).filter((name) => uses[name]),
   };
 }

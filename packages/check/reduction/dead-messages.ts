@@ -9,8 +9,7 @@
 import { MachineError } from '../../core/index.js';
 import { IntList } from '../collections/int-list.js';
 import type { Model, StateSpace } from '../model/model.js';
-import { SLOT_WORDS } from '../model/slots.js';
-import { KIND, OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
+import { KIND, type Successors } from '../model/successors.js';
 import { END, FROM, KIND_OF, NEXT, PROCESS, type LocalTransition } from '../model/transitions.js';
 import { SearchOutdated } from './reduction.js';
 
@@ -135,7 +134,7 @@ interface Node {
 /** Takes the dead messages out of each successor. */
 export class DeadMessages implements StateSpace {
   /** By slot: the same slot without dead messages, plus 1. */
-  private readonly pruned: IntList;
+  readonly pruned: IntList;
   private readonly version: number;
   private readonly readSetVersion: number;
 
@@ -152,14 +151,9 @@ export class DeadMessages implements StateSpace {
   expand(state: Int32Array, asleep: number): Successors {
     const { model, deadness, pruned } = this;
     const successors = this.inner.expand(state, asleep);
-    const { states, width, count } = successors;
     deadness.update();
-    pruned.extend(Math.max(0, model.slots.records.length / SLOT_WORDS - pruned.length));
-    for (let move = 0; move < count; move++) {
-      if (successors.progress(move) === OUT_OF_BOUNDS) continue;
-      for (let process = 0, at = move * width; process < model.environmentAt; process++, at++)
-        states[at] = (pruned.values[states[at]] ||= this.prune(process, states[at]) + 1) - 1;
-    }
+    pruned.pad(model.slots.count);
+    successors.replaceSlots(pruned, this.learn);
     if (
       deadness.version !== this.version ||
       model.properties.readSet.version !== this.readSetVersion
@@ -175,6 +169,12 @@ export class DeadMessages implements StateSpace {
   hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
     return this.inner.hasTerminal(state, passes);
   }
+
+  private readonly learn = (process: number, slot: number): number => {
+    const pruned = this.prune(process, slot);
+    this.pruned.values[slot] = pruned + 1;
+    return pruned;
+  };
 
   private prune(process: number, slot: number): number {
     const { slots, inboxes } = this.model;

@@ -24,15 +24,9 @@ import {
   SENDS,
   type LocalTransition,
 } from '../model/transitions.js';
-import { HAS_VISIBLE_MOVE } from './awake-moves.js';
 import { SearchOutdated } from './reduction.js';
 import type { SleepSets } from './sleep-sets.js';
-
-/** A set of processes is the bits of an integer. */
-const PROCESSES_MAX = 30;
-/** In place of a slot's senders: it has a move out of the bounds, so it is in no set. */
-const IN_NO_SET = -1;
-const UNKNOWN = 0;
+import { IN_NO_SET, PROCESSES_MAX, smallestSet } from './smallest-set.js';
 
 /** Of a process's own moves and deliveries. No set is chosen while anything else can befall it. */
 function isVisible({ transitions, properties }: Model, transition: LocalTransition): boolean {
@@ -87,9 +81,8 @@ export const canUsePersistentSets = ({ processes, faulty, setup, properties }: M
   !properties.readSet.isOpaque;
 
 export class PersistentSets implements StateSpace {
-  /** By slot: the senders that must join its process in a set, with the process itself. */
-  private readonly needs: IntList;
-  private readonly needed: Int32Array;
+  /** By slot: those that must join its process in a set, with the process itself. 0 if not known yet. */
+  readonly needs: IntList;
   private readonly readSetVersion: number;
   private isReduced = false;
 
@@ -99,7 +92,6 @@ export class PersistentSets implements StateSpace {
     private readonly topology: Topology,
   ) {
     this.needs = new IntList(model.budget);
-    this.needed = new Int32Array(model.processes.length);
     this.readSetVersion = model.properties.readSet.version;
   }
 
@@ -108,7 +100,7 @@ export class PersistentSets implements StateSpace {
     moves.prepare(state);
     if (this.topology.update() || model.properties.readSet.version !== this.readSetVersion)
       throw new SearchOutdated();
-    const chosen = this.onlyMessagesCanFail(state) ? this.smallestSet(state) : 0;
+    const chosen = this.onlyMessagesCanFail(state) ? this.choose(state) : 0;
     this.isReduced = chosen !== 0;
     return this.isReduced ? moves.expandOnly(state, chosen) : moves.expand(state, 0);
   }
@@ -130,33 +122,14 @@ export class PersistentSets implements StateSpace {
     });
   }
 
-  /** The set with the fewest moves, or 0 if there is none. It grows from a process that is sure to move. */
-  private smallestSet(state: Int32Array): number {
-    const { needed } = this;
-    const { enabled } = this.model;
-    for (let process = 0; process < needed.length; process++)
-      needed[process] = this.needsOf(process, state[process]);
-    let [best, fewest] = [0, 1 << PROCESSES_MAX];
-    for (let first = 0; first < needed.length && fewest > 1; first++) {
-      if ((enabled.bits(state[first]) & HAS_VISIBLE_MOVE) === 0) continue;
-      let [set, done, count] = [1 << first, 0, 0];
-      while (set !== done && set !== IN_NO_SET && count < fewest) {
-        const process = 31 - Math.clz32(set & ~done);
-        done |= 1 << process;
-        set |= needed[process];
-        count += enabled.count(state[process]);
-      }
-      if (set === done && count < fewest) [best, fewest] = [set, count];
+  private choose(state: Int32Array): number {
+    const { needs, model } = this;
+    needs.pad(model.slots.count);
+    for (let process = 0; process < model.environmentAt; process++) {
+      const slot = state[process];
+      needs.values[slot] ||= this.rivals(slot) | this.idleSenders(process, slot) | (1 << process);
     }
-    return best;
-  }
-
-  private needsOf(process: number, slot: number): number {
-    const { needs } = this;
-    if (slot >= needs.length) needs.extend(slot + 1 - needs.length);
-    if (needs.values[slot] === UNKNOWN)
-      needs.values[slot] = this.rivals(slot) | this.idleSenders(process, slot) | (1 << process);
-    return needs.values[slot];
+    return smallestSet(model.enabled, needs, state);
   }
 
   /** Those whose visible moves could come before one of this slot's. */

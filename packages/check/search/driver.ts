@@ -109,8 +109,10 @@ export class CheckDriver {
       if (!(error instanceof MachineError)) throw error;
       // Breadth first, the same failure turns up again, with a path, unless a violation is nearer.
       this.model.budget.releaseArrays();
-      this.exploration.unsafe = Boolean(yield* this.pathTo(this.isUnsafe));
-      if (!this.exploration.unsafe) throw error;
+      const decisive = this.model.properties.safety.length > 0 ? 'unsafe' : 'deadlock';
+      const path = yield* this.pathTo(decisive === 'unsafe' ? this.isUnsafe : this.isDeadlock);
+      if (!path) throw error;
+      this.exploration[decisive] = true;
     }
   }
 
@@ -138,20 +140,18 @@ export class CheckDriver {
       this.exploration = proof;
     } finally {
       untimed.return(undefined);
+      timed.return();
     }
   }
 
   private *counterexample(): Coroutine<SearchOutcome | undefined> {
     const { model, exploration, early } = this;
-    const isUnmet = (state: Int32Array): boolean => model.properties.unmet(state) !== undefined;
     if (exploration.unsafe || early?.violation.kind === 'safety')
       return { ...this.confirm((yield* this.pathTo(this.isUnsafe))!), shortest: true };
     if (exploration.deadlock || early) {
-      const isDeadlock = (state: Int32Array): boolean =>
-        model.expand(state).isTerminal && isUnmet(state);
       const tally = { states: 0 };
       const path = yield* this.pathTo(
-        isDeadlock,
+        this.isDeadlock,
         early && { statesMax: SHORTER_DEADLOCK_STATES, tally },
       );
       this.shallow.states += tally.states;
@@ -160,7 +160,7 @@ export class CheckDriver {
     const component = exploration.fairCycle;
     if (!component) return undefined;
     const isOnCycle = (state: Int32Array): boolean =>
-      component.indexOf(state) >= 0 && isUnmet(state);
+      component.indexOf(state) >= 0 && model.properties.unmet(state) !== undefined;
     const path = (yield* this.pathTo(isOnCycle, { space: model }))!;
     return this.confirm(path, yield* fairCycle(model, component, path.states.at(-1)!));
   }
@@ -178,6 +178,9 @@ export class CheckDriver {
   }
 
   private readonly isUnsafe = (state: Int32Array): boolean => this.model.isUnsafe(state);
+
+  private readonly isDeadlock = (state: Int32Array): boolean =>
+    this.model.expand(state).isTerminal && this.model.properties.unmet(state) !== undefined;
 
   private pathTo(
     isGoal: (state: Int32Array) => boolean,

@@ -5,6 +5,7 @@ import { Deadness } from '../reduction/dead-messages.js';
 import { mayCycle } from '../reduction/local-cycles.js';
 import { SearchOutdated, type ReductionName } from '../reduction/reduction.js';
 import { ZoneInclusion } from '../reduction/zone-inclusion.js';
+import { ParallelSearch, type Threads } from '../threads/parallel-search.js';
 import type { Coroutine } from '../time-slicing.js';
 import { Search } from './search.js';
 
@@ -14,6 +15,7 @@ export interface ExplorationOptions {
   reductions: ReadonlySet<ReductionName>;
   /** The checker is to choose among the reductions. Otherwise it uses every one that is sound. */
   isAutomatic: boolean;
+  threads?: Threads;
 }
 
 /** Covers the whole graph. It tries the cheapest search first, and a fuller one only for what that leaves open. */
@@ -21,6 +23,8 @@ export class Exploration {
   /** The latest search, and the reductions that it uses. */
   search: Search | undefined;
   used: readonly ReductionName[] = [];
+  /** The most threads that any search has used. */
+  threads = 1;
   /** What the searches have found so far. Each of these is real. */
   unsafe = false;
   deadlock = false;
@@ -80,16 +84,18 @@ export class Exploration {
 
   private *visitReduced(allowed: Set<ReductionName>): Coroutine<void> {
     const { model } = this;
+    const { isAutomatic, threads } = this.options;
     const deadness = new Deadness(model);
     for (;;) {
       try {
         model.budget.releaseArrays();
-        const { space, used } = reduce(model, allowed, !this.options.isAutomatic, deadness);
+        const { space, used, parts } = reduce(model, allowed, !isAutomatic, deadness);
+        const parallel = parts && threads && new ParallelSearch(model, parts, threads);
         const knowledge = (): number =>
           model.properties.readSet.version +
           (used.includes('dead-messages') ? deadness.update() : 0);
         const before = knowledge();
-        const { finished } = yield* this.visit(space, used, false);
+        const { finished } = yield* this.visit(space, used, false, parallel);
         const reliesOnIt = used.some((name) => name !== 'sleep-sets');
         if (!finished || !reliesOnIt || before === knowledge()) return;
       } catch (error) {
@@ -103,13 +109,16 @@ export class Exploration {
     space: StateSpace,
     used: readonly ReductionName[],
     cycles: boolean,
+    parallel?: ParallelSearch,
   ): Coroutine<Search> {
     if (space === this.model) this.model.budget.releaseArrays();
     const search = (this.search = new Search(this.model, space, cycles));
     this.used = used;
     try {
-      yield* search.run();
+      yield* search.run(parallel);
     } finally {
+      parallel?.stop();
+      this.threads = Math.max(this.threads, parallel?.used ?? 1);
       this.unsafe ||= search.unsafe;
       this.deadlock ||= search.deadlock;
       if (space === this.model) this.fairCycle = search.fairCycle;

@@ -1,21 +1,21 @@
-import { EventQueue, type ScheduledEvent } from '../../sim/engine/event-queue.js';
 import { LayerGraph } from '../collections/graph.js';
-import { IntList } from '../collections/int-list.js';
-import { StateSet } from '../collections/state-set.js';
+import type { StateSet } from '../collections/state-set.js';
 import type { Model, StateSpace } from '../model/model.js';
-import { OUT_OF_BOUNDS } from '../model/successors.js';
+import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
 import { SLICE, type Coroutine } from '../time-slicing.js';
 import { fairCycleComponent } from './cycles.js';
+import { Layers, type Layer } from './layers.js';
 
-/** The states of equal progress, each with its sleep set. Their progress is its `time`. */
-interface Layer extends ScheduledEvent {
-  readonly states: StateSet;
-  readonly sleeps: IntList;
+/** May finish a search in another way. It is asked before each level, which has so many states. */
+export interface Relief {
+  wantsTo(search: Search, level: number): boolean;
+  finish(search: Search, layers: Layers): Coroutine<void>;
 }
 
 /**
  * Visits every reachable state once, layer by layer, and notes which kinds of violation exist. It
- * keeps no paths and forgets each finished layer, so its tables stay small.
+ * keeps no paths and forgets each finished layer, so its tables stay small. Within a layer it goes
+ * breadth first, and a level is the states that are equally far from where the layer is entered.
  */
 export class Search {
   states = 0;
@@ -28,10 +28,7 @@ export class Search {
   fairCycle: StateSet | undefined;
   /** Every state has been visited. */
   finished = false;
-  /** The layers that have states and are not finished, by their progress. */
-  private readonly layers = new Map<number, Layer>();
-  private readonly waiting = new EventQueue<Layer>();
-  private readonly spares: Layer[] = [];
+  private readonly layers: Layers;
   private readonly state: Int32Array;
   private graph: LayerGraph | undefined;
 
@@ -41,77 +38,77 @@ export class Search {
     private readonly space: StateSpace,
     cycles: boolean,
   ) {
+    this.layers = new Layers(model.width, model.budget);
     this.state = new Int32Array(model.width);
     if (cycles) this.graph = new LayerGraph(model.budget);
   }
 
-  *run(): Coroutine<void> {
+  *run(relief?: Relief): Coroutine<void> {
+    const { layers } = this;
     for (const { state, progress } of this.model.initialStates()) {
-      if (progress !== OUT_OF_BOUNDS && this.reach(this.layer(progress), state, 0, 0) % SLICE === 0)
-        yield;
+      if (progress !== OUT_OF_BOUNDS && layers.at(progress).reach(state, 0, 0) % SLICE === 0) yield;
     }
-    for (let layer; (layer = this.waiting.first());) {
-      const progress = layer.time;
-      this.waiting.removeFirst();
-      for (let done = 0; done < layer.states.size;) {
-        done = this.visit(layer, progress, done);
-        if (this.isDecided()) return;
+    for (let layer, sliceEnd = SLICE; (layer = layers.lowest); layers.forgetLowest()) {
+      for (let done = 0, levelEnd = 0; done < layer.states.size;) {
+        if (done === levelEnd) {
+          levelEnd = layer.states.size;
+          if (relief?.wantsTo(this, levelEnd - done)) {
+            // The relief visits the whole of this layer.
+            this.states -= done;
+            return yield* relief.finish(this, layers);
+          }
+        }
+        done = this.visit(layer, done, Math.min(levelEnd, done + sliceEnd - this.states));
+        if (this.isDecided) return;
+        if (this.states < sliceEnd) continue;
+        sliceEnd += SLICE;
         yield;
       }
       if (this.graph) yield* this.findFairCycle(this.graph, layer.states);
-      this.layers.delete(progress);
-      layer.states.clear();
-      layer.sleeps.clear();
-      this.spares.push(layer);
     }
     this.finished = true;
   }
 
   /** A safety violation comes first, so a liveness one decides only where there can be none. */
-  private isDecided(): boolean {
+  get isDecided(): boolean {
     return this.unsafe || (this.deadlock && this.model.properties.safety.length === 0);
   }
 
-  /** Expands a slice of a layer's states, and returns where the next slice begins. */
-  private visit(layer: Layer, progress: number, first: number): number {
-    const { model, space, state, graph } = this;
-    const { properties, width } = model;
-    const last = first + Math.min(SLICE, model.budget.limits.states - this.states);
-    if (last === first) throw model.budget.tooManyStates();
-    const hasLiveness = properties.liveness.length > 0;
-    let index = first;
-    for (; index < last && index < layer.states.size; index++) {
-      this.states++;
-      layer.states.read(index, state);
-      if (space.isUnsafe(state)) {
-        this.unsafe = true;
-        break;
-      }
-      if (properties.unwitnessed.length > 0) properties.witness(state);
-      const successors = space.expand(state, layer.sleeps.values[index]);
-      const { count, states } = successors;
-      if (hasLiveness && !this.deadlock) this.deadlock = space.hasTerminal(state, this.isUnmet);
+  /** Judges a state, and gives its successors unless it is unsafe. */
+  examine(state: Int32Array, asleep: number): Successors | undefined {
+    const { space } = this;
+    const { properties, budget } = this.model;
+    if (this.states >= budget.limits.states) throw budget.tooManyStates();
+    this.states++;
+    if ((this.unsafe = space.isUnsafe(state))) return undefined;
+    if (properties.unwitnessed.length > 0) properties.witness(state);
+    const successors = space.expand(state, asleep);
+    if (properties.liveness.length > 0) this.deadlock ||= space.hasTerminal(state, this.isUnmet);
+    this.transitions += successors.count;
+    return successors;
+  }
+
+  /** Expands a range of a layer's states, and returns where it has stopped. */
+  private visit(layer: Layer, first: number, end: number): number {
+    const { layers, state, graph } = this;
+    for (let index = first; index < end; index++) {
+      const successors = this.examine(layer.states.read(index, state), layer.sleeps.values[index]);
+      if (!successors) return index;
+      const { count, states, width } = successors;
       for (let move = 0; move < count; move++) {
         const delta = successors.progress(move);
         if (delta === OUT_OF_BOUNDS) continue;
-        const home = delta === 0 ? layer : this.layer(progress + delta);
-        const target = this.reach(home, states, move * width, successors.asleep(move));
+        const home = delta === 0 ? layer : layers.at(layer.progress + delta);
+        const target = home.reach(states, move * width, successors.asleep(move));
         if (graph && delta === 0 && !successors.isFault(move)) graph.addEdge(target);
       }
       if (graph) graph.endState();
-      this.transitions += count;
     }
-    return index;
+    return end;
   }
 
   private readonly isUnmet = (state: Int32Array): boolean =>
     this.model.properties.unmet(state) !== undefined;
-
-  private reach(layer: Layer, states: Int32Array, at: number, asleep: number): number {
-    const index = layer.states.add(states, at);
-    if (index === layer.sleeps.length) layer.sleeps.push(asleep);
-    return index;
-  }
 
   private *findFairCycle(graph: LayerGraph, states: StateSet): Coroutine<void> {
     for (const members of this.deadlock ? [] : graph.cyclicComponents()) {
@@ -120,24 +117,5 @@ export class Search {
     }
     graph.clear();
     if (this.deadlock || this.fairCycle) this.graph = undefined;
-  }
-
-  private layer(progress: number): Layer {
-    return this.layers.get(progress) ?? this.openLayer(progress);
-  }
-
-  private openLayer(progress: number): Layer {
-    const { width, budget } = this.model;
-    const layer = this.spares.pop() ?? {
-      states: new StateSet(width, budget),
-      sleeps: new IntList(budget),
-      time: 0,
-      tieBreak: 0,
-      removed: false,
-    };
-    layer.time = progress;
-    this.layers.set(progress, layer);
-    this.waiting.add(layer);
-    return layer;
   }
 }

@@ -36,7 +36,7 @@ export function* proveWithoutClocks(
     const budget = new ResourceBudget({ states: limits.states, memoryMb });
     const model = new Model(timed.setup, budget, { ...timed.options, details, punctual: false });
     model.properties.unwitnessed = [];
-    return yield* prove(new Exploration(model, { ...options, cycles: false }));
+    return yield* prove(new Exploration(model, { ...options, cycles: false, threads: undefined }));
   } catch (error) {
     // No timed run need lead to what has failed.
     if ([QuorateError, LimitReached, ModelTooCoarse].some((kind) => error instanceof kind))

@@ -1,6 +1,9 @@
 import type { Command } from 'commander';
 import { check, type CheckResult } from '../../check/check.js';
 import { DEFAULT_LIMITS } from '../../check/limits.js';
+import type { StartThread } from '../../check/threads/crew.js';
+import { threadCount, THREADS_MAX } from '../../threads.js';
+import { packageFile } from '../files.js';
 import { parseWhole, refuse } from '../../formats/value-parsers.js';
 import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
 import { counted, formatNumber } from '../output/output.js';
@@ -15,6 +18,7 @@ interface Flags extends SearchFlags {
   maxStates?: number;
   maxMemory?: number;
   maxSeconds?: number;
+  threads?: number;
 }
 
 const EXAMPLES = `
@@ -56,6 +60,14 @@ export function define(command: Command): void {
     .addOption(wholeFlag('--max-states <n>', 'stop after so many states', 1))
     .addOption(wholeFlag('--max-memory <mb>', memory, 1))
     .addOption(wholeFlag('--max-seconds <n>', 'stop after so many seconds', 1))
+    .addOption(
+      wholeFlag(
+        '--threads <n>',
+        'how many threads (default: one for each core, in a long search)',
+        1,
+        THREADS_MAX.check,
+      ),
+    )
     .optionsGroup('Output:')
     .option('--trace <file>', 'save the counterexample here, and not in a temporary folder')
     .addOption(jsonFlag())
@@ -65,6 +77,11 @@ export function define(command: Command): void {
     );
 }
 
+const startThread: StartThread = (options) => {
+  const { Worker } = process.getBuiltinModule('node:worker_threads');
+  return new Worker(packageFile('dist/packages/cli/check-worker.js'), options);
+};
+
 async function run(target: Target, flags: Flags): Promise<void> {
   const { algorithm, scenario } = target;
   const { safety, reduction, punctual, bound: bounds } = flags;
@@ -73,6 +90,11 @@ async function run(target: Target, flags: Flags): Promise<void> {
     check(algorithm, {
       ...scenario,
       ...{ safety, reduction, punctual, bounds, limits, signal },
+      helpers: {
+        count: threadCount(flags.threads, THREADS_MAX.check),
+        isForced: flags.threads !== undefined,
+        starter: () => startThread,
+      },
       onProgress({ states, seconds, advice }) {
         if (advice) remark(`This is taking long. ${advice}`);
         progress(counted(states, 'state'), seconds);

@@ -1,8 +1,8 @@
-import { availableParallelism } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import type { Command } from 'commander';
 import { DEFAULT_RUNS, sweep } from '../../check/index.js';
 import { SweepThreads, type Assignment } from '../../check/sweep/threads.js';
+import { threadCount, THREADS_MAX } from '../../threads.js';
 import { addScenarioFlags, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
 import { counted, formatNumber } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
@@ -26,7 +26,14 @@ export function define(command: Command): void {
     .description('Runs many seeds, for sizes too large to check, and shrinks a failure.')
     .optionsGroup('Search:')
     .addOption(wholeFlag('--runs <n>', `how many seeds (default: ${DEFAULT_RUNS})`, 1, 1e9))
-    .addOption(wholeFlag('--threads <n>', 'how many threads (default: one for each core)', 1, 256))
+    .addOption(
+      wholeFlag(
+        '--threads <n>',
+        'how many threads (default: one for each core)',
+        1,
+        THREADS_MAX.sweep,
+      ),
+    )
     .optionsGroup('Output:')
     .option('--trace <file>', 'save the counterexample here, and not in a temporary folder')
     .addOption(jsonFlag())
@@ -39,7 +46,7 @@ export function define(command: Command): void {
 async function run(target: Target, flags: Flags): Promise<void> {
   const { algorithm, scenario } = target;
   const threads = new SweepThreads();
-  const others = (flags.threads ?? availableParallelism()) - 1;
+  const others = threadCount(flags.threads, THREADS_MAX.sweep) - 1;
   const worker = (workerData: Assignment): Worker =>
     new Worker(packageFile('dist/packages/cli/sweep-worker.js'), { workerData });
   const result = await withProgress(target, flags, (signal, progress) =>

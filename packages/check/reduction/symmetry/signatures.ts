@@ -52,7 +52,7 @@ export class Signatures {
 
   private sharesOf(process: number, slot: number): number {
     const { offsets } = this;
-    if (slot >= offsets.length) offsets.extend(slot + 1 - offsets.length);
+    offsets.pad(slot + 1);
     return (offsets.values[slot] ||= this.computeShares(process, slot) + 1) - 1;
   }
 

@@ -113,7 +113,7 @@ export class Transposition {
 
   private slotImage(process: number, slot: number): number {
     const { slots } = this;
-    if (slot >= slots.length) slots.extend(slot + 1 - slots.length);
+    slots.pad(slot + 1);
     return (slots.values[slot] ||= this.computeSlotImage(process, slot) + 1) - 1;
   }
 

@@ -1,0 +1,95 @@
+/** Both ends of the worker threads that help with a check. A browser can load this file too. */
+import type { Coroutine } from '../time-slicing.js';
+import { Exchange } from './exchange.js';
+import { Shard, type Order, type Report } from './shard.js';
+
+type WorkerThreads = typeof import('node:worker_threads');
+type Worker = InstanceType<WorkerThreads['Worker']>;
+type MessagePort = InstanceType<WorkerThreads['MessagePort']>;
+
+/** What a thread is started with. */
+export interface Assignment {
+  threads: number;
+  thread: number;
+  width: number;
+  words: Int32Array;
+  /** Counts the messages that the other threads have sent, so that the main one can wait for them. */
+  signal: Int32Array;
+  port: MessagePort;
+}
+
+/** Starts a thread that calls `serveShard` with the assignment, which is in its `workerData`. */
+export type StartThread = (options: {
+  workerData: Assignment;
+  transferList: MessagePort[];
+}) => Worker;
+
+/** The main thread waits no longer than this at a time, since only its event loop hears of a failure. */
+const WAIT_MS = 20;
+
+/** The threads of one search. The main thread is the first, and has a shard as the others do. */
+export class Crew {
+  readonly exchange: Exchange;
+  private readonly own: Shard;
+  private readonly workers: Worker[] = [];
+  private readonly ports: MessagePort[] = [];
+  private readonly signal = new Int32Array(new SharedArrayBuffer(4));
+  private readonly node: WorkerThreads = process.getBuiltinModule('node:worker_threads');
+  private failure: unknown;
+
+  constructor(
+    readonly threads: number,
+    width: number,
+    start: StartThread,
+  ) {
+    this.exchange = new Exchange(threads, 0, width);
+    this.own = new Shard(this.exchange);
+    const shared = { threads, width, words: this.exchange.words, signal: this.signal };
+    for (let thread = 1; thread < threads; thread++) {
+      const { port1, port2: port } = new this.node.MessageChannel();
+      const worker = start({ workerData: { ...shared, thread, port }, transferList: [port] });
+      worker.once('error', (error) => (this.failure ??= error));
+      worker.once('exit', () => (this.failure ??= new Error('A thread of the check has ended.')));
+      this.workers.push(worker);
+      this.ports.push(port1);
+    }
+  }
+
+  /** Every thread has started. It is asked only before the first round. */
+  get isReady(): boolean {
+    if (this.failure) throw this.failure;
+    return Atomics.load(this.signal, 0) === this.ports.length;
+  }
+
+  /** Has every thread carry out an order, and waits for them all. */
+  *command(order: Order): Coroutine<Report[]> {
+    const { signal, ports } = this;
+    for (const port of ports) port.postMessage(order);
+    const own = this.own.obey(order);
+    // Each thread has said that it is ready, and answers each round. The count wraps, as this does.
+    const expected = Math.imul(order.round + 1, ports.length);
+    for (let count; (count = Atomics.load(signal, 0)) !== expected;) {
+      if (Atomics.wait(signal, 0, count, WAIT_MS) === 'timed-out') yield;
+      if (this.failure) throw this.failure;
+    }
+    return [own, ...ports.map((port) => this.node.receiveMessageOnPort(port)!.message as Report)];
+  }
+
+  stop(): void {
+    for (const worker of this.workers) void worker.terminate();
+  }
+}
+
+/** A thread's work. It says that it is ready, and then answers each order. */
+export function serveShard({ threads, thread, width, words, signal, port }: Assignment): void {
+  const shard = new Shard(new Exchange(threads, thread, width, words));
+  const announce = (): void => {
+    Atomics.add(signal, 0, 1);
+    Atomics.notify(signal, 0);
+  };
+  port.on('message', (order: Order) => {
+    port.postMessage(shard.obey(order));
+    announce();
+  });
+  announce();
+}
