@@ -10,8 +10,8 @@ type Sources = (readonly number[])[];
 const NO_CLOCK = Infinity;
 
 /**
- * Follows the clocks through one move while it is built. They are numbered process by process: first
- * its timers, and then the messages in flight to it.
+ * Follows the clocks through one move while it is built. The timers of all processes are numbered
+ * first, and then the messages in flight to each.
  */
 export class ClockTracker {
   readonly zones: ZoneTable;
@@ -32,8 +32,9 @@ export class ClockTracker {
   load(state: Int32Array): void {
     const { tables, before } = this;
     let count = 0;
-    for (const { index } of tables.processes) {
+    for (const { index } of tables.processes)
       before.timers[index] = tables.stateOf(state, index).clocks.map(() => ++count);
+    for (const { index } of tables.processes) {
       before.messages[index] = tables
         .inboxOf(state, index)
         .map((message) => (message & ARRIVED ? NO_CLOCK : ++count));
@@ -65,7 +66,7 @@ export class ClockTracker {
       notDue: [],
       delivered: 0,
       sources: [],
-      lowerOnly: [],
+      bounded: 0,
       urgent: false,
     });
   }
@@ -96,23 +97,18 @@ export class ClockTracker {
    */
   end(successor: Int32Array): number {
     const { tables, timing } = this;
-    const { sources, lowerOnly } = timing;
+    const { sources } = timing;
+    for (const timers of this.timers) for (const source of timers) sources.push(source);
+    timing.bounded = sources.length;
     for (const { index } of tables.processes) {
       const { status, canReceive } = tables.stateOf(successor, index);
       if (status === 'up' && !canReceive) timing.urgent = true;
-      for (const source of this.timers[index]) {
-        sources.push(source);
-        lowerOnly.push(false);
-      }
       for (const source of this.messages[index]) {
-        if (source === NO_CLOCK) {
-          timing.urgent ||= status === 'up';
-        } else {
-          sources.push(source);
-          lowerOnly.push(!tables.options.punctual);
-        }
+        if (source === NO_CLOCK) timing.urgent ||= status === 'up';
+        else sources.push(source);
       }
     }
+    if (tables.options.punctual) timing.bounded = sources.length;
     return this.zones.after(this.zone, timing);
   }
 }

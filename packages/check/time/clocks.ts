@@ -18,8 +18,8 @@ export interface Timing {
   delivered: number;
   /** For each clock after the move: the number that it had before or else, at most 0, its value. */
   sources: number[];
-  /** By clock after the move, from 0: only its lower bounds matter, as it is a message's. */
-  lowerOnly: boolean[];
+  /** How many of those, from the first on, have upper bounds that matter. */
+  bounded: number;
   /** No time may pass after the move. */
   urgent: boolean;
 }
