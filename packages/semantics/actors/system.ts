@@ -77,7 +77,7 @@ export class ActorSystem {
   /** Starts a step. Real effects live on in their actors, so those are not copied. */
   open(snapshot: AnyMachineSnapshot, children: readonly Child[] | undefined): AnyMachineSnapshot {
     if (this.scheduler.ends.size > 0) this.scheduler.ends.clear();
-    this.relayed.length = 0;
+    if (this.relayed.length > 0) this.relayed.length = 0;
     if (this.host.post) return snapshot;
     this.tree.clear();
     return children ? this.tree.restore(snapshot, children) : snapshot;

@@ -224,7 +224,8 @@ export class Host implements Interpreter, SystemHost {
     this.phase = 'busy';
     for (let next = 0; next < mailbox.length && !this.failure; next++)
       this.transition(mailbox[next]);
-    mailbox.length = 0;
+    // Setting its length would free its memory, to be allocated again in the next step.
+    while (mailbox.length > 0) mailbox.pop();
     this.phase = 'idle';
   }
 
