@@ -6,7 +6,7 @@ import {
 } from './check/check.js';
 import type { StartThread } from './check/threads/crew.js';
 import type { Algorithm } from './core/index.js';
-import { requireFrom, threadCount, THREADS_MAX, threadStarter } from './threads.js';
+import { requireFrom, threadCount, CHECK_THREADS_MAX, threadStarter } from './threads.js';
 
 export interface CheckOptions extends Omit<Options, 'helpers'> {
   /** How many threads. By default, one for each core once the search turns out to be long. */
@@ -33,7 +33,7 @@ export async function check(
   algorithm: Algorithm,
   { threads, ...options }: CheckOptions = {},
 ): Promise<CheckResult> {
-  const count = threadCount(threads, THREADS_MAX.check);
+  const count = threadCount(threads, CHECK_THREADS_MAX);
   return checkWith(algorithm, {
     ...options,
     helpers: { count, isForced: threads !== undefined, starter },

@@ -3,7 +3,7 @@ import { sweep as sweepWith, type SweepOptions as Options } from './check/sweep/
 import type { SweepResult } from './check/sweep/sweep.js';
 import { SweepThreads, type Assignment } from './check/sweep/threads.js';
 import { messageOf, QuorateError, type Algorithm } from './core/index.js';
-import { requireFrom, threadCount, THREADS_MAX, threadStarter } from './threads.js';
+import { requireFrom, threadCount, threadStarter } from './threads.js';
 
 export interface SweepOptions extends Omit<Options, 'helpers'> {
   /** How many threads. By default, one for each core. */
@@ -61,7 +61,7 @@ export async function sweep(
   algorithm: Algorithm,
   { threads, module, ...options }: SweepOptions = {},
 ): Promise<SweepResult> {
-  const others = threadCount(threads, THREADS_MAX.sweep) - 1;
+  const others = threadCount(threads) - 1;
   const node = globalThis.process?.getBuiltinModule?.('node:worker_threads');
   // Or else each thread would start threads of its own, without end.
   if (node?.workerData?.helpsWithSweep)

@@ -1,13 +1,15 @@
-/** What the library's `check` and `sweep` share in order to start threads. All but the first needs Node. */
+/** How many threads a search gets, and how the library starts them in Node. */
 import { QuorateError } from './core/index.js';
 
 type WorkerThreads = typeof import('node:worker_threads');
 type WorkerOptions = import('node:worker_threads').WorkerOptions;
 
-export const THREADS_MAX = { check: 64, sweep: 256 } as const;
+export const THREADS_MAX = 256;
+/** In a check, every thread has a queue to every other. */
+export const CHECK_THREADS_MAX = 64;
 
 /** How many threads to use, with the caller's own. It is 1 where there is no Node. */
-export function threadCount(threads: number | undefined, max: number): number {
+export function threadCount(threads: number | undefined, max = THREADS_MAX): number {
   if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= max))
     throw new QuorateError(`threads: expected a whole number from 1 to ${max}.`);
   const os = globalThis.process?.getBuiltinModule?.('node:os');
@@ -25,7 +27,7 @@ export function requireFrom(file?: string): NodeJS.Require {
 /** Starts the threads of a function. Their code must be of the very copy of the package that is running. */
 export function threadStarter(
   require: NodeJS.Require,
-  name: keyof typeof THREADS_MAX,
+  name: 'check' | 'sweep',
   running: unknown,
 ): (options: WorkerOptions) => InstanceType<WorkerThreads['Worker']> {
   const { join } = process.getBuiltinModule('node:path');

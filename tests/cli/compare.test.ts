@@ -20,6 +20,13 @@ describe('quorate compare', () => {
     expect(rows).toContainEqual(expect.objectContaining({ algorithm: member, outcome: 'holds' }));
   });
 
+  test('gives the same rows on any number of threads', () => {
+    const words = 'compare centralized raymond maekawa token-ring --nodes 5,13 --threads';
+    const alone = quorateJson(`${words} 1`);
+    expect(alone).toHaveLength(16);
+    expect(quorateJson(`${words} 3`)).toEqual(alone);
+  });
+
   test('takes a range of sizes and a serial network', () => {
     const rows = quorateJson('compare ricart-agrawala --nodes 2..4,9 --serial --load light');
     expect(rows).toMatchObject([2, 4, 6, 16].map((entryDelay) => ({ entryDelay })));

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { check, type CheckResult } from '../../check/check.js';
 import { DEFAULT_LIMITS } from '../../check/limits.js';
 import type { StartThread } from '../../check/threads/crew.js';
-import { threadCount, THREADS_MAX } from '../../threads.js';
+import { threadCount, CHECK_THREADS_MAX } from '../../threads.js';
 import { packageFile } from '../files.js';
 import { parseWhole, refuse } from '../../formats/value-parsers.js';
 import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
@@ -65,7 +65,7 @@ export function define(command: Command): void {
         '--threads <n>',
         'how many threads (default: one for each core, in a long search)',
         1,
-        THREADS_MAX.check,
+        CHECK_THREADS_MAX,
       ),
     )
     .optionsGroup('Output:')
@@ -91,7 +91,7 @@ async function run(target: Target, flags: Flags): Promise<void> {
       ...scenario,
       ...{ safety, reduction, punctual, bounds, limits, signal },
       helpers: {
-        count: threadCount(flags.threads, THREADS_MAX.check),
+        count: threadCount(flags.threads, CHECK_THREADS_MAX),
         isForced: flags.threads !== undefined,
         starter: () => startThread,
       },

@@ -1,17 +1,18 @@
 import type { Command } from 'commander';
-import { loadCatalogue } from '../../../machines/catalogue.js';
-import { familyOf, QuorateError, SCENARIO_LIMITS, suggest } from '../../core/index.js';
-import type { Algorithm } from '../../core/index.js';
+import { SCENARIO_LIMITS } from '../../core/index.js';
 import { itemsOf, parseWhole, refuse } from '../../formats/value-parsers.js';
 import { comparisonSvg } from '../../render/plot.js';
 import { comparisonCsv } from '../../sim/analysis/compare-csv.js';
-import { compare, LOADS, type Comparison, type Load } from '../../sim/analysis/compare.js';
+import { LOADS, type Comparison, type Load } from '../../sim/analysis/compare.js';
 import { comparisonTable } from '../output/comparison-table.js';
 import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput } from '../files.js';
 import { addScenarioFlags, choiceFlag, flag, scenarioOf, wholeFlag } from '../input/flags.js';
 import type { ScenarioFlags } from '../input/flags.js';
-import { algorithmAt, locateError, isAlgorithmFile } from '../input/target.js';
+import { algorithmsNamed } from '../input/algorithm-list.js';
+import { locateError, isAlgorithmFile } from '../input/target.js';
+import { compareOnThreads } from '../workers/compare-threads.js';
+import { threadCount, THREADS_MAX } from '../../threads.js';
 
 const FORMATS = ['table', 'json', 'csv', 'svg'] as const;
 
@@ -20,6 +21,7 @@ interface Flags extends Omit<ScenarioFlags, 'nodes' | 'requests'>, FigureFlags {
   requests?: number;
   load?: Load;
   crashes: boolean;
+  threads?: number;
 }
 
 /** `5`, `3,7,13` or `2..10`. */
@@ -42,36 +44,18 @@ export function define(command: Command): void {
     )
     .addOption(choiceFlag('--load <load>', 'only this load', LOADS))
     .addOption(wholeFlag('--requests <n>', 'requests per process under heavy load', 1))
-    .option('--no-crashes', 'leave out the runs with a crash');
+    .option('--no-crashes', 'leave out the runs with a crash')
+    .addOption(
+      wholeFlag('--threads <n>', 'how many threads (default: one for each core)', 1, THREADS_MAX),
+    );
   addScenarioFlags(command, ['delay', 'hold', 'serial', 'seed', 'option', 'quorums']);
   addFigureFlags(command, FORMATS).action(run);
 }
 
-async function algorithmsNamed(names: readonly string[]): Promise<Algorithm[]> {
-  const all = await loadCatalogue();
-  const namesOf = (algorithm: Algorithm): string[] => [familyOf(algorithm).name, algorithm.name];
-  const chosen = new Set<Algorithm>();
-  for (const name of names) {
-    const found = isAlgorithmFile(name)
-      ? [await algorithmAt(name)]
-      : all.filter((algorithm) => namesOf(algorithm).includes(name.toLowerCase()));
-    if (found.length === 0) {
-      const known = new Set([...all.map((one) => familyOf(one).name), ...all.flatMap(namesOf)]);
-      throw new QuorateError(
-        `There is no family or algorithm "${name}". ${suggest(name, [...known])}`,
-      );
-    }
-    // A file may well hold its author's version of a catalogue algorithm, under the same name.
-    const clashes =
-      isAlgorithmFile(name) && [...all, ...chosen].some((one) => one.name === found[0].name);
-    for (const algorithm of found) chosen.add(clashes ? { ...algorithm, name } : algorithm);
-  }
-  return [...chosen];
-}
-
-async function run(names: string[], flags: Flags): Promise<void> {
+async function run(given: string[], flags: Flags): Promise<void> {
+  const names = given.length > 0 ? given : ['mutex'];
   const format = formatOf(flags, FORMATS);
-  const algorithms = await algorithmsNamed(names.length > 0 ? names : ['mutex']);
+  const algorithms = await algorithmsNamed(names);
   if (flags.output !== undefined) checkOutput(flags.output, names.filter(isAlgorithmFile));
   const { delay, hold, serial, seed, options } = scenarioOf(flags);
   const { nodes: sizes, requests, load } = flags;
@@ -89,7 +73,11 @@ async function run(names: string[], flags: Flags): Promise<void> {
   };
   let rows: Comparison[];
   try {
-    rows = compare(algorithms, workload);
+    rows = await compareOnThreads(
+      algorithms,
+      { names, options: workload },
+      threadCount(flags.threads),
+    );
   } catch (error) {
     throw locateError(error, flags);
   }

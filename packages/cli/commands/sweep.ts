@@ -27,12 +27,7 @@ export function define(command: Command): void {
     .optionsGroup('Search:')
     .addOption(wholeFlag('--runs <n>', `how many seeds (default: ${DEFAULT_RUNS})`, 1, 1e9))
     .addOption(
-      wholeFlag(
-        '--threads <n>',
-        'how many threads (default: one for each core)',
-        1,
-        THREADS_MAX.sweep,
-      ),
+      wholeFlag('--threads <n>', 'how many threads (default: one for each core)', 1, THREADS_MAX),
     )
     .optionsGroup('Output:')
     .option('--trace <file>', 'save the counterexample here, and not in a temporary folder')
@@ -46,7 +41,7 @@ export function define(command: Command): void {
 async function run(target: Target, flags: Flags): Promise<void> {
   const { algorithm, scenario } = target;
   const threads = new SweepThreads();
-  const others = threadCount(flags.threads, THREADS_MAX.sweep) - 1;
+  const others = threadCount(flags.threads) - 1;
   const worker = (workerData: Assignment): Worker =>
     new Worker(packageFile('dist/packages/cli/sweep-worker.js'), { workerData });
   const result = await withProgress(target, flags, (signal, progress) =>

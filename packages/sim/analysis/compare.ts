@@ -67,10 +67,22 @@ const LEASED_DOWN_MAX = 4;
  * const [light] = compare([ricartAgrawala], { sizes: [5], serial: true });
  * light.entryDelay; // 8, the textbook's 2(n−1)
  */
-export function compare(
+export const compare = (
   algorithms: readonly Algorithm[],
-  { sizes = [3, 7, 13], loads = LOADS, delay = 1, crashes = true, ...rest }: CompareOptions = {},
-): Comparison[] {
+  options: CompareOptions = {},
+): Comparison[] => planComparison(algorithms, options).map((row) => row.measure());
+
+/** One row of a comparison, which has yet to be measured. */
+export interface PlannedRow {
+  /** A guess at how long it takes, beside the others. */
+  effort: number;
+  measure(): Comparison;
+}
+
+export function planComparison(
+  algorithms: readonly Algorithm[],
+  { sizes = [3, 7, 13], loads = LOADS, delay = 1, crashes = true, ...rest }: CompareOptions,
+): PlannedRow[] {
   const odd = loads.find((load) => !LOADS.includes(load));
   if (odd) throw new QuorateError(`There is no load "${odd}". ${suggest(odd, LOADS)}`);
   const known = [...new Set(algorithms.flatMap(({ options = {} }) => Object.keys(options)))];
@@ -92,7 +104,11 @@ export function compare(
   return cases.flatMap(([algorithm, scenario]) =>
     loads
       .filter((load) => load === 'heavy' || hasRequesters(algorithm, scenario))
-      .map((load) => measureAt(algorithm, scenario, load, crashes)),
+      .map((load) => ({
+        effort:
+          scenario.nodes.length ** 2 * (load === 'heavy' ? 10 : 1) * (algorithm.deadlines ? 10 : 1),
+        measure: () => measureAt(algorithm, scenario, load, crashes),
+      })),
   );
 }
 
