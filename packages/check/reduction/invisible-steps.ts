@@ -14,6 +14,11 @@ import {
   type LocalTransition,
 } from '../model/transitions.js';
 
+const LISTS_MAX = 2_000_000;
+const BYTES_PER_LIST = 80;
+
+type SlotLists = Map<number, readonly number[]>;
+
 /**
  * A delivery or an operation is invisible if it sends nothing, and changes nothing that a safety
  * property reads or a monitor hears. Each uses something up, so they cannot go on for ever.
@@ -21,6 +26,9 @@ import {
 export class InvisibleSteps {
   /** A crash may lose what a process has sent in its last step, so it matters which step that is. */
   private readonly interruptible: readonly boolean[];
+
+  private readonly closures: SlotLists = new Map();
+  private readonly sites: SlotLists = new Map();
 
   constructor(private readonly model: Model) {
     this.interruptible = model.environments.all[0].interruptible;
@@ -40,6 +48,34 @@ export class InvisibleSteps {
         values[transition + NEXT],
       )
     );
+  }
+
+  /** The slot itself, and then all to which invisible steps lead from it. */
+  closure(process: number, slot: number): readonly number[] {
+    const known = this.closures.get(slot);
+    if (known) return known;
+    const { enabled } = this.model;
+    const found = new Set([slot]);
+    for (const each of found) {
+      enabled.steps.length = 0;
+      enabled.pushSteps(process, each);
+      const { values, length } = enabled.steps;
+      for (let step = 0; step < length; step += 2)
+        if (this.includes(values[step])) found.add(values[step + 1]);
+    }
+    return this.keep(this.closures, slot, [...found]);
+  }
+
+  /** Of the closure, the first slot for each state in which a crash would leave the process. */
+  crashSites(process: number, slot: number): readonly number[] {
+    const known = this.sites.get(slot);
+    if (known) return known;
+    const closure = this.closure(process, slot);
+    if (closure.length === 1) return closure;
+    const seen = new Set<number>();
+    const isNew = (each: number): boolean =>
+      seen.size < seen.add(this.crashed(this.model.processes[process], each)).size;
+    return this.keep(this.sites, slot, closure.filter(isNew));
   }
 
   /** Whether two transitions within the bounds send the same, and tell the monitors the same. */
@@ -64,6 +100,13 @@ export class InvisibleSteps {
     )
       return false;
     return !this.interruptible[process] || this.crashed(model, from) === this.crashed(model, to);
+  }
+
+  private keep(lists: SlotLists, slot: number, list: number[]): readonly number[] {
+    this.model.budget.chargeArrays(BYTES_PER_LIST + 8 * list.length);
+    if (lists.size === LISTS_MAX) lists.clear();
+    lists.set(slot, list);
+    return list;
   }
 
   /** The only delivery or operation that changes the inbox in this way. */

@@ -32,8 +32,6 @@ import { SleepSets } from './sleep-sets.js';
 const TERMINAL = -1;
 /** Past these, one slot's macro steps would hold the search up, or fill the stack. */
 const LIMITS = { moves: 1_000, depth: 200, slots: 200_000 } as const;
-const CLOSURES_MAX = 2_000_000;
-const BYTES_PER_CLOSURE = 80;
 
 /** The faults that a process's invisible steps can make a difference to. */
 const PROCESS_FAULTS = ['crash', 'restart', 'pause'] as const;
@@ -46,25 +44,9 @@ export class MacroSteps extends SleepSets {
   private readonly invisible = new InvisibleSteps(this.model);
   private readonly covered: number[] = [];
   private readonly readSetVersion = this.model.properties.readSet.version;
-  private readonly closures = new Map<number, readonly number[]>();
 
   override slotsWithin(process: number, slot: number): readonly number[] {
-    let closure = this.closures.get(slot);
-    if (!closure) {
-      const { enabled, budget } = this.model;
-      const found = new Set([slot]);
-      for (const each of found) {
-        enabled.steps.length = 0;
-        enabled.pushSteps(process, each);
-        const { values, length } = enabled.steps;
-        for (let step = 0; step < length; step += 2)
-          if (this.invisible.includes(values[step])) found.add(values[step + 1]);
-      }
-      budget.chargeArrays(BYTES_PER_CLOSURE + 8 * found.size);
-      if (this.closures.size === CLOSURES_MAX) this.closures.clear();
-      this.closures.set(slot, (closure = [...found]));
-    }
-    return closure;
+    return this.invisible.closure(process, slot);
   }
 
   override hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
@@ -97,15 +79,25 @@ export class MacroSteps extends SleepSets {
     const { model } = this;
     const { environments } = model;
     model.addEnvironmentMoves(state, { at, anyMessage: true });
-    const canFail = environments.all[state[model.environmentAt]].open.some((index) =>
-      PROCESS_FAULTS.some((kind) => kind === environments.allowances[index].kind),
-    );
+    const { open } = environments.all[state[model.environmentAt]];
+    const isOpen = (kind: string): boolean =>
+      open.some((index) => environments.allowances[index].kind === kind);
+    const [canPause, canCrash] = [isOpen('pause'), isOpen('crash') || isOpen('restart')];
+    const isAnyoneAway =
+      model.setup.hearsDetector &&
+      model.processes.some(({ index }) => model.stateOf(state, index).status !== 'up');
     for (const process of at ?? model.processes) {
       const { index } = process;
-      if (!canFail && !process.program.hearsDetector) continue;
-      for (const slot of this.slotsWithin(index, state[index])) {
-        if (slot === state[index]) continue;
-        model.addEnvironmentMoves(model.builder.after(state, index, slot), {
+      const mayHear =
+        process.program.hearsDetector &&
+        (isAnyoneAway || model.stateOf(state, index).suspects.length > 0);
+      if (!mayHear && !canPause && !canCrash) continue;
+      const slots =
+        mayHear || canPause
+          ? this.invisible.closure(index, state[index])
+          : this.invisible.crashSites(index, state[index]);
+      for (let nth = 1; nth < slots.length; nth++) {
+        model.addEnvironmentMoves(model.builder.after(state, index, slots[nth]), {
           at: [process],
           kinds: PROCESS_FAULTS,
         });
@@ -215,6 +207,7 @@ export class MacroSteps extends SleepSets {
   /** Whether one listed move, with at most one invisible step after it, does all that another does. */
   private covers(process: number, move: number, other: number): boolean {
     const { values } = this.model.enabled.moves;
+    if (values[move + MOVE_BITS] & ~(values[other + MOVE_BITS] | NEVER_ASLEEP)) return false;
     const a = values[move + TRANSITION];
     const b = values[other + TRANSITION];
     if (a === TERMINAL || b === TERMINAL || !this.invisible.haveSameEffect(a, b)) return false;

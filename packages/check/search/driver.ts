@@ -27,7 +27,7 @@ export interface DriverOptions extends ExplorationOptions {
 }
 
 /** A short breadth-first search comes first, to find a shallow bug even behind a layer that never ends. */
-const SHALLOW_STATES = 2_000;
+const SHALLOW = { statesMax: 2_000, movesMax: 15_000 } as const;
 /** A deadlock lies at the end of a run, so the search for the nearest one covers most of the graph. */
 const SHORTER_DEADLOCK_STATES = 40_000;
 /** A state with a zone takes about this many times as long as one without. */
@@ -36,7 +36,7 @@ const UNTIMED_SLICES_PER_TIMED = 8;
 /** Runs the stages of a check. It first learns whether anything is wrong, and then looks for a shortest path. */
 export class CheckDriver {
   exploration: Exploration;
-  private readonly shallow = { states: 0 };
+  private readonly shallow = { states: 0, gaveUp: false };
   /** A counterexample from a random walk. It stands unless a shorter or a graver one is found. */
   private early: Counterexample | undefined;
 
@@ -57,7 +57,7 @@ export class CheckDriver {
     try {
       const path = await this.perform(this.shallowPath());
       if (path) return { ...this.confirm(path), shortest: true };
-      if (this.shallow.states === SHALLOW_STATES && this.options.isAutomatic) await this.walk();
+      if (this.shallow.gaveUp && this.options.isAutomatic) await this.walk();
       if (!this.isDecidedEarly()) await this.perform(this.explore());
     } catch (error) {
       stopped = this.explain(error);
@@ -81,7 +81,7 @@ export class CheckDriver {
   private *shallowPath(): Coroutine<Path | undefined> {
     const { isAutomatic, reductions } = this.options;
     if (!isAutomatic && reductions.size > 0) return undefined;
-    return yield* this.pathTo(this.isUnsafe, { statesMax: SHALLOW_STATES, tally: this.shallow });
+    return yield* this.pathTo(this.isUnsafe, { ...SHALLOW, tally: this.shallow });
   }
 
   private async walk(): Promise<void> {
@@ -129,7 +129,7 @@ export class CheckDriver {
         if (timed.next().done) return;
         yield;
         // A small model is better left to the timed search, which knows exactly what is never reached.
-        const slices = this.shallow.states >= SHALLOW_STATES ? UNTIMED_SLICES_PER_TIMED : 0;
+        const slices = this.shallow.gaveUp ? UNTIMED_SLICES_PER_TIMED : 0;
         for (let nth = 0; nth < slices && !proof; nth++) {
           const step = untimed.next();
           if (step.done) proof = step.value;

@@ -26,10 +26,11 @@ export interface PathOptions {
   space?: StateSpace;
   /** Keeps the search to some states, and to the moves that fairness forces. */
   within?(states: Int32Array, at: number): boolean;
-  /** Gives up, with no path, after so many states. */
+  /** Gives up, with no path, after so many states or so many moves. */
   statesMax?: number;
-  /** Counts the states found. */
-  tally?: { states: number };
+  movesMax?: number;
+  /** Counts the states found, and notes whether it gave up. */
+  tally?: { states: number; gaveUp?: boolean };
 }
 
 /** Breadth-first search for a path with the fewest moves. */
@@ -37,7 +38,13 @@ export function* shortestPath(
   model: Model,
   starts: Iterable<Int32Array>,
   isGoal: (state: Int32Array) => boolean,
-  { space = model, within, statesMax = Infinity, tally = { states: 0 } }: PathOptions = {},
+  {
+    space = model,
+    within,
+    statesMax = Infinity,
+    movesMax = Infinity,
+    tally = { states: 0 },
+  }: PathOptions = {},
 ): Coroutine<Path | undefined> {
   const { width, budget } = model;
   const seen = new StateSet(width, budget);
@@ -52,13 +59,15 @@ export function* shortestPath(
     if (seen.size > statesMax) return undefined;
     if (seen.size % SLICE === 0) yield;
   }
-  for (let index = 0; index < seen.size && index < statesMax; index++) {
+  for (let index = 0, moves = 0; index < seen.size; index++) {
+    if ((tally.gaveUp = index >= statesMax || moves >= movesMax)) return undefined;
     if (index >= budget.limits.states) throw budget.tooManyStates();
     if (index % SLICE === 0) yield;
     tally.states = index + 1;
     try {
       if (isGoal(seen.read(index, state))) return pathTo(model, seen, parents.values, index);
       const successors = space.expand(state, 0);
+      moves += successors.count;
       for (let move = 0; move < successors.count; move++) {
         if (within && successors.isFault(move)) break;
         if (successors.progress(move) !== OUT_OF_BOUNDS)

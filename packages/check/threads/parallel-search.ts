@@ -24,8 +24,11 @@ export interface Threads {
   starter(): StartThread | undefined;
 }
 
-/** A round costs as much as a few hundred states, so threads pay only for a long search with wide levels. */
-const WORTH = { states: 300_000, level: 10_000 } as const;
+/**
+ * A round costs as much as a few hundred states, and each new slot is work for the main thread alone. So
+ * threads pay only for a long search with wide levels, whose states seldom have a new slot.
+ */
+const WORTH = { states: 300_000, level: 10_000, statesPerSlot: 10 } as const;
 
 const sum = (reports: Report[], field: keyof Report): number =>
   reports.reduce((total, report) => total + report[field], 0);
@@ -61,7 +64,8 @@ export class ParallelSearch implements Relief {
   wantsTo(search: Search, level: number): boolean {
     const { model, threads } = this;
     const { readSet, unwitnessed } = model.properties;
-    const pays = threads.isForced || (search.states >= WORTH.states && level >= WORTH.level);
+    const isLong = search.states >= Math.max(WORTH.states, WORTH.statesPerSlot * model.slots.count);
+    const pays = threads.isForced || (isLong && level >= WORTH.level);
     if (!this.isPossible || !pays || readSet.isOpaque || unwitnessed.length > 0) return false;
     if (!this.crew) {
       const start = threads.starter();
