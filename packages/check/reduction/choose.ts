@@ -38,8 +38,10 @@ export function reduce(
   const isSparse =
     topology && topology.channels <= CHANNELS_PER_PROCESS_MAX * model.processes.length;
   const persistent = topology !== undefined && (forced || groups.length > 0 || isSparse!);
+  // On a one-way ring a process has no choice of message, and states merge best if it takes each at once.
+  const isRing = persistent && !forced && topology.channels <= model.processes.length;
   const uses = {
-    'macro-steps': allowed.has('macro-steps') && canMergeSteps(model),
+    'macro-steps': allowed.has('macro-steps') && canMergeSteps(model) && !isRing,
     'sleep-sets': allowed.has('sleep-sets') && !persistent && groups.length === 0,
     'persistent-sets': persistent,
     'dead-messages':
