@@ -88,6 +88,10 @@ export class Inboxes {
     return bySection[section].id;
   }
 
+  hasFrom(inbox: number, sender: number): boolean {
+    return this.all[inbox].some((message) => this.envelopeOf(message).from === sender);
+  }
+
   /** Where a message goes that has just been sent. */
   positionFor(inbox: number, message: InFlightMessage): number {
     const { channel } = this.envelopeOf(message);

@@ -104,6 +104,19 @@ function addArrivals(
   });
 }
 
+/** Whether the failure detector has something to tell a process, now or after some deliveries. */
+export function awaitsReport(
+  tables: StateTables,
+  state: Int32Array,
+  { index, program }: ProcessModel,
+): boolean {
+  if (!program.hearsDetector) return false;
+  const local = tables.stateOf(state, index);
+  return tables.processes.some(({ index: subject, id }) =>
+    detectionOf(local, id, tables.isUnreachable(state, subject, index)),
+  );
+}
+
 /**
  * What the failure detector can tell a process next, and about whom. It may be slow, but it is never
  * wrong, and it never overtakes a message.
@@ -118,9 +131,7 @@ export function detectionsAt(
   const local = tables.stateOf(state, index);
   for (const { index: subject, id } of tables.processes) {
     const type = detectionOf(local, id, tables.isUnreachable(state, subject, index));
-    const isFromSubject = (message: number): boolean =>
-      inboxes.envelopeOf(message).from === subject;
-    if (type === 'trust' || (type && !tables.inboxOf(state, index).some(isFromSubject)))
+    if (type === 'trust' || (type && !inboxes.hasFrom(tables.slots.inbox(state[index]), subject)))
       detections.push([type, subject]);
   }
   return detections;

@@ -20,7 +20,7 @@ import {
   TRANSITION,
 } from '../model/move-lists.js';
 import type { ProcessModel } from '../model/process-model.js';
-import { detectionsAt } from '../model/process-moves.js';
+import { awaitsReport, detectionsAt } from '../model/process-moves.js';
 import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
 import { PROGRESS, type LocalTransition } from '../model/transitions.js';
 import { HAS_VISIBLE_MOVE, NEVER_ASLEEP } from './awake-moves.js';
@@ -83,14 +83,9 @@ export class MacroSteps extends SleepSets {
     const isOpen = (kind: string): boolean =>
       open.some((index) => environments.allowances[index].kind === kind);
     const [canPause, canCrash] = [isOpen('pause'), isOpen('crash') || isOpen('restart')];
-    const isAnyoneAway =
-      model.setup.hearsDetector &&
-      model.processes.some(({ index }) => model.stateOf(state, index).status !== 'up');
     for (const process of at ?? model.processes) {
       const { index } = process;
-      const mayHear =
-        process.program.hearsDetector &&
-        (isAnyoneAway || model.stateOf(state, index).suspects.length > 0);
+      const mayHear = awaitsReport(model, state, process);
       if (!mayHear && !canPause && !canCrash) continue;
       const slots =
         mayHear || canPause
