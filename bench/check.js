@@ -1,15 +1,16 @@
 /**
  * `quorate check` beside the faster of each model's two Promela twins, both as whole processes.
- * Spin gets its best table size, and its compile time is left out.
+ * Each has one thread. Spin gets its best table size, and its compile time is left out.
  *
- *     node bench/check.js [--quick] [safety] [liveness] [textbook] [large] [tune] [--only TITLE]
+ *     node bench/check.js [--quick] [safety] [liveness] [threads] [textbook] [large] [tune] [--only TITLE]
  *
  * `large` and `tune` run only when they are named. `--seconds` limits each textbook size.
  */
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { measured } from './measured.js';
-import { LARGE, LIVENESS, MERGED_PAXOS, SAFETY, TEXTBOOK } from './models/cases.js';
+import { LARGE, LIVENESS, MERGED_PAXOS, SAFETY, TEXTBOOK, THREADED } from './models/cases.js';
 import { median, quick, table, times, whole } from './report.js';
 import { models, verifier } from './spin.js';
 
@@ -18,7 +19,7 @@ const { values, positionals } = parseArgs({
   options: {
     quick: { type: 'boolean' },
     only: { type: 'string', default: '' },
-    seconds: { type: 'string', default: quick ? '2' : '30' },
+    seconds: { type: 'string', default: quick ? '2' : '180' },
   },
   allowPositionals: true,
 });
@@ -36,7 +37,7 @@ function check(flags, statuses) {
 }
 
 /** Every property must hold, which is what status 0 says. */
-const quorate = ({ target }, flags) => check(`${target} ${flags}`, [0]);
+const quorate = ({ target }, flags) => check(`${target} ${flags} --threads 1`, [0]);
 
 /** Times the sides in turn. */
 function race(...sides) {
@@ -113,6 +114,24 @@ function liveness() {
   table('Liveness under weak fairness, beside `pan -a -f`', header, rows);
 }
 
+function threads() {
+  const rows = THREADED.filter((flags) => flags.includes(values.only)).map((flags) => {
+    const [alone, shared] = race(
+      () => check(`${flags} --threads 1`, [0]),
+      () => check(flags, [0]),
+    );
+    return [
+      `\`${flags}\``,
+      whole(shared.states),
+      cost(alone),
+      cost(shared),
+      times(alone.seconds / shared.seconds),
+    ];
+  });
+  const header = ['`quorate check`', 'states', 'one thread', 'by default', 'speed'];
+  table(`One thread, and up to ${availableParallelism()}`, header, rows);
+}
+
 function textbook() {
   const rows = TEXTBOOK.filter((flags) => flags.includes(values.only)).map((flags) => {
     const run = check(`${flags} --max-seconds ${values.seconds}`, [0, 1, INCOMPLETE]);
@@ -150,12 +169,14 @@ function tune() {
   table('What to record in bench/models/cases.js', header, rows);
 }
 
-const parts = { safety, liveness, textbook, large, tune };
+const parts = { safety, liveness, threads, textbook, large, tune };
 const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
 if (unknown) {
   console.error(`There is no part "${unknown}". There are: ${Object.keys(parts).join(', ')}.`);
   process.exit(2);
 }
-for (const name of positionals.length > 0 ? positionals : ['safety', 'liveness', 'textbook']) {
+for (const name of positionals.length > 0
+  ? positionals
+  : ['safety', 'liveness', 'threads', 'textbook']) {
   parts[name]();
 }

@@ -91,6 +91,10 @@ export const LIVENESS = quick
       raced(live(tokenRing(6, 3), 3), 'plain', 21),
     ];
 
+export const THREADED = quick
+  ? ['maekawa --nodes 7 --requests 1,1,1,1,1,0,0']
+  : ['maekawa --nodes 7 --requests 1,1,1,1,1,1,0', 'chang-roberts --nodes 12', 'maekawa --nodes 7'];
+
 export const TEXTBOOK = [
   'ricart-agrawala --nodes 5',
   'maekawa --nodes 7',

@@ -5,7 +5,9 @@ import { check, moveName, replay, type Algorithm, type Property } from 'quorate'
 import {
   bully,
   changRoberts,
+  kState,
   lamport,
+  maekawa,
   ricartAgrawala,
   tokenRing,
   tokenRingAcks,
@@ -352,4 +354,17 @@ describe('never a false "holds"', () => {
       /P2 .* on BALL from P1: boom\nThat comes after: P1 go; deliver BALL P1 → P2; deliver BALL P2 → P1\./,
     );
   });
+});
+
+test('a finished layer gives its memory back', async () => {
+  const options = { nodes: 7, requests: [1, 1, 1, 1, 1, 1, 0], limits: { memoryMb: 120 } };
+  const { verdict, states } = await check(maekawa, options);
+  expect(verdict).toBe('holds');
+  // All these states together would take more.
+  expect(states * 32).toBeGreaterThan(120 * 2 ** 20);
+});
+
+test('a search that drowns in initial states says so', async () => {
+  const { stopped } = await check(kState, { nodes: 6, limits: { memoryMb: 20 } });
+  expect(stopped?.explanation).toContain('over 1,000,000 initial states');
 });

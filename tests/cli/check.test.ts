@@ -64,6 +64,14 @@ describe('check', () => {
   });
 });
 
+test('check visits the same states on one thread and on three', () => {
+  const [alone, shared] = [1, 3].map((threads) =>
+    quorateJson(`check maekawa --nodes 4 --threads ${threads}`),
+  );
+  expect(alone).toMatchObject({ verdict: 'holds', threads: 1 });
+  expect(shared).toMatchObject({ verdict: 'holds', threads: 3, states: alone.states });
+});
+
 test('sweep gives the same result on one thread and on three', () => {
   const [alone, shared] = [1, 3].map((threads) => ({
     ...quorateJson(

@@ -12,6 +12,7 @@ import { addDetections, addOptionalMoves, addProcessMoves } from './process-move
 import { PropertyEvaluator } from './properties.js';
 import { KIND, type Successors } from './successors.js';
 import { StateTables, type ModelOptions } from './tables.js';
+import type { LocalTransition } from './transitions.js';
 
 export interface InitialState {
   state: Int32Array;
@@ -19,6 +20,12 @@ export interface InitialState {
   /** The `arbitrary` inputs of each process. */
   inputs: JsonObject[];
   timing: Timing | undefined;
+}
+
+/** One way for a process to start. Its transition is worked out on first use. */
+interface Start {
+  extra: JsonObject;
+  transition?: LocalTransition;
 }
 
 /** A graph of states. A model is one, and a reduction is a smaller one with the same verdicts. */
@@ -90,31 +97,32 @@ export class Model extends StateTables implements StateSpace {
   *initialStates(): Generator<InitialState> {
     const { setup, processes, builder, successors } = this;
     const down = setup.members.filter((id) => setup.scenario.down.includes(id));
-    const choices = processes.map(({ id, index }) =>
-      down.includes(id) ? [{}] : [...inputsOf(setup.openInputs(index))],
+    const choices = processes.map(({ id, index }): Start[] =>
+      down.includes(id)
+        ? [{ extra: {} }]
+        : Array.from(inputsOf(setup.openInputs(index)), (extra) => ({ extra })),
     );
     const nothing = new Int32Array(this.width);
     for (const { id, index } of processes)
       nothing[index] = this.slots.of(index, 0, down.includes(id) ? CLOSED : EMPTY);
-    for (const inputs of product(choices)) {
+    for (const starts of product(choices)) {
       builder.load(nothing);
       builder.begin(KIND.ready, 0, 0);
       for (const model of processes) {
-        if (!down.includes(model.id))
-          builder.follow(
-            model.index,
-            model.undergo(model.states[0], {
-              type: 'start',
-              unreachable: down,
-              extra: inputs[model.index],
-            }),
-          );
+        if (down.includes(model.id)) continue;
+        const start = starts[model.index];
+        start.transition ??= model.undergo(model.states[0], {
+          type: 'start',
+          unreachable: down,
+          extra: start.extra,
+        });
+        builder.follow(model.index, start.transition);
       }
       builder.end();
       yield {
         state: successors.state(0).slice(),
         progress: successors.progress(0),
-        inputs,
+        inputs: starts.map(({ extra }) => extra),
         timing: builder.timing,
       };
     }

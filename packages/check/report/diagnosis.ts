@@ -92,16 +92,27 @@ function describe({ source, eventType, guard, target }: AnyTransitionDefinition)
   return `${pathOf(source) || 'any state'}: ${trigger}${condition}${destination}`;
 }
 
-/** Of each process, so many of the newest local states are compared with those before them. */
 const LISTED_REQUESTS_MAX = 16;
+/** Of each process, so many of the newest local states are compared with those before them. */
 const SAMPLE = 2_000;
 const LONG_CHANNEL = 32;
 const MANY_VALUES = 100;
 const MANY_ZONES = 10_000;
+const MANY_STARTS = 1_000_000;
 const KEY_ORDER_SAMPLE = 300;
 
 /** What is most likely to have kept a search from ending. */
 export function growth(model: Model): string {
+  const starts = model.processes
+    .filter(({ id }) => !model.setup.scenario.down.includes(id))
+    .flatMap(({ index }) => model.setup.openInputs(index))
+    .reduce((count, [, below]) => count * below, 1);
+  if (starts >= MANY_STARTS) {
+    return (
+      `The "arbitrary" inputs make over ${formatNumber(MANY_STARTS)} initial states. ` +
+      'Try fewer processes, fix some of the inputs, or use `quorate sweep`, which samples any size.'
+    );
+  }
   const [longest] = model.processes
     .map(({ index, inboxes }) => ({
       index,
