@@ -1,3 +1,4 @@
+import { EventQueue, type ScheduledEvent } from '../../sim/engine/event-queue.js';
 import { IntList } from '../collections/int-list.js';
 import { StateSet } from '../collections/state-set.js';
 import type { ArrayBudget } from '../limits.js';
@@ -23,8 +24,10 @@ export class Layer {
 
 /** The layers that a search has reached and not finished. */
 export class Layers {
-  /** By falling progress. */
-  readonly all: Layer[] = [];
+  /** The one that is being searched. */
+  current: Layer | undefined;
+  /** The progress of each of the others, as a time. */
+  private readonly waiting = new EventQueue<ScheduledEvent>();
   private readonly byProgress = new Map<number, Layer>();
   private readonly spares: Layer[] = [];
 
@@ -33,27 +36,34 @@ export class Layers {
     private readonly budget: ArrayBudget,
   ) {}
 
-  get lowest(): Layer | undefined {
-    return this.all.at(-1);
+  /** The progress of the next layer, or `Infinity`. */
+  get next(): number {
+    return this.waiting.first()?.time ?? Infinity;
   }
 
   at(progress: number): Layer {
     return this.byProgress.get(progress) ?? this.open(progress);
   }
 
-  forgetLowest(): void {
-    const layer = this.all.pop()!;
-    this.byProgress.delete(layer.progress);
-    layer.states.clear();
-    layer.sleeps.clear();
-    this.spares.push(layer);
+  /** Forgets the current layer, and turns to the next. */
+  advance(): Layer | undefined {
+    const { current } = this;
+    if (current) {
+      this.byProgress.delete(current.progress);
+      current.states.clear();
+      current.sleeps.clear();
+      this.spares.push(current);
+    }
+    this.current = this.byProgress.get(this.next);
+    if (this.current) this.waiting.removeFirst();
+    return this.current;
   }
 
   private open(progress: number): Layer {
     const layer = this.spares.pop() ?? new Layer(this.width, this.budget);
     layer.progress = progress;
     this.byProgress.set(progress, layer);
-    this.all.splice(this.all.findLastIndex((other) => other.progress > progress) + 1, 0, layer);
+    this.waiting.add({ time: progress, tieBreak: 0, removed: false });
     return layer;
   }
 }

@@ -48,7 +48,7 @@ export class Search {
     for (const { state, progress } of this.model.initialStates()) {
       if (progress !== OUT_OF_BOUNDS && layers.at(progress).reach(state, 0, 0) % SLICE === 0) yield;
     }
-    for (let layer, sliceEnd = SLICE; (layer = layers.lowest); layers.forgetLowest()) {
+    for (let layer, sliceEnd = SLICE; (layer = layers.advance());) {
       for (let done = 0, levelEnd = 0; done < layer.states.size;) {
         if (done === levelEnd) {
           levelEnd = layer.states.size;

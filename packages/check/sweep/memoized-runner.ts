@@ -18,9 +18,6 @@ const MISSES_AT_FIRST = 20_000;
 /** The same for each process of a run, so that a large system cannot spend all on states that never recur. */
 const PROCESS_MISSES_AT_FIRST = 2;
 
-/** Caching takes the context's text, so a large one counts as several misses. */
-const CHARACTERS_PER_MISS = 100;
-
 /** Simulated runs that reuse the reactions of earlier runs, in bounded memory. */
 export class MemoizedRunner {
   readonly cache = new TransitionCache((bytes) => (this.bytesLeft -= bytes));
@@ -83,9 +80,8 @@ class MemoizedHost implements Interpreter {
     }
     if (runner.bytesLeft <= 0 || runner.missesLeft <= 0 || this.missesLeft <= 0)
       return host.react(local, event);
-    const cost = Math.ceil(interned.text.length / CHARACTERS_PER_MISS);
-    runner.missesLeft -= cost;
-    this.missesLeft -= cost;
+    runner.missesLeft--;
+    this.missesLeft--;
     return runner.cache.react(host, interned, event);
   }
 }

@@ -109,9 +109,9 @@ export class ParallelSearch implements Relief {
   private *distribute(layers: Layers): Coroutine<void> {
     const { exchange } = this.crew!;
     const state = new Int32Array(this.model.width);
-    this.progress = layers.lowest!.progress;
+    this.progress = layers.current!.progress;
     exchange.begin(this.round);
-    for (let layer; (layer = layers.lowest); layers.forgetLowest()) {
+    for (let layer = layers.current; layer; layer = layers.advance()) {
       for (let index = 0; index < layer.states.size; index++) {
         if (exchange.room === 0) yield* this.flush();
         exchange.send(

@@ -34,7 +34,6 @@ export class Shard {
   private readonly layers: Layers;
   private readonly replica: Replica;
   private readonly state: Int32Array;
-  private layer: Layer | undefined;
   private done = 0;
   private levelEnd = 0;
   private bytes = 0;
@@ -51,14 +50,14 @@ export class Shard {
     this.replica.learn(order);
     for (let from = 0; from < exchange.threads; from++)
       this.receive(exchange.read(order.round - 1, from, exchange.thread));
-    if (this.layer?.progress !== order.progress) {
-      if (this.layer) layers.forgetLowest();
-      this.layer = layers.at(order.progress);
+    const layer = layers.at(order.progress);
+    if (layer !== layers.current) {
+      layers.advance();
       this.done = this.levelEnd = 0;
     }
-    if (order.startsLevel) this.levelEnd = this.layer.states.size;
+    if (order.startsLevel) this.levelEnd = layer.states.size;
     exchange.begin(order.round);
-    const report = this.expand(this.layer, Math.min(this.levelEnd, this.done + order.quota));
+    const report = this.expand(layer, Math.min(this.levelEnd, this.done + order.quota));
     this.bytes = 0;
     return report;
   }
@@ -74,7 +73,7 @@ export class Shard {
       const progress = records[at + PROGRESS];
       if (layer?.progress !== progress) layer = this.layers.at(progress);
       const index = layer.reach(records, at + STATE, records[at + ASLEEP]);
-      if (layer !== this.layer || index >= this.levelEnd)
+      if (layer !== this.layers.current || index >= this.levelEnd)
         layer.sleeps.values[index] &= records[at + ASLEEP];
     }
   }
@@ -100,7 +99,7 @@ export class Shard {
       transitions,
       deferred,
       left: this.levelEnd - this.done,
-      next: this.layers.all.at(-2)?.progress ?? Infinity,
+      next: this.layers.next,
       bytes: this.bytes,
     };
   }
