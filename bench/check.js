@@ -19,7 +19,7 @@ const { values, positionals } = parseArgs({
   options: {
     quick: { type: 'boolean' },
     only: { type: 'string', default: '' },
-    seconds: { type: 'string', default: quick ? '2' : '600' },
+    seconds: { type: 'string', default: quick ? '2' : '180' },
   },
   allowPositionals: true,
 });

@@ -1,4 +1,5 @@
 import { clockFor, type Timing } from '../time/clocks.js';
+import { RecentMoves } from '../time/recent-moves.js';
 import { ZoneTable } from '../time/zones.js';
 import { ARRIVED } from './inboxes.js';
 import type { StateTables } from './tables.js';
@@ -15,6 +16,7 @@ const NO_CLOCK = Infinity;
  */
 export class ClockTracker {
   readonly zones: ZoneTable;
+  private readonly moves: Pick<ZoneTable, 'after'>;
   private readonly freshMessage: number;
   /** As in the state that is being expanded. */
   private readonly before: { timers: Sources; messages: Sources } = { timers: [], messages: [] };
@@ -25,6 +27,8 @@ export class ClockTracker {
 
   constructor(private readonly tables: StateTables) {
     this.zones = new ZoneTable(tables.budget);
+    // Only punctual messages have rows, which makes a zone dear to compute, and there are few such zones.
+    this.moves = tables.options.punctual ? new RecentMoves(this.zones) : this.zones;
     this.freshMessage = clockFor(tables.setup.scenario.delay.max);
   }
 
@@ -109,6 +113,6 @@ export class ClockTracker {
       }
     }
     if (tables.options.punctual) timing.bounded = sources.length;
-    return this.zones.after(this.zone, timing);
+    return this.moves.after(this.zone, timing);
   }
 }
