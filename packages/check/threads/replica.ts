@@ -49,7 +49,10 @@ export class Replica {
   private sleeps = false;
   private hasMissed = false;
 
-  constructor(width: number, budget: ArrayBudget) {
+  constructor(
+    width: number,
+    private readonly budget: ArrayBudget,
+  ) {
     const list = (): IntList => new IntList(budget);
     const map = (): PairMap => new PairMap({ tables: budget });
     const tables = (this.tables = {
@@ -73,16 +76,13 @@ export class Replica {
     });
     this.shown = new StateSet(width, budget);
     this.key = new Int32Array(width);
-    this.newList = list;
   }
-
-  private readonly newList: () => IntList;
 
   learn({ sleeps, operationBits, arrays }: Knowledge): void {
     this.sleeps = sleeps;
     this.awake.operationBits = operationBits;
     for (const [name, values] of Object.entries(arrays))
-      (this.tables[name as 'needs'] ??= this.newList()).values = values;
+      (this.tables[name as 'needs'] ??= new IntList(this.budget)).values = values;
   }
 
   /** Nothing, if the state takes a machine or a property to expand or to judge. */
