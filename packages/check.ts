@@ -16,7 +16,7 @@ export interface CheckOptions extends Omit<Options, 'helpers'> {
 /** Nothing, inside a bundle or under another module loader. One thread then does it all. */
 function starter(): StartThread | undefined {
   try {
-    return threadStarter(requireFrom(), 'check', check);
+    return threadStarter(requireFrom(), 'check', check) as StartThread;
   } catch {
     return undefined;
   }

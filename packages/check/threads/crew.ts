@@ -4,8 +4,17 @@ import { Exchange } from './exchange.js';
 import { Shard, type Order, type Report } from './shard.js';
 
 type WorkerThreads = typeof import('node:worker_threads');
-type Worker = InstanceType<WorkerThreads['Worker']>;
 type MessagePort = InstanceType<WorkerThreads['MessagePort']>;
+
+// The public types lead here, and must compile without those of Node.
+interface Port {
+  on(event: 'message', listener: (order: Order) => void): unknown;
+  postMessage(report: Report): void;
+}
+interface Thread {
+  once(event: 'error' | 'exit', listener: (cause: unknown) => void): unknown;
+  terminate(): unknown;
+}
 
 /** What a thread is started with. */
 export interface Assignment {
@@ -15,14 +24,11 @@ export interface Assignment {
   words: Int32Array;
   /** Counts the messages that the other threads have sent, so that the main one can wait for them. */
   signal: Int32Array;
-  port: MessagePort;
+  port: Port;
 }
 
 /** Starts a thread that calls `serveShard` with the assignment, which is in its `workerData`. */
-export type StartThread = (options: {
-  workerData: Assignment;
-  transferList: MessagePort[];
-}) => Worker;
+export type StartThread = (options: { workerData: Assignment; transferList: object[] }) => Thread;
 
 /** The main thread waits no longer than this at a time, since only its event loop hears of a failure. */
 const WAIT_MS = 20;
@@ -31,7 +37,7 @@ const WAIT_MS = 20;
 export class Crew {
   readonly exchange: Exchange;
   private readonly own: Shard;
-  private readonly workers: Worker[] = [];
+  private readonly workers: Thread[] = [];
   private readonly ports: MessagePort[] = [];
   private readonly signal = new Int32Array(new SharedArrayBuffer(4));
   private readonly node: WorkerThreads = process.getBuiltinModule('node:worker_threads');

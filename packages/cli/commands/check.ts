@@ -1,3 +1,4 @@
+import type { WorkerOptions } from 'node:worker_threads';
 import type { Command } from 'commander';
 import { check, type CheckResult } from '../../check/check.js';
 import { DEFAULT_LIMITS } from '../../check/limits.js';
@@ -79,7 +80,7 @@ export function define(command: Command): void {
 
 const startThread: StartThread = (options) => {
   const { Worker } = process.getBuiltinModule('node:worker_threads');
-  return new Worker(packageFile('dist/packages/cli/check-worker.js'), options);
+  return new Worker(packageFile('dist/packages/cli/check-worker.js'), options as WorkerOptions);
 };
 
 async function run(target: Target, flags: Flags): Promise<void> {
