@@ -154,7 +154,7 @@ function proven(setup: Setup, proof: Proof, seconds: number): CheckResult {
 async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
   const { setup, options, budget } = model;
   const outcome = await driver.run();
-  const { search, used, threads } = driver.exploration;
+  const { search, used, threads } = driver.coverage;
   const { cycles } = driver.options;
   const verdicts = verdictsOf(model, search, {
     cycles,
@@ -186,7 +186,7 @@ async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
     punctual: options.punctual,
     counters: model.builder.counters?.used ? [...setup.algorithm.counters!] : [],
     unreached: search?.finished
-      ? unreached(driver.exploration.model)
+      ? unreached(driver.coverage.model)
       : { states: [], transitions: [] },
     advice: keyOrderAdvice(model),
     reductions: [...used],

@@ -211,7 +211,7 @@ export class ProcessModel extends ProcessStates {
 
   private compute(from: State, kind: number, detail: number, move: Move): LocalTransition {
     const { recorder } = this;
-    const { budget, transitions, environments, setup, timed, keepsTimers } = this.context;
+    const { budget, transitions, environments, setup, keepsTimers } = this.context;
     const process = recorder.begin(from);
     move(process);
     if (!keepsTimers && recorder.armed.length > 0) throw new ModelTooCoarse('clocks');
@@ -225,7 +225,7 @@ export class ProcessModel extends ProcessStates {
         );
       }
     }
-    budget.chargeHeap(timed ? BYTES.clocks : BYTES.transition);
+    budget.chargeHeap(keepsTimers ? BYTES.clocks : BYTES.transition);
     const transition = transitions.add({
       process: this.index,
       kind,
@@ -239,7 +239,7 @@ export class ProcessModel extends ProcessStates {
       steps: recorder.steps,
       sends: recorder.sends,
     });
-    if (timed) {
+    if (keepsTimers) {
       const sourceOf = ({ timer }: TimerClock): number =>
         from.clocks.findIndex((clock) => clock.timer === timer) + 1 || clockFor(timer.delay);
       transitions.clockSources.set(transition, clocks.map(sourceOf));

@@ -23,6 +23,8 @@ export class PropertyEvaluator {
   /** The `sometimes` properties that no state has satisfied yet. */
   unwitnessed: readonly CachedClaim[];
   readonly readSet: ReadSet;
+  /** Some answer has depended on the messages in flight. */
+  haveReadMessages = false;
   private readonly counts: readonly CachedClaim[];
   private readonly functions: readonly CachedClaim[];
   /** Where the functions are known to hold: a class for each process, and the monitors' states. */
@@ -134,6 +136,7 @@ export class PropertyEvaluator {
     const isTracked = claim.kind === 'safety' && !readSet.isOpaque;
     const world = new StateWorld(tables, state, claim, history, isTracked ? readSet : undefined);
     const answer = claim.holdsIn(world);
+    this.haveReadMessages ||= world.hasListedMessages;
     if (!world.wasInspected) byHistory.set(history, answer);
     return answer;
   }
@@ -141,6 +144,8 @@ export class PropertyEvaluator {
 
 /** A state vector as a property sees it. */
 class StateWorld extends LazyWorld {
+  hasListedMessages = false;
+
   constructor(
     private readonly tables: StateTables,
     private readonly state: Int32Array,
@@ -169,6 +174,7 @@ class StateWorld extends LazyWorld {
 
   protected listMessages(): World['messages'] {
     const { members, tables } = this;
+    this.hasListedMessages = true;
     this.readSet?.markOpaque();
     return tables.processes.flatMap(({ index, inboxes }) =>
       tables

@@ -9,6 +9,7 @@ export const REDUCTIONS = [
   'symmetry',
   'zone-inclusion',
   'time-abstraction',
+  'message-sets',
 ] as const;
 export type ReductionName = (typeof REDUCTIONS)[number];
 

@@ -1,7 +1,7 @@
 /** What a search has shown of each property. */
 import type { Property, Verdict, Violation } from '../../core/index.js';
 import type { Model } from '../model/model.js';
-import type { Search } from '../search/search.js';
+import type { Coverage } from '../search/exploration.js';
 
 export interface PropertyVerdict {
   verdict: Verdict;
@@ -19,7 +19,7 @@ const boundsText = ({ options }: Model, names: Iterable<string>): string =>
  */
 export function verdictsOf(
   model: Model,
-  search: Search | undefined,
+  search: Coverage['search'],
   { cycles, violation, stopped }: { cycles: boolean; violation?: Violation; stopped?: string },
 ): Record<string, PropertyVerdict> {
   const { exceeded, capped, properties } = model;

@@ -9,7 +9,7 @@ import { attachPath, replayAndVerify, type Counterexample } from '../report/coun
 import { growth } from '../report/diagnosis.js';
 import { runTimeSliced, type Coroutine } from '../time-slicing.js';
 import { fairCycle } from './cycles.js';
-import { Exploration, type ExplorationOptions } from './exploration.js';
+import { Exploration, type Coverage, type ExplorationOptions } from './exploration.js';
 import { FailureOnPath, shortestPath, type Path, type PathOptions } from './paths.js';
 import { randomWalks } from './random-walks.js';
 import { canAbstractTime, proveWithoutClocks } from './time-abstraction.js';
@@ -32,10 +32,13 @@ const SHALLOW = { statesMax: 2_000, movesMax: 15_000 } as const;
 const SHORTER_DEADLOCK_STATES = 40_000;
 /** A state with a zone takes about this many times as long as one without. */
 const UNTIMED_SLICES_PER_TIMED = 8;
+const LONG_TIMED_SEARCH_STATES = 50_000;
 
 /** Runs the stages of a check. It first learns whether anything is wrong, and then looks for a shortest path. */
 export class CheckDriver {
-  exploration: Exploration;
+  /** The exploration, unless a proof without clocks has come first. */
+  coverage: Coverage;
+  private readonly exploration: Exploration;
   private readonly shallow = { states: 0, gaveUp: false };
   /** A counterexample from a random walk. It stands unless a shorter or a graver one is found. */
   private early: Counterexample | undefined;
@@ -44,11 +47,11 @@ export class CheckDriver {
     private readonly model: Model,
     readonly options: DriverOptions,
   ) {
-    this.exploration = new Exploration(model, options);
+    this.coverage = this.exploration = new Exploration(model, options);
   }
 
   get states(): number {
-    const { search } = this.exploration;
+    const { search } = this.coverage;
     return search?.finished ? search.states : Math.max(search?.states ?? 0, this.shallow.states);
   }
 
@@ -120,8 +123,9 @@ export class CheckDriver {
   private *exploreBoth(): Coroutine<void> {
     const { model, options, exploration } = this;
     const timed = exploration.run();
-    if (!options.reductions.has('time-abstraction') || !canAbstractTime(model)) return yield* timed;
-    const untimed = proveWithoutClocks(model, options);
+    if (!canAbstractTime(model)) return yield* timed;
+    const isLong = (): boolean => !options.isAutomatic || this.states >= LONG_TIMED_SEARCH_STATES;
+    const untimed = proveWithoutClocks(model, options, isLong);
     try {
       let proof = options.isAutomatic ? undefined : yield* untimed;
       // Only a timed run can show that something is possible.
@@ -136,8 +140,7 @@ export class CheckDriver {
           else yield;
         }
       }
-      proof.used = [...proof.used, 'time-abstraction'];
-      this.exploration = proof;
+      this.coverage = proof;
     } finally {
       untimed.return(undefined);
       timed.return();

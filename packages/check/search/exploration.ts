@@ -18,8 +18,16 @@ export interface ExplorationOptions {
   threads?: Threads;
 }
 
+/** How much of a model's graph has been visited, and by what means. */
+export interface Coverage {
+  readonly model: Model;
+  readonly search: Pick<Search, 'states' | 'transitions' | 'finished'> | undefined;
+  readonly used: readonly ReductionName[];
+  readonly threads: number;
+}
+
 /** Covers the whole graph. It tries the cheapest search first, and a fuller one only for what that leaves open. */
-export class Exploration {
+export class Exploration implements Coverage {
   /** The latest search, and the reductions that it uses. */
   search: Search | undefined;
   used: readonly ReductionName[] = [];

@@ -3,13 +3,13 @@
  * model has all the runs of the timed one and more, and the reductions of untimed models apply to it.
  * If none of its runs goes wrong, none of the timed model's does. If one does, that proves nothing.
  */
-import { QuorateError } from '../../core/index.js';
-import { LimitReached, ResourceBudget } from '../limits.js';
-import { ModelTooCoarse, type Detail } from '../model/context.js';
+import { ResourceBudget } from '../limits.js';
+import type { Detail } from '../model/context.js';
 import { Model } from '../model/model.js';
 import { mayCycle } from '../reduction/local-cycles.js';
+import { canUseMessageSets, MessageSetProof } from '../symbolic/proof.js';
 import type { Coroutine } from '../time-slicing.js';
-import { Exploration, type ExplorationOptions } from './exploration.js';
+import { Exploration, type Coverage, type ExplorationOptions } from './exploration.js';
 
 const MEMORY_SHARE = 1 / 8;
 
@@ -22,11 +22,30 @@ export const canAbstractTime = ({ timed, options, setup }: Model): boolean =>
   Object.keys(options.bounds).length === 0 &&
   options.allowances.every(({ kind }) => kind !== 'pause' && kind !== 'early');
 
-/** Gives the finished exploration if it proves every `always` and `eventually`, or else nothing. */
+type Proof = Coroutine<Coverage | undefined>;
+
+/**
+ * Tries each allowed abstraction, and gives the first that proves every `always` and `eventually`.
+ * Message sets tell least about what is never reached, so they wait until the timed search `isLong`.
+ */
 export function* proveWithoutClocks(
   timed: Model,
   options: ExplorationOptions,
-): Coroutine<Exploration | undefined> {
+  isLong: () => boolean,
+): Proof {
+  const { reductions, cycles } = options;
+  if (reductions.has('time-abstraction')) {
+    const plain = { ...options, cycles: false, threads: undefined };
+    const proof = yield* attempt(timed, (model) => proveAcyclic(new Exploration(model, plain)));
+    if (proof) return proof;
+  }
+  if (!reductions.has('message-sets') || !canUseMessageSets(timed)) return undefined;
+  while (!isLong()) yield;
+  return yield* attempt(timed, (model) => new MessageSetProof(model).run(cycles));
+}
+
+/** Gives a proof a model of its own, with timers but no clocks, and a share of the memory. */
+function* attempt(timed: Model, prove: (model: Model) => Proof): Proof {
   const { limits, tables } = timed.budget;
   const memoryMb = Math.min(limits.memoryMb * MEMORY_SHARE, 1024);
   const details = new Set<Detail>(timed.options.details).add('timers');
@@ -36,19 +55,17 @@ export function* proveWithoutClocks(
     const budget = new ResourceBudget({ states: limits.states, memoryMb });
     const model = new Model(timed.setup, budget, { ...timed.options, details, punctual: false });
     model.properties.unwitnessed = [];
-    return yield* prove(new Exploration(model, { ...options, cycles: false, threads: undefined }));
-  } catch (error) {
-    // No timed run need lead to what has failed.
-    if ([QuorateError, LimitReached, ModelTooCoarse].some((kind) => error instanceof kind))
-      return undefined;
-    throw error;
+    return yield* prove(model);
+  } catch {
+    // A machine, a monitor or a property may throw anything in a state that no timed run reaches.
+    return undefined;
   } finally {
     tables.chargeArrays(-memoryMb * 2 ** 20);
   }
 }
 
 /** A timer on a cycle could fire without end and flood the channels, so any cycle ends the attempt. */
-function* prove(exploration: Exploration): Coroutine<Exploration | undefined> {
+function* proveAcyclic(exploration: Exploration): Proof {
   const { model } = exploration;
   let tested = 0;
   for (const slice of exploration.run()) {
@@ -59,6 +76,7 @@ function* prove(exploration: Exploration): Coroutine<Exploration | undefined> {
     }
     yield slice;
   }
-  const { search, deadlock } = exploration;
-  return search!.finished && !deadlock && !mayCycle(model) ? exploration : undefined;
+  const { search, deadlock, used } = exploration;
+  if (!search!.finished || deadlock || mayCycle(model)) return undefined;
+  return { model, search, used: [...used, 'time-abstraction'], threads: 1 };
 }
