@@ -171,6 +171,7 @@ test.each([
       },
       { on: { MORE: { actions: send(1, 'DONE') } } },
       neverLate,
+      { idle: { on: { go: 'waiting' } } },
     ),
     { requests: [2, 0] },
     'violated',
@@ -247,7 +248,45 @@ test.each([
     'violated',
   ],
   [
-    'one that keeps running ends an endless exchange',
+    'nor need a short one',
+    asker(
+      { after: { 5: 'served' }, on: { NO: { target: 'waiting', reenter: true, actions: ask } } },
+      { on: { ASK: { actions: send(1, 'NO') } } },
+      endsUp('served'),
+    ),
+    {},
+    'violated',
+  ],
+  [
+    'a crash that could still come does not end a deadlock',
+    asker({ after: { 21: {} } }, {}, endsUp('served')),
+    { safety: true, faults: { 'crash:P1': 1 } },
+    'violated',
+  ],
+  [
+    'a monitor hears of a crash',
+    {
+      ...asker({ after: { 21: {} } }, answers, { always: ({ monitors }: World) => !monitors.down }),
+      monitors: { down: { initial: false, on: { crash: () => true } } },
+    },
+    { faults: { crash: 1 } },
+    'violated',
+  ],
+  [
+    'each value of a draw is tried',
+    asker(
+      {
+        after: { 21: { actions: emit({ type: 'draw', name: 'coin', below: 2 }) } },
+        on: { drawn: [{ guard: ({ event }) => event.value === 1, target: 'late' }, 'served'] },
+      },
+      {},
+      neverLate,
+    ),
+    {},
+    'violated',
+  ],
+  [
+    'a timer that keeps running ends an endless exchange',
     asker(
       { after: { 21: 'served' }, on: { NO: { actions: ask } } },
       { on: { ASK: { actions: send(1, 'NO') } } },
