@@ -133,6 +133,24 @@ describe('states', () => {
 });
 
 describe('a counterexample', () => {
+  test.each([
+    ['timed', bully, 'one-leader'],
+    ['untimed', ricartAgrawala, 'mutual-exclusion'],
+  ])(
+    'that needs faults comes long before a large %s search gets to them',
+    async (_, algorithm, property) => {
+      const stop = new AbortController();
+      const { violation, trace } = await check(algorithm, {
+        nodes: 4,
+        faults: { crash: 1, recover: 1 },
+        signal: stop.signal,
+        onViolation: ({ kind }) => kind === 'safety' && stop.abort(),
+      });
+      expect(violation?.property).toBe(property);
+      expect(replay(algorithm, trace!).result().verdict).toBe('violated');
+    },
+  );
+
   test('is a shortest one, and an ordinary trace', async () => {
     const { violation, trace } = await check(lamport, { nodes: 2, faults: { reorder: true } });
     expect(violation!.steps.map(moveName)).toEqual([

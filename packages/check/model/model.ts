@@ -10,7 +10,7 @@ import { MOVE_WORDS } from './move-lists.js';
 import { PlainMoves, type MoveMaker } from './plain-moves.js';
 import { addDetections, addOptionalMoves, addProcessMoves } from './process-moves.js';
 import { PropertyEvaluator } from './properties.js';
-import { KIND, type Successors } from './successors.js';
+import { KIND, OUT_OF_BOUNDS, type Successors } from './successors.js';
 import { StateTables, type ModelOptions } from './tables.js';
 import type { LocalTransition } from './transitions.js';
 
@@ -126,6 +126,11 @@ export class Model extends StateTables implements StateSpace {
         timing: builder.timing,
       };
     }
+  }
+
+  *startsWithinBounds(): Generator<Int32Array> {
+    for (const { state, progress } of this.initialStates())
+      if (progress !== OUT_OF_BOUNDS) yield state;
   }
 
   /** Only the processes can move, and their moves are plain. */

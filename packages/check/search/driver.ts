@@ -1,15 +1,15 @@
 import { MachineError } from '../../core/index.js';
 import { specificationOf } from '../../semantics/index.js';
-import { LimitReached, type StopReason } from '../limits.js';
+import { DEFAULT_LIMITS, LimitReached, type StopReason } from '../limits.js';
 import { KeptGrowing } from '../model/growth.js';
 import type { Model } from '../model/model.js';
-import { OUT_OF_BOUNDS } from '../model/successors.js';
 import { ZoneInclusion } from '../reduction/zone-inclusion.js';
 import { attachPath, replayAndVerify, type Counterexample } from '../report/counterexample.js';
 import { growth } from '../report/diagnosis.js';
 import { runTimeSliced, type Coroutine } from '../time-slicing.js';
 import { fairCycle } from './cycles.js';
 import { Exploration, type Coverage, type ExplorationOptions } from './exploration.js';
+import { LateWalks, type Walk } from './late-walks.js';
 import { FailureOnPath, shortestPath, type Path, type PathOptions } from './paths.js';
 import { randomWalks } from './random-walks.js';
 import { canAbstractTime, proveWithoutClocks } from './time-abstraction.js';
@@ -42,12 +42,17 @@ export class CheckDriver {
   private readonly shallow = { states: 0, gaveUp: false };
   /** A counterexample from a random walk. It stands unless a shorter or a graver one is found. */
   private early: Counterexample | undefined;
+  private readonly lateWalks: LateWalks | undefined;
 
   constructor(
     private readonly model: Model,
     readonly options: DriverOptions,
   ) {
     this.coverage = this.exploration = new Exploration(model, options);
+    // Under a limit on states, the verdict must not depend on how far walks get in the time.
+    const isUnlimited = model.budget.limits.states >= DEFAULT_LIMITS.states;
+    if (options.isAutomatic && isUnlimited && model.properties.safety.length > 0)
+      this.lateWalks = new LateWalks(model, (walk) => this.announce(walk));
   }
 
   get states(): number {
@@ -61,7 +66,7 @@ export class CheckDriver {
       const path = await this.perform(this.shallowPath());
       if (path) return { ...this.confirm(path), shortest: true };
       if (this.shallow.gaveUp && this.options.isAutomatic) await this.walk();
-      if (!this.isDecidedEarly()) await this.perform(this.explore());
+      if (!this.isDecidedEarly()) await this.perform(this.exploreUntilDecided());
     } catch (error) {
       stopped = this.explain(error);
     }
@@ -88,12 +93,17 @@ export class CheckDriver {
   }
 
   private async walk(): Promise<void> {
-    const [start] = this.starts();
+    const [start] = this.model.startsWithinBounds();
     const { unsafe, deadlock, states } = await this.perform(randomWalks(this.model, start));
     const path = unsafe ?? deadlock;
     if (!path) return;
     this.shallow.states += states;
-    this.early = this.confirm(path);
+    this.announce({ model: this.model, path });
+  }
+
+  private announce({ model, path }: Walk): void {
+    this.audit();
+    this.early = replayAndVerify(model, path);
     this.options.onViolation?.(this.early.violation);
   }
 
@@ -103,6 +113,20 @@ export class CheckDriver {
       this.early !== undefined &&
       (this.early.violation.kind === 'safety' || this.model.properties.safety.length === 0)
     );
+  }
+
+  /** The search comes to the runs with faults last, so that is where walks pay. */
+  private *exploreUntilDecided(): Coroutine<void> {
+    const search = this.explore();
+    for (const slice of this.model.faulty ? this.withWalks(search) : search) {
+      if (this.isDecidedEarly()) return;
+      yield slice;
+    }
+  }
+
+  private withWalks<Result>(search: Coroutine<Result>): Coroutine<Result> {
+    const isShown = this.early?.violation.kind === 'safety';
+    return this.lateWalks && !isShown ? this.lateWalks.beside(search) : search;
   }
 
   private *explore(): Coroutine<void> {
@@ -150,7 +174,10 @@ export class CheckDriver {
   private *counterexample(): Coroutine<SearchOutcome | undefined> {
     const { model, exploration, early } = this;
     if (exploration.unsafe || early?.violation.kind === 'safety')
-      return { ...this.confirm((yield* this.pathTo(this.isUnsafe))!), shortest: true };
+      return {
+        ...this.confirm((yield* this.withWalks(this.pathTo(this.isUnsafe)))!),
+        shortest: true,
+      };
     if (exploration.deadlock || early) {
       const tally = { states: 0 };
       const path = yield* this.pathTo(
@@ -192,12 +219,7 @@ export class CheckDriver {
     const { model } = this;
     const includesZones = model.timed && this.options.reductions.has('zone-inclusion');
     const space = options.space ?? (includesZones ? new ZoneInclusion(model) : model);
-    return shortestPath(model, this.starts(), isGoal, { ...options, space });
-  }
-
-  private *starts(): Generator<Int32Array> {
-    for (const { state, progress } of this.model.initialStates())
-      if (progress !== OUT_OF_BOUNDS) yield state;
+    return shortestPath(model, model.startsWithinBounds(), isGoal, { ...options, space });
   }
 
   private perform<Result>(work: Coroutine<Result>): Promise<Result> {

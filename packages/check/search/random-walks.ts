@@ -17,8 +17,8 @@ export interface WalkResult {
  * Most bugs lie on many runs, so a few seeded random walks find them long before a full search would
  * get there. A walk that makes a machine fail is dropped, since the full search reports that better.
  */
-export function* randomWalks(model: Model, start: Int32Array): Coroutine<WalkResult> {
-  const random = new Random(0);
+export function* randomWalks(model: Model, start: Int32Array, seed = 0): Coroutine<WalkResult> {
+  const random = new Random(seed);
   const result: WalkResult = { states: 0 };
   const keep = (kind: 'unsafe' | 'deadlock', path: Path): void => {
     if (path.moves.length < (result[kind]?.moves.length ?? Infinity)) result[kind] = path;

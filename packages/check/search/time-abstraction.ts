@@ -3,13 +3,13 @@
  * model has all the runs of the timed one and more, and the reductions of untimed models apply to it.
  * If none of its runs goes wrong, none of the timed model's does. If one does, that proves nothing.
  */
-import { ResourceBudget } from '../limits.js';
 import type { Detail } from '../model/context.js';
-import { Model } from '../model/model.js';
+import type { Model } from '../model/model.js';
 import { mayCycle } from '../reduction/local-cycles.js';
 import { canUseMessageSets, MessageSetProof } from '../symbolic/proof.js';
 import type { Coroutine } from '../time-slicing.js';
 import { Exploration, type Coverage, type ExplorationOptions } from './exploration.js';
+import { inSideModel } from './side-model.js';
 
 const MEMORY_SHARE = 1 / 8;
 
@@ -44,24 +44,11 @@ export function* proveWithoutClocks(
   return yield* attempt(timed, (model) => new MessageSetProof(model).run(cycles));
 }
 
-/** Gives a proof a model of its own, with timers but no clocks, and a share of the memory. */
-function* attempt(timed: Model, prove: (model: Model) => Proof): Proof {
-  const { limits, tables } = timed.budget;
-  const memoryMb = Math.min(limits.memoryMb * MEMORY_SHARE, 1024);
+/** Gives a proof a model with timers but no clocks. */
+function attempt(timed: Model, prove: (model: Model) => Proof): Proof {
   const details = new Set<Detail>(timed.options.details).add('timers');
   details.delete('clocks');
-  try {
-    tables.chargeArrays(memoryMb * 2 ** 20);
-    const budget = new ResourceBudget({ states: limits.states, memoryMb });
-    const model = new Model(timed.setup, budget, { ...timed.options, details, punctual: false });
-    model.properties.unwitnessed = [];
-    return yield* prove(model);
-  } catch {
-    // A machine, a monitor or a property may throw anything in a state that no timed run reaches.
-    return undefined;
-  } finally {
-    tables.chargeArrays(-memoryMb * 2 ** 20);
-  }
+  return inSideModel(timed, MEMORY_SHARE, { details, punctual: false }, prove);
 }
 
 /** A timer on a cycle could fire without end and flood the channels, so any cycle ends the attempt. */
