@@ -11,7 +11,7 @@ import type { Coroutine } from '../time-slicing.js';
 import { Exploration, type Coverage, type ExplorationOptions } from './exploration.js';
 import { inSideModel } from './side-model.js';
 
-const MEMORY_SHARE = 1 / 8;
+const MEMORY_SHARE = { search: 1 / 8, diagrams: 1 / 4 } as const;
 
 /** A pause and an early timeout speak of time themselves, and a bound would cut other runs off. */
 export const canAbstractTime = ({ timed, options, setup }: Model): boolean =>
@@ -36,19 +36,23 @@ export function* proveWithoutClocks(
   const { reductions, cycles } = options;
   if (reductions.has('time-abstraction')) {
     const plain = { ...options, cycles: false, threads: undefined };
-    const proof = yield* attempt(timed, (model) => proveAcyclic(new Exploration(model, plain)));
+    const proof = yield* attempt(timed, MEMORY_SHARE.search, (model) =>
+      proveAcyclic(new Exploration(model, plain)),
+    );
     if (proof) return proof;
   }
   if (!reductions.has('message-sets') || !canUseMessageSets(timed)) return undefined;
   while (!isLong()) yield;
-  return yield* attempt(timed, (model) => new MessageSetProof(model).run(cycles));
+  return yield* attempt(timed, MEMORY_SHARE.diagrams, (model) =>
+    new MessageSetProof(model).run(cycles),
+  );
 }
 
 /** Gives a proof a model with timers but no clocks. */
-function attempt(timed: Model, prove: (model: Model) => Proof): Proof {
+function attempt(timed: Model, memoryShare: number, prove: (model: Model) => Proof): Proof {
   const details = new Set<Detail>(timed.options.details).add('timers');
   details.delete('clocks');
-  return inSideModel(timed, MEMORY_SHARE, { details, punctual: false }, prove);
+  return inSideModel(timed, memoryShare, { details, punctual: false }, prove);
 }
 
 /** A timer on a cycle could fire without end and flood the channels, so any cycle ends the attempt. */

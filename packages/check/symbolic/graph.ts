@@ -3,8 +3,8 @@ import type { Coroutine } from '../time-slicing.js';
 import { NOTHING, type Change, type Diagram, type Diagrams, type Relation } from './diagrams.js';
 import type { Move, Moves } from './moves.js';
 
-/** This takes about as long as a slice of an untimed search. */
-const WORK_PER_SLICE = 50_000;
+/** With this, the proof and the timed search get about equal shares of the time. */
+const WORK_PER_SLICE = 150_000;
 
 export interface Edge {
   readonly move: Move;

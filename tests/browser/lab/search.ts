@@ -24,6 +24,13 @@ describe('Find a bug', () => {
     await shows('.notice', /^A shortest counterexample It has \d+ steps\. .* with loss=1\./);
   });
 
+  test('proves Bully for four processes and a crash', async () => {
+    const { page, click } = await open('algorithm=bully&nodes=4&faults=crash=1');
+    await click('Find a bug');
+    await page.locator('.search:not(.running)').waitFor({ timeout: 200_000 });
+    expect(await page.locator('.search').innerText()).toMatch(/No bug in any schedule/);
+  }, 240_000);
+
   test('tells of a violation at once, and does not call it shortest', async () => {
     const { click, shows } = await open('algorithm=maekawa-basic&nodes=13&requests=2');
     await click('Find a bug');
