@@ -137,7 +137,7 @@ describe('a counterexample', () => {
     ['timed', bully, 'one-leader'],
     ['untimed', ricartAgrawala, 'mutual-exclusion'],
   ])(
-    'that needs faults comes long before a large %s search gets to them',
+    'that needs a crash and a recovery is found in a large %s system',
     async (_, algorithm, property) => {
       const stop = new AbortController();
       const { violation, trace } = await check(algorithm, {

@@ -32,6 +32,7 @@ const SHALLOW = { statesMax: 2_000, movesMax: 15_000 } as const;
 const SHORTER_DEADLOCK_STATES = 40_000;
 /** A state with a zone takes about this many times as long as one without. */
 const UNTIMED_SLICES_PER_TIMED = 8;
+/** A shorter search ends within seconds, and knows exactly what is never reached. */
 const LONG_TIMED_SEARCH_STATES = 50_000;
 
 /** Runs the stages of a check. It first learns whether anything is wrong, and then looks for a shortest path. */
@@ -64,7 +65,7 @@ export class CheckDriver {
     let stopped: SearchOutcome['stopped'];
     try {
       const path = await this.perform(this.shallowPath());
-      if (path) return { ...this.confirm(path), shortest: true };
+      if (path) return { ...this.confirm(this.model, path), shortest: true };
       if (this.shallow.gaveUp && this.options.isAutomatic) await this.walk();
       if (!this.isDecidedEarly()) await this.perform(this.exploreUntilDecided());
     } catch (error) {
@@ -102,16 +103,19 @@ export class CheckDriver {
   }
 
   private announce({ model, path }: Walk): void {
-    this.audit();
-    this.early = replayAndVerify(model, path);
+    this.early = this.confirm(model, path);
     this.options.onViolation?.(this.early.violation);
+  }
+
+  private isUnsafeEarly(): boolean {
+    return this.early?.violation.kind === 'safety';
   }
 
   /** A safety violation comes first, so a deadlock decides only where there can be none. */
   private isDecidedEarly(): boolean {
     return (
       this.early !== undefined &&
-      (this.early.violation.kind === 'safety' || this.model.properties.safety.length === 0)
+      (this.isUnsafeEarly() || this.model.properties.safety.length === 0)
     );
   }
 
@@ -125,8 +129,7 @@ export class CheckDriver {
   }
 
   private withWalks<Result>(search: Coroutine<Result>): Coroutine<Result> {
-    const isShown = this.early?.violation.kind === 'safety';
-    return this.lateWalks && !isShown ? this.lateWalks.beside(search) : search;
+    return this.lateWalks && !this.isUnsafeEarly() ? this.lateWalks.beside(search) : search;
   }
 
   private *explore(): Coroutine<void> {
@@ -173,11 +176,10 @@ export class CheckDriver {
 
   private *counterexample(): Coroutine<SearchOutcome | undefined> {
     const { model, exploration, early } = this;
-    if (exploration.unsafe || early?.violation.kind === 'safety')
-      return {
-        ...this.confirm((yield* this.withWalks(this.pathTo(this.isUnsafe)))!),
-        shortest: true,
-      };
+    if (exploration.unsafe || this.isUnsafeEarly()) {
+      const path = (yield* this.withWalks(this.pathTo(this.isUnsafe)))!;
+      return { ...this.confirm(model, path), shortest: true };
+    }
     if (exploration.deadlock || early) {
       const tally = { states: 0 };
       const path = yield* this.pathTo(
@@ -185,19 +187,19 @@ export class CheckDriver {
         early && { statesMax: SHORTER_DEADLOCK_STATES, tally },
       );
       this.shallow.states += tally.states;
-      return { ...(path ? this.confirm(path) : early), shortest: path !== undefined };
+      return { ...(path ? this.confirm(model, path) : early), shortest: path !== undefined };
     }
     const component = exploration.fairCycle;
     if (!component) return undefined;
     const isOnCycle = (state: Int32Array): boolean =>
       component.indexOf(state) >= 0 && model.properties.unmet(state) !== undefined;
     const path = (yield* this.pathTo(isOnCycle, { space: model }))!;
-    return this.confirm(path, yield* fairCycle(model, component, path.states.at(-1)!));
+    return this.confirm(model, path, yield* fairCycle(model, component, path.states.at(-1)!));
   }
 
-  private confirm(path: Path, cycle?: Path): Counterexample {
+  private confirm(model: Model, path: Path, cycle?: Path): Counterexample {
     this.audit();
-    return replayAndVerify(this.model, path, cycle);
+    return replayAndVerify(model, path, cycle);
   }
 
   /** Tests what the search has taken on trust. */

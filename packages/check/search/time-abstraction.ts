@@ -26,7 +26,7 @@ type Proof = Coroutine<Coverage | undefined>;
 
 /**
  * Tries each allowed abstraction, and gives the first that proves every `always` and `eventually`.
- * Message sets tell least about what is never reached, so they wait until the timed search `isLong`.
+ * Message sets wait until the timed search `isLong`.
  */
 export function* proveWithoutClocks(
   timed: Model,

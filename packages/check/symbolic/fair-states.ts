@@ -30,12 +30,13 @@ export function* fairStates(
   for (let before = NOTHING; before !== states;) {
     before = states;
     for (const { pending, taken, sources } of actions) {
-      const met = diagrams.union(yield* graph.disabled(states, pending), yield* after(taken));
+      const disabled = yield* graph.disabled(states, pending);
+      const met = diagrams.union(disabled, yield* after(taken));
       states = yield* graph.reachable(met, edges, states);
       if (!sources) continue;
       // A channel holds only so many copies, so a message that is delivered for ever is sent for ever.
       const fed = yield* graph.reachable(yield* after(sources), edges, states);
-      states = diagrams.union(yield* graph.disabled(states, pending), fed);
+      states = diagrams.union(disabled, fed);
     }
     states = yield* after(edges);
   }

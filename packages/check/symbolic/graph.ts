@@ -22,17 +22,14 @@ export class SymbolicGraph {
 
   constructor(readonly diagrams: Diagrams) {}
 
-  /** Takes over all that has been learnt. */
+  /** Must follow any learning, since the images of the old relations are cached. */
   update(moves: Moves): void {
     const { diagrams } = this;
-    this.edges = [...moves.all.values()].map((move) => {
-      const changes = moves.changesOf(move);
-      return {
-        move,
-        relation: diagrams.relation(changes),
-        guard: diagrams.relation(changes.map(guardOf)),
-      };
-    });
+    this.edges = [...moves.all.values()].map((move) => ({
+      move,
+      relation: diagrams.relation(move.changes),
+      guard: diagrams.relation(move.changes.map(guardOf)),
+    }));
   }
 
   /** The states that one of the edges leads to. */

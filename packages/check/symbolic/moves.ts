@@ -43,7 +43,7 @@ export interface Move extends Cause {
   readonly endsTimer: boolean;
   /** By state of the process. */
   readonly nextStates: Map<number, number[]>;
-  /** Of the other levels. */
+  /** By level. That of the process reads `nextStates`, so it grows as they are learnt. */
   readonly changes: readonly (Change | undefined)[];
 }
 
@@ -64,14 +64,6 @@ export class Moves {
     private readonly layout: Layout,
   ) {
     this.envelopes = model.processes.map(() => model.processes.map(() => []));
-  }
-
-  /** The changes of a move as it is known now. */
-  changesOf({ process, nextStates, changes }: Move): (Change | undefined)[] {
-    const known = structuredClone(nextStates);
-    const all = [...changes];
-    all[this.layout.levelOf(process)] = (state) => known.get(state) ?? NOWHERE;
-    return all;
   }
 
   /** Learns what a process can do by itself in a state. */
@@ -117,15 +109,10 @@ export class Moves {
     const key = JSON.stringify([index, cause, sends, endsTimer, wait, observed]);
     if (!this.all.has(key)) {
       const changes = this.linkChanges(index, cause, sends, wait);
+      const nextStates = new Map<number, number[]>();
+      changes[this.layout.levelOf(index)] = (state) => nextStates.get(state) ?? NOWHERE;
       changes[ENVIRONMENT_LEVEL] = this.environmentChange(cause, observed);
-      this.all.set(key, {
-        ...cause,
-        process: index,
-        sends,
-        endsTimer,
-        nextStates: new Map(),
-        changes,
-      });
+      this.all.set(key, { ...cause, process: index, sends, endsTimer, nextStates, changes });
     }
     const { nextStates } = this.all.get(key)!;
     const known = nextStates.get(from) ?? [];

@@ -16,7 +16,7 @@ import { Moves } from './moves.js';
 /** There is a level for each pair of processes. */
 const PROCESSES_MAX = 16;
 
-/** A set stands for a duplicate and for any order as it is. */
+/** Duplicates and reordering need no moves, since a message in a set may come at any time, again and again. */
 export const canUseMessageSets = ({ options, processes }: Model): boolean =>
   processes.length <= PROCESSES_MAX &&
   options.allowances.every(({ kind }) => kind === 'crash' || kind === 'duplicate');
@@ -42,9 +42,9 @@ export class MessageSetProof {
     if (model.properties.liveness.length > 0) {
       const edges = graph.edges.filter(({ move }) => move.kind !== KIND.crash);
       const isMet = (state: Int32Array): boolean => !model.properties.unmet(state);
-      if (!(yield* this.every(yield* graph.disabled(states, edges), isMet))) return undefined;
-      if (cycles && !(yield* this.every(yield* fairStates(graph, states, edges), isMet)))
-        return undefined;
+      const meetAll = (ends: Diagram): Coroutine<boolean> => this.every(this.worldsOf(ends), isMet);
+      if (!(yield* meetAll(yield* graph.disabled(states, edges)))) return undefined;
+      if (cycles && !(yield* meetAll(yield* fairStates(graph, states, edges)))) return undefined;
     }
     let transitions = 0;
     for (const { relation } of graph.edges) transitions += diagrams.count(states, relation.changes);
@@ -62,8 +62,9 @@ export class MessageSetProof {
       yield* graph.pause();
     }
     for (let judged = NOTHING; ;) {
-      if (!(yield* this.every(states, isSafe, judged))) return undefined;
-      judged = states;
+      const worlds = this.worldsOf(states);
+      if (!(yield* this.every(diagrams.difference(worlds, judged), isSafe))) return undefined;
+      judged = worlds;
       const { version } = moves;
       yield* this.learn(states);
       if (moves.version === version) return states;
@@ -88,20 +89,20 @@ export class MessageSetProof {
     }
   }
 
-  /** Whether the properties pass a test in some states, without looking at the messages. */
-  private *every(
-    states: Diagram,
-    passes: (state: Int32Array) => boolean,
-    except = NOTHING,
-  ): Coroutine<boolean> {
+  /** Whether the properties pass a test in each of the worlds, without looking at the messages. */
+  private *every(worlds: Diagram, passes: (state: Int32Array) => boolean): Coroutine<boolean> {
     const { diagrams, layout, model } = this;
-    const [all, known] = [states, except].map((each) => this.project(each, layout.worldLevels));
     let count = 0;
-    for (const vector of diagrams.vectors(diagrams.difference(all, known))) {
+    for (const vector of diagrams.vectors(worlds)) {
       if (!passes(layout.stateOf(vector)) || model.properties.haveReadMessages) return false;
       if (++count % SLICE === 0) yield;
     }
     return true;
+  }
+
+  /** The states without their links. */
+  private worldsOf(states: Diagram): Diagram {
+    return this.project(states, this.layout.worldLevels);
   }
 
   private project(states: Diagram, levels: readonly number[]): Diagram {
