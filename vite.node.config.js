@@ -20,8 +20,8 @@ export default defineConfig({
       input: {
         ...Object.fromEntries(entries.map((entry) => [nameOf(entry), entry.default])),
         // Threads are started from these, which are looked for beside the main entry point.
-        'check-worker': './dist/packages/check-worker.js',
-        'sweep-worker': './dist/packages/sweep-worker.js',
+        'check-worker': './dist/packages/api/check-worker.js',
+        'sweep-worker': './dist/packages/api/sweep-worker.js',
       },
       external: /^\..*\/vendor\//,
       checks: { ineffectiveDynamicImport: false },

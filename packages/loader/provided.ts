@@ -8,7 +8,7 @@ export const PROVIDED: Readonly<Record<string, () => Promise<object>>> = {
   'xstate/actors': () => import('xstate/actors'),
   'xstate/guards': () => import('xstate/guards'),
   immer: () => import('immer'),
-  quorate: () => import('../index.js'),
-  'quorate/core': () => import('../core.js'),
+  quorate: () => import('../api/index.js'),
+  'quorate/core': () => import('../api/core.js'),
   'quorate/machines': () => import('../../machines/index.js'),
 };

@@ -14,7 +14,7 @@ import {
 } from '../../semantics/index.js';
 import { StateSet } from '../collections/state-set.js';
 import type { ResourceBudget } from '../limits.js';
-import { CHARACTERS_MAX, STATES_MAX } from '../model/growth.js';
+import { CHARACTERS_MAX, STATES_MAX } from '../local/growth.js';
 import { unreachedIn, type Unreached } from '../report/diagnosis.js';
 import { runTimeSliced, SLICE, type Coroutine } from '../time-slicing.js';
 import { FactoredSteps } from './steps.js';

@@ -3,7 +3,7 @@ import type { TransitionCache } from '../cache/transition-cache.js';
 import type { ResourceBudget } from '../limits.js';
 import type { EnvironmentTable } from './environment-table.js';
 import type { Inboxes } from './inboxes.js';
-import type { TransitionTable } from './transitions.js';
+import type { TransitionTable } from '../local/transitions.js';
 
 /** What the processes of one model share. */
 export interface ModelContext {

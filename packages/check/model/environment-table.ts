@@ -9,8 +9,8 @@ import {
 import { exactJson, hasText, NotComparable } from '../cache/exact-json.js';
 import { PairMap } from '../collections/pair-map.js';
 import type { ResourceBudget } from '../limits.js';
-import { partitionsFor } from './partitions.js';
-import type { Observation } from './step-recorder.js';
+import { partitionsFor } from '../moves/partitions.js';
+import type { Observation } from '../local/step-recorder.js';
 
 /** The part of a global state that belongs to no process. */
 export interface EnvironmentState {

@@ -1,7 +1,7 @@
 import type { Message } from '../../core/index.js';
 import type { ArmedTimer, ProcessState } from '../../semantics/index.js';
 import type { InternedLocal } from '../cache/transition-cache.js';
-import type { LocalTransition } from './transitions.js';
+import type { LocalTransition } from '../local/transitions.js';
 
 /** A timer that has yet to fall due. Timers that would do the same have the same `spec`. */
 export interface TimerClock {

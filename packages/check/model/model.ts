@@ -2,17 +2,17 @@ import type { JsonObject, Setup } from '../../core/index.js';
 import { product } from '../collections/product.js';
 import type { ResourceBudget } from '../limits.js';
 import type { Timing } from '../time/clocks.js';
-import { EnabledTransitions, type Lister } from './enabled.js';
-import { FaultMoves, type FaultScope } from './fault-moves.js';
+import { EnabledTransitions, type Lister } from '../moves/enabled.js';
+import { FaultMoves, type FaultScope } from '../moves/fault-moves.js';
 import { CLOSED, EMPTY } from './inboxes.js';
-import { MoveBuilder } from './move-builder.js';
-import { MOVE_WORDS } from './move-lists.js';
-import { PlainMoves, type MoveMaker } from './plain-moves.js';
-import { addDetections, addOptionalMoves, addProcessMoves } from './process-moves.js';
-import { PropertyEvaluator } from './properties.js';
+import { MoveBuilder } from '../moves/move-builder.js';
+import { MOVE_WORDS } from '../moves/move-lists.js';
+import { PlainMoves, type MoveMaker } from '../moves/plain-moves.js';
+import { addDetections, addOptionalMoves, addProcessMoves } from '../moves/process-moves.js';
+import { PropertyEvaluator } from '../properties/properties.js';
 import { KIND, OUT_OF_BOUNDS, type Successors } from './successors.js';
 import { StateTables, type ModelOptions } from './tables.js';
-import type { LocalTransition } from './transitions.js';
+import type { LocalTransition } from '../local/transitions.js';
 
 export interface InitialState {
   state: Int32Array;

@@ -6,11 +6,11 @@ import type { ResourceBudget } from '../limits.js';
 import type { Detail, ModelContext } from './context.js';
 import { EnvironmentTable } from './environment-table.js';
 import { Inboxes, type InFlightMessage } from './inboxes.js';
-import { mapCounters } from './map-counters.js';
-import { ProcessModel } from './process-model.js';
+import { mapCounters } from '../local/map-counters.js';
+import { ProcessModel } from '../local/process-model.js';
 import type { InternedProcessState } from './interned-state.js';
 import { SlotTable } from './slots.js';
-import { TransitionTable } from './transitions.js';
+import { TransitionTable } from '../local/transitions.js';
 
 /** How much progress each process's operations make, and each allowance's faults. */
 export interface ProgressWeights {

@@ -5,10 +5,10 @@ import {
   MOVE_WORDS,
   TRANSITION,
   type MoveLists,
-} from '../model/move-lists.js';
-import type { MoveMaker } from '../model/plain-moves.js';
+} from '../moves/move-lists.js';
+import type { MoveMaker } from '../moves/plain-moves.js';
 import { KIND } from '../model/successors.js';
-import { KIND_OF } from '../model/transitions.js';
+import { KIND_OF } from '../local/transitions.js';
 
 /** How many actions have a bit of their own. */
 export const BITS = 29;

@@ -10,7 +10,7 @@ import { MachineError } from '../../core/index.js';
 import { IntList } from '../collections/int-list.js';
 import type { Model, StateSpace } from '../model/model.js';
 import { KIND, type Successors } from '../model/successors.js';
-import { END, FROM, KIND_OF, NEXT, PROCESS, type LocalTransition } from '../model/transitions.js';
+import { END, FROM, KIND_OF, NEXT, PROCESS, type LocalTransition } from '../local/transitions.js';
 import { SearchOutdated } from './reduction.js';
 
 const BYTES_PER_ANSWER = 40;

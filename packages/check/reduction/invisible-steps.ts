@@ -1,6 +1,6 @@
 import { DELIVERY_WORDS } from '../model/inboxes.js';
 import type { Model } from '../model/model.js';
-import type { ProcessModel } from '../model/process-model.js';
+import type { ProcessModel } from '../local/process-model.js';
 import { KIND, OUT_OF_BOUNDS } from '../model/successors.js';
 import {
   END,
@@ -12,7 +12,7 @@ import {
   PROGRESS,
   SENDS,
   type LocalTransition,
-} from '../model/transitions.js';
+} from '../local/transitions.js';
 
 const LISTS_MAX = 2_000_000;
 const BYTES_PER_LIST = 80;

@@ -7,11 +7,11 @@ import {
   NEXT,
   SENDS,
   type LocalTransition,
-} from '../model/transitions.js';
+} from '../local/transitions.js';
 import { LayerGraph } from '../collections/graph.js';
 import type { Model } from '../model/model.js';
 import { KIND } from '../model/successors.js';
-import type { ProcessModel } from '../model/process-model.js';
+import type { ProcessModel } from '../local/process-model.js';
 
 /** Past this, the test costs more than it is likely to save. */
 const ROUNDS_MAX = 200;

@@ -18,11 +18,11 @@ import {
   MOVE_WORDS,
   NEXT_SLOT,
   TRANSITION,
-} from '../model/move-lists.js';
-import type { ProcessModel } from '../model/process-model.js';
-import { awaitsReport, detectionsAt } from '../model/process-moves.js';
+} from '../moves/move-lists.js';
+import type { ProcessModel } from '../local/process-model.js';
+import { awaitsReport, detectionsAt } from '../moves/process-moves.js';
 import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
-import { PROGRESS, type LocalTransition } from '../model/transitions.js';
+import { PROGRESS, type LocalTransition } from '../local/transitions.js';
 import { HAS_VISIBLE_MOVE, NEVER_ASLEEP } from './awake-moves.js';
 import { InvisibleSteps } from './invisible-steps.js';
 import { SearchOutdated } from './reduction.js';

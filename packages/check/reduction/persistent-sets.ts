@@ -11,7 +11,7 @@
  */
 import { IntList } from '../collections/int-list.js';
 import type { Model, StateSpace } from '../model/model.js';
-import { MOVE_PROGRESS, MOVE_WORDS, TRANSITION } from '../model/move-lists.js';
+import { MOVE_PROGRESS, MOVE_WORDS, TRANSITION } from '../moves/move-lists.js';
 import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
 import {
   END,
@@ -23,7 +23,7 @@ import {
   PROCESS,
   SENDS,
   type LocalTransition,
-} from '../model/transitions.js';
+} from '../local/transitions.js';
 import { SearchOutdated } from './reduction.js';
 import type { SleepSets } from './sleep-sets.js';
 import { IN_NO_SET, PROCESSES_MAX, smallestSet } from './smallest-set.js';

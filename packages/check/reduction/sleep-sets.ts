@@ -14,11 +14,11 @@
  * Faults, the failure detector, a resumption and a move that a monitor hears do not commute with
  * other moves, so they never sleep.
  */
-import type { Lister } from '../model/enabled.js';
+import type { Lister } from '../moves/enabled.js';
 import type { Model, StateSpace } from '../model/model.js';
-import type { ProcessModel } from '../model/process-model.js';
+import type { ProcessModel } from '../local/process-model.js';
 import { KIND, KIND_NAMES, type Successors } from '../model/successors.js';
-import { DETAIL, KIND_OF, OBSERVED, PROGRESS, type LocalTransition } from '../model/transitions.js';
+import { DETAIL, KIND_OF, OBSERVED, PROGRESS, type LocalTransition } from '../local/transitions.js';
 import { ALL_PROCESSES, AwakeMoves, BITS, HAS_VISIBLE_MOVE, NEVER_ASLEEP } from './awake-moves.js';
 
 export class SleepSets implements StateSpace {

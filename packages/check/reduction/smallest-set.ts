@@ -1,5 +1,5 @@
 import type { IntList } from '../collections/int-list.js';
-import type { MoveLists } from '../model/move-lists.js';
+import type { MoveLists } from '../moves/move-lists.js';
 import { HAS_VISIBLE_MOVE } from './awake-moves.js';
 
 /** A set of processes is the bits of an integer. */

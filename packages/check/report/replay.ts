@@ -8,7 +8,7 @@ import {
 } from '../../core/index.js';
 import { Host, programsOf } from '../../semantics/index.js';
 import { MoveNotEnabledError, Simulation } from '../../sim/index.js';
-import { recentMessages } from '../model/fault-moves.js';
+import { recentMessages } from '../moves/fault-moves.js';
 import type { InitialState, Model } from '../model/model.js';
 import { KIND, KIND_NAMES } from '../model/successors.js';
 import { sameState, type Path } from '../search/paths.js';

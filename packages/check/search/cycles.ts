@@ -1,5 +1,5 @@
 import { StateSet } from '../collections/state-set.js';
-import { actionsOf, pendingActions } from '../model/fairness.js';
+import { actionsOf, pendingActions } from '../properties/fairness.js';
 import type { Model, StateSpace } from '../model/model.js';
 import { SLICE, type Coroutine } from '../time-slicing.js';
 import { sameState, shortestPath, type Path } from './paths.js';

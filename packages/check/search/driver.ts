@@ -1,7 +1,7 @@
 import { MachineError } from '../../core/index.js';
 import { specificationOf } from '../../semantics/index.js';
 import { DEFAULT_LIMITS, LimitReached, type StopReason } from '../limits.js';
-import { KeptGrowing } from '../model/growth.js';
+import { KeptGrowing } from '../local/growth.js';
 import type { Model } from '../model/model.js';
 import { ZoneInclusion } from '../reduction/zone-inclusion.js';
 import { attachPath, replayAndVerify, type Counterexample } from '../report/counterexample.js';

@@ -3,7 +3,7 @@ import { detectionOf, mayStrike } from '../../semantics/index.js';
 import { LimitReached } from '../limits.js';
 import type { InternedProcessState } from '../model/interned-state.js';
 import type { Model } from '../model/model.js';
-import type { ProcessModel } from '../model/process-model.js';
+import type { ProcessModel } from '../local/process-model.js';
 import { KIND } from '../model/successors.js';
 import {
   END,
@@ -13,7 +13,7 @@ import {
   OBSERVED,
   SENDS,
   type LocalTransition,
-} from '../model/transitions.js';
+} from '../local/transitions.js';
 import { clockFor } from '../time/clocks.js';
 import type { Change } from './diagrams.js';
 import { ENVIRONMENT_LEVEL, type Layout } from './layout.js';

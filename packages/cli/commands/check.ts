@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { check, type CheckResult } from '../../check/check.js';
 import { DEFAULT_LIMITS } from '../../check/limits.js';
 import type { StartThread } from '../../check/threads/crew.js';
-import { threadCount, CHECK_THREADS_MAX } from '../../threads.js';
+import { threadCount, CHECK_THREADS_MAX } from '../../api/threads.js';
 import { packageFile } from '../files.js';
 import { parseWhole, refuse } from '../../formats/value-parsers.js';
 import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';

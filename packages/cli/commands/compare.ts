@@ -12,7 +12,7 @@ import type { ScenarioFlags } from '../input/flags.js';
 import { algorithmsNamed } from '../input/algorithm-list.js';
 import { locateError, isAlgorithmFile } from '../input/target.js';
 import { compareOnThreads } from '../workers/compare-threads.js';
-import { threadCount, THREADS_MAX } from '../../threads.js';
+import { threadCount, THREADS_MAX } from '../../api/threads.js';
 
 const FORMATS = ['table', 'json', 'csv', 'svg'] as const;
 

@@ -2,7 +2,7 @@ import { Worker } from 'node:worker_threads';
 import type { Command } from 'commander';
 import { DEFAULT_RUNS, sweep } from '../../check/index.js';
 import { SweepThreads, type Assignment } from '../../check/sweep/threads.js';
-import { threadCount, THREADS_MAX } from '../../threads.js';
+import { threadCount, THREADS_MAX } from '../../api/threads.js';
 import { addScenarioFlags, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
 import { counted, formatNumber } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';

@@ -7,7 +7,7 @@ import { mayStrike } from '../../../semantics/index.js';
 import { StateSet } from '../../collections/state-set.js';
 import { CLOSED, EMPTY } from '../../model/inboxes.js';
 import type { Model, StateSpace } from '../../model/model.js';
-import type { CachedClaim } from '../../model/properties.js';
+import type { CachedClaim } from '../../properties/properties.js';
 import { OUT_OF_BOUNDS, type Successors } from '../../model/successors.js';
 import { SearchOutdated } from '../reduction.js';
 import { Signatures } from './signatures.js';

@@ -2,7 +2,7 @@ import { MachineError } from '../../../core/index.js';
 import { IntList } from '../../collections/int-list.js';
 import { ARRIVED, CLOSED, inFlight, RECENT } from '../../model/inboxes.js';
 import type { Model } from '../../model/model.js';
-import type { EnvironmentAction } from '../../model/process-model.js';
+import type { EnvironmentAction } from '../../local/process-model.js';
 import type { InternedProcessState } from '../../model/interned-state.js';
 import { KIND } from '../../model/successors.js';
 import {
@@ -15,7 +15,7 @@ import {
   PROCESS,
   SENDS,
   type LocalTransition,
-} from '../../model/transitions.js';
+} from '../../local/transitions.js';
 
 /** Records an image, and returns whether it agrees with the one already known. */
 const agree = (images: number[], original: number, image: number): boolean =>

@@ -7,11 +7,11 @@ import { MachineError, processName, type JsonObject, type Message } from '../../
 import { Host, type LocalState, type Reaction } from '../../semantics/index.js';
 import { exactJson } from '../cache/exact-json.js';
 import { PairMap } from '../collections/pair-map.js';
-import { ARRIVED, inFlight, RECENT } from './inboxes.js';
+import { ARRIVED, inFlight, RECENT } from '../model/inboxes.js';
 import { mapCounters } from './map-counters.js';
 import type { ProcessModel } from './process-model.js';
-import type { InternedProcessState } from './interned-state.js';
-import type { StateTables } from './tables.js';
+import type { InternedProcessState } from '../model/interned-state.js';
+import type { StateTables } from '../model/tables.js';
 import type { LocalTransition } from './transitions.js';
 
 /** Above every value. */

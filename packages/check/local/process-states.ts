@@ -12,14 +12,14 @@ import {
 } from '../../semantics/index.js';
 import { exactJson } from '../cache/exact-json.js';
 import { DEFAULT_LIMITS } from '../limits.js';
-import { ModelTooCoarse, type ModelContext } from './context.js';
+import { ModelTooCoarse, type ModelContext } from '../model/context.js';
 import { exceeds, GrowthWatch } from './growth.js';
 import {
   keyOf,
   TimerSpecs,
   type InternedProcessState as State,
   type TimerClock,
-} from './interned-state.js';
+} from '../model/interned-state.js';
 
 const BYTES_PER_STATE = 600;
 

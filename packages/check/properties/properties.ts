@@ -1,9 +1,9 @@
 import type { ProcessView, Property, World } from '../../core/index.js';
 import { LazyWorld, specificationOf, type Claim } from '../../semantics/index.js';
 import { StateSet } from '../collections/state-set.js';
-import { ModelTooCoarse } from './context.js';
+import { ModelTooCoarse } from '../model/context.js';
 import { ReadSet } from './read-set.js';
-import type { StateTables } from './tables.js';
+import type { StateTables } from '../model/tables.js';
 
 /** A claim, with the answers that it has given so far. */
 export interface CachedClaim {

@@ -1,5 +1,5 @@
 import { IntList } from '../collections/int-list.js';
-import { DELIVERY_WORDS } from './inboxes.js';
+import { DELIVERY_WORDS } from '../model/inboxes.js';
 import {
   MOVE_BITS,
   MOVE_PROGRESS,
@@ -8,9 +8,9 @@ import {
   NEXT_SLOT,
   TRANSITION,
 } from './move-lists.js';
-import { BITS, MOVES, SLOT_WORDS } from './slots.js';
-import type { StateTables } from './tables.js';
-import { NEXT, PROGRESS, type LocalTransition } from './transitions.js';
+import { BITS, MOVES, SLOT_WORDS } from '../model/slots.js';
+import type { StateTables } from '../model/tables.js';
+import { NEXT, PROGRESS, type LocalTransition } from '../local/transitions.js';
 
 const UNLISTED = 0;
 

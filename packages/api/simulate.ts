@@ -1,10 +1,10 @@
-import type { Algorithm, Scenario, Trace } from './core/index.js';
-import type { Observer } from './semantics/index.js';
-import { inspectorObserver } from './inspect/index.js';
-import { namesOf } from './inspect/observer.js';
-import type { Inspector } from './inspect/inspector.js';
-import { Simulation, replay as replaySteps } from './sim/index.js';
-import type { ReplayOptions, Result, SystemOptions } from './sim/index.js';
+import type { Algorithm, Scenario, Trace } from '../core/index.js';
+import type { Observer } from '../semantics/index.js';
+import { inspectorObserver } from '../inspect/index.js';
+import { namesOf } from '../inspect/observer.js';
+import type { Inspector } from '../inspect/inspector.js';
+import { Simulation, replay as replaySteps } from '../sim/index.js';
+import type { ReplayOptions, Result, SystemOptions } from '../sim/index.js';
 
 interface InspectOption {
   /** Shows the run in an XState inspector, such as that of `createBrowserInspector()`. */

@@ -1,5 +1,5 @@
 import type { IntList } from '../collections/int-list.js';
-import { BITS, MOVES, SLOT_WORDS } from './slots.js';
+import { BITS, MOVES, SLOT_WORDS } from '../model/slots.js';
 
 /** A list is its number of moves, and then these fields for each. The bits belong to a reduction. */
 export const MOVE_BITS = 0;

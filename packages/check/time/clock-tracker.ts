@@ -1,8 +1,8 @@
-import { clockFor, type Timing } from '../time/clocks.js';
-import { RecentMoves } from '../time/recent-moves.js';
-import { ZoneTable } from '../time/zones.js';
-import { ARRIVED } from './inboxes.js';
-import type { StateTables } from './tables.js';
+import { clockFor, type Timing } from './clocks.js';
+import { RecentMoves } from './recent-moves.js';
+import { ZoneTable } from './zones.js';
+import { ARRIVED } from '../model/inboxes.js';
+import type { StateTables } from '../model/tables.js';
 
 /** For each process, the source of each of its clocks, as in `Timing.sources`. */
 type Sources = (readonly number[])[];

@@ -7,9 +7,9 @@ export {
   stateName,
   statesIn,
   transitionsFrom,
-} from './core/index.js';
-export type { Operation } from './core/index.js';
-export { Host, Process, Program } from './semantics/index.js';
+} from '../core/index.js';
+export type { Operation } from '../core/index.js';
+export { Host, Process, Program } from '../semantics/index.js';
 export type {
   ArmedTimer,
   Child,
@@ -22,4 +22,4 @@ export type {
   Send,
   Timer,
   TimerChanges,
-} from './semantics/index.js';
+} from '../semantics/index.js';

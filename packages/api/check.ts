@@ -3,9 +3,9 @@ import {
   check as checkWith,
   type CheckOptions as Options,
   type CheckResult,
-} from './check/check.js';
-import type { StartThread } from './check/threads/crew.js';
-import type { Algorithm } from './core/index.js';
+} from '../check/check.js';
+import type { StartThread } from '../check/threads/crew.js';
+import type { Algorithm } from '../core/index.js';
 import { requireFrom, threadCount, CHECK_THREADS_MAX, threadStarter } from './threads.js';
 
 export interface CheckOptions extends Omit<Options, 'helpers'> {

@@ -1,12 +1,12 @@
 import type { Timing } from '../time/clocks.js';
 import { IMPOSSIBLE } from '../time/zones.js';
-import { ClockTracker } from './clock-tracker.js';
-import { Counters } from './counters.js';
-import { ARRIVED, CLOSED, EVERY_SENDER, RECENT } from './inboxes.js';
+import { ClockTracker } from '../time/clock-tracker.js';
+import { Counters } from '../local/counters.js';
+import { ARRIVED, CLOSED, EVERY_SENDER, RECENT } from '../model/inboxes.js';
 import { MOVE_PROGRESS, NEXT_SLOT, TRANSITION, type MoveLists } from './move-lists.js';
 import type { MoveMaker } from './plain-moves.js';
-import { KIND, Successors } from './successors.js';
-import type { StateTables } from './tables.js';
+import { KIND, Successors } from '../model/successors.js';
+import type { StateTables } from '../model/tables.js';
 import {
   DETAIL,
   END,
@@ -17,7 +17,7 @@ import {
   SENDS,
   STEPS,
   type LocalTransition,
-} from './transitions.js';
+} from '../local/transitions.js';
 
 const REPAIRS: readonly number[] = [KIND.resume, KIND.recover, KIND.restart, KIND.heal];
 

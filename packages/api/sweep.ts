@@ -1,8 +1,8 @@
 /** The library's `sweep`, which in Node shares its seeds among threads. */
-import { sweep as sweepWith, type SweepOptions as Options } from './check/sweep/sweep.js';
-import type { SweepResult } from './check/sweep/sweep.js';
-import { SweepThreads, type Assignment } from './check/sweep/threads.js';
-import { messageOf, QuorateError, type Algorithm } from './core/index.js';
+import { sweep as sweepWith, type SweepOptions as Options } from '../check/sweep/sweep.js';
+import type { SweepResult } from '../check/sweep/sweep.js';
+import { SweepThreads, type Assignment } from '../check/sweep/threads.js';
+import { messageOf, QuorateError, type Algorithm } from '../core/index.js';
 import { requireFrom, threadCount, threadStarter } from './threads.js';
 
 export interface SweepOptions extends Omit<Options, 'helpers'> {

@@ -1,5 +1,5 @@
 /** One thread of the library's check. */
 import { workerData } from 'node:worker_threads';
-import { serveShard } from './check/threads/crew.js';
+import { serveShard } from '../check/threads/crew.js';
 
 serveShard(workerData);

@@ -1,6 +1,6 @@
 import type { JsonObject, ProcessView } from '../../core/index.js';
 import { exactJson } from '../cache/exact-json.js';
-import type { StateTables } from './tables.js';
+import type { StateTables } from '../model/tables.js';
 
 const BYTES = { view: 1500, class: 100 } as const;
 

@@ -1,5 +1,5 @@
 /** How many threads a search gets, and how the library starts them in Node. */
-import { QuorateError } from './core/index.js';
+import { QuorateError } from '../core/index.js';
 
 type WorkerThreads = typeof import('node:worker_threads');
 type WorkerOptions = import('node:worker_threads').WorkerOptions;

@@ -1,12 +1,12 @@
 /** The moves that are sure to happen: those of the processes, and the failure detector's reports. */
 import { detectionOf } from '../../semantics/index.js';
-import { ARRIVED, DELIVERY_WORDS } from './inboxes.js';
+import { ARRIVED, DELIVERY_WORDS } from '../model/inboxes.js';
 import type { MoveBuilder } from './move-builder.js';
-import type { ProcessModel } from './process-model.js';
-import type { InternedProcessState } from './interned-state.js';
-import { KIND } from './successors.js';
-import type { StateTables } from './tables.js';
-import { DETAIL, KIND_OF } from './transitions.js';
+import type { ProcessModel } from '../local/process-model.js';
+import type { InternedProcessState } from '../model/interned-state.js';
+import { KIND } from '../model/successors.js';
+import type { StateTables } from '../model/tables.js';
+import { DETAIL, KIND_OF } from '../local/transitions.js';
 
 export function addProcessMoves(
   tables: StateTables,

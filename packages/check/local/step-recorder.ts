@@ -15,7 +15,7 @@ import {
   type TimerChanges,
 } from '../../semantics/index.js';
 import type { TransitionCache } from '../cache/transition-cache.js';
-import { inFlight, type Inboxes } from './inboxes.js';
+import { inFlight, type Inboxes } from '../model/inboxes.js';
 
 /** An event that the monitors of one section hear. */
 export type Observation = readonly [section: number, event: ObservedEvent];

@@ -8,12 +8,12 @@ import {
   mayStrike,
   type FaultAllowance,
 } from '../../semantics/index.js';
-import { CLOSED, DELIVERY_WORDS, EMPTY, RECENT } from './inboxes.js';
+import { CLOSED, DELIVERY_WORDS, EMPTY, RECENT } from '../model/inboxes.js';
 import type { MoveBuilder } from './move-builder.js';
-import type { ProcessModel } from './process-model.js';
+import type { ProcessModel } from '../local/process-model.js';
 import { beginMessageMove } from './process-moves.js';
-import { KIND } from './successors.js';
-import type { StateTables } from './tables.js';
+import { KIND } from '../model/successors.js';
+import type { StateTables } from '../model/tables.js';
 
 const INTERRUPTED_MESSAGES_MAX = 16;
 

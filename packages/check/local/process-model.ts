@@ -13,12 +13,12 @@ import {
 import { compactCopy } from '../collections/compact-copy.js';
 import { PairMap } from '../collections/pair-map.js';
 import { clockFor } from '../time/clocks.js';
-import { ModelTooCoarse, type ModelContext } from './context.js';
-import type { Inboxes } from './inboxes.js';
-import type { InternedProcessState as State, TimerClock } from './interned-state.js';
+import { ModelTooCoarse, type ModelContext } from '../model/context.js';
+import type { Inboxes } from '../model/inboxes.js';
+import type { InternedProcessState as State, TimerClock } from '../model/interned-state.js';
 import { ProcessStates } from './process-states.js';
 import { StepRecorder } from './step-recorder.js';
-import { KIND, OUT_OF_BOUNDS } from './successors.js';
+import { KIND, OUT_OF_BOUNDS } from '../model/successors.js';
 import { EXTERNAL, type LocalTransition } from './transitions.js';
 
 const OUTCOMES_MAX = 10_000;

@@ -1,7 +1,7 @@
 /** One thread of the library's sweep. */
 import { createRequire } from 'node:module';
 import { parentPort, workerData } from 'node:worker_threads';
-import { serveSeeds, type Assignment } from './check/sweep/threads.js';
+import { serveSeeds, type Assignment } from '../check/sweep/threads.js';
 
 const { source, export: name, scenario } = workerData as Assignment;
 const exports = createRequire(source)(source);

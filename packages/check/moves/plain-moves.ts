@@ -1,9 +1,9 @@
 import type { IntList } from '../collections/int-list.js';
 import type { PairMap } from '../collections/pair-map.js';
-import type { InFlightMessage } from './inboxes.js';
+import type { InFlightMessage } from '../model/inboxes.js';
 import { MOVE_PROGRESS, NEXT_SLOT, TRANSITION } from './move-lists.js';
-import type { Successors } from './successors.js';
-import { DETAIL, END, KIND_OF, OBSERVED, SENDS } from './transitions.js';
+import type { Successors } from '../model/successors.js';
+import { DETAIL, END, KIND_OF, OBSERVED, SENDS } from '../local/transitions.js';
 
 /** Adds the successor to which a listed move leads. */
 export interface MoveMaker {

@@ -4,10 +4,10 @@
  * the second half of a step, so whatever it holds up stays pending.
  */
 import type { Input } from '../../semantics/index.js';
-import { DELIVERY_WORDS } from './inboxes.js';
-import type { Model } from './model.js';
-import { detectionsAt } from './process-moves.js';
-import { KIND, KIND_NAMES } from './successors.js';
+import { DELIVERY_WORDS } from '../model/inboxes.js';
+import type { Model } from '../model/model.js';
+import { detectionsAt } from '../moves/process-moves.js';
+import { KIND, KIND_NAMES } from '../model/successors.js';
 
 const actionOf = ({ width }: Model, kind: number, process: number, detail = 0): number =>
   (detail * width + process) * KIND_NAMES.length + kind;
