@@ -1,6 +1,5 @@
-import type { Algorithm, ResolvedScenario, Scenario, Setup, Verdict } from '../core/index.js';
+import type { Algorithm, ResolvedScenario, Scenario, Verdict } from '../core/index.js';
 import { leftOutOf, type LeftOutReport } from '../semantics/index.js';
-import { proveFactored, type Proof } from './factored/search.js';
 import { ResourceBudget, type Limits } from './limits.js';
 import { ModelTooCoarse, type Detail } from './model/context.js';
 import { Model } from './model/model.js';
@@ -95,10 +94,6 @@ export async function check(
   const weights = progressWeights(setup, allowances, reductions.has('layers'));
   const report = (states: number): void => onProgress?.({ states, seconds: budget.seconds });
   assertBoundsExist(setup, bounds);
-  const isPlain =
-    reduction === true && !punctual && allowances.length + Object.keys(bounds).length === 0;
-  const proof = isPlain && (await proveFactored(setup, budget, report));
-  if (proof) return proven(setup, proof, budget.seconds);
   // Most algorithms need neither clocks nor the last states of crashed processes, and both cost much.
   const details = new Set<Detail>(punctual ? ['clocks'] : []);
   for (;;) {
@@ -129,26 +124,6 @@ export async function check(
       budget.releaseAll();
     }
   }
-}
-
-function proven(setup: Setup, proof: Proof, seconds: number): CheckResult {
-  const properties = setup.properties.map(({ name }) => name);
-  const verdicts = Object.fromEntries(
-    properties.map((name) => [name, { verdict: 'holds' as const }]),
-  );
-  const unrestricted = { bounds: {}, punctual: false, counters: [], advice: [], reductions: [] };
-  const { scenario } = setup;
-  return {
-    verdict: 'holds',
-    verdicts,
-    ...proof,
-    seconds,
-    threads: 1,
-    scenario,
-    properties,
-    ...unrestricted,
-    ...leftOutOf(setup),
-  };
 }
 
 async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
