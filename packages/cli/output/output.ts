@@ -1,9 +1,9 @@
 /** Results go to stdout. Progress and errors go to stderr. */
 import { fstatSync, writeFileSync } from 'node:fs';
 import type { Verdict } from '../../core/index.js';
-import { formatNumber } from '../../core/format-number.js';
+import { counted, formatNumber } from '../../core/format-number.js';
 
-export { formatNumber };
+export { counted, formatNumber };
 
 export const EXIT = { holds: 0, violated: 1, badInput: 2, incomplete: 3 } as const;
 
@@ -100,7 +100,3 @@ export function table(
     right.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
   return rows.map((row) => printable(row.map(pad).join('  ').trimEnd()));
 }
-
-/** `1 step`, `2 steps`, `2 processes`. */
-export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
-  `${formatNumber(count)} ${count === 1 ? noun : plural}`;
