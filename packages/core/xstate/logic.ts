@@ -1,0 +1,38 @@
+/** Tells the kinds of actor logic apart. XState gives them no tag, and they may come from any copy of it. */
+import type { AnyActorLogic, AnyActorScope, AnyStateMachine } from 'xstate';
+
+/** `pure` does nothing when it starts, like `fromTransition`. `custom` is hand-written logic that does. */
+export type LogicKind =
+  'machine' | 'pure' | 'promise' | 'callback' | 'observable' | 'eventObservable' | 'custom';
+
+/** By shape, since a package may bring its own copy of XState. */
+export const isMachine = (value: unknown): value is AnyStateMachine =>
+  typeof Object(value).getInitialSnapshot === 'function' && 'root' in Object(value);
+
+const kinds = new WeakMap<AnyActorLogic, LogicKind>();
+
+export function kindOf(logic: AnyActorLogic): LogicKind {
+  let kind = kinds.get(logic);
+  if (!kind) kinds.set(logic, (kind = recognize(logic)));
+  return kind;
+}
+
+/** It goes by behaviour and by the keys of objects, which a minifier leaves alone. */
+function recognize(logic: AnyActorLogic): LogicKind {
+  if ('root' in logic) return 'machine';
+  if (!logic.start) return 'pure';
+  if (typeof logic.config !== 'function') return 'custom';
+  if (String(logic.start).includes('sendBack')) return 'callback';
+  const reactsTo = (type: string): boolean => {
+    const active = { status: 'active' };
+    try {
+      return logic.transition(active, { type }, {} as AnyActorScope) !== active;
+    } catch {
+      return false;
+    }
+  };
+  if (reactsTo('quorate.unknown')) return 'custom';
+  if (reactsTo('xstate.promise.resolve')) return 'promise';
+  if (reactsTo('xstate.observable.next')) return 'observable';
+  return reactsTo('xstate.observable.complete') ? 'eventObservable' : 'custom';
+}
