@@ -19,19 +19,20 @@ const project = (displayName, testRegex, testPathIgnorePatterns = []) => ({
   moduleNameMapper: { ...Object.fromEntries(entryPoints), '^(\\.{1,2}/.*)\\.js$': '$1' },
 });
 
-// These need more than Node: Chromium, nats-server, and the package registry.
+// These need more than Node: browsers, brokers, and the package registry.
 const outside = ['browser', 'broker', 'package'];
+const outsideFolders = outside.map((name) => `/tests/${name}/`);
+
+// Long searches and soaks.
+const SLOW = '\\.slow\\.test\\.ts$';
 
 export default {
   testTimeout: 60_000,
   // Jest leaves one core free by default, which on two cores runs the files one by one.
   maxWorkers: '100%',
   projects: [
-    project(
-      'unit',
-      '\\.test\\.ts$',
-      outside.map((name) => `/tests/${name}/`),
-    ),
+    project('unit', '\\.test\\.ts$', [...outsideFolders, SLOW]),
+    project('slow', SLOW, outsideFolders),
     ...outside.map((name) => project(name, `/tests/${name}/.*\\.test\\.ts$`)),
   ],
 };

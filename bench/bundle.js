@@ -54,19 +54,12 @@ const packed = run(
   scratch,
 );
 
-function installedMegabytes(flags) {
-  const project = mkdtempSync(join(scratch, 'app-'));
-  writeFileSync(join(project, 'package.json'), '{}');
-  run(project, 'npm', 'install', '--silent', ...flags, join(scratch, packed.split('\n').at(-1)));
-  return parseInt(run(project, 'du', '-sk', 'node_modules')) / 1024;
-}
-
+writeFileSync(join(scratch, 'package.json'), '{}');
+run(scratch, 'npm', 'install', '--silent', join(scratch, packed.split('\n').at(-1)));
+const megabytes = parseInt(run(scratch, 'du', '-sk', 'node_modules')) / 1024;
 table(
   'The packed package in an empty project, with xstate, by `du`',
-  ['command', 'MB'],
-  [[], ['--omit=optional']].map((flags) => [
-    `\`${['npm install', ...flags].join(' ')}\``,
-    installedMegabytes(flags).toFixed(1),
-  ]),
+  ['MB'],
+  [[megabytes.toFixed(1)]],
 );
 rmSync(scratch, { recursive: true });

@@ -1,10 +1,30 @@
+import { appendFileSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
 
 const layoutEngine = fileURLToPath(new URL('chart/layout-engine.ts', import.meta.url));
 
+const packageFile = (path: string): string =>
+  readFileSync(new URL(`../../node_modules/${path}`, import.meta.url), 'utf8');
+
+/** Vite lists the licences of scripts only, and the EPL also asks where the source can be had. */
+const moreLicenses: Plugin = {
+  name: 'more-licenses',
+  writeBundle({ dir }) {
+    const { version } = JSON.parse(packageFile('elkjs/package.json'));
+    const sections = [
+      `## Inter (OFL-1.1)\n\n${packageFile('@fontsource-variable/inter/LICENSE')}`,
+      `## The source of elkjs\n\nThis page contains elkjs ${version}, unchanged. Its source is at ` +
+        'https://github.com/kieler/elkjs, and that of the Eclipse Layout Kernel, from which it is ' +
+        'compiled, is at https://github.com/eclipse-elk/elk.\n',
+    ];
+    appendFileSync(`${dir}/licenses.txt`, `\n${sections.join('\n')}`);
+  },
+};
+
 export default defineConfig({
   base: './',
+  plugins: [moreLicenses],
   resolve: { alias: { 'elkjs/lib/elk.bundled.js': layoutEngine } },
   // A user's file may import the whole catalogue, which a worker then has in one piece.
   worker: { format: 'es', rolldownOptions: { checks: { ineffectiveDynamicImport: false } } },

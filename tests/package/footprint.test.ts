@@ -1,36 +1,51 @@
-/** What an app that only wants locks must install and bundle. */
-import { writeFileSync } from 'node:fs';
+/** What an app that only wants locks must load and bundle, and what the bundles contain. */
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { installedProject, sh, type Project } from './project.js';
 
 let project: Project;
 beforeAll(() => {
-  project = installedProject({ flags: ['--omit=optional'] });
+  project = installedProject();
 }, 600_000);
 afterAll(() => project?.remove());
+
+const shipped = (file: string) =>
+  readFileSync(join(project.folder, 'node_modules/quorate', file), 'utf8');
 
 const run = (file: string, code: string) => {
   writeFileSync(join(project.folder, file), code);
   return sh(project.folder, process.execPath, file);
 };
 
-test('without its optional compiler, the package needs only xstate and immer', () => {
-  const paths = sh(project.folder, 'npm', 'ls', '--all', '--omit=optional', '--parseable');
-  const names = [...paths.matchAll(/node_modules.(.*)/g)].map(([, name]) => name);
-  expect(names.sort()).toEqual(['immer', 'quorate', 'xstate']);
+test('a script that takes a lock loads no package but xstate and immer', () => {
+  const hooks = `export function resolve(name, context, next) {
+    if (/^[@\\w]/.test(name) && !/^(node:|file:|quorate|xstate$|immer$)/.test(name))
+      throw new Error('It loads ' + name);
+    return next(name, context);
+  }`;
+  writeFileSync(join(project.folder, 'hooks.js'), hooks);
   const script = `
-    import { join } from 'quorate/cluster';
-    import { local } from 'quorate/local';
+    import { register } from 'node:module';
+    register('./hooks.js', import.meta.url);
+    const { join } = await import('quorate/cluster');
+    const { local } = await import('quorate/local');
     const node = await join({ transport: local('jobs', { directory: 'sockets' }) });
     await node.locks.request('report', ({ name }) => console.log(name));
     await node.leave();`;
   expect(run('lock.js', script)).toBe('report\n');
 });
 
-test("the command then says what a user's file needs", () => {
-  writeFileSync(join(project.folder, 'mine.ts'), '');
-  expect(() => sh(project.folder, project.command, 'run', 'mine.ts')).toThrow('--omit=optional');
+test('npm audit sees every package that the command contains', () => {
+  const { dependencies } = JSON.parse(shipped('package.json'));
+  const contained = shipped('dist/packages/cli/LICENSES.md').match(/(?<=^## )\S+(?= - )/gm)!;
+  expect(Object.keys(dependencies)).toEqual(expect.arrayContaining(contained));
+});
+
+test('the lab has the licences of its scripts and its font, and names the source of elkjs', () => {
+  const licenses = shipped('dist/lab/licenses.txt');
+  for (const text of ['## react - ', '## elkjs - ', 'SIL OPEN FONT LICENSE', 'kieler/elkjs'])
+    expect(licenses).toContain(text);
 });
 
 test('the command and both builds of the library find the layout engine', () => {
@@ -67,5 +82,5 @@ test("a browser's bundle has no transport but its own and the default, and no ot
     'majority',
     'register',
   ]);
-  expect(under(/vendor\/(.*)/)).toEqual([]);
+  expect(under(/node_modules\/([^/]+)/)).toEqual(['immer', 'quorate', 'xstate']);
 });

@@ -5,7 +5,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('../..', import.meta.url));
-const { devDependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const manifest = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+const ranges = { ...manifest.dependencies, ...manifest.devDependencies };
 
 /** Runs a program to its end and returns its output. A failure throws, with all that it printed. */
 export function sh(cwd: string, program: string, ...args: string[]): string {
@@ -43,9 +44,7 @@ export function installedProject({
       .trim()
       .split('\n')
       .at(-1)}`;
-  const versions = tools.map((name) =>
-    name in devDependencies ? `${name}@${devDependencies[name]}` : name,
-  );
+  const versions = tools.map((name) => (name in ranges ? `${name}@${ranges[name]}` : name));
   sh(
     folder,
     'npm',
