@@ -6,7 +6,7 @@ import { writeOutput } from '../files.js';
 import { changeOf } from '../input/outdated.js';
 import { Narrator, printMetrics, printVerdict, type StoryLength } from '../output/narration.js';
 import { exitWith, note, paint, print, printJson, wrap } from '../output/output.js';
-import { describeScenario } from '../output/scenario-summary.js';
+import { describeScenario } from '../../render/scenario-summary.js';
 
 interface Flags {
   story: StoryLength;

@@ -33,7 +33,7 @@ import {
   printJson,
   wrap,
 } from '../output/output.js';
-import { headingOf } from '../output/scenario-summary.js';
+import { headingOf } from '../../render/scenario-summary.js';
 import { addTarget, withTarget, type Target, type TargetFlags } from '../input/target.js';
 import { printLeftOut } from '../output/left-out.js';
 import { isOutdated } from '../input/outdated.js';
