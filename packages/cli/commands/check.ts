@@ -1,13 +1,14 @@
 import type { WorkerOptions } from 'node:worker_threads';
 import type { Command } from 'commander';
-import { check, type CheckResult } from '../../check/check.js';
+import { check } from '../../check/check.js';
 import { DEFAULT_LIMITS } from '../../check/limits.js';
+import { describeCheck } from '../../check/report/verdict-text.js';
 import type { StartThread } from '../../check/threads/crew.js';
 import { threadCount, CHECK_THREADS_MAX } from '../../api/threads.js';
 import { packageFile } from '../files.js';
 import { parseWhole, refuse } from '../../formats/value-parsers.js';
 import { addScenarioFlags, flag, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
-import { counted, formatNumber } from '../output/output.js';
+import { counted } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
 import { addTarget, withTarget, type Target } from '../input/target.js';
 
@@ -29,8 +30,6 @@ Examples:
   quorate check ricart-agrawala --nodes 3
   quorate check lamport --nodes 2 --faults reorder --trace bug.json
   quorate check ./my-mutex.ts --requests 2,1,1 --faults crash=1`;
-
-const UNREACHED_SHOWN_MAX = 12;
 
 function parseBound(text: string, previous: Flags['bound']): Record<string, number> {
   const [name, value] = text.split('=').map((part) => part.trim());
@@ -109,41 +108,5 @@ async function run(target: Target, flags: Flags): Promise<void> {
       },
     }),
   );
-  const within = Object.entries(result.bounds).map(([name, max]) => `${name} ≤ ${max}`);
-  if (result.punctual) within.push('every message taking exactly the longest delay');
-  if (result.scenario.partialSends === false) within.push('crashes only between steps');
-  const scope = within.length > 0 ? ` with ${within.join(' and ')}` : '';
-  await report(target, flags, result, {
-    counterexample: result.shortest ? 'A shortest counterexample' : 'A counterexample',
-    holds: `Holds in every schedule${scope}: ${result.properties.join(', ') || 'no machine fails'}.`,
-    remarks: remarksOn(result, flags),
-  });
-}
-
-const VERDICT_MARKS = { holds: '✓', violated: '✗', incomplete: '?' } as const;
-
-function remarksOn(result: CheckResult, flags: Flags): string[] {
-  const { verdict, verdicts, states, seconds, unreached, counters, advice } = result;
-  const each = Object.entries(verdicts).map(
-    ([name, { verdict }]) => `${VERDICT_MARKS[verdict]} ${name}: ${verdict}`,
-  );
-  const list = (title: string, names: string[]): string[] => {
-    const more = names.length - UNREACHED_SHOWN_MAX;
-    const lines = [
-      ...names.slice(0, UNREACHED_SHOWN_MAX),
-      ...(more > 0 ? [`and ${more} more`] : []),
-    ];
-    return names.length > 0 && verdict === 'holds' ? [[title, ...lines].join('\n- ')] : [];
-  };
-  return [
-    ...(verdict !== 'holds' && each.length > 1 ? each : []),
-    `${counted(states, 'state')} in ${formatNumber(seconds)} s.`,
-    ...(counters.length > 0
-      ? [`As declared, only the differences between ${counters.join(', ')} counted.`]
-      : []),
-    ...advice,
-    ...(flags.safety && verdict === 'holds' ? ['Starvation cycles were not looked for.'] : []),
-    ...list('States never reached:', unreached.states),
-    ...list('Transitions never taken:', unreached.transitions),
-  ];
+  await report(target, flags, result, describeCheck(algorithm, { ...scenario, safety }, result));
 }
