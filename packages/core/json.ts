@@ -1,3 +1,5 @@
+import { isActor } from './xstate/actors.js';
+
 /**
  * JSON with sorted keys, so that equal values give equal text.
  * Throws a `NotJsonError` where `JSON.stringify` would silently lose something.
@@ -32,7 +34,7 @@ export function comparableError<Value>(value: Value): Value {
 
 /** Whether an instance of a class is known by its `toJSON`: an actor reference, or such an Error. */
 export const hasJsonForm = (value: object): value is { toJSON(): unknown } =>
-  '_processingStatus' in value || comparableErrors.has(value);
+  isActor(value) || comparableErrors.has(value);
 
 export class NotJsonError extends Error {
   readonly path: (string | number)[] = [];

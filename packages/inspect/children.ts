@@ -1,6 +1,7 @@
 /** Shows each child of a process as an actor of its own, below its parent. */
 import type { AnyStateMachine } from 'xstate';
 import type { Child, ChildSnapshot, Relay } from '../semantics/index.js';
+import { isChildDone, isChildError } from '../core/xstate/index.js';
 
 type WireType = '@xstate.actor' | '@xstate.event' | '@xstate.snapshot';
 
@@ -53,7 +54,7 @@ export class ChildSessions {
     }
     for (const child of running) if (!sessions.has(child.address)) this.register(child);
     for (const { from, to, event } of relays) {
-      const hasEnded = /^xstate\.(done|error)\.actor/.test(event.type);
+      const hasEnded = isChildDone(event.type) || isChildError(event.type);
       const source = (hasEnded && old.get(from)) || sessions.get(from) || old.get(from);
       const target = to === '' ? this.processId : (sessions.get(to) ?? old.get(to))?.id;
       const shown = JSON.parse(JSON.stringify(event));

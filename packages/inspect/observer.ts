@@ -6,6 +6,7 @@ import type { Child, Reaction } from '../semantics/index.js';
 import type { Observer } from '../semantics/observer.js';
 import type { ProcessMove, Step } from '../core/trace/trace.js';
 import { isChildEvent } from '../core/algorithm/outcomes.js';
+import { isBuiltIn, INIT_EVENT, isAfter } from '../core/xstate/index.js';
 import { ChildSessions } from './children.js';
 import { senderTo, type Inspector, type Send } from './inspector.js';
 import type { WireEvent } from './wire.js';
@@ -57,7 +58,7 @@ interface Session {
   children?: ChildSessions;
 }
 
-const START = { type: 'xstate.init' };
+const START = { type: INIT_EVENT };
 
 let systems = 0;
 
@@ -145,7 +146,7 @@ class InspectorObserver implements Observer {
     stopped = false,
   ): void {
     // What is meant for a child shows as the events that pass between the actors.
-    const isForChild = isChildEvent(event) || event.type.includes('/xstate.after.');
+    const isForChild = isChildEvent(event) || (isAfter(event.type) && !isBuiltIn(event.type));
     if (!isForChild)
       this.emit('@xstate.event', session.id, { event: copy(event), sourceId: source?.id });
     if (reaction || stopped) this.showChildren(session, reaction ?? {}, event);

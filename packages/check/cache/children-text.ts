@@ -1,5 +1,6 @@
 import type { LocalState } from '../../semantics/index.js';
 import { exactJson, NotComparable } from './exact-json.js';
+import { reportsSnapshots } from '../../core/xstate/index.js';
 
 export function textOf(name: string, value: unknown): string {
   try {
@@ -51,7 +52,7 @@ export function childrenText({ snapshot, children }: LocalState): string {
       const data = (['context', 'output', 'error'] as const).map((key) =>
         own[key] === undefined ? '' : textOf(`${address}: ${key}`, own[key]),
       );
-      const watched = Boolean((actor as { _syncSnapshot?: boolean })._syncSnapshot);
+      const watched = reportsSnapshots(actor);
       return (
         JSON.stringify([...facts, watched, own.value, own.children, outcomes]) +
         [...data, inputText(own.input), historyText(own.historyValue)].join('\n')

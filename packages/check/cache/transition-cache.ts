@@ -1,5 +1,6 @@
 import type { AnyTransitionDefinition } from 'xstate';
 import { MachineError, messageOf, stateName, type Id, type Message } from '../../core/index.js';
+import { shareStates } from '../../core/xstate/index.js';
 import type { Host, LocalState, Reaction, Send } from '../../semantics/index.js';
 import { compactCopy } from '../collections/compact-copy.js';
 import { childrenText, historyText, textOf } from './children-text.js';
@@ -212,13 +213,11 @@ export class TransitionCache {
     return interned;
   }
 
-  /** These four are most of a snapshot's memory. */
   private shareControl(snapshot: LocalState['snapshot'], control: string): void {
     let known = this.controls.get(snapshot.machine);
     if (!known) this.controls.set(snapshot.machine, (known = new Map()));
     if (!known.has(control)) known.set(control, snapshot);
-    const { value, tags, _nodes, historyValue } = known.get(control)!;
-    Object.assign(snapshot, { value, tags, _nodes, historyValue });
+    shareStates(snapshot, known.get(control)!);
   }
 }
 

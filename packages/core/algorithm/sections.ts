@@ -1,5 +1,6 @@
-import { createMachine, type AnyStateMachine } from 'xstate';
+import type { AnyStateMachine } from 'xstate';
 import type { PerSection } from './algorithm.js';
+import { createMachine } from '../xstate/index.js';
 
 type Parts = readonly [shared: AnyStateMachine, perSection: AnyStateMachine];
 

@@ -1,4 +1,7 @@
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
+import { isMachine } from '../xstate/index.js';
+
+export { eventName, isCustomAction, timerName, writtenId } from '../xstate/index.js';
 
 /** A state and everything inside it, in the order written. */
 export const statesIn = (state: AnyStateNode): AnyStateNode[] => [
@@ -19,10 +22,6 @@ export const matchesEvent = (key: string, type: string): boolean =>
 export const handles = (machine: AnyStateMachine, type: string): boolean =>
   machine.events.includes(type) || machine.events.some((key: string) => matchesEvent(key, type));
 
-/** XState's own actions are `xstate.assign` and the like, and those of `protocol` are `quorate.action`. */
-export const isCustomAction = (type: string): boolean =>
-  !type.startsWith('xstate.') && type !== 'quorate.action';
-
 /** A machine, and every machine that it names in `setup` or invokes, at any depth. */
 export function machinesIn(machine: AnyStateMachine): AnyStateMachine[] {
   const machines = new Set([machine]);
@@ -31,7 +30,7 @@ export function machinesIn(machine: AnyStateMachine): AnyStateMachine[] {
       [config.invoke ?? []].flat().map(({ src }) => src),
     );
     for (const logic of [...Object.values(implementations.actors), ...inline]) {
-      if ('root' in Object(logic)) machines.add(logic as AnyStateMachine);
+      if (isMachine(logic)) machines.add(logic);
     }
   }
   return [...machines];
@@ -54,19 +53,4 @@ function leafPaths(value: StateValue): string[] {
     const paths = leafPaths(inner ?? {});
     return paths.length > 0 ? paths.map((path) => `${key}.${path}`) : [key];
   });
-}
-
-/** The name of the delay in XState's id for a timer, `xstate.after.NAME.STATE`. A child's address stays. */
-export const timerName = (timer: string): string =>
-  timer.replace(/(^|\/)xstate\.after\.([^.]+)\..*/s, '$1$2');
-
-/** An invocation that was given no id goes by the name of its state. */
-export const writtenId = (id: string): string => id.replace(/^\d+\.(.*\.)?/, '');
-
-/** An event's type, with XState's own as a chart has them: `always`, `onDone`, `onError save`. */
-export function eventName(type: string): string {
-  const [, kind, id] = /^xstate\.(done\.actor|error\.actor|snapshot)\.(.*)/s.exec(type) ?? [];
-  if (!kind) return type.startsWith('xstate.done.state.') ? 'onDone' : type || 'always';
-  const key = { d: 'onDone', e: 'onError', s: 'onSnapshot' }[kind[0]]!;
-  return /^\d+\./.test(id) ? key : `${key} ${id}`;
 }

@@ -1,9 +1,9 @@
 import { Immer, isDraft } from 'immer';
-import { emit, raise, type AnyEventObject, type AnyMachineSnapshot } from 'xstate';
 import type { ContextOf, OutputOf, OwnEventOf, ProtocolTypes, SentBy } from './chart.js';
 import type { Id, Json } from '../contract.js';
 import { QuorateError } from '../errors.js';
 import { undraft } from './sets.js';
+import { builtInAction, emit, raise } from '../xstate/index.js';
 
 /** Immer's `Draft`, but a field of type `Json` stays as it is, so that any JSON can be put in it. */
 type Writable<T> = Json extends T ? T : WritableParts<T>;
@@ -45,28 +45,18 @@ function outputOf(event: { type: string }): { type: string } {
   return detach(event);
 }
 
-/**
- * Does what `enqueueActions` with an `assign` would, but faster. It has the shape of XState's
- * built-in actions: `resolve` gives the next snapshot, and the actions that follow from it.
- */
 export function toXStateAction(action: (args: ActionArgs<ProtocolTypes>) => void): unknown {
   if (action.constructor.name === 'AsyncFunction') {
     throw new QuorateError(
       `The action "${action.name}" is async, but a step cannot wait. Use "after".`,
     );
   }
-  function resolve(
-    _scope: unknown,
-    snapshot: AnyMachineSnapshot,
-    { event }: { event: AnyEventObject },
-  ): [AnyMachineSnapshot, undefined, unknown[] | undefined] {
-    const before: ContextOf<ProtocolTypes> = snapshot.context;
-    const effects: unknown[] = [];
+  return builtInAction<ContextOf<ProtocolTypes>>((before, event, effects) => {
     const sendAll = (ids: readonly Id[], draft: ProtocolTypes['messages'], except?: Id): void => {
       const message = detach(draft);
       for (const to of ids) if (to !== except) effects.push(emit({ type: 'send', to, message }));
     };
-    const context = immer.produce(before, (draft) => {
+    return immer.produce(before, (draft) => {
       action({
         context: draft,
         event,
@@ -77,9 +67,5 @@ export function toXStateAction(action: (args: ActionArgs<ProtocolTypes>) => void
         raise: (raised) => void effects.push(raise(detach(raised))),
       });
     });
-    // V8 is slower to spread a snapshot.
-    const next = context === before ? snapshot : Object.assign({}, snapshot, { context });
-    return [next, undefined, effects.length > 0 ? effects : undefined];
-  }
-  return Object.assign(() => {}, { type: 'quorate.action', resolve });
+  });
 }

@@ -1,4 +1,4 @@
-import * as xstate from 'xstate';
+import * as xstate from '../xstate/library.js';
 
 declare const names: unique symbol;
 

@@ -1,4 +1,3 @@
-import { createMachine } from 'xstate';
 import { toXStateAction, type ActionArgs } from './action.js';
 import type {
   Chart,
@@ -14,6 +13,7 @@ import type {
 import { checkInput } from './input.js';
 import type { CheckedAs, CheckedState, IdTargets } from './targets.js';
 import { QuorateError } from '../errors.js';
+import { createMachine } from '../xstate/index.js';
 
 /** What a guard or a delay is given. */
 export interface GuardArgs<S extends ProtocolTypes, Event = unknown> {

@@ -13,6 +13,7 @@ import { isCustomAction } from './names.js';
 /** An actor, with the fields that its class declares and `ActorRef` does not. */
 export type Actor = AnyActorRef & {
   logic: AnyActorLogic;
+  systemId?: string;
   options: ActorOptions<AnyActorLogic>;
 };
 
@@ -58,12 +59,12 @@ const INERT: AnyActorLogic = {
 
 /** An actor like `original` under another parent, whose logic has not been started. It needs a snapshot. */
 export function copyActor(original: Actor, parent: Actor, running: boolean): Actor {
-  const { id, src, logic, sessionId } = original;
+  const { id, src, logic, sessionId, systemId } = original;
   const syncSnapshot = reportsSnapshots(original);
   const copy = createActor(INERT, { id, src, parent, syncSnapshot } as object);
   if (running) copy.start();
   else stopActor(copy);
-  return Object.assign(copy, { logic, sessionId }) as unknown as Actor;
+  return Object.assign(copy, { logic, sessionId, systemId }) as unknown as Actor;
 }
 
 /** Routes an actor's custom actions and emitted events through `hooks`. */

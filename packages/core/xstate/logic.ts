@@ -1,13 +1,19 @@
 /** Tells the kinds of actor logic apart. XState gives them no tag, and they may come from any copy of it. */
 import type { AnyActorLogic, AnyActorScope, AnyStateMachine } from 'xstate';
+import { QuorateError } from '../errors.js';
+import { NEEDS_XSTATE_5 } from './library.js';
 
 /** `pure` does nothing when it starts, like `fromTransition`. `custom` is hand-written logic that does. */
 export type LogicKind =
   'machine' | 'pure' | 'promise' | 'callback' | 'observable' | 'eventObservable' | 'custom';
 
-/** By shape, since a package may bring its own copy of XState. */
-export const isMachine = (value: unknown): value is AnyStateMachine =>
-  typeof Object(value).getInitialSnapshot === 'function' && 'root' in Object(value);
+/** By shape, since a package may bring its own copy of XState. It refuses a machine of XState 6. */
+export function isMachine(value: unknown): value is AnyStateMachine {
+  const machine = Object(value);
+  if (typeof machine.getInitialSnapshot !== 'function' || !('root' in machine)) return false;
+  if (!('implementations' in machine)) throw new QuorateError(NEEDS_XSTATE_5);
+  return true;
+}
 
 const kinds = new WeakMap<AnyActorLogic, LogicKind>();
 

@@ -16,6 +16,9 @@ export const ACTION = {
 /** Whether XState gave this name: to an event, to an action, or to an actor that is invoked inline. */
 export const isBuiltIn = (name: string): boolean => name.startsWith('xstate.');
 
+/** A built-in action's type as a chart has it, such as `assign`. */
+export const builtInName = (type: string): string => type.replace(/^xstate\./, '');
+
 export const isCustomAction = (type: string): boolean =>
   !isBuiltIn(type) && type !== ACTION.protocol;
 

@@ -1,24 +1,7 @@
 /** Finds and replaces the actor references inside a context, an input or an event. */
-import type { ActorOptions, AnyActorLogic, AnyActorRef, AnyActorScope } from 'xstate';
+import { isActor, type Actor } from '../../core/xstate/index.js';
 
-/** The fields of XState's `Actor` that its types hide. The agreement tests guard their meaning. */
-export type ActorInternals = Omit<AnyActorRef, '_parent'> & {
-  logic: AnyActorLogic;
-  options: ActorOptions<AnyActorLogic>;
-  systemId: string | undefined;
-  _parent?: ActorInternals;
-  _actorScope: AnyActorScope;
-  _snapshot: Record<string, unknown>;
-  _processingStatus: number;
-  _syncSnapshot: boolean | undefined;
-  _send(event: object): void;
-  _stop(): void;
-};
-
-export const RUNNING = 1;
-export const STOPPED = 2;
-
-export const isActor = (value: object): value is ActorInternals => '_processingStatus' in value;
+export { isActor };
 
 function isContainer(value: object): boolean {
   const prototype = Object.getPrototypeOf(value);
@@ -48,10 +31,7 @@ export function replaceIn<Value>(
   return copy;
 }
 
-export const replaceActors = <Value>(
-  value: Value,
-  replace: (actor: ActorInternals) => unknown,
-): Value =>
+export const replaceActors = <Value>(value: Value, replace: (actor: Actor) => unknown): Value =>
   replaceIn(value, (object) => (isActor(object) ? (replace(object) ?? object) : undefined));
 
 /** The parts of a snapshot that may hold references. */
@@ -59,15 +39,9 @@ export const DATA_KEYS = ['context', 'children', 'input', 'output'] as const;
 
 export function replaceInSnapshot<Snapshot extends object>(
   snapshot: Snapshot,
-  replace: (actor: ActorInternals) => unknown,
+  replace: (actor: Actor) => unknown,
 ): Snapshot {
   const copy = { ...snapshot } as Record<string, unknown>;
   for (const key of DATA_KEYS) if (key in copy) copy[key] = replaceActors(copy[key], replace);
   return copy as Snapshot;
 }
-
-/** A reference as JSON, in the shape that XState persists, with an address for its id. */
-export const referenceTo = (address: string): object => ({ xstate$$type: 1, id: address });
-
-export const addressIn = (object: object): string | undefined =>
-  'xstate$$type' in object && 'id' in object ? String(object.id) : undefined;

@@ -1,36 +1,27 @@
 import { CHILD_EVENT, type Message } from '../../core/index.js';
+import { type Actor, type Scheduler } from '../../core/xstate/index.js';
 import { timerOf, type TimerCommand } from '../host/reaction.js';
-import { replaceActors, type ActorInternals } from './references.js';
+import { replaceActors } from './references.js';
 import type { ActorTree } from './tree.js';
 
 const GONE = '#gone';
 
 /** XState's scheduler, for one step. It records commands, and addresses them when the step ends. */
-export class RecordingScheduler {
-  readonly ends = new Map<TimerCommand, { source: ActorInternals; target: ActorInternals }>();
+export class RecordingScheduler implements Scheduler {
+  readonly ends = new Map<TimerCommand, { source: Actor; target: Actor }>();
 
   constructor(
     private readonly tree: ActorTree,
     private readonly record: (command: TimerCommand) => void,
-    private readonly relay: (
-      source: ActorInternals,
-      target: ActorInternals,
-      event: Message,
-    ) => void,
+    private readonly relay: (source: Actor, target: Actor, event: Message) => void,
   ) {}
 
-  schedule(
-    source: ActorInternals,
-    target: ActorInternals,
-    event: Message,
-    delay: number,
-    id?: string,
-  ): void {
+  schedule(source: Actor, target: Actor, event: Message, delay: number, id?: string): void {
     if (this.tree.has(target)) this.add(timerOf(event, delay, id), source, target);
     else this.relay(source, target, event);
   }
 
-  cancel(source: ActorInternals, id: string): void {
+  cancel(source: Actor, id: string): void {
     this.add({ cancel: id }, source, source);
   }
 
@@ -54,7 +45,7 @@ export class RecordingScheduler {
     ];
   }
 
-  private add(command: TimerCommand, source: ActorInternals, target: ActorInternals): void {
+  private add(command: TimerCommand, source: Actor, target: Actor): void {
     this.ends.set(command, { source, target });
     this.record(command);
   }

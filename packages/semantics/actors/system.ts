@@ -6,14 +6,27 @@ import type { AnyMachineSnapshot, AnyTransitionDefinition, ExecutableActionObjec
 import {
   CHILD_EVENT,
   comparableError,
-  isCustomAction,
   messageOf,
   QuorateError,
   writtenId,
 } from '../../core/index.js';
 import type { Message, Outcomes } from '../../core/index.js';
+import {
+  addressIn,
+  enqueue,
+  interceptEffects,
+  isBuiltIn,
+  isChildDone,
+  isChildError,
+  isRunning,
+  isStopped,
+  parentOf,
+  stopActor,
+  System,
+  type Actor,
+} from '../../core/xstate/index.js';
 import type { Child } from './child.js';
-import { addressIn, replaceIn, RUNNING, STOPPED, type ActorInternals } from './references.js';
+import { replaceIn } from './references.js';
 import { RecordingScheduler } from './scheduler.js';
 import { hasEffects, outcomesOf, STAND_IN } from './stand-in.js';
 import { ActorTree } from './tree.js';
@@ -41,31 +54,34 @@ export interface SystemHost {
   abort(error: Error): void;
 }
 
-type Inspection = {
-  type: string;
-  actorRef: ActorInternals;
-  snapshot: AnyMachineSnapshot;
-  _transitions: AnyTransitionDefinition[];
-};
-type Ends = { source: ActorInternals | undefined; target: ActorInternals };
+type Ends = { source: Actor | undefined; target: Actor };
 
-export class ActorSystem {
+export class ActorSystem extends System {
   readonly tree: ActorTree;
   readonly scheduler: RecordingScheduler;
   /** The events of this step between actors, whose addresses come later. */
   private readonly relayed: (Ends & { event: Message })[] = [];
   /** What real effects did between steps, by the event that was posted for it. */
   private readonly posted = new WeakMap<Message, () => void>();
+  private readonly effects: Parameters<typeof interceptEffects>[1] = {
+    runCustom: (action) => this.host.runCustom(action),
+    emit: (event, toListeners) => {
+      if (!this.host.stepping) return this.postpone(() => this.effects.emit(event, toListeners));
+      this.host.emitted(event, true);
+      toListeners(event);
+    },
+  };
 
   constructor(
-    private readonly root: ActorInternals,
+    private readonly root: Actor,
     private readonly host: SystemHost,
   ) {
-    this.tree = new ActorTree(root);
+    super();
+    this.tree = new ActorTree(root, this.bySystemId);
     this.scheduler = new RecordingScheduler(
       this.tree,
       (command) => host.addTimer(command),
-      (...args) => this._relay(...args),
+      (...args) => this.relay(...args),
     );
   }
 
@@ -89,9 +105,9 @@ export class ActorSystem {
     commands: readonly TimerCommand[],
   ): Pick<Reaction, 'children' | 'started' | 'timers' | 'relays'> {
     const { tree } = this;
-    const ended = new Map<ActorInternals | undefined, string>();
+    const ended = new Map<Actor | undefined, string>();
     for (const [actor, { address }] of tree.members) {
-      if (actor._processingStatus !== RUNNING) ended.set(actor, address ?? `#${ended.size}`);
+      if (!isRunning(actor)) ended.set(actor, address ?? `#${ended.size}`);
     }
     const fresh = [...tree.members].filter(
       ([actor, { address }]) => address === undefined && !ended.has(actor),
@@ -122,59 +138,38 @@ export class ActorSystem {
         const address = addressIn(object);
         return address === undefined ? undefined : this.tree.at(address);
       });
-      return this._relay(actor, actor, revived as Message);
+      return this.relay(actor, actor, revived as Message);
     }
     // An event from a trace is only JSON, and the declared one may hold an Error.
     const { outcomes = [] } = this.tree.members.get(actor)!;
     const text = JSON.stringify(event);
     const outcome = outcomes.find((each) => JSON.stringify(each) === text) ?? event;
     if (event.type === CHILD_EVENT.send)
-      this._relay(actor, actor._parent!, outcome.event as Message);
-    else actor._send(outcome);
+      this.relay(actor, parentOf(actor)!, outcome.event as Message);
+    else enqueue(actor, outcome);
   }
 
   /** Stops every child, and with it its real effects. */
   stopAll(): void {
-    for (const actor of this.tree.members.keys()) actor._stop();
+    for (const actor of this.tree.members.keys()) stopActor(actor);
   }
 
-  // The rest is XState's interface.
-
-  readonly _logger = (...words: unknown[]): void => this.host.log(words);
-
-  get(systemId: string): ActorInternals | undefined {
-    return this.tree.bySystemId.get(systemId);
+  protected log(words: unknown[]): void {
+    this.host.log(words);
   }
 
-  getAll(): Record<string, ActorInternals> {
-    return Object.fromEntries(this.tree.bySystemId);
-  }
-
-  _bookId(): string {
+  protected newId(): string {
     return this.tree.copying ? '' : this.tree.freeId();
   }
 
-  _register(): void {}
-
-  _unregister(actor: ActorInternals): void {
-    if (this.get(actor.systemId!) === actor) this.tree.bySystemId.delete(actor.systemId!);
-  }
-
-  _set(systemId: string, actor: ActorInternals): void {
-    if ((this.get(systemId) ?? actor) !== actor) {
-      throw new Error(`Actor with system ID '${systemId}' already exists.`);
-    }
-    this.tree.bySystemId.set(systemId, actor);
-  }
-
-  _relay(source: ActorInternals | undefined, target: ActorInternals, event: Message): void {
-    if (this.tree.copying || target._processingStatus === STOPPED) return;
+  relay(source: Actor | undefined, target: Actor, event: Message): void {
+    if (this.tree.copying || isStopped(target)) return;
     const { host } = this;
-    if (!host.stepping) return this.postpone(() => this._relay(source, target, event));
+    if (!host.stepping) return this.postpone(() => this.relay(source, target, event));
     if (this.tree.has(target)) {
       if (source !== target) this.relayed.push({ source, target, event });
-      target._send(source ? this.watched(source, event) : event);
-    } else if (target === this.root._parent) {
+      enqueue(target, source ? this.watched(source, event) : event);
+    } else if (target === parentOf(this.root)) {
       host.emitted(event, false);
     } else if (host.post) {
       target.send(event);
@@ -183,12 +178,12 @@ export class ActorSystem {
     }
   }
 
-  _sendInspectionEvent(event: Inspection): void {
-    if (event.type === '@xstate.microstep') {
-      this.host.noteMicrostep(event.actorRef, event.snapshot, event._transitions);
-    } else if (event.type === '@xstate.actor') {
-      this.adopt(event.actorRef);
-    }
+  protected tookMicrostep(
+    actor: Actor,
+    snapshot: AnyMachineSnapshot,
+    taken: AnyTransitionDefinition[],
+  ): void {
+    this.host.noteMicrostep(actor, snapshot, taken);
   }
 
   private postpone(work: () => void): void {
@@ -202,27 +197,14 @@ export class ActorSystem {
     this.host.post(event);
   }
 
-  /** A new actor reports itself before it computes its first snapshot. */
-  private adopt(actor: ActorInternals): void {
+  protected adopt(actor: Actor): void {
     const { host } = this;
-    const scope = actor._actorScope;
-    const { actionExecutor, emit } = scope;
-    scope.actionExecutor = (action) =>
-      actionExecutor(
-        isCustomAction(action.type) ? { ...action, exec: () => host.runCustom(action) } : action,
-      );
-    scope.emit = (event: Message): void => {
-      if (!host.stepping) return this.postpone(() => scope.emit(event));
-      host.emitted(event, true);
-      emit(event);
-    };
+    interceptEffects(actor, this.effects);
     if (this.tree.copying) return;
     const { id, src, logic } = actor;
     actor.sessionId = id;
     const name =
-      typeof src === 'string' && !src.startsWith('xstate.invoke.')
-        ? src
-        : writtenId(id).replace(/^x:\d+$/, 'actor');
+      typeof src === 'string' && !isBuiltIn(src) ? src : writtenId(id).replace(/^x:\d+$/, 'actor');
     const declared = host.outcomes?.[name] ?? host.outcomes?.[id];
     let outcomes: Message[] | undefined;
     if (!host.post && (declared || hasEffects(logic))) {
@@ -238,11 +220,10 @@ export class ActorSystem {
   }
 
   /** Notes when a machine reads the output of an actor whose outcomes nobody has declared. */
-  private watched(source: ActorInternals, event: Message): Message {
+  private watched(source: Actor, event: Message): Message {
     const { outcomes, leftOut } = this.host;
-    if (!this.host.post && event.type.startsWith('xstate.error.actor.'))
-      comparableError(event.error);
-    if (source.logic !== STAND_IN || !event.type.startsWith('xstate.done.actor.')) return event;
+    if (!this.host.post && isChildError(event.type)) comparableError(event.error);
+    if (source.logic !== STAND_IN || !isChildDone(event.type)) return event;
     const { name } = this.tree.members.get(source)!;
     if (outcomes?.[name] ?? outcomes?.[source.id]) return event;
     return leftOut.watchOutput(name, { type: event.type, actorId: source.id });

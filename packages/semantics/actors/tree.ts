@@ -2,15 +2,19 @@
  * The children of one process. They are XState's own actors, so XState decides what they do and in
  * which order. Each step works on fresh copies, which makes an earlier state safe to go on from.
  */
-import {
-  createActor,
-  type AnyActorLogic,
-  type AnyMachineSnapshot,
-  type AnyStateMachine,
-} from 'xstate';
+import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
 import type { Message } from '../../core/index.js';
+import {
+  isGeneratedId,
+  copyActor,
+  isRunning,
+  parentOf,
+  referenceTo,
+  setSnapshot,
+  type Actor,
+} from '../../core/xstate/index.js';
 import type { Child, ChildSnapshot } from './child.js';
-import { referenceTo, replaceInSnapshot, RUNNING, type ActorInternals } from './references.js';
+import { replaceInSnapshot } from './references.js';
 
 /** What is known of a child during a step. A new one gets its address when the step ends. */
 export interface Member {
@@ -19,20 +23,16 @@ export interface Member {
   readonly outcomes: readonly Message[] | undefined;
 }
 
-const INERT: AnyActorLogic = {
-  getInitialSnapshot: () => ({ status: 'active', output: undefined, error: undefined }),
-  transition: (snapshot) => snapshot,
-  getPersistedSnapshot: (snapshot) => snapshot,
-};
-
 export class ActorTree {
   /** In the order of creation, so each comes after its parent. */
-  readonly members = new Map<ActorInternals, Member>();
-  readonly bySystemId = new Map<string, ActorInternals>();
+  readonly members = new Map<Actor, Member>();
   /** While copies are being made, nothing that they do is an event. */
   copying = false;
 
-  constructor(private readonly root: ActorInternals) {}
+  constructor(
+    private readonly root: Actor,
+    private readonly bySystemId: Map<string, Actor>,
+  ) {}
 
   clear(): void {
     if (this.members.size === 0) return;
@@ -42,20 +42,14 @@ export class ActorTree {
 
   /** Makes copies of the children, and returns the snapshot with its references pointing at them. */
   restore(snapshot: AnyMachineSnapshot, children: readonly Child[]): AnyMachineSnapshot {
-    const copies = new Map<unknown, ActorInternals>();
+    const copies = new Map<unknown, Actor>();
     // Another host may have made the state, so its root stands for this one.
-    const copyOf = (actor: ActorInternals): ActorInternals | undefined =>
+    const copyOf = (actor: Actor): Actor | undefined =>
       copies.get(actor) ?? ('isProcess' in actor ? this.root : undefined);
     this.copying = true;
     for (const child of children) {
-      const original = child.actor as ActorInternals;
-      const { id, src, systemId, _syncSnapshot: syncSnapshot } = original;
-      const parent = copyOf(original._parent!);
-      const made = createActor(INERT, { id, src, parent, syncSnapshot } as object);
-      const copy = made as unknown as ActorInternals;
-      if (child.running) made.start();
-      else copy._stop();
-      Object.assign(copy, { logic: original.logic, systemId, sessionId: id });
+      const original = child.actor as Actor;
+      const copy = copyActor(original, copyOf(parentOf(original)!)!, child.running);
       copies.set(original, copy);
       this.members.set(copy, {
         address: child.address,
@@ -66,22 +60,22 @@ export class ActorTree {
     }
     this.copying = false;
     for (const { actor, snapshot } of children) {
-      copies.get(actor)!._snapshot = replaceInSnapshot(snapshot, copyOf);
+      setSnapshot(copies.get(actor)!, replaceInSnapshot(snapshot, copyOf));
     }
     return replaceInSnapshot(snapshot, copyOf);
   }
 
-  has(actor: ActorInternals): boolean {
+  has(actor: Actor): boolean {
     return actor === this.root || this.members.has(actor);
   }
 
-  at(address: string): ActorInternals | undefined {
+  at(address: string): Actor | undefined {
     if (address === '') return this.root;
     for (const [actor, member] of this.members) if (member.address === address) return actor;
     return undefined;
   }
 
-  addressOf(actor: ActorInternals | undefined): string {
+  addressOf(actor: Actor | undefined): string {
     return (actor && this.members.get(actor)?.address) ?? '';
   }
 
@@ -97,22 +91,22 @@ export class ActorTree {
   capture(snapshot: AnyMachineSnapshot): Child[] {
     const kept = this.reachableFrom(snapshot);
     this.assignAddresses(kept);
-    const registered = new Set(this.bySystemId.values());
+    const systemIds = new Map(Array.from(this.bySystemId, ([id, actor]) => [actor, id]));
     const children: Child[] = [];
     for (const [actor, { address = '', name, outcomes }] of this.members) {
       actor.toJSON = () => referenceTo(address);
       if (!kept.has(actor)) continue;
-      const running = actor._processingStatus === RUNNING;
+      const running = isRunning(actor);
       const isAddressed = outcomes?.[0]?.actor === address;
       children.push({
         address,
-        parent: this.addressOf(actor._parent),
+        parent: this.addressOf(parentOf(actor)),
         name,
         actor,
-        snapshot: actor._snapshot as ChildSnapshot,
+        snapshot: actor.getSnapshot() as ChildSnapshot,
         machine: 'root' in actor.logic ? (actor.logic as AnyStateMachine) : undefined,
         running,
-        systemId: registered.has(actor) ? actor.systemId : undefined,
+        systemId: systemIds.get(actor),
         outcomes: !running
           ? outcomes && []
           : isAddressed
@@ -123,31 +117,31 @@ export class ActorTree {
     return children;
   }
 
-  private reachableFrom(snapshot: AnyMachineSnapshot): Set<ActorInternals> {
-    const reached = new Set<ActorInternals>();
-    const reach = (actor: ActorInternals): void => {
+  private reachableFrom(snapshot: AnyMachineSnapshot): Set<Actor> {
+    const reached = new Set<Actor>();
+    const reach = (actor: Actor): void => {
       if (this.members.has(actor)) reached.add(actor);
     };
-    for (const actor of this.members.keys()) if (actor._processingStatus === RUNNING) reach(actor);
+    for (const actor of this.members.keys()) if (isRunning(actor)) reach(actor);
     replaceInSnapshot(snapshot, reach);
     for (const actor of reached) {
-      reach(actor._parent!);
-      replaceInSnapshot(actor._snapshot, reach);
+      reach(parentOf(actor)!);
+      replaceInSnapshot(actor.getSnapshot(), reach);
     }
     return reached;
   }
 
   /** A running child keeps its address. One that has ended gives way to a new one with its id. */
-  private assignAddresses(kept: ReadonlySet<ActorInternals>): void {
+  private assignAddresses(kept: ReadonlySet<Actor>): void {
     const taken = new Set<string>();
-    const [starting, ended]: ActorInternals[][] = [[], []];
+    const [starting, ended]: Actor[][] = [[], []];
     for (const [actor, { address }] of this.members) {
-      if (actor._processingStatus !== RUNNING) ended.push(actor);
+      if (!isRunning(actor)) ended.push(actor);
       else if (address === undefined) starting.push(actor);
       else taken.add(address);
     }
     for (const actor of [...starting, ...ended]) {
-      const parent = this.addressOf(actor._parent);
+      const parent = this.addressOf(parentOf(actor));
       const member = this.members.get(actor)!;
       const path = `${parent && `${parent}/`}${shownId(actor.id, member.name)}`;
       if (!kept.has(actor)) {
@@ -163,4 +157,4 @@ export class ActorTree {
 
 /** An id that XState made up, `0.machine.state` or `x:3`, says less than the actor's name does. */
 const shownId = (id: string, name: string): string =>
-  /^\d+\./.test(id) ? name : id.replace(/^x(?=:\d+$)/, () => name);
+  isGeneratedId(id) ? name : id.replace(/^x(?=:\d+$)/, () => name);

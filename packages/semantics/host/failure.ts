@@ -11,7 +11,8 @@ import {
   UnhandledRejectionError,
   type Message,
 } from '../../core/index.js';
-import { isActor, replaceIn } from '../actors/references.js';
+import { isActor, isAfter, isChildError } from '../../core/xstate/index.js';
+import { replaceIn } from '../actors/references.js';
 import type { LocalState } from './reaction.js';
 import type { LeftOut, MissingPayload } from './left-out.js';
 
@@ -42,13 +43,13 @@ const textOf = (cause: unknown): string =>
 function placeOf({ event, state }: Failure): string {
   if (!event || state === undefined) return 'as it started';
   const where = `in state "${stateName(state)}"`;
-  if (event.type.startsWith('xstate.error.actor.'))
+  if (isChildError(event.type))
     return `${where}, when its child "${writtenId(String(event.actorId))}" did`;
   const from =
     Object.hasOwn(event, 'from') && typeof event.from === 'number'
       ? ` from ${processName(event.from)}`
       : '';
-  return `${where} on ${event.type.startsWith('xstate.after.') ? `after ${timerName(event.type)}` : eventName(event.type)}${from}`;
+  return `${where} on ${isAfter(event.type) ? `after ${timerName(event.type)}` : eventName(event.type)}${from}`;
 }
 
 function holdsUndefined(local: LocalState | undefined): boolean {
@@ -70,7 +71,7 @@ export function describeFailure(failure: Failure, subject: string, step: Circums
   if (failure.isInput) return cause as Error;
   const { event, leftOut, lastRead } = step;
   const isUnhandled =
-    failure.event?.type.startsWith('xstate.error.actor.') && failure.event.error === cause;
+    failure.event && isChildError(failure.event.type) && failure.event.error === cause;
   if (
     isUnhandled &&
     event?.type === CHILD_EVENT.error &&

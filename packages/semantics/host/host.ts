@@ -13,7 +13,7 @@ import {
   processName,
 } from '../../core/index.js';
 import type { Family, Message, Outcomes, ProcessInput } from '../../core/index.js';
-import type { ActorInternals } from '../actors/references.js';
+import { ACTION, isAfter, RootActor } from '../../core/xstate/index.js';
 import { ActorSystem, type SystemHost } from '../actors/system.js';
 import { Commands } from './commands.js';
 import { actionNameOf, onlySends } from './custom-actions.js';
@@ -32,7 +32,6 @@ import {
   type TimerCommand,
 } from './reaction.js';
 import { Requests } from './requests.js';
-import { RootActor } from './root-actor.js';
 
 /** What a host must know of the algorithm. A `Program` has it all. */
 export interface HostRules {
@@ -93,26 +92,15 @@ export class Host implements Interpreter, SystemHost {
       () => this.reaction.snapshot,
       receive,
     ));
-    const system = new ActorSystem(self as unknown as ActorInternals, this);
-    self.system = this.system = system;
-    this.scope = {
-      self,
-      system,
-      id: self.id,
-      sessionId: self.id,
-      logger: system._logger,
+    self.system = this.system = new ActorSystem(self.ref, this);
+    this.scope = self.scopeWith({
       actionExecutor: (action: ExecutableActionObject) =>
         this.phase === 'starting'
           ? this.deferred.push(() => this.execute(action))
           : this.execute(action),
       defer: (work: () => void) => this.deferred.push(work),
       emit: (event: Message) => this.emitted(event, false),
-      stopChild: (child: ActorInternals) => {
-        if (child._parent !== (self as object))
-          throw new Error(`it cannot stop ${child.id}, which is not its child`);
-        child._stop();
-      },
-    } as unknown as AnyActorScope;
+    });
   }
 
   get isStandalone(): boolean {
@@ -256,18 +244,18 @@ export class Host implements Interpreter, SystemHost {
   private execute(action: ExecutableActionObject): void {
     const { type, params, info, exec } = action;
     if (isCustomAction(type)) return this.runCustom(action);
-    if (type === 'xstate.raise') {
+    if (type === ACTION.raise) {
       const { event, id, delay } = params as { event: Message; id?: string; delay?: unknown };
-      if (delay === undefined && !event.type.startsWith('xstate.after.')) return;
+      if (delay === undefined && !isAfter(event.type)) return;
       const timer = timerOf(event, delay, id);
       if (this.deferred.length === 0) this.addTimer(timer);
       else this.deferred.push(() => this.addTimer(timer));
     } else if (this.deferred.length > 0) {
       exec!(info, params);
-    } else if (type === 'xstate.emit') {
+    } else if (type === ACTION.emit) {
       // With nothing before it in line, an effect need not wait.
       this.emitted((params as { event: Message }).event, false);
-    } else if (type === 'xstate.cancel') {
+    } else if (type === ACTION.cancel) {
       this.addTimer({ cancel: (params as { sendId: string }).sendId });
     } else {
       exec!(info, params);

@@ -1,4 +1,4 @@
-import { createActor, type Actor, type ActorLogic, type AnyMachineSnapshot } from 'xstate';
+import type { Actor, ActorLogic, AnyMachineSnapshot } from 'xstate';
 import {
   canonicalJson,
   MachineError,
@@ -6,6 +6,7 @@ import {
   processName,
   type Message,
 } from '../../core/index.js';
+import { createActor } from '../../core/xstate/index.js';
 import type { Host } from './host.js';
 import type { Interpreter, LocalState, Reaction } from './reaction.js';
 

@@ -1,10 +1,4 @@
-import {
-  matchesState,
-  pathToStateValue,
-  type AnyStateMachine,
-  type AnyStateNode,
-  type StateValue,
-} from 'xstate';
+import type { AnyStateMachine, AnyStateNode, StateValue } from 'xstate';
 import {
   conditionOf,
   displayOf,
@@ -18,6 +12,7 @@ import {
   type Violation,
   type World,
 } from '../../core/index.js';
+import { matchesState, pathToStateValue } from '../../core/xstate/index.js';
 import type { Claim } from '../../semantics/index.js';
 
 const NAMED_MAX = 16;
