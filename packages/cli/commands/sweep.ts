@@ -1,10 +1,11 @@
 import { Worker } from 'node:worker_threads';
 import type { Command } from 'commander';
 import { DEFAULT_RUNS, sweep } from '../../check/index.js';
+import { describeSweep } from '../../check/report/verdict-text.js';
 import { SweepThreads, type Assignment } from '../../check/sweep/threads.js';
 import { threadCount, THREADS_MAX } from '../../api/threads.js';
 import { addScenarioFlags, jsonFlag, scenarioFlagsBut, wholeFlag } from '../input/flags.js';
-import { counted, formatNumber } from '../output/output.js';
+import { counted } from '../output/output.js';
 import { report, withProgress, type SearchFlags } from '../output/search-progress.js';
 import { packageFile } from '../files.js';
 import { addTarget, withTarget, type Target } from '../input/target.js';
@@ -56,12 +57,5 @@ async function run(target: Target, flags: Flags): Promise<void> {
       onProgress: ({ runs, seconds }) => progress(counted(runs, 'run'), seconds),
     }).finally(() => threads.stop()),
   );
-  const { runs, steps, seconds, seed } = result;
-  await report(target, flags, result, {
-    counterexample: `Seed ${seed} fails. It shrinks to this run`,
-    holds: 'No run broke a property. Only "quorate check" covers every schedule.',
-    remarks: [
-      `${counted(runs, 'run')} and ${counted(steps, 'step')} in ${formatNumber(seconds)} s.`,
-    ],
-  });
+  await report(target, flags, result, describeSweep(algorithm, result));
 }

@@ -3,12 +3,12 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { CheckResult } from '../../check/index.js';
+import type { VerdictText } from '../../check/report/verdict-text.js';
 import type { Trace } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { checkOutput, writeOutput } from '../files.js';
 import { printLeftOut } from './left-out.js';
 import { counted, exitWith, note, paint, print, printJson, wrap } from './output.js';
-import { headingOf } from './scenario-summary.js';
 import { isAlgorithmFile, type Target, type TargetFlags } from '../input/target.js';
 
 export interface SearchFlags extends TargetFlags {
@@ -16,9 +16,7 @@ export interface SearchFlags extends TargetFlags {
   json?: boolean;
 }
 
-type Result = Pick<CheckResult, 'verdict' | 'scenario' | 'violation' | 'trace' | 'leftOut'> & {
-  stopped?: { explanation: string };
-};
+type Result = Pick<CheckResult, 'verdict' | 'scenario' | 'violation' | 'trace' | 'leftOut'>;
 
 /** On a terminal one line is rewritten. Anywhere else a new one is written now and then. */
 const PROGRESS_SECONDS = { terminal: 0.5, log: 5 };
@@ -65,19 +63,17 @@ export async function report(
   target: Target,
   flags: SearchFlags,
   { trace, ...result }: Result,
-  text: { counterexample: string; holds: string; remarks: string[] },
+  text: VerdictText,
 ): Promise<void> {
   const { algorithm } = target;
-  const { verdict, violation, stopped } = result;
+  const { verdict, violation } = result;
   exitWith(verdict);
   if (flags.json) {
     printJson({ algorithm: algorithm.name, ...result });
     if (trace && flags.trace !== undefined) writeOutput(flags.trace, writeTrace(trace));
     return;
   }
-  const events =
-    'runs' in result || target.scenario.requests !== undefined || result.scenario.script.length > 0;
-  print(paint('bold', wrap(headingOf(algorithm, result.scenario, { seed: false, events }))), '');
+  print(paint('bold', wrap(text.heading)), '');
   if (violation) {
     const { printStory, printVerdict } = await import('./narration.js');
     if (trace) print(`${text.counterexample}, of ${counted(trace.steps.length, 'step')}:`, '');
@@ -88,8 +84,7 @@ export async function report(
   } else {
     print(paint('yellow', '? Incomplete: there is no verdict.'));
   }
-  for (const remark of [stopped?.explanation ?? [], text.remarks].flat())
-    print(`  ${wrap(remark, 2)}`);
+  for (const remark of text.remarks) print(`  ${wrap(remark, 2)}`);
   printLeftOut(result.leftOut);
   if (trace) saveCounterexample(trace, target, flags);
 }
