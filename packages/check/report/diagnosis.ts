@@ -15,6 +15,7 @@ import {
   timerName,
   transitionsFrom,
 } from '../../core/index.js';
+import { activeStatesOf, isAfter } from '../../core/xstate/index.js';
 import { guardName } from '../../render/chart/names.js';
 import type { InternedLocal } from '../cache/transition-cache.js';
 import type { Model } from '../model/model.js';
@@ -65,7 +66,7 @@ export function unreachedIn(
 ): Unreached {
   const states = statesIn(machine.root);
   const snapshots = seen.filter((snapshot) => snapshot.machine === machine);
-  const active = new Set([...new Set(snapshots.map(({ _nodes }) => _nodes))].flat());
+  const active = new Set([...new Set(snapshots.map(activeStatesOf))].flat());
   // A state that is left in the step that enters it shows only in its transitions.
   const passed = [...taken.keys()]
     .filter(({ source }) => source.machine === machine)
@@ -85,7 +86,7 @@ export function unreachedIn(
 }
 
 function describe({ source, eventType, guard, target }: AnyTransitionDefinition): string {
-  const isTimer = eventType.startsWith('xstate.after.');
+  const isTimer = isAfter(eventType);
   const trigger = isTimer ? `after ${timerName(eventType)}` : eventName(eventType);
   const condition = guard ? ` [${guardName(guard)}]` : '';
   const destination = target ? ` → ${target.map(pathOf).join(', ')}` : '';
