@@ -1,4 +1,4 @@
-import { initialTransition, type AnyStateMachine } from 'xstate';
+import type { AnyStateMachine } from 'xstate';
 import { DELAYS_PER_LEASE } from '../../machines/election/leases.js';
 import { electedLock } from '../../machines/mutex/elected-lock/elected-lock.js';
 import { registerLock } from '../../machines/mutex/elected-lock/register-lock.js';
@@ -13,6 +13,7 @@ import {
   type JsonObject,
   type ProcessInput,
 } from '../core/index.js';
+import { initialTransition } from '../core/xstate/index.js';
 import type { Inspector } from '../inspect/index.js';
 import { ID_LENGTH_MAX, resolveMembers, type Members } from './members.js';
 import { memory } from './transports/memory.js';

@@ -1,7 +1,8 @@
 /** Locks and leadership as actor logic, for an XState app to `invoke`. */
-import { fromEventObservable, type EventObject, type ObservableActorLogic } from 'xstate';
+import type { EventObject, ObservableActorLogic } from 'xstate';
 import type { LockOptions } from './locks.js';
 import type { ClusterNode } from './node.js';
+import { fromEventObservable } from '../../core/xstate/index.js';
 
 export type LockEvent =
   | { type: 'lock.granted'; name: string; token: number; signal: AbortSignal }

@@ -1,10 +1,9 @@
-import {
-  toObserver,
-  type AnyMachineSnapshot,
-  type AnyStateMachine,
-  type Observer,
-  type SnapshotFrom,
-  type Subscription,
+import type {
+  AnyMachineSnapshot,
+  AnyStateMachine,
+  Observer,
+  SnapshotFrom,
+  Subscription,
 } from 'xstate';
 import {
   familyOf,
@@ -15,6 +14,7 @@ import {
   type Algorithm,
   type Message,
 } from '../../core/index.js';
+import { toObserver } from '../../core/xstate/index.js';
 import { quote, reporter } from '../problems.js';
 import { Runtime } from '../runtime/runtime.js';
 import { loadStored } from '../runtime/storage.js';

@@ -1,4 +1,3 @@
-import { initialTransition } from 'xstate';
 import {
   canonicalJson,
   familyOf,
@@ -8,6 +7,7 @@ import {
   type JsonObject,
   type ProcessInput,
 } from '../../core/index.js';
+import { initialTransition } from '../../core/xstate/index.js';
 import type { Report } from '../problems.js';
 import type { Settings } from '../settings.js';
 import { FixedMesh } from '../wire/fixed-mesh.js';
