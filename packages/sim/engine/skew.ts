@@ -1,0 +1,101 @@
+/**
+ * Uneven timing. With delays that are all alike, one process seldom gets far ahead of another, and most
+ * deep bugs need just that. Here some parts of the system are a thousand times as fast as others. No one
+ * way of choosing them finds every bug, so each seed chooses its own (swarm testing, Groce et al., 2012).
+ */
+import { Random, type ResolvedScenario } from '../../core/index.js';
+
+/** The random stream, after those of the engine. */
+const STREAM = 5;
+/** One seed in so many keeps the scenario's own timing. */
+const EVEN_ONE_IN = 4;
+/** After so many waits for each process the timing turns even, so that the run settles as usual. */
+const WAITS_PER_PROCESS = 300;
+
+/** What has a speed of its own. */
+const PARTS = ['process', 'sender', 'receiver', 'channel', 'message'] as const;
+const SLOW_SHARES = [0.1, 0.25, 0.5];
+/** How many waits for each process pass, on average, before all speeds are drawn anew. */
+const PHASES = [1, 4, 16, Infinity];
+
+/** The scenario's defaults, which nobody has chosen. Other times are kept as the least. */
+export const UNCHOSEN = { delayMin: 1, hold: 10, think: 0 } as const;
+
+const thousandths = (time: number): number => Math.round(time * 1000) / 1000;
+
+export class Skew {
+  private readonly part: (typeof PARTS)[number];
+  private readonly slowShare: number;
+  private readonly phaseWaits: number;
+  private readonly delayMin: number;
+  private readonly keepsWaits: boolean;
+  private readonly scales = new Map<number, number>();
+  private waitsLeft: number;
+
+  /** Nothing, if this run is to have even timing. */
+  static of(scenario: ResolvedScenario & { skew?: boolean }, seed: number): Skew | undefined {
+    if (!scenario.skew || scenario.serial) return undefined;
+    const random = new Random(seed, STREAM);
+    return random.below(EVEN_ONE_IN) === 0 ? undefined : new Skew(scenario, random);
+  }
+
+  private constructor(
+    private readonly scenario: ResolvedScenario,
+    private readonly random: Random,
+  ) {
+    const { nodes, delay, hold, think, script } = scenario;
+    this.part = random.pick(PARTS);
+    this.slowShare = random.pick(SLOW_SHARES);
+    this.phaseWaits = random.pick(PHASES) * nodes.length;
+    this.waitsLeft = WAITS_PER_PROCESS * nodes.length;
+    this.delayMin = delay.min === UNCHOSEN.delayMin && delay.min < delay.max ? 0 : delay.min;
+    this.keepsWaits = hold !== UNCHOSEN.hold || think !== UNCHOSEN.think || script.length > 0;
+  }
+
+  /** When a message arrives. It never takes more than the longest delay. `even` is the usual time. */
+  arrival(from: number, to: number, now: number, even: number): number {
+    if (this.waitsLeft-- <= 0) return even;
+    const { delayMin, part, scenario } = this;
+    const scale =
+      part === 'process'
+        ? Math.max(this.scaleOf(from), this.scaleOf(to))
+        : part === 'channel'
+          ? this.scaleOf((from + 1) * scenario.nodes.length + to)
+          : this.scaleOf(part === 'sender' ? from : to);
+    return thousandths(now + delayMin + this.wait(scale, scenario.delay.max - delayMin));
+  }
+
+  /** When a process's application acts. `longestTimer` lets it race with the timers. */
+  operation(process: number, now: number, even: number, longestTimer: number): number {
+    if (this.waitsLeft-- <= 0) return even;
+    const longest = 2 * Math.max(this.scenario.delay.max, this.random.below(2) * longestTimer);
+    return thousandths((this.keepsWaits ? even : now) + this.wait(this.scaleOf(~process), longest));
+  }
+
+  /** When a fault is noticed or repaired. */
+  aftermath(now: number, even: number): number {
+    return thousandths(now + this.wait(this.drawScale(), even - now));
+  }
+
+  /** A third of the waits are as long as they may be, since timeouts are tuned to that. */
+  private wait(scale: number, longest: number): number {
+    return Math.max(
+      Math.min(0.001, longest),
+      scale * longest * Math.min(1, 1.5 * this.random.fraction()),
+    );
+  }
+
+  private scaleOf(part: number): number {
+    const { scales } = this;
+    if (this.part === 'message') return this.drawScale();
+    if (this.random.fraction() * this.phaseWaits < 1) scales.clear();
+    let scale = scales.get(part);
+    if (scale === undefined) scales.set(part, (scale = this.drawScale()));
+    return scale;
+  }
+
+  private drawScale(): number {
+    const fraction = this.random.fraction();
+    return fraction < this.slowShare ? 1 : fraction < 1.5 * this.slowShare ? 0.03 : 0.001;
+  }
+}
