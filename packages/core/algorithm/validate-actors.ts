@@ -4,6 +4,7 @@ import { suggest } from '../errors.js';
 import { rolesOf, type Algorithm } from './algorithm.js';
 import { OUTCOME_KINDS } from './outcomes.js';
 import { handles, machinesIn, statesIn, writtenId } from './statechart.js';
+import { isBuiltIn } from '../xstate/index.js';
 
 const actorNamesIn = (machine: AnyStateMachine): string[] => [
   ...Object.keys(machine.implementations.actors),
@@ -37,6 +38,6 @@ export function actorsProblem(algorithm: Algorithm): string | undefined {
     return `has "events" that are not a list of objects such as { type: 'SUBMIT' }.`;
   }
   const unheard = events?.find(({ type }) => !handles(machines[0], type));
-  const heard = (machines[0].events as string[]).filter((type) => !type.startsWith('xstate.'));
+  const heard = (machines[0].events as string[]).filter((type) => !isBuiltIn(type));
   return unheard && `has no event "${unheard.type}". ${suggest(unheard.type, heard)}`;
 }

@@ -1,16 +1,11 @@
-import {
-  fromPromise,
-  type AnyStateMachine,
-  type ContextFrom,
-  type EventFromLogic,
-  type InputFrom,
-} from 'xstate';
+import type { AnyStateMachine, ContextFrom, EventFromLogic, InputFrom } from 'xstate';
 import type { Algorithm, Definition } from '../algorithm/algorithm.js';
 import type { MonitorStates } from '../algorithm/property.js';
 import { statesIn } from '../algorithm/statechart.js';
 import type { Message } from '../contract.js';
 import { QuorateError, suggest } from '../errors.js';
 import { standalone } from '../families/standalone.js';
+import { isBuiltIn, isMachine, fromPromise } from '../xstate/index.js';
 
 type Borrowed =
   'name' | 'description' | 'outcomes' | 'properties' | 'monitors' | 'bounds' | 'shown' | 'display';
@@ -35,15 +30,13 @@ const OPTIONS: Record<keyof MachineOptions<AnyStateMachine>, 0> = {
 
 const EVENTS_IN_A_RUN = 20;
 
-/** By shape, since a package may bring its own copy of XState. */
-export const isMachine = (value: unknown): value is AnyStateMachine =>
-  typeof Object(value).getInitialSnapshot === 'function' && 'root' in Object(value);
+export { isMachine };
 
 /** An application often provides its actors later. Here only their outcomes matter. */
 function withEveryActor(machine: AnyStateMachine): AnyStateMachine {
   const missing = statesIn(machine.root)
     .flatMap((state) => state.invoke.map(({ src }) => String(src)))
-    .filter((name) => !name.startsWith('xstate.') && !machine.implementations.actors[name]);
+    .filter((name) => !isBuiltIn(name) && !machine.implementations.actors[name]);
   if (missing.length === 0) return machine;
   const absent = (name: string): unknown =>
     fromPromise(() => Promise.reject(new Error(`The actor "${name}" is not provided.`)));

@@ -1,5 +1,5 @@
 /** Replaces promises, callbacks and observables, so that no real effect runs in a simulation. */
-import { fromCallback, fromObservable, type AnyActorLogic } from 'xstate';
+import type { AnyActorLogic } from 'xstate';
 import {
   CHILD_EVENT,
   canonicalJson,
@@ -9,14 +9,7 @@ import {
   type Message,
   type Outcomes,
 } from '../../core/index.js';
-
-// XState gives its kinds of logic no tag, so they are told apart by their code.
-const isBuiltLike = (logic: AnyActorLogic, sample: AnyActorLogic): boolean =>
-  String(logic.transition) === String(sample.transition);
-
-const unused = (): never => undefined as never;
-const isCallback = (logic: AnyActorLogic): boolean => isBuiltLike(logic, fromCallback(unused));
-const isObservable = (logic: AnyActorLogic): boolean => isBuiltLike(logic, fromObservable(unused));
+import { kindOf, STOP_EVENT } from '../../core/xstate/index.js';
 
 /** Logic that does something when it starts, other than starting a machine's children. */
 export const hasEffects = (logic: AnyActorLogic): boolean => !('root' in logic) && !!logic.start;
@@ -34,7 +27,7 @@ export const STAND_IN: AnyActorLogic = {
     if (type === CHILD_EVENT.done) return { ...snapshot, status: 'done', output, input: undefined };
     if (type === CHILD_EVENT.error)
       return { ...snapshot, status: 'error', error, input: undefined };
-    return type === 'xstate.stop' ? { ...snapshot, status: 'stopped', input: undefined } : snapshot;
+    return type === STOP_EVENT ? { ...snapshot, status: 'stopped', input: undefined } : snapshot;
   },
   getPersistedSnapshot: (snapshot) => snapshot,
 };
@@ -49,7 +42,9 @@ export function outcomesOf(
   // A callback never finishes by itself.
   const outcomes =
     declared ??
-    (isCallback(logic) ? {} : { done: [undefined], error: [new Error(`${name} failed`)] });
+    (kindOf(logic) === 'callback'
+      ? {}
+      : { done: [undefined], error: [new Error(`${name} failed`)] });
   const listOf = (kind: keyof Outcomes): readonly unknown[] => {
     const choices = outcomes[kind] ?? [];
     const list = typeof choices === 'function' ? choices(input) : choices;
@@ -57,7 +52,7 @@ export function outcomesOf(
     throw new QuorateError(`"${kind}" must give a list, even of one choice`);
   };
   const sent = (value: unknown): object => {
-    if (isObservable(logic)) return { type: CHILD_EVENT.next, value };
+    if (kindOf(logic) === 'observable') return { type: CHILD_EVENT.next, value };
     if (typeof Object(value).type === 'string') return { type: CHILD_EVENT.send, event: value };
     throw new QuorateError('each of its "events" needs a type');
   };

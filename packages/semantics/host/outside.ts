@@ -1,10 +1,13 @@
 import type { AnyMachineSnapshot, AnyStateMachine, AnyStateNode } from 'xstate';
 import { CHILD_EVENT, matchesEvent, type Message, type Standalone } from '../../core/index.js';
+import { activeStatesOf, isBuiltIn } from '../../core/xstate/index.js';
 import type { Child } from '../actors/child.js';
 import type { LeftOut } from './left-out.js';
 
-const isHandled = ({ _nodes }: AnyMachineSnapshot, { type }: Message): boolean =>
-  _nodes.some((state) => [...state.transitions.keys()].some((key) => matchesEvent(key, type)));
+const isHandled = (snapshot: AnyMachineSnapshot, { type }: Message): boolean =>
+  activeStatesOf(snapshot).some((state) =>
+    [...state.transitions.keys()].some((key) => matchesEvent(key, type)),
+  );
 
 /** The application around a standalone machine: the input and the events that it gives. */
 export class Outside {
@@ -21,7 +24,7 @@ export class Outside {
     this.events =
       declared.events ??
       (machine.events as string[])
-        .filter((type) => !type.startsWith('xstate.'))
+        .filter((type) => !isBuiltIn(type))
         .map((type) => ({ type: type.replace(/\*$/, 'any') }));
   }
 
@@ -30,10 +33,10 @@ export class Outside {
   }
 
   eventsFor(snapshot: AnyMachineSnapshot): readonly Message[] {
-    let events = this.byStates.get(snapshot._nodes);
+    let events = this.byStates.get(activeStatesOf(snapshot));
     if (!events) {
       events = this.events.filter((event) => isHandled(snapshot, event));
-      this.byStates.set(snapshot._nodes, events);
+      this.byStates.set(activeStatesOf(snapshot), events);
     }
     return events;
   }

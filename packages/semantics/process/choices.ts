@@ -7,6 +7,7 @@ import {
   transitionsFrom,
   type Message,
 } from '../../core/index.js';
+import { ACTION, activeStatesOf, enabledTransitions, isBuiltIn } from '../../core/xstate/index.js';
 import type { Child } from '../actors/child.js';
 import { NONE, type LocalState } from '../host/reaction.js';
 import type { Program } from './program.js';
@@ -61,13 +62,13 @@ export function isStuck(program: Program, local: LocalState): boolean {
 const awaitsEvents = ({ running, machine, snapshot }: Child): boolean =>
   running &&
   machine !== undefined &&
-  (snapshot as AnyMachineSnapshot)._nodes.some(({ ownEvents }) =>
-    ownEvents.some((type: string) => !type.startsWith('xstate.')),
+  activeStatesOf(snapshot as AnyMachineSnapshot).some(({ ownEvents }) =>
+    ownEvents.some((type: string) => !isBuiltIn(type)),
   );
 
 function canMove(snapshot: AnyMachineSnapshot, event: Message): boolean {
   try {
-    return snapshot.machine.getTransitionData(snapshot, event).some(changesState);
+    return enabledTransitions(snapshot, event).some(changesState);
   } catch {
     // The step that takes this event reports the guard that throws.
     return true;
@@ -82,6 +83,6 @@ function changesState({ source, target, actions }: AnyTransitionDefinition): boo
     return (code as { type?: string } | undefined)?.type ?? '';
   };
   const changes = (type: string): boolean =>
-    !isCustomAction(type) && !/^xstate\.(log|emit)$/.test(type);
+    !isCustomAction(type) && type !== ACTION.log && type !== ACTION.emit;
   return target !== undefined || actions.map(typeOf).some(changes);
 }
