@@ -4,6 +4,7 @@ import { QuorateError, suggest } from '../errors.js';
 import { machinesIn, statesIn, transitionsFrom } from './statechart.js';
 import { actorsProblem } from './validate-actors.js';
 import { propertyProblem } from './validate-properties.js';
+import { isBuiltIn, isMachine } from '../xstate/index.js';
 
 // prettier-ignore
 const KEYS: Record<keyof Algorithm, 0> = {
@@ -13,9 +14,6 @@ const KEYS: Record<keyof Algorithm, 0> = {
   perSection: 0, deadlines: 0, messages: 0, counters: 0,
   outcomes: 0, standalone: 0,
 };
-
-const isMachine = (value: Partial<AnyStateMachine> | undefined): boolean =>
-  typeof value?.getInitialSnapshot === 'function';
 
 const valid = new WeakSet<object>();
 
@@ -126,7 +124,7 @@ function chartProblem(algorithm: Algorithm): string | undefined {
 function stateProblem(state: AnyStateNode, { standalone }: Algorithm): string | undefined {
   const { actions, actors, delays, guards } = state.machine.implementations;
   for (const name of state.invoke.map(({ src }) => String(src))) {
-    if (!name.startsWith('xstate.') && !actors[name]) {
+    if (!isBuiltIn(name) && !actors[name]) {
       return `the actor "${name}" is not defined. ${suggest(name, Object.keys(actors))}`;
     }
   }
