@@ -3,6 +3,7 @@ import { CHILD_EVENT, settles } from '../core/algorithm/outcomes.js';
 import { sameState, stateName, timerName } from '../core/algorithm/statechart.js';
 import type { Message } from '../core/contract.js';
 import type { ProcessMove } from '../core/trace/trace.js';
+import { isChildDone, isChildError } from '../core/xstate/index.js';
 import type { Child, Reaction } from '../semantics/index.js';
 
 const VALUE_LENGTH_MAX = 48;
@@ -81,8 +82,8 @@ export function actorDeeds(move: ProcessMove, reaction: Reaction | undefined): s
       ? undefined
       : after.find((child) => child.address === address);
   const answered = 'event' in move && settles(move.event) ? move.event.actor : undefined;
-  const finished = reaction.relays.filter(({ event }) =>
-    /^xstate\.(done|error)\.actor/.test(event.type),
+  const finished = reaction.relays.filter(
+    ({ event }) => isChildDone(event.type) || isChildError(event.type),
   );
   const gone = before.filter((child) => !successorOf(child) && child.address !== answered);
   const hasFinished = ({ address }: Child): boolean =>

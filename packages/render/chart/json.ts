@@ -1,7 +1,8 @@
 /** A chart as the JSON that XState's `createMachine` and the Stately editor read. */
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 import type { Json, JsonObject } from '../../core/contract.js';
-import { eventName, transitionsFrom } from '../../core/algorithm/statechart.js';
+import { transitionsFrom } from '../../core/algorithm/statechart.js';
+import { childNotice, isBuiltIn, isGeneratedId } from '../../core/xstate/index.js';
 import { actionName, delayOf, guardName, isDone, writtenActions } from './names.js';
 import { childrenOf, initialOf } from './outline.js';
 
@@ -38,16 +39,15 @@ function stateJson(state: AnyStateNode): JsonObject {
   const [on, after] = [new Map<string, Json[]>(), new Map<string, Json[]>()];
   const [always, onDone]: Json[][] = [[], []];
   const invoked = state.invoke.map(({ id, src, systemId }): Record<string, Json | undefined> => ({
-    id: /^\d+\./.test(id) ? undefined : id,
-    src: String(src).startsWith('xstate.invoke.') ? 'inline' : String(src),
+    id: isGeneratedId(id) ? undefined : id,
+    src: isBuiltIn(String(src)) ? 'inline' : String(src),
     systemId,
   }));
   for (const transition of transitionsFrom(state)) {
-    const [, kind, actor] =
-      /^xstate\.(done\.actor|error\.actor|snapshot)\.(.*)/s.exec(transition.eventType) ?? [];
-    const invocation = kind && invoked[state.invoke.findIndex(({ id }) => id === actor)];
+    const notice = childNotice(transition.eventType);
+    const invocation = notice && invoked[state.invoke.findIndex(({ id }) => id === notice.id)];
     if (invocation) {
-      const [key] = eventName(transition.eventType).split(' ');
+      const key = notice.handler;
       invocation[key] = [...((invocation[key] ?? []) as Json[]), transitionJson(transition)];
       continue;
     }

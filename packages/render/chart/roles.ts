@@ -1,6 +1,7 @@
 /** The charts of all roles as one drawing. */
-import { createMachine, type AnyStateMachine } from 'xstate';
+import type { AnyStateMachine } from 'xstate';
 import type { Role } from '../../core/index.js';
+import { createMachine } from '../../core/xstate/index.js';
 
 /** A copy of a machine's config in which every id, and every target by id, has a prefix. */
 function withPrefix(value: unknown, prefix: string, key = ''): unknown {
