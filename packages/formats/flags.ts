@@ -40,6 +40,7 @@ export const SCENARIO_FLAGS: Record<keyof ScenarioFlags, Row | string> = {
   think: ['<time>', 'time between the end of one request and the next', words.parseWhole],
   jitter: ['<time>', 'each task waits up to this much longer, by the seed', words.parseWhole],
   partialSends: 'a crash from --faults may lose messages of its last step; always so in check and sweep',
+  skew: 'most seeds make some processes and channels far faster than others; always so in sweep',
   serial: 'the network carries one message at a time',
   drift: ['<fraction>', 'clocks run fast or slow by up to this much: 0.05 or 5%', words.parseFraction],
   seed: ['<n>', 'the seed of all delays, draws and faults', words.parseWhole],

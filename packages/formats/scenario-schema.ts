@@ -134,6 +134,7 @@ export const scenarioSchema = z
     partialSends: flag.describe(
       "A crash from the faults may lose any message of the process's last step. The default of check and sweep.",
     ),
+    skew: flag.describe('Most seeds make some processes and channels far faster than others.'),
     serial: flag.describe('The network carries one message at a time.'),
     drift: z
       .union([z.number(), typed(words.parseFraction)])

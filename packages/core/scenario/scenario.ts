@@ -101,6 +101,11 @@ export interface Scenario {
    * `check` and `sweep`, and not of a single run.
    */
   partialSends?: boolean;
+  /**
+   * Most seeds make some processes and channels far faster than others. This is the default of `sweep`,
+   * and not of a single run.
+   */
+  skew?: boolean;
   schedule?: readonly ScheduledFault[];
   /** The first moves of the run, exactly. After them the seed decides. */
   order?: readonly (MovePattern | Fault)[];
@@ -112,11 +117,12 @@ export interface Scenario {
 
 /** A scenario with every default filled in, so that it means the same in every version. */
 export interface ResolvedScenario extends Required<
-  Omit<Scenario, 'start' | 'property' | 'roles' | 'partialSends'>
+  Omit<Scenario, 'start' | 'property' | 'roles' | 'partialSends' | 'skew'>
 > {
   nodes: readonly Id[];
   roles?: RoleMembers;
   partialSends?: boolean;
+  skew?: boolean;
   requests: readonly number[];
   delay: { min: number; max: number };
   property?: string;

@@ -37,6 +37,7 @@ import type {
 } from './pending.js';
 import { PropertyTracker } from './property-tracker.js';
 import { Router } from './router.js';
+import { Skew } from './skew.js';
 import { automaticMove, inSection, moveOf, toStep } from './steps.js';
 
 export interface EngineOptions {
@@ -64,6 +65,7 @@ export class Engine implements NodeListener {
   moves = 0;
   readonly nodes: Node[];
   readonly router: Router;
+  readonly skew: Skew | undefined;
   readonly queue = new EventQueue<Pending | PendingFault>();
   readonly properties: PropertyTracker;
   readonly interpret: EngineOptions['interpret'];
@@ -85,7 +87,8 @@ export class Engine implements NodeListener {
       (id, index) =>
         new Node(index, id, setup.roleOf(index), programs[index], setup.operations[index], this),
     );
-    this.router = new Router(setup.scenario, options.seed);
+    this.skew = Skew.of(setup.scenario, options.seed);
+    this.router = new Router(setup.scenario, options.seed, this.skew);
     this.properties = new PropertyTracker(setup, (section) => this.messagesIn(section));
     this.random = new Random(options.seed, STREAM.draws);
     this.choices = new Choices(this, this.random, setup.scenario.delay);
@@ -357,9 +360,10 @@ export class Engine implements NodeListener {
 
   private addOperation(node: Node, { event, section, at, after }: Operation): PendingOperation {
     const { jitter } = this.setup.scenario;
+    const time = Math.max(at, this.now + after) + (jitter && this.random.below(jitter + 1));
     const item: PendingOperation = {
       kind: 'application',
-      time: Math.max(at, this.now + after) + (jitter && this.random.below(jitter + 1)),
+      time: this.skew?.operation(node.index, this.now, time, this.choices.longestDelay) ?? time,
       tieBreak: this.nextTieBreak(),
       removed: false,
       node: node.index,

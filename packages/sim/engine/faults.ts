@@ -147,7 +147,10 @@ function scheduleDetections(engine: Engine, fault: Fault): void {
       const arrivals = engine.router.channel(subject.index, node.index).map(({ time }) => time);
       const item: PendingHostEvent = {
         kind: 'host',
-        time: arrivals.reduce((a, b) => Math.max(a, b), soonest),
+        time: arrivals.reduce(
+          (a, b) => Math.max(a, b),
+          engine.skew?.aftermath(engine.now, soonest) ?? soonest,
+        ),
         tieBreak: engine.nextTieBreak(),
         removed: false,
         node: node.index,

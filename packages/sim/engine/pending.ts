@@ -16,6 +16,7 @@ export interface Envelope extends AtProcess {
   readonly id: number;
   readonly from: number;
   readonly message: Message;
+  readonly sentAt: number;
 }
 
 export interface PendingTimer extends AtProcess {

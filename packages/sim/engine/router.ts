@@ -1,6 +1,7 @@
 import { Random, type ResolvedScenario } from '../../core/index.js';
 import { isCut, type Partition, type Send } from '../../semantics/index.js';
 import type { Envelope } from './pending.js';
+import type { Skew } from './skew.js';
 
 /** Small enough that a copy comes after its original, and before the next event. */
 const COPY_STEP = 2 ** -16;
@@ -19,6 +20,7 @@ export class Router {
   constructor(
     private readonly scenario: ResolvedScenario,
     seed: number,
+    private readonly skew?: Skew,
   ) {
     this.mailboxes = scenario.nodes.map(() => new Map());
     this.random = new Random(seed);
@@ -38,6 +40,7 @@ export class Router {
     if (!channel) this.mailboxes[to].set(from, (channel = []));
     const departure = serial ? Math.max(now, this.lastArrival) : now;
     let time = departure + delay.min + this.random.below(delay.max - delay.min + 1);
+    if (this.skew) time = this.skew.arrival(from, to, now, time);
     if (channel.length > 0 && !faults.reorder) time = Math.max(time, channel.at(-1)!.time);
     this.lastArrival = time;
     const id = ++this.lastId;
@@ -53,6 +56,7 @@ export class Router {
       event: send.event,
       from,
       message: send.message,
+      sentAt: now,
     };
     channel.push(envelope);
     return envelope;
@@ -73,6 +77,12 @@ export class Router {
       ({ tieBreak }) => Math.floor(tieBreak) === Math.floor(original.tieBreak),
     );
     const copy = { ...original, id: ++this.lastId, tieBreak: channel[last].tieBreak + COPY_STEP };
+    if (this.skew) {
+      const { from, node, sentAt, time } = original;
+      const next = this.scenario.faults.reorder ? undefined : channel[last + 1];
+      const arrival = Math.min(this.skew.arrival(from, node, sentAt, time), next?.time ?? Infinity);
+      copy.time = Math.max(channel[last].time, arrival);
+    }
     channel.splice(last + 1, 0, copy);
     return copy;
   }

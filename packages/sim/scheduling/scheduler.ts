@@ -328,7 +328,7 @@ export class Scheduler {
   private expectedSteps(): number {
     const { setup, options } = this;
     if (!expectedStepsOf.has(setup)) {
-      const calm = new Setup(setup.algorithm, { ...setup.scenario, faults: {} });
+      const calm = new Setup(setup.algorithm, { ...setup.scenario, faults: {}, skew: false });
       const dryRun = new Scheduler(calm, { interpret: options.interpret, seed: 0, observers: [] });
       while (dryRun.engine.steps < EXPECTED_STEPS_MAX && dryRun.advance());
       expectedStepsOf.set(setup, dryRun.engine.steps + 1);
