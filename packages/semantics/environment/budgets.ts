@@ -1,5 +1,6 @@
 /** Which faults a budget pays for. */
 import type { Budget, Id, ResolvedScenario } from '../../core/index.js';
+import { stopsProcess } from './faults.js';
 
 /** A budget, or a scheduled fault that has been freed from its time and has kept its target. */
 export interface FaultAllowance extends Budget {
@@ -68,4 +69,4 @@ export const interruptsStep = ({
 }: {
   kind: string;
   partialSends?: boolean;
-}): boolean => partialSends === true && (kind === 'crash' || kind === 'restart');
+}): boolean => partialSends === true && stopsProcess(kind);

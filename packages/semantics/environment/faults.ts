@@ -1,4 +1,4 @@
-/** Which fault can strike a process, and whom a partition separates. */
+/** Which fault can strike a process, and what it does there. */
 import type { Fault } from '../../core/index.js';
 import type { Status } from '../process/state.js';
 
@@ -11,29 +11,18 @@ export const FAULTS_BY_STATUS: Readonly<Record<Status, readonly ProcessFaultKind
   crashed: ['recover'],
 };
 
-/** Cuts `side` off from the rest. If it is `oneWay`, they still hear the rest. */
-export interface Partition<Member = number> {
-  readonly side: ReadonlySet<Member>;
-  readonly oneWay?: boolean;
-}
+/** A `restart` does both: it stops the process, and then starts it. */
+export const stopsProcess = (kind: string): boolean => kind === 'crash' || kind === 'restart';
+export const startsProcess = (kind: string): boolean => kind === 'recover' || kind === 'restart';
 
-/** Whether messages in this direction are lost. */
-export function isCut<Member>(
-  partitions: readonly Partition<Member>[],
-  from: Member,
-  to: Member,
-): boolean {
-  for (const { side, oneWay } of partitions) {
-    if (side.has(from) ? !side.has(to) : !oneWay && side.has(to)) return true;
-  }
-  return false;
-}
+/** Whether some process may be reachable again afterwards. */
+export const reconnects = (kind: string): boolean =>
+  startsProcess(kind) || kind === 'resume' || kind === 'heal';
 
-/** Whether `listener` would miss the heartbeats of `speaker`, which the failure detector reports. */
-export const isUnreachable = (
-  partitions: readonly Partition[],
-  speaker: number,
-  speakerStatus: Status,
-  listener: number,
-): boolean =>
-  speaker !== listener && (speakerStatus !== 'up' || isCut(partitions, speaker, listener));
+/** A crash between the sends of a step may lose any set of its messages. A set has a bit for each. */
+export function lossesAmong(messages: number): number[] {
+  const sets = [0];
+  for (let set = 0; set !== messages;) sets.push((set = (set - messages) & messages));
+  return sets;
+}
+export { isCut, isUnreachable, type Partition } from './network.js';

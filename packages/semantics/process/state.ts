@@ -62,17 +62,6 @@ export const canReceive = (state: ProcessState): boolean => isRunning(state) && 
 export const isOverdue = ({ backlog }: ProcessState, timer: ArmedTimer): boolean =>
   backlog.some((input) => input.kind === 'timeout' && input.timer === timer);
 
-/** What the failure detector has yet to tell a process about another one. */
-export function detectionOf(
-  { suspects, returned }: ProcessState,
-  id: Id,
-  unreachable: boolean,
-): 'suspect' | 'trust' | undefined {
-  const suspected = suspects.includes(id);
-  if (!unreachable) return suspected ? 'trust' : undefined;
-  return !suspected || returned.includes(id) ? 'suspect' : undefined;
-}
-
 /** The part of a context that survives a restart, or nothing if the algorithm keeps nothing. */
 export const durablePart = (
   keys: readonly string[] | undefined,
@@ -80,3 +69,4 @@ export const durablePart = (
 ): JsonObject | undefined =>
   keys &&
   Object.fromEntries(keys.filter((key) => key in context).map((key) => [key, context[key]]));
+export { detectionOf } from '../environment/network.js';
