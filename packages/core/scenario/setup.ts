@@ -20,7 +20,9 @@ export interface Operation {
   readonly after: number;
   /** It stands for any outside event that a standalone machine handles, and `event` for none. */
   readonly isOpen?: true;
-  /** It is never used up. */
+  /** The application may also leave it undone for ever. */
+  readonly isOptional?: true;
+  /** After it, the process's operations begin again. */
   readonly repeats?: boolean;
 }
 
