@@ -67,14 +67,18 @@ export class Process implements ProcessState {
   suspects: readonly Id[] = NONE;
   returned: readonly Id[] = NONE;
   operationsDone = 0;
+  /** The script, with any operations that have been put into it. */
+  private operations: readonly Operation[];
   /** In a split chart, the context of the latest step. Other sections may have older shared keys. */
   private latest: JsonObject | undefined;
 
   constructor(
     readonly program: Program,
     private readonly driver: ProcessDriver,
-    private operations: readonly Operation[] = NONE,
-  ) {}
+    private readonly script: readonly Operation[] = NONE,
+  ) {
+    this.operations = script;
+  }
 
   /** Goes on from a saved state, whose sections must all be up to date. */
   restore(state: ProcessState): void {
@@ -138,8 +142,7 @@ export class Process implements ProcessState {
 
   /** Takes a message, a timeout or an event of the application. */
   step(input: Input): void {
-    if (input.kind === 'application' && !this.operations[this.operationsDone]?.repeats)
-      this.operationsDone++;
+    if (input.kind === 'application') this.passOperation();
     this.apply(input);
     if (this.backlog.length > 0) this.proceed();
   }
@@ -213,7 +216,8 @@ export class Process implements ProcessState {
   }
 
   get hasOperationsLeft(): boolean {
-    return this.operationsDone < this.operations.length;
+    const next = this.operations[this.operationsDone];
+    return next !== undefined && !next.isOptional;
   }
 
   /** The application's next operation, if the family allows it now. */
@@ -234,13 +238,18 @@ export class Process implements ProcessState {
     this.operations = this.operations.toSpliced(this.operationsDone, 0, ...operations);
   }
 
+  private passOperation(): void {
+    if (!this.operations[this.operationsDone++]?.repeats) return;
+    this.operations = this.script;
+    this.operationsDone = 0;
+  }
+
   private skipOperations(): void {
-    const { operations } = this;
-    while (
-      this.operationsDone < operations.length &&
-      this.enablementOf(operations[this.operationsDone]) === 'skip'
-    ) {
-      this.operationsDone++;
+    // A script that repeats has no end, so one round is the limit.
+    for (let left = this.operations.length; left > 0; left--) {
+      const operation = this.operations[this.operationsDone];
+      if (!operation || this.enablementOf(operation) !== 'skip') return;
+      this.passOperation();
     }
   }
 
