@@ -30,7 +30,7 @@ export { formatNumber } from './format-number.js';
 export { canonicalJson, comparableError, hasJsonForm, NotJsonError } from './json.js';
 export * from './algorithm/outcomes.js';
 export * from './algorithm/property.js';
-export { fromMachine, isMachine, type MachineOptions } from './authoring/from-machine.js';
+export * from './authoring/from-machine.js';
 export { protocol } from './authoring/protocol.js';
 export type { Protocol, GuardArgs } from './authoring/protocol.js';
 export { Random } from './random.js';
