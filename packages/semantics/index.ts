@@ -1,5 +1,5 @@
-export { FAULTS_BY_STATUS, isCut, isUnreachable } from './environment/faults.js';
-export type { Partition } from './environment/faults.js';
+export * from './environment/faults.js';
+export * from './environment/network.js';
 export { Host } from './host/host.js';
 export { LiveActor } from './host/live-actor.js';
 export { NONE } from './host/reaction.js';

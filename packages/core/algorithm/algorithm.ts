@@ -104,6 +104,11 @@ export interface Definition<Context, Monitors> {
    */
   endless?: true | { settle: number };
   /**
+   * Its safety relies on timeouts that are never wrong. Without this, `check` and `sweep` also judge
+   * safety with a timeout that comes early.
+   */
+  synchronous?: boolean;
+  /**
    * The checker gives every message exactly the longest delay, and says so. That is for charts
    * with so many timers that every mix of delays is out of reach.
    */

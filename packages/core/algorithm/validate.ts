@@ -11,7 +11,7 @@ const KEYS: Record<keyof Algorithm, 0> = {
   name: 0, family: 0, machine: 0, properties: 0, options: 0, description: 0, assumptions: 0, cost: 0,
   defaults: 0, winner: 0, waitsFor: 0, shown: 0, traits: 0, delays: 0, lesson: 0, requesters: 0,
   arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, display: 0, roles: 0, monitors: 0,
-  perSection: 0, deadlines: 0, messages: 0, counters: 0,
+  perSection: 0, deadlines: 0, messages: 0, counters: 0, synchronous: 0,
   outcomes: 0, standalone: 0,
 };
 
@@ -29,6 +29,7 @@ export function assertAlgorithm(value: unknown): asserts value is Algorithm {
   if (valid.has(algorithm)) return;
   const problem =
     keyProblem(algorithm) ??
+    shapeProblem(algorithm) ??
     rolesProblem(algorithm) ??
     familyProblem(algorithm) ??
     chartProblem(algorithm) ??
@@ -44,6 +45,26 @@ export function assertAlgorithm(value: unknown): asserts value is Algorithm {
 function keyProblem(algorithm: Algorithm): string | undefined {
   const odd = Object.keys(algorithm).find((key) => !Object.hasOwn(KEYS, key));
   return odd && `has the unknown key "${odd}". ${suggest(odd, Object.keys(KEYS))}`;
+}
+
+function shapeProblem(algorithm: Algorithm): string | undefined {
+  const examples = {
+    arbitrary: '(input) => ({ active: 2 }), which starts the input "active" at 0 or 1',
+    requesters: '(members) => members.slice(1)',
+    winner: 'highestId',
+    waitsFor: "({ context }) => ({ message: 'OK', from: context.awaited })",
+  };
+  for (const [key, example] of Object.entries(examples)) {
+    if (!['function', 'undefined'].includes(typeof algorithm[key as keyof typeof examples]))
+      return `needs a function for "${key}", such as ${example}.`;
+  }
+  const lists = ['counters', 'durable', 'deadlines', 'shown'] as const;
+  const list = lists.find((key) => !Array.isArray(algorithm[key] ?? []));
+  if (list) return `needs a list of names for "${list}".`;
+  const flag = (['synchronous', 'punctual'] as const).find(
+    (key) => typeof (algorithm[key] ?? false) !== 'boolean',
+  );
+  return flag && `needs true or false for "${flag}".`;
 }
 
 function rolesProblem({ roles, machine }: Algorithm): string | undefined {
