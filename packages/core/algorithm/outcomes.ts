@@ -1,20 +1,34 @@
 /** What stands in for a promise, a callback or an observable when nothing real may run. */
 import type { Message } from '../contract.js';
 
-/* eslint-disable-next-line @typescript-eslint/no-explicit-any -- Each actor has its own input. */
-type Choices<Value> = readonly Value[] | ((input: any) => readonly Value[]);
+type Choices<Value, Input> = readonly Value[] | ((input: Input) => readonly Value[]);
 
 /** How one actor may answer. Each key is a list, or a function from the actor's input to a list. */
-export interface Outcomes {
+/* eslint-disable-next-line @typescript-eslint/no-explicit-any -- Each actor has its own input. */
+export interface Outcomes<Input = any, Output = unknown> {
   /** The outputs with which it may finish. */
-  done?: Choices<unknown>;
-  /** The errors with which it may fail. */
-  error?: Choices<unknown>;
+  done?: Choices<Output, Input>;
+  /** The errors with which it may fail. With `done` alone it fails with an `Error`, and with `[]` never. */
+  error?: Choices<unknown, Input>;
   /** The events that a callback may send back, or the values of an observable, each any number of times. */
-  events?: Choices<unknown>;
+  events?: Choices<unknown, Input>;
 }
 
 export const OUTCOME_KINDS = ['done', 'error', 'events'] as const;
+
+/** Where a sampled value comes from: a type that has too many values to list, or a guess at an `any`. */
+export type SampleOrigin = 'type' | 'guess';
+
+/** Values for what a machine's author has not declared. */
+export interface Samples {
+  /** A type that the chart handles, and that has no sample, is sent with no payload. */
+  events?: readonly Message[];
+  /** The checker starts the machine with each. */
+  inputs?: readonly unknown[];
+  outcomes?: Readonly<Record<string, Outcomes>>;
+  /** By event type, by actor, or as `input`. Samples that cover every value have none. */
+  origins?: Readonly<Record<string, SampleOrigin>>;
+}
 
 /** Marks a machine that is an application by itself, and not one process of a protocol. */
 export interface Standalone {
@@ -22,8 +36,14 @@ export interface Standalone {
   events?: readonly Message[];
   /** What may come from outside straight to a child, by the child's name. */
   childEvents?: Readonly<Record<string, readonly Message[]>>;
-  /** The machine's input. */
+  /** The machine's input. The key is absent unless it is declared. */
   input?: unknown;
+  /** The id under which `system.get` finds the machine itself. */
+  systemId?: string;
+  /** Variables outside the context that conditions read, and that never change. */
+  constants?: readonly string[];
+  /** The samples that no declaration replaces. */
+  samples?: Samples;
 }
 
 /** The events with which a host addresses a child. Each names it in `actor`, by its address. */

@@ -20,7 +20,9 @@ export const matchesEvent = (key: string, type: string): boolean =>
   key === type || key === '*' || (key.endsWith('.*') && `${type}.`.startsWith(key.slice(0, -1)));
 
 export const handles = (machine: AnyStateMachine, type: string): boolean =>
-  machine.events.includes(type) || machine.events.some((key: string) => matchesEvent(key, type));
+  machine.root.transitions.has(type) ||
+  machine.events.includes(type) ||
+  machine.events.some((key: string) => matchesEvent(key, type));
 
 /** A machine, and every machine that it names in `setup` or invokes, at any depth. */
 export function machinesIn(machine: AnyStateMachine): AnyStateMachine[] {

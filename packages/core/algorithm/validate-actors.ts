@@ -1,5 +1,6 @@
 /** Refuses outcomes and outside events that name nothing, since they would silently do nothing. */
 import type { AnyStateMachine } from 'xstate';
+import type { Message } from '../contract.js';
 import { suggest } from '../errors.js';
 import { rolesOf, type Algorithm } from './algorithm.js';
 import { OUTCOME_KINDS } from './outcomes.js';
@@ -17,7 +18,7 @@ export function actorsProblem(algorithm: Algorithm): string | undefined {
   const machines = rolesOf(algorithm).flatMap(({ machine }) => machinesIn(machine));
   const known = [...new Set(machines.flatMap(actorNamesIn))];
   const stranger = Object.keys({ ...outcomes, ...childEvents }).find(
-    (name) => !known.includes(name),
+    (name) => !known.includes(name) && !standalone?.samples?.outcomes?.[name],
   );
   if (stranger !== undefined) return `has no actor "${stranger}". ${suggest(stranger, known)}`;
   for (const [name, entry] of Object.entries(outcomes)) {
@@ -37,7 +38,12 @@ export function actorsProblem(algorithm: Algorithm): string | undefined {
     if (Array.isArray(list) && list.every((event) => typeof event?.type === 'string')) continue;
     return `has "events" that are not a list of objects such as { type: 'SUBMIT' }.`;
   }
-  const unheard = events?.find(({ type }) => !handles(machines[0], type));
+  // An `always` transition sees every event, and a monitor hears one that the chart ignores.
+  const isHeard = ({ type }: Message): boolean =>
+    handles(machines[0], type) ||
+    Object.values(algorithm.monitors ?? {}).some(({ on }) => Object.hasOwn(Object(on), type)) ||
+    statesIn(machines[0].root).some(({ always }) => always?.some(({ guard }) => guard));
+  const unheard = events?.find((event) => !isHeard(event));
   const heard = (machines[0].events as string[]).filter((type) => !isBuiltIn(type));
   return unheard && `has no event "${unheard.type}". ${suggest(unheard.type, heard)}`;
 }

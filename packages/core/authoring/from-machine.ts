@@ -1,5 +1,13 @@
-import type { AnyStateMachine, ContextFrom, EventFromLogic, InputFrom } from 'xstate';
+import type {
+  AnyActorLogic,
+  AnyStateMachine,
+  ContextFrom,
+  EventFromLogic,
+  InputFrom,
+  OutputFrom,
+} from 'xstate';
 import type { Algorithm, Definition } from '../algorithm/algorithm.js';
+import type { Outcomes, Samples } from '../algorithm/outcomes.js';
 import type { MonitorStates } from '../algorithm/property.js';
 import { statesIn } from '../algorithm/statechart.js';
 import type { Message } from '../contract.js';
@@ -7,8 +15,24 @@ import { QuorateError, suggest } from '../errors.js';
 import { standalone } from '../families/standalone.js';
 import { isBuiltIn, isMachine, fromPromise } from '../xstate/index.js';
 
-type Borrowed =
-  'name' | 'description' | 'outcomes' | 'properties' | 'monitors' | 'bounds' | 'shown' | 'display';
+type Borrowed = 'name' | 'description' | 'properties' | 'monitors' | 'bounds' | 'shown' | 'display';
+
+/** The actors that a machine names in `setup`. */
+type ActorsOf<Machine extends AnyStateMachine> = Parameters<Machine['provide']>[0]['actors'] & {};
+
+/** `null` also stands for no output. */
+type OrNull<Output> = undefined extends Output ? Output | null : Output;
+
+type OutcomesOf<Logic> = Logic extends AnyActorLogic
+  ? Outcomes<InputFrom<Logic>, OrNull<OutputFrom<Logic>>>
+  : Outcomes;
+
+/** A machine that names no actor in `setup` invokes them inline, under ids that its type does not know. */
+type OutcomesByActor<Actors> = string extends keyof Actors
+  ? Readonly<Record<string, Outcomes>>
+  : [keyof Actors] extends [never]
+    ? Readonly<Record<string, Outcomes>>
+    : { readonly [Name in keyof Actors]?: OutcomesOf<NonNullable<Actors[Name]>> };
 
 export interface MachineOptions<
   Machine extends AnyStateMachine,
@@ -20,12 +44,18 @@ export interface MachineOptions<
   childEvents?: Readonly<Record<string, readonly Message[]>>;
   /** The machine's input. */
   input?: InputFrom<Machine>;
+  /** How each promise, callback or observable may answer, by its name in `setup`. */
+  outcomes?: OutcomesByActor<ActorsOf<Machine>>;
+  /** The id under which `system.get` finds the machine itself, as in `createActor`. */
+  systemId?: string;
+  /** Variables outside the context that conditions read, and that never change. */
+  constants?: readonly string[];
 }
 
 // prettier-ignore
 const OPTIONS: Record<keyof MachineOptions<AnyStateMachine>, 0> = {
   events: 0, childEvents: 0, input: 0, outcomes: 0, properties: 0, monitors: 0, bounds: 0, shown: 0, display: 0,
-  name: 0, description: 0,
+  name: 0, description: 0, systemId: 0, constants: 0,
 };
 
 const EVENTS_IN_A_RUN = 20;
@@ -65,14 +95,60 @@ export function fromMachine<Machine extends AnyStateMachine, Monitors = MonitorS
     throw new QuorateError(
       `fromMachine has no option "${odd}". ${suggest(odd, Object.keys(OPTIONS))}`,
     );
-  const { events, childEvents, input, name = machine.config.id ?? 'machine', ...rest } = options;
+  const {
+    events,
+    childEvents,
+    input,
+    systemId,
+    constants,
+    name = machine.config.id ?? 'machine',
+    ...rest
+  } = options;
   const algorithm = {
     name,
     family: standalone,
     defaults: { nodes: 1, requests: EVENTS_IN_A_RUN },
     machine: withEveryActor(machine),
-    standalone: { events: events as readonly Message[] | undefined, childEvents, input },
+    standalone: {
+      events: events as readonly Message[] | undefined,
+      childEvents,
+      systemId,
+      constants,
+      ...('input' in options && { input }),
+    },
     ...rest,
   };
   return algorithm as unknown as Algorithm<Machine>;
+}
+
+/** Lets a bare machine stand wherever an algorithm does. */
+export const asAlgorithm = (subject: Algorithm | AnyStateMachine): Algorithm =>
+  isMachine(subject) ? fromMachine(subject) : subject;
+
+/** The key of a process's input that chooses among the sampled inputs. */
+export const SAMPLED_INPUT = 'sample';
+
+/** Gives a machine values for what is not declared. A declaration replaces the events, the input, or one actor's outcomes. */
+export function withSamples(algorithm: Algorithm, given: Samples): Algorithm {
+  const { standalone, outcomes: declared = {} } = algorithm;
+  if (!standalone) return algorithm;
+  const events = standalone.events ? [] : (given.events ?? []);
+  const inputs = 'input' in standalone ? [] : (given.inputs ?? []);
+  const outcomes = Object.fromEntries(
+    Object.entries(given.outcomes ?? {}).filter(([name]) => !Object.hasOwn(declared, name)),
+  );
+  const sentBack = Object.values(outcomes).flatMap(({ events }) =>
+    Array.isArray(events) ? events : [],
+  );
+  const isInUse = ([source]: [string, unknown]): boolean =>
+    Object.hasOwn(outcomes, source) ||
+    [...events, ...sentBack].some((event) => event?.type === source) ||
+    (source === 'input' && inputs.length > 0);
+  const origins = Object.fromEntries(Object.entries(given.origins ?? {}).filter(isInUse));
+  return {
+    ...algorithm,
+    outcomes: { ...outcomes, ...declared },
+    standalone: { ...standalone, samples: { events, inputs, outcomes, origins } },
+    ...(inputs.length > 1 && { arbitrary: () => ({ [SAMPLED_INPUT]: inputs.length }) }),
+  };
 }

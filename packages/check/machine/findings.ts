@@ -1,0 +1,28 @@
+/** What `check` says of a plain machine, beside its verdict. */
+
+export type WarningRule =
+  | 'lost-event'
+  | 'changed-input'
+  | 'stopped-actor'
+  | 'resting-state'
+  | 'unhandled-error'
+  | 'refused-sample';
+
+/** Something that is often a bug, and does not fail the check. */
+export interface Warning {
+  rule: WarningRule;
+  message: string;
+  /** XState's id for the state in which it happens. */
+  state: string;
+  /** The id of the machine that has this state. */
+  machine: string;
+}
+
+export interface MachineFindings {
+  /** Present for a plain machine. */
+  warnings?: Warning[];
+  /** The events, actors and input whose values were samples. The verdict covers only those values. */
+  sampled?: string[];
+  /** What else the verdict takes for granted. Each phrase follows "in every schedule with". */
+  assumptions?: string[];
+}
