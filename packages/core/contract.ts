@@ -52,12 +52,21 @@ export type ElectionEvent = { type: 'elect' } | { type: 'resign' };
 
 export const processName = (id: Id): string => `P${id}`;
 
-/** Names the processes of a scenario or a trace: `acceptor 3` for P3, or `P3` where there are no roles. */
-export function processNamer({ roles = {} }: { roles?: RoleMembers }): (id: Id) => string {
+/**
+ * Names the processes of a scenario or a trace: `acceptor 3` for P3, or `P3` where there are no roles.
+ * Deployed nodes keep their own names.
+ */
+export function processNamer({
+  roles = {},
+  names: own,
+}: {
+  roles?: RoleMembers;
+  names?: Readonly<Record<Id, string>>;
+}): (id: Id) => string {
   const names = new Map<Id, string>();
   for (const [role, ids] of Object.entries(roles))
     for (const id of ids) names.set(id, `${role} ${id}`);
-  return (id) => names.get(id) ?? processName(id);
+  return (id) => own?.[id] ?? names.get(id) ?? processName(id);
 }
 
 /** A sentence may begin with the name of a role. */
