@@ -10,16 +10,18 @@ import type { Display } from '../core/algorithm/display.js';
 import type { Reaction } from '../semantics/index.js';
 import { stateName, timerName } from '../core/algorithm/statechart.js';
 import type { ProcessMove, Sent, Step } from '../core/trace/trace.js';
+import { actorDeeds, childEventText, listOf, plainOccasion } from './actors-story.js';
 
 export interface StoryOptions {
   /** The algorithm's own words for its messages and draws. */
   display?: Display;
   /** By default `P2`. */
   nameOf?(id: Id): string;
+  /** For a recovery or a restart: the context keys that the process had stored. */
+  kept?: readonly string[];
 }
 
-type Words = Required<StoryOptions>;
-import { actorDeeds, childEventText, listOf, plainOccasion } from './actors-story.js';
+type Words = Required<Omit<StoryOptions, 'kept'>>;
 
 const FIELDS_LENGTH_MAX = 48;
 const ACTOR_REFERENCE = /\{"xstate\$\$type":1,"id":(".*?")\}/g;
@@ -164,7 +166,21 @@ function outputsText({ outputs = [] }: { outputs?: readonly Message[] }, display
   return `. It outputs ${texts.join(', ')}${more}`;
 }
 
-function faultSentence(step: Exclude<Step, ProcessMove>, { display, nameOf }: Words): string {
+/** The `durable` keys that a process with this context has. */
+export const keptKeys = (durable: readonly string[] = [], context: object = {}): string[] =>
+  durable.filter((key) => key in context);
+
+/** A trace alone does not say what was stored, so then neither does the sentence. */
+function startText(kept: StoryOptions['kept']): string {
+  if (!kept) return 'starts again';
+  return kept.length > 0 ? `starts with its stored ${listOf(kept, NAMED_MAX)}` : 'starts afresh';
+}
+
+function faultSentence(
+  step: Exclude<Step, ProcessMove>,
+  { display, nameOf }: Words,
+  kept: StoryOptions['kept'],
+): string {
   if ('message' in step) {
     const route = `from ${nameOf(step.from)} to ${nameOf(step.to)}`;
     const verb = step.kind === 'loss' ? 'loses' : 'duplicates';
@@ -181,8 +197,8 @@ function faultSentence(step: Exclude<Step, ProcessMove>, { display, nameOf }: Wo
   }
   const happening = {
     crash: 'crashes',
-    recover: 'recovers and starts afresh',
-    restart: 'crashes and starts afresh',
+    recover: `recovers and ${startText(kept)}`,
+    restart: `crashes and ${startText(kept)}`,
     pause: 'is paused',
     resume: 'resumes',
   }[step.kind];
@@ -202,13 +218,13 @@ const isAtProcess = (step: Step): step is Step & ProcessMove =>
 export function narrate(
   step: Step,
   reaction?: Reaction,
-  { display = {}, nameOf = processName }: StoryOptions = {},
+  { display = {}, nameOf = processName, kept }: StoryOptions = {},
 ): string {
   const words = { display, nameOf };
   const place = 'section' in step && step.section !== undefined ? `In ${step.section}: ` : '';
   const sentence = isAtProcess(step)
     ? processSentence(step, reaction, words)
-    : faultSentence(step, words);
+    : faultSentence(step, words, kept);
   // A plain machine's sentence begins with the name of an event or an actor, which keeps its case.
   return `${display.alone && isAtProcess(step) ? sentence : sentenceCase(place + sentence)}${outputsText(step, display)}.`;
 }

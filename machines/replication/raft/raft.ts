@@ -36,6 +36,10 @@ const replication: Family = {
   },
 };
 
+/** The entry's term. A command of one letter comes before it, as in the paper's figures. */
+const cellOf = ({ term, command }: Entry): string | number =>
+  typeof command === 'string' && command.length === 1 ? `${command}${term}` : term;
+
 const display: Display<RaftContext & Pick<Identity, 'id' | 'members'>> = {
   tags: { leader: 'leader', electing: 'waiting' },
   requests: ['elect'],
@@ -52,7 +56,7 @@ const display: Display<RaftContext & Pick<Identity, 'id' | 'members'>> = {
       backers.length > 0 && `${backers.length} of ${members.length} votes`,
       pending.length > 0 && `${pending.length} pending`,
     ],
-    log: log.map((entry, at) => ({ text: entry.term, committed: at < commit })),
+    log: log.map((entry, at) => ({ text: cellOf(entry), committed: at < commit })),
   }),
   message({ type, term, index, entries, submissions, entry }) {
     if (type === 'elected') return `elected(term ${Number(term)})`;

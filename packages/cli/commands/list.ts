@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { familyOf, QuorateError, rolesOf, suggest, type Algorithm } from '../../core/index.js';
 import { loadCatalogue } from '../../../machines/catalogue.js';
+import { referenceOf, resolveAlias } from '../../../machines/references.js';
 import { readText } from '../files.js';
 import { jsonFlag } from '../input/flags.js';
 import { paint, print, printJson, wrap } from '../output/output.js';
@@ -20,7 +21,19 @@ function entryOf(algorithm: Algorithm): object {
   const roles =
     algorithm.roles &&
     Object.fromEntries(rolesOf(algorithm).map((role) => [role.name, role.count]));
-  return { name, family, roles, description, traits, assumptions, cost, delays, lesson, options };
+  return {
+    name,
+    family,
+    roles,
+    description,
+    traits,
+    assumptions,
+    cost,
+    delays,
+    lesson,
+    options,
+    ...referenceOf(name),
+  };
 }
 
 /** A test keeps these two lines of every shipped file plain, so that listing needs no parser. */
@@ -39,6 +52,7 @@ function printEntry(name: string, width: number, [first, ...rest]: (string | und
 
 function detailsOf(algorithm: Algorithm, inFull: boolean): (string | undefined)[] {
   const { description, traits, assumptions, cost, lesson, options = {} } = algorithm;
+  const { paper, aliases } = referenceOf(algorithm.name) ?? {};
   const facts = [
     traits?.join(', '),
     algorithm.roles &&
@@ -56,12 +70,14 @@ function detailsOf(algorithm: Algorithm, inFull: boolean): (string | undefined)[
     description,
     facts.filter(Boolean).join(' · '),
     ...(lesson ? [`LESSON: ${lesson.flaw}`, `$ ${lesson.command}`] : []),
-    ...(inFull ? settings : []),
+    ...(inFull
+      ? [paper && `${paper}.`, aliases && `Also called ${aliases.join(', ')}.`, ...settings]
+      : []),
   ];
 }
 
 async function list(typed: string | undefined, { json }: { json?: boolean }): Promise<void> {
-  const wanted = typed?.toLowerCase();
+  const wanted = typed && resolveAlias(typed).toLowerCase();
   const all = await loadCatalogue();
   const namesOf = (algorithm: Algorithm): string[] => [familyOf(algorithm).name, algorithm.name];
   const algorithms = all.filter((one) => wanted === undefined || namesOf(one).includes(wanted));

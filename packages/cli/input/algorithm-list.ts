@@ -1,4 +1,5 @@
 import { loadCatalogue } from '../../../machines/catalogue.js';
+import { resolveAlias } from '../../../machines/references.js';
 import { familyOf, QuorateError, suggest, type Algorithm } from '../../core/index.js';
 import { algorithmAt, isAlgorithmFile } from './target.js';
 
@@ -10,7 +11,7 @@ export async function algorithmsNamed(names: readonly string[]): Promise<Algorit
   for (const name of names) {
     const found = isAlgorithmFile(name)
       ? [await algorithmAt(name)]
-      : all.filter((algorithm) => namesOf(algorithm).includes(name.toLowerCase()));
+      : all.filter((algorithm) => namesOf(algorithm).includes(resolveAlias(name).toLowerCase()));
     if (found.length === 0) {
       const known = new Set([...all.map((one) => familyOf(one).name), ...all.flatMap(namesOf)]);
       throw new QuorateError(

@@ -90,6 +90,10 @@ const MUTEX_KEY =
   'entry, sync from an exit to the next entry, and response from a request to its exit; these ' +
   'are means. Overtaken is the most later requests that one request saw enter first. K is the ' +
   'size of a quorum.';
+const QUORUM_KEY =
+  "Maekawa's sync of 2 is a RELEASE to a voter and that voter's vote for the next process. Where the " +
+  'voter is itself the one that leaves or the next to enter, one of the two needs no network, so ' +
+  'the mean is lower.';
 const OTHER_KEY =
   'Messages are per run. A formula is for the textbook case, which may differ from these loads. ' +
   'Time runs to agreement, to convergence or to the end, and response from a request to its answer.';
@@ -103,6 +107,10 @@ export function comparisonTable(rows: readonly Comparison[], options: CompareOpt
   if (crashed.length > 0) blocks.push(['One crash, under heavy load', ...crashLines(crashed)]);
   const key = [
     rows.some((row) => row.family === 'mutex') && MUTEX_KEY,
+    rows.some(
+      (row) =>
+        row.algorithm.startsWith('maekawa') && row.load === 'heavy' && row.synchronizationDelay,
+    ) && QUORUM_KEY,
     rows.some((row) => row.family !== 'mutex') && OTHER_KEY,
     rows.some((row) => row.roles) &&
       'With roles, n counts only the last role, such as the acceptors.',

@@ -21,7 +21,7 @@ import type {
 } from '../../core/index.js';
 import { converges } from '../../core/families/metrics.js';
 import type { Observer, Reaction } from '../../semantics/index.js';
-import { fieldsText, narrate, narrateStart, sendPhrases } from '../../render/story.js';
+import { fieldsText, keptKeys, narrate, narrateStart, sendPhrases } from '../../render/story.js';
 import { isFault, metricRows, replay } from '../../sim/index.js';
 import type { Ending, Metrics, Outcome, Result } from '../../sim/index.js';
 import { counted, isRead, lineWidth, formatNumber, paint, print, table, wrap } from './output.js';
@@ -39,6 +39,8 @@ interface NarratedStep {
   reaction: Reaction | undefined;
   /** The step's process before it. */
   before?: AnyMachineSnapshot;
+  /** What the step's process had stored, if it starts again. */
+  kept?: string[];
   /** A cycle begins with this step. */
   repeats: boolean;
 }
@@ -67,7 +69,7 @@ function stepLines(
   display: Display,
   nameOf: (id: Id) => string,
 ): string[] {
-  const { step, reaction, before } = narrated;
+  const { step, reaction, before, kept } = narrated;
   const effectWidth = Math.floor(lineWidth() * 0.27);
   const width = lineWidth() - TIME_WIDTH - effectWidth - 4;
   const told = reaction?.transitions.some(({ description }) => description) ?? isFault(step);
@@ -78,7 +80,7 @@ function stepLines(
     '\n',
   );
   const left = wrap(
-    narrate(step, reaction, { display, nameOf }),
+    narrate(step, reaction, { display, nameOf, kept }),
     2,
     effects ? width : width + effectWidth,
   ).split('\n');
@@ -101,6 +103,8 @@ const keyOf = (node: Id, section: string | undefined): string | Id =>
 /** Tells a run as it goes. It holds back only the last few steps, however long the run. */
 export class Narrator implements Observer {
   private readonly snapshots = new Map<string | Id, AnyMachineSnapshot>();
+  /** By process, the keys that it stores. One that has never run has stored nothing. */
+  private readonly kept = new Map<Id, string[]>();
   private readonly latest: NarratedStep[] = [];
   private readonly nameOf: (id: Id) => string;
   private readonly display: Display;
@@ -139,6 +143,8 @@ export class Narrator implements Observer {
 
   stepped(step: Step, reaction: Reaction | undefined): void {
     if (this.steps++ === this.cycleStart) this.repeats = true;
+    if (reaction && 'node' in step && !this.kept.has(step.node))
+      this.kept.set(step.node, keptKeys(this.algorithm.durable, reaction.snapshot.context));
     // Every process gets the start-up events, and most ignore them.
     const isStartup = step.kind === 'host' && (step.automatic || step.event.type === 'ready');
     if (isStartup && reaction?.transitions.length === 0) return;
@@ -146,6 +152,8 @@ export class Narrator implements Observer {
       this.ignored.add(step.message.type);
     const narrated: NarratedStep = { index: this.count++, step, reaction, repeats: this.repeats };
     this.repeats = false;
+    if ((step.kind === 'recover' || step.kind === 'restart') && this.snapshots.size > 0)
+      narrated.kept = this.kept.get(step.node) ?? [];
     if (reaction && 'node' in step) {
       const key = keyOf(step.node, 'section' in step ? step.section : undefined);
       narrated.before = this.snapshots.get(key);

@@ -55,18 +55,22 @@ function pageOf(html: string, given: ServedFiles, version: string): string {
   );
 }
 
+/** How often a file that cannot be bundled is tried again. */
+const RETRY_MS = 1000;
+
 /** The algorithm's bundle, as a module for the page to import. The server never runs it. */
 async function moduleOf(
   { algorithm, export: name }: ServedFiles,
   read: Set<string>,
-): Promise<string> {
+): Promise<{ text: string; failed: boolean }> {
   try {
     const { bundleFile } = await import('../input/bundle.js');
     const { code, ...bundle } = await bundleFile(algorithm!, 'browser', read);
     const rest = JSON.stringify({ bundle, exportName: name });
-    return `export const script = ${code}\nexport const { bundle, exportName } = ${rest};\n`;
+    const text = `export const script = ${code}\nexport const { bundle, exportName } = ${rest};\n`;
+    return { text, failed: false };
   } catch (error) {
-    return `throw new Error(${JSON.stringify(messageOf(error))});\n`;
+    return { text: `throw new Error(${JSON.stringify(messageOf(error))});\n`, failed: true };
   }
 }
 
@@ -91,18 +95,30 @@ export async function serveLab(given: ServedFiles, port?: number): Promise<Serve
     watched.add(path);
   };
 
+  let failure: { text: string; at: number } | undefined;
+  const bundle = async (): Promise<string> => {
+    const read = new Set<string>();
+    const { text, failed } = await moduleOf(given, read);
+    read.forEach(watch);
+    failure = failed ? { text, at: Date.now() } : undefined;
+    return text;
+  };
+  // A file or a package that does not exist yet cannot be watched.
+  const retry = async (): Promise<void> => {
+    if (!failure || Date.now() - failure.at < RETRY_MS) return;
+    const { text } = failure;
+    failure.at = Date.now();
+    if ((await bundle()) !== text) noteSave();
+  };
+
   const handle: Handler = async (path, response) => {
     response.setHeader('Content-Security-Policy', "frame-ancestors 'none'");
     if (path === '/' || path === '/index.html')
       return respond(response, 200, pageOf(html, given, version), TYPES['.html']);
     if (path === '/given/file' && given.file) return respondWithFile(response, given.file);
-    if (path === '/given/algorithm.js' && given.algorithm) {
-      const read = new Set<string>();
-      const module = await moduleOf(given, read);
-      read.forEach(watch);
-      return respond(response, 200, module, TYPES['.js']);
-    }
-    if (path === '/given/version') return respond(response, 200, version);
+    if (path === '/given/algorithm.js' && given.algorithm)
+      return respond(response, 200, await bundle(), TYPES['.js']);
+    if (path === '/given/version') return retry().then(() => respond(response, 200, version));
     const file = files.get(path);
     if (!file) return respond(response, 404, 'There is no such page.');
     // An asset's name holds a hash of its content.

@@ -64,6 +64,8 @@ export interface Violation {
   explanation: string;
   /** The steps from this index on repeat for ever. */
   cycleStart?: number;
+  /** If the run went on after a safety violation: the step that caused it, counted from 1. */
+  step?: number;
 }
 
 /** How a process stands before the first step. */

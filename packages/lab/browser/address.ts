@@ -76,9 +76,10 @@ async function reload(lab: Lab): Promise<void> {
   const { position } = before.link;
   const source = { ...before.link.source };
   if (source.file?.given) source.file = await readGivenFile();
-  if (before.own && source.algorithm === before.own.algorithm.name) {
-    source.algorithm = lab.library.own?.algorithm.name;
-  }
+  // A renamed algorithm is still that of the file, whatever a trace or the address calls it.
+  const [oldName, name] = [before.own, lab.library.own].map((own) => own?.algorithm.name);
+  const shown = before.doc?.kind === 'run' ? before.doc.first.algorithm?.name : undefined;
+  if (name !== oldName && (source.algorithm ?? shown) === oldName) source.algorithm = name;
   const reopen = (changes: Source, at = position): Promise<boolean> =>
     lab.open(
       { source: (addressed = { ...source, ...changes }), position: at },

@@ -3,6 +3,13 @@ import type { Lab } from '../model/lab.js';
 
 const CONTROLS = ':is(button:enabled, select, [tabindex="0"])';
 
+/** After a dialog has opened a run, Space is to play it, and not to open the dialog again. */
+export function focusPlayer(): void {
+  requestAnimationFrame(() =>
+    document.querySelector<HTMLElement>('.playback .sentence')?.focus({ preventScroll: true }),
+  );
+}
+
 export function keepFocus(lab: Lab): void {
   let last: { control: Element; groups: Element[] } | undefined;
   addEventListener('focusin', ({ target }) => {

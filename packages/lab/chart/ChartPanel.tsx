@@ -14,7 +14,7 @@ import type { ChartSvgOptions } from '../../render/index.js';
 import type { Child } from '../../semantics/index.js';
 import { download, pngOf } from '../browser/download.js';
 import { currentTheme } from '../browser/theme.js';
-import type { SectionSnapshot } from '../model/process-snapshot.js';
+import { storedBy, type SectionSnapshot } from '../model/process-snapshot.js';
 import { IconButton, Menu } from '../ui/controls.js';
 import { Panel } from '../ui/Panel.js';
 import { ActorTabs } from './ActorTabs.js';
@@ -148,6 +148,7 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
   const taken = transitions.map(transitionKey);
   const active = states.map(({ id }) => id);
   const name = [algorithm.name, child?.name ?? branch.roleOf(focus)].filter(Boolean).join('-');
+  const stored = storedBy(process, section, algorithm.durable);
   const tools = (
     <>
       <Zoom level={level} onChange={setLevel} />
@@ -176,9 +177,13 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
       <ContextList instance={actor} fresh={fresh} />
     </div>
   ) : (
-    <p className="details standing">
-      {sentenceCase(branch.nameOf(focus))} has crashed, so it has no state.
-    </p>
+    <div className="details" tabIndex={0} role="group" aria-label="Stored context">
+      <p className="standing">
+        {sentenceCase(branch.nameOf(focus))} has crashed.{' '}
+        {Object.keys(stored).length > 0 ? 'Only what it stored is left:' : 'It has stored nothing.'}
+      </p>
+      <ContextList instance={{ context: stored }} fresh={false} className="stored" />
+    </div>
   );
   return (
     <Panel

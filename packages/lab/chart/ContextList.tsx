@@ -55,13 +55,15 @@ function Change({ before, now }: { before?: Json; now?: Json }): ReactNode {
 export function ContextList({
   instance,
   fresh,
+  className = '',
 }: {
   instance: Pick<SectionSnapshot, 'context' | 'previous'>;
   fresh: boolean;
+  className?: string;
 }): ReactNode {
   const { context = {}, previous = context } = instance;
   return (
-    <dl className="context" aria-label="Context">
+    <dl className={`context ${className}`} aria-label="Context">
       {Object.keys(context)
         .filter((key) => key !== 'id' && key !== 'members')
         .map((key) => {

@@ -1,5 +1,7 @@
+import type { VerdictText } from '../../check/report/verdict-text.js';
 import type { FaultBudgets, Scenario, Trace, Verdict, Violation } from '../../core/index.js';
 import type { Choice } from '../model/branch.js';
+import type { Advice } from './advice.js';
 
 export interface Job {
   method: 'check' | 'sweep';
@@ -7,6 +9,9 @@ export interface Job {
   /** The module of the algorithm that was given to `quorate lab`. */
   url?: string;
   scenario: Scenario;
+  /** The changes that the user has accepted from the checker's advice. */
+  flags?: Advice['flags'];
+  options?: Advice['options'];
   /** Faults to try beside the scenario's. */
   trial?: FaultBudgets;
   /** The moves made by hand, which are no part of the scenario. */
@@ -25,16 +30,9 @@ export interface Report {
   advice?: string;
   violation?: Finding;
   verdict?: Verdict;
-  /** By property. A sweep has none. */
-  verdicts?: Record<string, Verdict>;
+  /** It comes with the verdict. */
+  text?: VerdictText;
   trace?: Trace;
-  isShortest?: boolean;
-  /** The faults that were searched, in words. */
-  faults?: string;
-  /** The declared restrictions that left runs out, such as `term ≤ 3`. */
-  restrictions?: string[];
-  /** Why the search did not finish. */
-  stopped?: string;
   error?: string;
 }
 

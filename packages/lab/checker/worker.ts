@@ -1,10 +1,11 @@
 /** Runs one search, off the page's thread. The page cancels it by ending the worker. */
 import { loadAlgorithm } from '../../../machines/catalogue.js';
-import { check, sweep, type CheckResult } from '../../check/index.js';
-import { FAULT_KINDS, messageOf, type Algorithm, type Scenario } from '../../core/index.js';
+import { check, sweep, type CheckResult, type SweepResult } from '../../check/index.js';
+import { describeCheck, describeSweep, type VerdictText } from '../../check/report/verdict-text.js';
+import { messageOf, type Algorithm } from '../../core/index.js';
 import { withSourceLocation } from '../../core/source-location.js';
+import { describeLeftOut } from '../../render/left-out.js';
 import { loadOwnAlgorithm } from '../own/load.js';
-import { faultsText } from '../model/source.js';
 import type { Finding, Job, Report } from './search.js';
 
 /** A browser ends the whole tab when it runs out. */
@@ -21,55 +22,43 @@ const findingOf = (violation: CheckResult['violation']): Finding | undefined =>
     steps: violation.steps.length,
   };
 
-async function trySeeds(algorithm: Algorithm, scenario: Scenario): Promise<Report> {
-  const { verdict, runs, violation, trace, stopped } = await sweep(algorithm, {
-    ...scenario,
-    onProgress: ({ runs: count }) => report({ count }),
-  });
-  const { faults, schedule = [], order = [] } = scenario;
-  const isScripted =
-    schedule.length > 0 || order.some(({ kind }) => FAULT_KINDS.some((fault) => fault === kind));
-  const words = [faultsText(faults), isScripted && "the scenario's own faults"];
+function reportOf(result: CheckResult | SweepResult, text: VerdictText): Report {
+  const { verdict, violation, trace, leftOut } = result;
+  const lines = describeLeftOut(leftOut);
+  const omitted = lines.length > 0 ? [['Left out:', ...lines].join('\n- ')] : [];
   return {
+    count: known.count,
     verdict,
     trace,
-    count: runs,
     violation: findingOf(violation),
-    faults: words.filter(Boolean).join(' and '),
-    stopped: stopped?.explanation,
+    text: { ...text, remarks: [...text.remarks, ...omitted] },
   };
 }
 
-async function trySchedules(algorithm: Algorithm, scenario: Scenario): Promise<Report> {
-  const result = await check(algorithm, {
+async function trySeeds(algorithm: Algorithm, { scenario }: Job): Promise<Report> {
+  const result = await sweep(algorithm, {
     ...scenario,
+    onProgress: ({ runs: count }) => report({ count }),
+  });
+  return reportOf(result, describeSweep(algorithm, result));
+}
+
+async function trySchedules(algorithm: Algorithm, { scenario, options }: Job): Promise<Report> {
+  const asked = { ...scenario, ...options };
+  const result = await check(algorithm, {
+    ...asked,
     limits: { memoryMb: MEMORY_MB },
     signal: finishing.signal,
     onProgress: ({ states, advice = known.advice }) => report({ count: states, advice }),
     onViolation: (violation) => report({ violation: findingOf(violation) }),
   });
-  const restrictions = Object.entries(result.bounds).map(([key, bound]) => `${key} ≤ ${bound}`);
-  if (result.punctual) restrictions.push('every message taking exactly the longest delay');
-  if (result.scenario.partialSends === false) restrictions.push('crashes only between steps');
-  return {
-    verdict: result.verdict,
-    verdicts: Object.fromEntries(
-      Object.entries(result.verdicts).map(([name, { verdict }]) => [name, verdict]),
-    ),
-    count: result.states,
-    violation: findingOf(result.violation),
-    trace: result.trace,
-    isShortest: result.shortest,
-    faults: faultsText(result.scenario.faults),
-    restrictions,
-    stopped: result.stopped?.explanation,
-    advice: result.advice.join(' '),
-  };
+  return reportOf(result, describeCheck(algorithm, asked, result));
 }
 
-async function search({ method, name, url, scenario }: Job): Promise<Report> {
+async function search(job: Job): Promise<Report> {
+  const { method, name, url } = job;
   const algorithm = await (url ? loadOwnAlgorithm(url) : loadAlgorithm(name));
-  return (method === 'check' ? trySchedules : trySeeds)(algorithm, scenario);
+  return (method === 'check' ? trySchedules : trySeeds)(algorithm, job);
 }
 
 addEventListener('message', ({ data }: MessageEvent<Job | 'finish'>) => {

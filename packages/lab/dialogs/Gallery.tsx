@@ -1,7 +1,9 @@
 /** The catalogue and the classic scenarios, to choose from. */
 import { useEffect, useState, type ReactNode } from 'react';
 import { loadCatalogue } from '../../../machines/catalogue.js';
+import { referenceOf } from '../../../machines/references.js';
 import { familyOf, type Algorithm } from '../../core/index.js';
+import { focusPlayer } from '../browser/focus.js';
 import { exampleOf } from '../model/examples.js';
 import type { Source } from '../model/source.js';
 import type { Library } from '../model/library.js';
@@ -14,6 +16,7 @@ interface Card {
   name: string;
   text?: string;
   detail?: string;
+  paper?: string;
   isLesson?: boolean;
   /** What a search finds it by, beside its text. */
   keywords: string;
@@ -29,6 +32,7 @@ const keywordsOf = (algorithm: Algorithm): string =>
   [
     familyOf(algorithm).name,
     ...(algorithm.traits ?? []),
+    ...(referenceOf(algorithm.name)?.aliases ?? []),
     algorithm.lesson ? 'lesson flawed' : '',
   ].join(' ');
 
@@ -44,6 +48,7 @@ async function loadCards({ own, scenarios }: Library): Promise<Card[]> {
     name: algorithm.name,
     text: algorithm.description,
     detail: algorithm.cost && `Cost: ${algorithm.cost}`,
+    paper: algorithm === own?.algorithm ? undefined : referenceOf(algorithm.name)?.paper,
     isLesson: algorithm.lesson !== undefined,
     keywords: keywordsOf(algorithm),
     source:
@@ -86,7 +91,7 @@ export function Gallery({ first, onClose }: { first: Card['shelf']; onClose(): v
   }, [lab]);
   const words = query.toLowerCase().split(/\s+/);
   const matching = (cards ?? []).filter((card) => {
-    const text = [card.group, card.name, card.text, card.detail, card.keywords]
+    const text = [card.group, card.name, card.text, card.detail, card.paper, card.keywords]
       .join(' ')
       .toLowerCase();
     return words.every((word) => text.includes(word));
@@ -99,7 +104,7 @@ export function Gallery({ first, onClose }: { first: Card['shelf']; onClose(): v
   ];
   const choose = ({ source }: Card): void => {
     onClose();
-    void lab.open({ source });
+    void lab.open({ source }).then(focusPlayer);
   };
   return (
     <Dialog title="Choose what to run" className="gallery" onClose={onClose}>
@@ -128,6 +133,7 @@ export function Gallery({ first, onClose }: { first: Card['shelf']; onClose(): v
                   </strong>
                   <span>{card.text}</span>
                   <small>{card.detail}</small>
+                  {card.paper && <cite>{card.paper}</cite>}
                 </div>
               ))}
           </section>

@@ -2,6 +2,7 @@
 import { useState, type ReactNode } from 'react';
 import { messageOf, QuorateError, resolveScenario, type Algorithm } from '../../core/index.js';
 import { SCENARIO_FLAGS } from '../../formats/flags.js';
+import { focusPlayer } from '../browser/focus.js';
 import type { RunDocument } from '../model/document.js';
 import { checkSize } from '../model/limits.js';
 import { changed, currentFlags, flagOfOption, flagsOf, idleFlags } from '../model/settings.js';
@@ -21,6 +22,13 @@ const FIELDS = [
   'property', 'faults',
 ] as const;
 
+/** A plain machine has no network. */
+const PLAIN_FIELDS = {
+  requests: 'how many outside events the seed sends',
+  until: SCENARIO_FLAGS.until[1],
+  property: SCENARIO_FLAGS.property[1],
+};
+
 export function Settings({ doc, algorithm, onClose }: Props): ReactNode {
   const lab = useLab();
   const [before] = useState((): Flags => ({ ...currentFlags(doc), algorithm: algorithm.name }));
@@ -29,8 +37,10 @@ export function Settings({ doc, algorithm, onClose }: Props): ReactNode {
   const usual = resolveScenario(algorithm);
   const defaults = flagsOf({ ...usual, requests: Math.max(...usual.requests) });
   const fields = [
-    ...(doc.source.scenario ? [['algorithm', 'run this scenario on another algorithm']] : []),
-    ...FIELDS.map((name) => [name, SCENARIO_FLAGS[name][1]]),
+    ...(algorithm.standalone ? [] : [['algorithm', 'run these settings on another algorithm']]),
+    ...(algorithm.standalone
+      ? Object.entries(PLAIN_FIELDS)
+      : FIELDS.map((name) => [name, SCENARIO_FLAGS[name][1]])),
     ...Object.entries(algorithm.options ?? {}).map(([name, { description }]) => [
       flagOfOption(name),
       description,
@@ -42,17 +52,18 @@ export function Settings({ doc, algorithm, onClose }: Props): ReactNode {
     );
     if (other === undefined && Object.keys(changes).length === 0) return;
     const source = changed(doc, changes);
-    if (other !== undefined)
-      return lab.openOrThrow({ source: { ...source, algorithm: other.trim() || undefined } });
+    if (other !== undefined) return lab.amend({ ...source, algorithm: other.trim() || undefined });
     const scenario = scenarioWith(source.flags, doc.base);
     checkSize(scenario);
     const [idle] = idleFlags(algorithm, changes, resolveScenario(algorithm, scenario));
     if (idle) throw new QuorateError(idle);
-    await lab.openOrThrow({ source });
+    await lab.amend(source);
   };
   const submit = (event: { preventDefault(): void }): void => {
     event.preventDefault();
-    apply().then(onClose, (error) => setProblem(messageOf(error)));
+    apply()
+      .then(onClose)
+      .then(focusPlayer, (error) => setProblem(messageOf(error)));
   };
   return (
     <Dialog title="Settings" className="settings" onClose={onClose}>

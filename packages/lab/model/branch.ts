@@ -42,11 +42,8 @@ export interface Branch {
 
 export function branchOf(trace: Trace, algorithm?: Algorithm, observations?: Observations): Branch {
   const { violation, steps } = trace;
-  const recorded = violation?.kind === 'safety' && {
-    violation,
-    from: steps.length,
-    to: steps.length,
-  };
+  const at = Math.min(violation?.step ?? Infinity, steps.length);
+  const recorded = violation?.kind === 'safety' && { violation, from: at, to: at };
   const roles = new Map(
     Object.entries(trace.scenario.roles ?? {}).flatMap(([role, ids]) =>
       ids.map((id) => [id, role]),

@@ -1,5 +1,6 @@
 /** Turns a source into what the page shows. Readers are loaded only when there is a file. */
 import { catalogue, changedCharts } from '../../../machines/catalogue.js';
+import { resolveAlias } from '../../../machines/references.js';
 import type { Diagram } from '../../core/causality/diagram.js';
 import { QuorateError, resolveScenario, ScenarioError, suggest } from '../../core/index.js';
 import type { Algorithm, Scenario, Trace } from '../../core/index.js';
@@ -8,6 +9,7 @@ import { branchOf, type Branch, type Choice } from './branch.js';
 import { exerciseDiagram } from './exercise.js';
 import { algorithmNamed, run, type Library } from './library.js';
 import { checkSize, LIMITS, refuseAbove } from './limits.js';
+import { doubtAbout, type Link } from './link.js';
 import type { DiagramFile, RunFile } from './read-file.js';
 import { withoutDefaults } from './settings.js';
 import { scenarioWith, type Clock, type Source, type TextFile } from './source.js';
@@ -21,6 +23,10 @@ export interface RunDocument {
   description?: string;
   /** It is a trace of a catalogue chart that has changed since, so it is shown from its record. */
   isOutdated?: boolean;
+  /** Its first branch is a saved trace. */
+  isTrace: boolean;
+  /** How many moves of the scenario's `order` another algorithm could make, if not all. */
+  orderFollowed?: number;
   /** The run without any move by hand. */
   first: Branch;
   /** The choices that lead to each of the other branches, the oldest first. */
@@ -55,6 +61,7 @@ async function openTrace(
   library: Library,
   algorithm: Algorithm | undefined,
   trace: Trace,
+  isRecord = false,
 ): Promise<Branch> {
   checkSize(trace.scenario);
   refuseAbove(trace.steps.length, LIMITS.steps, 'steps');
@@ -65,16 +72,28 @@ async function openTrace(
       algorithm !== library.own?.algorithm &&
       algorithm?.name === trace.algorithm &&
       changedCharts.includes(trace.algorithm);
-    if (hasChanged && error instanceof QuorateError) return branchOf(trace);
+    if ((hasChanged || isRecord) && error instanceof QuorateError) return branchOf(trace);
     throw error;
   }
 }
 
-function runScenario(library: Library, algorithm: Algorithm, scenario: Scenario): Promise<Branch> {
+/** An `order` that was written for another algorithm is followed as far as it can be. */
+async function runScenario(
+  library: Library,
+  algorithm: Algorithm,
+  scenario: Scenario,
+  isBorrowed = false,
+): Promise<Branch> {
   // The lab's limits are the lower ones, so they are the ones that a refusal must state.
   checkSize(scenario);
   checkSize(resolveScenario(algorithm, scenario));
-  return run(library, algorithm, { kind: 'scenario', scenario });
+  try {
+    return await run(library, algorithm, { kind: 'scenario', scenario });
+  } catch (error) {
+    const [key, index] = error instanceof ScenarioError ? error.path : [];
+    if (!isBorrowed || key !== 'order' || typeof index !== 'number') throw error;
+    return runScenario(library, algorithm, { ...scenario, order: scenario.order!.slice(0, index) });
+  }
 }
 
 /** The branch that these choices lead to, or as many of them as the algorithm still allows. */
@@ -95,7 +114,9 @@ export async function follow(
 
 async function openRun(source: Source, library: Library, file?: RunFile): Promise<RunDocument> {
   const { flags = {}, choices = [] } = source;
-  const name = source.algorithm ?? file?.algorithm ?? '';
+  const typed = source.algorithm;
+  const isOwn = typed === library.own?.algorithm.name;
+  const name = (typed && !isOwn ? resolveAlias(typed) : typed) ?? file?.algorithm ?? '';
   const algorithm = await algorithmNamed(name, library);
   const trace = Object.keys(flags).length === 0 ? file?.trace : undefined;
   if (!algorithm && !trace) {
@@ -107,13 +128,32 @@ async function openRun(source: Source, library: Library, file?: RunFile): Promis
     const base =
       algorithm && file?.trace ? withoutDefaults(algorithm, file.trace.scenario) : file?.scenario;
     const first = await (trace
-      ? openTrace(library, algorithm, trace)
-      : runScenario(library, algorithm!, scenarioWith(flags, base)));
+      ? openTrace(library, algorithm, trace, source.file?.isRecord)
+      : runScenario(
+          library,
+          algorithm!,
+          scenarioWith(flags, base),
+          name !== (file?.algorithm ?? name),
+        ));
+    const { length } = first.trace.scenario.order;
+    const isCut = !trace && !('order' in flags) && length < (base?.order?.length ?? 0);
     const branch = await follow(library, first, choices);
     const { title, description } = file ?? {};
     const isOutdated = algorithm && !first.algorithm;
     const branches = branch === first ? [] : [branch.choices];
-    return { kind: 'run', source, base, title, description, isOutdated, first, branches, branch };
+    return {
+      kind: 'run',
+      source,
+      base,
+      title,
+      description,
+      isOutdated,
+      isTrace: trace !== undefined,
+      orderFollowed: isCut ? length : undefined,
+      first,
+      branches,
+      branch,
+    };
   } catch (error) {
     if (!(error instanceof ScenarioError) || String(error.path[0]) in flags) throw error;
     throw file?.error(error.path, error.message) ?? error;
@@ -133,4 +173,13 @@ export async function openSource(source: Source, library: Library): Promise<Open
   if (!clock) return openRun(source, library, contents);
   const { seed = 1 } = scenarioWith(source.flags);
   return { kind: 'exercise', source, clock, diagram: exerciseDiagram(seed), seed };
+}
+
+/** Opens a link's source, or else its record, if the source no longer gives that run. */
+export async function openLink(link: Link, library: Library): Promise<OpenDocument> {
+  const { source, record } = link;
+  if (record === undefined) return openSource(source, library);
+  const doc = await openSource(source, library).catch(() => undefined);
+  if (doc?.kind === 'run' && !doubtAbout(link, doc.branch)) return doc;
+  return openSource({ file: { name: 'link.json', text: record, isRecord: true } }, library);
 }

@@ -1,16 +1,19 @@
 /** The state of the page, and all that can be done to it. It knows neither React nor the DOM. */
 import { canonicalJson, messageOf, type Move } from '../../core/index.js';
+import { writeTrace } from '../../formats/trace-text.js';
 import type { Branch, Choice } from './branch.js';
-import { follow, openSource, type OpenDocument, type RunDocument } from './document.js';
+import { follow, openLink, type OpenDocument, type RunDocument } from './document.js';
 import { run, type Library } from './library.js';
 import { LIMITS } from './limits.js';
 import { doubtAbout, fingerprintOf, type Link } from './link.js';
+import { whyUnchanged } from './settings.js';
 import { keyOf, type Source } from './source.js';
 
 export interface Notice {
   tone: 'error' | 'info';
   title: string;
   text?: string;
+  lists?: readonly string[];
   /** What could not be opened. Another pattern may read it. */
   unread?: Source;
 }
@@ -64,10 +67,10 @@ export class Lab {
   }
 
   openOrThrow(link: Link): Promise<void> {
-    return this.latest(openSource(link.source, this.library), (doc) => {
+    return this.latest(openLink(link, this.library), (doc) => {
       if (doc.kind !== 'run') return this.show(doc, link.position ?? 0);
       const remembered = (this.library.memory?.get(keyOf(doc.source)) ?? []) as Branches;
-      const doubt = doubtAbout(link, doc.branch);
+      const doubt = doc.source === link.source ? doubtAbout(link, doc.branch) : undefined;
       this.show(
         this.withBranch(doc, doc.branch, remembered),
         link.position ?? 0,
@@ -76,12 +79,29 @@ export class Lab {
     });
   }
 
+  /** Opens the run with other settings, and says so if they make no difference. */
+  async amend(source: Source): Promise<void> {
+    const before = this.state.doc;
+    await this.openOrThrow({ source });
+    const after = this.state.doc;
+    if (before?.kind !== 'run' || after?.kind !== 'run' || after.source !== source) return;
+    const text = whyUnchanged(before.first.trace, after.first.trace);
+    if (text) this.notify({ tone: 'info', title: 'This is the same run as before', text });
+  }
+
   /** What is shown, for a link. */
   link(): Link | undefined {
     const { doc, position } = this.state;
     if (doc?.kind !== 'run') return doc && { source: doc.source, position };
     const source: Source = { ...doc.source, choices: doc.branch.choices };
     return { source, position, fingerprint: fingerprintOf(doc.branch) };
+  }
+
+  /** The same with the run's steps, so that it opens even if the algorithm changes. */
+  lastingLink(): Link | undefined {
+    const [link, { doc }] = [this.link(), this.state];
+    const isWhole = doc?.kind !== 'run' || (doc.isTrace && doc.branch === doc.first);
+    return isWhole ? link : { ...link!, record: writeTrace(doc.branch.trace) };
   }
 
   seek(position: number): void {

@@ -8,7 +8,9 @@ import type { Source } from './source.js';
 const move = z.custom<Move>((value) => isStep({ ...Object(value), time: 0 }));
 
 const schema = z.strictObject({
-  file: z.strictObject({ name: z.string().max(255), text: z.string() }).optional(),
+  file: z
+    .strictObject({ name: z.string().max(255), text: z.string(), isRecord: z.boolean().optional() })
+    .optional(),
   choices: z
     .array(z.strictObject({ position: z.int().nonnegative(), move }))
     .max(LIMITS.choices)

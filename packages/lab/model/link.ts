@@ -1,6 +1,6 @@
 /**
  * A link is the part of an address after `#`, such as `v=1&algorithm=maekawa&nodes=7&step=12`.
- * Files and moves made by hand go into `data`, deflated.
+ * Files and moves made by hand go into `data`, deflated. So does the run's trace into `record`.
  */
 import { QuorateError } from '../../core/index.js';
 import { parseChoice, parseWhole } from '../../formats/value-parsers.js';
@@ -25,6 +25,8 @@ export interface Link {
   kept?: string;
   /** How many moves by hand it had when it was written. It comes early, so a cut link keeps it. */
   moves?: number;
+  /** The run as a trace, to fall back on. It is left out of a link that has no room for it. */
+  record?: string;
 }
 
 const fingerprints = new WeakMap<Branch, string>();
@@ -104,6 +106,7 @@ export async function writeLink({
   fingerprint,
   given,
   kept,
+  record,
 }: Link): Promise<string> {
   const { file, choices, flags, exercise } = source;
   const fields = new URLSearchParams({ v: VERSION });
@@ -116,14 +119,22 @@ export async function writeLink({
   if (position) fields.set('step', String(position));
   if (fingerprint) fields.set('run', fingerprint);
   const data = {
-    file: file && !given && !kept ? { name: file.name, text: file.text } : undefined,
+    file:
+      file && !given && !kept
+        ? { name: file.name, text: file.text, isRecord: file.isRecord }
+        : undefined,
     choices: choices?.length ? choices : undefined,
   };
   if (data.file || data.choices) fields.set('data', await pack(data));
   const link = fields.toString();
   refuseAbove(link.length, LIMITS.link, 'characters in a link');
-  return link;
+  const packed = record && (await pack({ file: { name: '', text: record } }).catch(() => ''));
+  const longer = `${link}&record=${packed}`;
+  return packed && longer.length <= LIMITS.link ? longer : link;
 }
+
+const readData = async (data: string): Promise<Pick<Source, 'file' | 'choices'>> =>
+  (await import('./link-data.js')).checkLinkData(await unpack(data));
 
 export async function readLink(link: string): Promise<Link> {
   refuseAbove(link.length, LIMITS.link, 'characters in a link');
@@ -140,13 +151,16 @@ export async function readLink(link: string): Promise<Link> {
     step,
     run,
     data,
+    record,
     ...flags
   } = fields;
   if (v !== VERSION) {
     throw new QuorateError(`It is of version ${v}, and this lab reads version ${VERSION}.`);
   }
-  const packed =
-    data === undefined ? {} : (await import('./link-data.js')).checkLinkData(await unpack(data));
+  const packed = data === undefined ? {} : await readData(data);
+  // The record comes last, and a link that was cut there still has all that it usually needs.
+  const recorded =
+    record === undefined ? {} : await readData(record).catch(() => ({ file: undefined }));
   const clock =
     exercise === undefined ? undefined : parseChoice(exercise, ['lamport', 'vector'], 'exercise');
   return {
@@ -156,6 +170,7 @@ export async function readLink(link: string): Promise<Link> {
     fingerprint: run ?? ('v' in fields ? '' : undefined),
     given: file === 'given',
     kept,
+    record: recorded.file?.text,
     moves: moves === undefined ? undefined : parseWhole(moves),
   };
 }

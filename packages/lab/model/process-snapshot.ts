@@ -1,6 +1,7 @@
 /** One process at one position of a run, and what a step makes of it. */
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
 import type { Id, JsonObject, Message, PerSection, Step } from '../../core/index.js';
+import { keptKeys } from '../../render/story.js';
 import type { Reaction, Status } from '../../semantics/index.js';
 
 /** One instance of the machine. A trace without its algorithm has no contexts and no timers. */
@@ -27,6 +28,8 @@ export interface ProcessSnapshot {
   output?: Message;
   /** One for each section, with the shared part merged in. None if the process has never started. */
   instances: readonly SectionSnapshot[];
+  /** Its sections as they first started, with nothing stored. */
+  blank: readonly SectionSnapshot[];
   /** Of a chart that is split by section: the part that the sections share, and each one's own. */
   split?: { shared: SectionSnapshot; own: readonly SectionSnapshot[] };
 }
@@ -62,18 +65,30 @@ function whole(
 
 /** `keys` are given for a split chart, and its first instance is then the shared part. */
 export function started(
-  id: Id,
-  instances: SectionSnapshot[],
+  { id, blank }: Pick<ProcessSnapshot, 'id' | 'blank'>,
+  parts: SectionSnapshot[],
   keys?: PerSection['keys'],
 ): ProcessSnapshot {
-  const process = { id, status: 'up', recorded: {}, instances } as const;
-  if (!keys) return process;
-  const [shared, ...own] = instances;
+  const [shared, ...own] = parts;
+  const instances = keys ? own.map((each) => whole(shared, each, keys, shared.context)) : parts;
   return {
-    ...process,
-    instances: own.map((each) => whole(shared, each, keys, shared.context)),
-    split: { shared, own },
+    id,
+    status: 'up',
+    recorded: {},
+    instances,
+    blank: blank.length > 0 ? blank : instances,
+    split: keys && { shared, own },
   };
+}
+
+/** What a process has on stable storage, given its algorithm's `durable` keys. */
+export function storedBy(
+  { instances }: ProcessSnapshot,
+  section: number,
+  durable?: readonly string[],
+): JsonObject {
+  const { context = {} } = instances[section] ?? {};
+  return Object.fromEntries(keptKeys(durable, context).map((key) => [key, context[key]]));
 }
 
 /** `section` is -1 for the shared part of a split chart. */

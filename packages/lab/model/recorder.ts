@@ -9,6 +9,8 @@ export class Recorder implements Observer, Observations {
   readonly timers: Observations['timers'] = [];
   readonly starts: Observations['starts'] = new Map();
   readonly breaches: Breach[] = [];
+  /** The longest delay of any timer so far. */
+  longestTimer = 0;
   private ongoing: Breach[] = [];
 
   /** For a simulation or a replay. The lab plays on, to show what comes of a violation. */
@@ -26,6 +28,7 @@ export class Recorder implements Observer, Observations {
   readonly stepped: Observer['stepped'] = (_step, reaction, timers = []) => {
     this.reactions.push(reaction);
     this.timers.push(timers.map(({ id }) => id));
+    for (const { delay } of timers) this.longestTimer = Math.max(this.longestTimer, delay);
   };
 
   /** To be called between moves. */

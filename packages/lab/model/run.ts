@@ -1,10 +1,10 @@
 /** Makes a branch by running the algorithm. */
 import { formatNumber } from '../../core/format-number.js';
 import { MachineError, messageOf, QuorateError } from '../../core/index.js';
-import type { Algorithm, ResolvedScenario, Scenario, Trace } from '../../core/index.js';
+import type { Algorithm, ResolvedScenario, Scenario, Step, Trace } from '../../core/index.js';
 import { withSourceLocation } from '../../core/source-location.js';
 import type { Observer } from '../../semantics/index.js';
-import { MoveNotEnabledError, replay, Simulation } from '../../sim/index.js';
+import { isFault, MoveNotEnabledError, replay, Simulation } from '../../sim/index.js';
 import { branchOf, type Branch, type Choice, type Interruption } from './branch.js';
 import { LIMITS } from './limits.js';
 import { Recorder } from './recorder.js';
@@ -30,12 +30,27 @@ const idleStepsMax = ({ nodes, until }: ResolvedScenario): number =>
 export const ENDLESS_LOOP =
   'Look for an endless loop in an action or a guard, or among "always" transitions.';
 
+/**
+ * An endless algorithm counts as settled soon after a fault, often before any timeout has noticed
+ * it. This gives the next step until there has been time for a timeout and for one retry.
+ */
+function reactionStep(
+  system: Simulation,
+  { longestTimer }: Recorder,
+  faultTime: number,
+): Step | undefined {
+  if (system.now >= faultTime + 2 * longestTimer || !system.algorithm.endless) return undefined;
+  if (system.scenario.until.time ?? system.scenario.until.steps) return undefined;
+  const [move] = system.moves();
+  return move && system.take(move);
+}
+
 /** Lets the seed make the remaining moves. Says why, if it stops before the run is over. */
 function finish(
   system: Simulation,
   recorder: Recorder,
   { beat, endlessAfter }: Watchdog,
-  stepsMax: number = LIMITS.steps,
+  { stepsMax = LIMITS.steps as number, faultTime = -Infinity } = {},
 ): Interruption | undefined {
   const stop = (text: string, isError = false): Interruption => ({ text, isError });
   const idleMax = idleStepsMax(system.scenario);
@@ -54,7 +69,7 @@ function finish(
           `The processes were still at work ${formatNumber(idle)} steps after the last request or fault.`,
         );
       beat?.(done);
-      const step = system.step();
+      const step = system.step() ?? reactionStep(system, recorder, faultTime);
       if (!step) return undefined;
       idle = ['deliver', 'timeout', 'host'].includes(step.kind) ? idle + 1 : 0;
       inFlight +=
@@ -68,8 +83,12 @@ function finish(
 }
 
 function branchFrom(system: Simulation, recorder: Recorder, rest?: Partial<Branch>): Branch {
+  const trace = system.trace();
+  const step = recorder.breaches[0]?.from;
+  if (trace.violation?.kind === 'safety' && step < trace.steps.length)
+    trace.violation = { ...trace.violation, step };
   return {
-    ...branchOf(system.trace(), system.algorithm, recorder),
+    ...branchOf(trace, system.algorithm, recorder),
     breaches: recorder.breaches,
     ...rest,
   };
@@ -116,7 +135,11 @@ function fork(algorithm: Algorithm, plan: Plan & { kind: 'fork' }, watchdog: Wat
       return fork(algorithm, { ...plan, choices: plan.choices.slice(0, nth) }, watchdog);
     }
     choices = [...choices.filter((each) => each.position < made.position), made];
-    const interruption = finish(system, recorder, next ? {} : watchdog, next?.position);
+    const fault = choices.findLast((choice) => isFault(choice.move) || choice.move.kind === 'loss');
+    const interruption = finish(system, recorder, next ? {} : watchdog, {
+      stepsMax: next?.position,
+      faultTime: fault && system.steps[fault.position].time,
+    });
     if (!next) return branchFrom(system, recorder, { choices, interruption });
     trace = system.trace();
   }

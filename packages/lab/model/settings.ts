@@ -7,7 +7,9 @@ import type {
   ResolvedScenario,
   RoleMembers,
   Scenario,
+  Trace,
 } from '../../core/index.js';
+import { counted } from '../../core/format-number.js';
 import { itemsOf } from '../../formats/value-parsers.js';
 import type { Branch } from './branch.js';
 import { faultsText, scenarioWith, withFlags, type Flags, type Source } from './source.js';
@@ -99,7 +101,7 @@ function refitted(settings: Settings, before: readonly Id[], ids: readonly Id[])
   const flags = currentFlags(settings);
   const idsIn = (text: string): Id[] =>
     itemsOf(text).map((item) => Number(item.replace(/^p/i, '')));
-  const changes: Record<string, string> = { order: '', roles: '' };
+  const changes: Record<string, string> = { roles: '' };
   const counts = itemsOf(flags.requests ?? '');
   if (counts.length > 1) changes.requests = `${ids.map((id) => counts[before.indexOf(id)] ?? 0)}`;
   if (flags.start && !/all/i.test(flags.start))
@@ -140,7 +142,33 @@ export function changed(settings: Settings & { branch: Branch }, changes: Flags)
   const before = trace.scenario.nodes;
   const ids = (changes.nodes !== undefined && membersOf(algorithm!, changes.nodes)) || before;
   const following = `${ids}` === `${before}` ? {} : refitted(settings, before, ids);
-  return withFlags(settings.source, { ...following, ...changes }, settings.base);
+  return withFlags(
+    settings.source,
+    { ...overridden(changes), ...following, ...changes },
+    settings.base,
+  );
+}
+
+/** The parts of a scenario that the form does not show, and that would override these changes. */
+function overridden(changes: Flags): Flags {
+  const names = Object.keys(changes);
+  return {
+    ...(names.some((name) => name !== 'property' && name !== 'until') && { order: '' }),
+    ...(names.some((name) => name === 'start' || name === 'requests') && { script: '' }),
+  };
+}
+
+/** Why other settings gave the same steps. Nothing, if the steps or what is judged differ. */
+export function whyUnchanged(before: Trace, after: Trace): string | undefined {
+  const runOf = ({ algorithm, initial, steps, scenario }: Trace): string =>
+    JSON.stringify([algorithm, scenario.property, initial, steps]);
+  if (before.steps.length !== after.steps.length || runOf(before) !== runOf(after))
+    return undefined;
+  const { seed, delay } = after.scenario;
+  if (seed === before.scenario.seed) return 'No step of this run depends on what was changed.';
+  return delay.min === delay.max && after.family !== 'machine'
+    ? `Every message takes ${delay.min}, which leaves the seed nothing to choose here. Give “delay” a range, such as 1..10.`
+    : 'This seed happens to make the same choices.';
 }
 
 /** For each of these flags that cannot affect the run, a sentence that says why. */
@@ -173,7 +201,12 @@ export function idleFlags(
         'Nothing crashes, so nothing can recover. Add "crash", or use "restart".') ||
       (has('heal') && !has('partition') && 'There is no partition to heal. Add "partition".'),
   };
-  return Object.entries(reasons).flatMap(([flag, reason]) =>
+  const idle = Object.entries(reasons).flatMap(([flag, reason]) =>
     flags[flag] && reason ? `${flag}: ${reason}` : [],
   );
+  if (order.length === 0 || flags.order || !('order' in overridden(flags))) return idle;
+  return [
+    ...idle,
+    `The scenario fixes the first ${counted(order.length, 'move')}, whatever the settings. Add “&order=” to the address to free them.`,
+  ];
 }

@@ -18,6 +18,8 @@ export interface TextFile {
   text: string;
   /** It was given to `quorate lab`, so the server has the latest version. */
   given?: boolean;
+  /** It is the trace that came with a link, which no longer gives that run by itself. */
+  isRecord?: boolean;
 }
 
 export interface Source {

@@ -74,8 +74,12 @@ export class Timeline {
     const starts = new Map([...(observations?.starts ?? [])].map(([id, all]) => [id, [...all]]));
     const processes = nodes.map((id): ProcessSnapshot => {
       const initial = trace.initial.find(({ node }) => node === id);
-      if (!initial) return { id, status: 'crashed', recorded: {}, instances: [] };
-      return started(id, this.instancesOf(initial, -1, starts.get(id)), this.sectionKeys);
+      if (!initial) return { id, status: 'crashed', recorded: {}, instances: [], blank: [] };
+      return started(
+        { id, blank: [] },
+        this.instancesOf(initial, -1, starts.get(id)),
+        this.sectionKeys,
+      );
     });
     const moment: SystemSnapshot = { position: 0, processes, inFlight: new Set(), partitions: [] };
     this.checkpoints.push(copyOf(moment));
@@ -167,7 +171,7 @@ export class Timeline {
     if (step.kind === 'pause') return { ...process, status: 'paused' };
     if (step.kind === 'resume') return { ...process, status: 'up' };
     const recovered = this.recoveries.get(index);
-    if (recovered) return started(process.id, recovered, this.sectionKeys);
+    if (recovered) return started(process, recovered, this.sectionKeys);
     const { reactions, timers } = this.observations ?? {};
     const observation = { reaction: reactions?.[index], timers: timers?.[index] ?? [] };
     const section = this.sectionKeys ? this.sectionOf(step) : Math.max(0, this.sectionOf(step));

@@ -35,7 +35,8 @@ export function Actions(props: Props): ReactNode {
         className={className}
         disabled={obstacle !== undefined}
         title={obstacle}
-        onClick={() => act(move)}
+        // The first click of two may have put another button in this place.
+        onClick={({ detail }) => detail <= 1 && act(move)}
       >
         {label}
       </button>
@@ -76,7 +77,7 @@ export function Actions(props: Props): ReactNode {
         {moment.partitions.length > 0 ? (
           buttons([{ label: 'Heal', move: { kind: 'heal' } }])
         ) : (
-          <button className="fault" onClick={props.onPartition}>
+          <button className="fault" onClick={({ detail }) => detail <= 1 && props.onPartition()}>
             Partition
           </button>
         )}

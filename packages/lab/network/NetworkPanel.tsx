@@ -1,6 +1,7 @@
 import { useCallback, useMemo, useState, type ReactNode } from 'react';
 import { propertiesOf, type Id, type Move } from '../../core/index.js';
 import { breachesAt, type Branch } from '../model/branch.js';
+import { overwriteAt } from '../model/sentence.js';
 import type { InFlightMessage, SystemSnapshot } from '../model/timeline.js';
 import { useKeys, useLab, useSize } from '../ui/hooks.js';
 import { Panel } from '../ui/Panel.js';
@@ -43,7 +44,11 @@ export function NetworkPanel({ onFocus, next, ...shown }: Props): ReactNode {
   const [chosen, setChosen] = useState<InFlightMessage>();
   const [picked, setPicked] = useState<readonly Id[]>();
   const layout = useMemo(() => size && layoutOf(branch, size), [branch, size]);
-  const appearances = moment.processes.map((process) => appearanceOf(process, branch, section));
+  const overwrite = overwriteAt(branch, moment);
+  const appearances = moment.processes.map((process) => ({
+    ...appearanceOf(process, branch, section),
+    overwrittenFrom: overwrite?.node === process.id ? overwrite.index : undefined,
+  }));
   const selected = chosen && moment.inFlight.has(chosen) ? chosen : undefined;
   const isCrowded = moment.inFlight.size > UNCROWDED_MAX;
   const cancel = (): void => {

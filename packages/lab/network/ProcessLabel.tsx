@@ -28,10 +28,13 @@ interface Cell {
 }
 
 /** The head of a queue, or the end of a log. */
-function cellsOf({ queue, log }: Appearance, most: number): Cell[] {
+function cellsOf({ queue, log, overwrittenFrom = Infinity }: Appearance, most: number): Cell[] {
   const cells =
     log.length > 0
-      ? log.map(({ text, committed }) => ({ text, className: committed ? 'committed' : 'entry' }))
+      ? log.map(({ text, committed }, at) => ({
+          text,
+          className: `${committed ? 'committed' : 'entry'} ${at >= overwrittenFrom ? 'overwritten' : ''}`,
+        }))
       : queue.map((text) => ({ text, className: 'queued' }));
   if (cells.length <= most) return cells;
   const more = { text: `+${cells.length - most + 1}`, className: 'more' };

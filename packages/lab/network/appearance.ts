@@ -6,7 +6,7 @@ import type { Display, Id, Mark, ProcessView } from '../../core/index.js';
 import { fieldsText } from '../../render/story.js';
 import type { Branch } from '../model/branch.js';
 import { childState } from '../model/children.js';
-import type { SectionSnapshot, ProcessSnapshot } from '../model/process-snapshot.js';
+import { storedBy, type SectionSnapshot, type ProcessSnapshot } from '../model/process-snapshot.js';
 
 /** Each has a colour and a shape of its own. */
 export type Tone = 'crashed' | 'paused' | 'holding' | 'waiting' | 'leader' | 'plain';
@@ -23,6 +23,8 @@ export interface Appearance {
   queue: readonly Id[];
   quorum: readonly Id[];
   log: readonly LogEntry[];
+  /** The index of the first entry that the latest step overwrote. */
+  overwrittenFrom?: number;
 }
 
 export const BLANK: Appearance = {
@@ -103,13 +105,39 @@ export function viewOf(
   };
 }
 
+/** A crashed process shows only what it owes to its storage: how it differs from a new one. */
+function crashedAppearance(process: ProcessSnapshot, branch: Branch, section: number): Appearance {
+  const crashed: Appearance = { ...BLANK, tone: 'crashed', state: 'crashed' };
+  const stored = storedBy(process, section, branch.algorithm?.durable);
+  if (Object.keys(stored).length === 0) return crashed;
+  const [fresh, kept] = [{}, stored].map((values) => {
+    const instances = process.blank.map((each) => ({
+      ...each,
+      children: [],
+      context: { ...each.context, ...values },
+    }));
+    return appearanceOf(
+      { ...process, status: 'up', output: undefined, instances },
+      branch,
+      section,
+    );
+  });
+  const facts = ({ state, notes }: Appearance): string[] => [state, ...notes];
+  return {
+    ...crashed,
+    notes: facts(kept).filter((fact) => !facts(fresh).includes(fact)),
+    badge: kept.badge === fresh.badge ? undefined : kept.badge,
+    log: kept.log,
+  };
+}
+
 export function appearanceOf(
   process: ProcessSnapshot,
   branch: Branch,
   section: number,
 ): Appearance {
   const view = viewOf(process, branch, section);
-  if (!view) return { ...BLANK, tone: 'crashed', state: 'crashed' };
+  if (!view) return crashedAppearance(process, branch, section);
   const { display, algorithm, trace } = branch;
   const { sections } = trace.scenario;
   const declared = display.process?.(view) ?? {};

@@ -1,7 +1,7 @@
 /** Every step as a sentence. Of a long run, only the pages near the view are put into words. */
 import { memo, useEffect, useLayoutEffect, useMemo, useRef, useState, type ReactNode } from 'react';
-import { narrate } from '../../render/story.js';
 import type { Branch } from '../model/branch.js';
+import { sentenceOf } from '../model/sentence.js';
 import { rove } from '../ui/controls.js';
 import { useLab } from '../ui/hooks.js';
 
@@ -47,13 +47,10 @@ function noteBefore({ trace, breaches }: Branch, index: number): string | undefi
 }
 
 const Page = memo(function Page({ branch, first, position, isDrawn }: PageProps): ReactNode {
-  const { trace, reactions } = branch;
+  const { trace } = branch;
   const count = Math.min(PAGE_STEPS, trace.steps.length - first);
   const sentences = useMemo(
-    () =>
-      trace.steps
-        .slice(first, isDrawn ? first + count : first)
-        .map((step, nth) => narrate(step, reactions[first + nth], branch)),
+    () => Array.from({ length: isDrawn ? count : 0 }, (_, nth) => sentenceOf(branch, first + nth)),
     [branch, first, isDrawn],
   );
   return (

@@ -8,6 +8,8 @@ interface Props extends ComponentProps<'div'> {
   hint?: string;
   /** Lines after the first are an excerpt of code, whose columns must line up. */
   text: string;
+  /** Each has its title on the first line, and is closed at first. */
+  lists?: readonly string[];
 }
 
 export function Banner({
@@ -15,6 +17,7 @@ export function Banner({
   title,
   hint,
   text,
+  lists = [],
   className,
   children,
   ...rest
@@ -26,6 +29,19 @@ export function Banner({
       <div className="text" tabIndex={0}>
         <strong title={hint}>{title}</strong> {first}
         {excerpt.length > 0 && <pre>{excerpt.join('\n')}</pre>}
+        {lists.map((list) => {
+          const [heading, ...items] = list.split(/\n(?:- )?/);
+          return (
+            <details key={heading}>
+              <summary>{heading.replace(/:$/, '')}</summary>
+              <ul>
+                {items.map((item, nth) => (
+                  <li key={nth}>{item}</li>
+                ))}
+              </ul>
+            </details>
+          );
+        })}
       </div>
       {children}
     </div>

@@ -32,7 +32,7 @@ const isLog = ({ file, pattern }: Source): boolean =>
 /** A notice with nothing but a title passes by itself. */
 function NoticeBanner({ notice }: { notice: Notice }): ReactNode {
   const lab = useLab();
-  const { tone, title, text, unread } = notice;
+  const { tone, title, text, lists, unread } = notice;
   useEffect(() => {
     if (text) return;
     const timer = setTimeout(() => lab.notify(), TOAST_MS);
@@ -49,7 +49,7 @@ function NoticeBanner({ notice }: { notice: Notice }): ReactNode {
       icon={tone === 'error' ? OctagonAlert : Info}
       className={`notice ${tone}`}
       role="alert"
-      {...{ title, text }}
+      {...{ title, text, lists }}
     >
       {unread && isLog(unread) && <PatternForm source={unread} />}
       <IconButton icon={X} label="Dismiss" onClick={() => lab.notify()} />

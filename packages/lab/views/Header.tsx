@@ -25,7 +25,7 @@ import type { Lab } from '../model/lab.js';
 import { LIMITS } from '../model/limits.js';
 import { writeLink } from '../model/link.js';
 import { changed, pairsText, roleCounts } from '../model/settings.js';
-import { withFlags } from '../model/source.js';
+import { withFlags, type Source } from '../model/source.js';
 import type { RunDocument, OpenDocument } from '../model/document.js';
 import { IconButton, Menu, ToolButton } from '../ui/controls.js';
 import { Gallery } from '../dialogs/Gallery.js';
@@ -60,6 +60,9 @@ function NumberField({
   );
 }
 
+const amend = (lab: Lab, source: Source): Promise<void> =>
+  lab.amend(source).catch((error) => lab.fail('That cannot be run', error));
+
 function Size({ doc }: { doc: RunDocument }): ReactNode {
   const lab = useLab();
   const { nodes, roles } = doc.branch.trace.scenario;
@@ -69,7 +72,7 @@ function Size({ doc }: { doc: RunDocument }): ReactNode {
   const noun = role ? `${role}s` : 'processes';
   const resize = (size: number | string): unknown => {
     const text = role ? pairsText({ ...roleCounts(roles!), [role]: size }) : String(size);
-    return lab.open({ source: changed(doc, { nodes: text }) });
+    return amend(lab, changed(doc, { nodes: text }));
   };
   return (
     <div className="stepper">
@@ -94,9 +97,12 @@ function Size({ doc }: { doc: RunDocument }): ReactNode {
 function Seed({ doc, seed }: { doc: OpenDocument; seed: number }): ReactNode {
   const lab = useLab();
   const reseed = (text: number | string): unknown =>
-    lab.open({
-      source: withFlags(doc.source, { seed: String(text) }, doc.kind === 'run' ? doc.base : {}),
-    });
+    amend(
+      lab,
+      doc.kind === 'run'
+        ? changed(doc, { seed: String(text) })
+        : withFlags(doc.source, { seed: String(text) }),
+    );
   return (
     <div className="stepper">
       <span>Seed</span>
@@ -110,7 +116,7 @@ function sharesOf(lab: Lab, doc: OpenDocument): Record<string, (() => unknown) |
   const branch = doc.kind === 'run' ? doc.branch : undefined;
   return {
     'Copy a link': async () => {
-      const address = new URL(`#${await writeLink(lab.link()!)}`, location.href).href;
+      const address = new URL(`#${await writeLink(lab.lastingLink()!)}`, location.href).href;
       // A page that is not served over HTTPS or from loopback has no clipboard.
       const copied = await navigator.clipboard?.writeText(address).then(
         () => true,

@@ -10,11 +10,11 @@ import {
 } from 'lucide-react';
 import { useEffect, useMemo, useState, type CSSProperties, type ReactNode } from 'react';
 import { formatNumber } from '../../core/format-number.js';
-import { narrate, narrateStart } from '../../render/story.js';
-import { moveName } from '../../sim/index.js';
-import type { Choice } from '../model/branch.js';
+import { narrateStart } from '../../render/story.js';
+import type { Branch, Choice } from '../model/branch.js';
 import type { RunDocument } from '../model/document.js';
 import { isSameBranch } from '../model/lab.js';
+import { moveText, sentenceOf } from '../model/sentence.js';
 import { IconButton } from '../ui/controls.js';
 import { useKeys, useLab } from '../ui/hooks.js';
 
@@ -28,12 +28,19 @@ const BREACHES_MAX = 50;
 const STEP_MS = 1100;
 const SPEEDS = [0.5, 1, 2, 4, 10, 40];
 
-function branchName(choices: readonly Choice[]): string {
+function branchName(choices: readonly Choice[], branch: Branch): string {
   const last = choices.at(-1);
   if (!last) return 'The first run';
   const count = choices.length > 1 ? ` (${choices.length} moves)` : '';
-  return `${moveName(last.move)} at step ${last.position + 1}${count}`;
+  return `${moveText(last.move, branch)} at step ${last.position + 1}${count}`;
 }
+
+/** Branches that end in the same move are numbered. */
+const numbered = (names: string[]): string[] =>
+  names.map((name, index) => {
+    const before = names.slice(0, index).filter((other) => other === name).length;
+    return before > 0 ? `${name}, no. ${before + 1}` : name;
+  });
 
 function Branches({ doc }: Props): ReactNode {
   const lab = useLab();
@@ -50,9 +57,9 @@ function Branches({ doc }: Props): ReactNode {
         value={chosen}
         onChange={({ target }) => lab.switchTo(branches[Number(target.value)])}
       >
-        {branches.map((each, index) => (
+        {numbered(branches.map((each) => branchName(each, doc.branch))).map((name, index) => (
           <option key={index} value={index}>
-            {branchName(each)}
+            {name}
           </option>
         ))}
       </select>
@@ -98,7 +105,7 @@ function Scrubber({ doc: { branch }, position }: Props): ReactNode {
 
 export function PlaybackBar(props: Props): ReactNode {
   const { doc, position, playing } = props;
-  const { trace, reactions } = doc.branch;
+  const { trace } = doc.branch;
   const lab = useLab();
   const [speed, setSpeed] = useState(1);
   const [step, end] = [trace.steps[position - 1], trace.steps.length];
@@ -129,7 +136,7 @@ export function PlaybackBar(props: Props): ReactNode {
     <footer className="playback">
       <p className="sentence" role="status" tabIndex={0} aria-live={playing ? 'off' : 'polite'}>
         {step ? (
-          narrate(step, reactions[position - 1], doc.branch)
+          sentenceOf(doc.branch, position - 1)
         ) : (
           <span>
             {start} {invitation}

@@ -3,9 +3,11 @@ import { CircleCheck, CircleHelp, LoaderCircle, OctagonAlert, X } from 'lucide-r
 import { useEffect, useRef, useState, type ReactNode } from 'react';
 import type { FaultBudgets } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
+import { adviceIn, type Advice } from '../checker/advice.js';
 import { startSearch, type Job, type Report, type RunningSearch } from '../checker/search.js';
 import { faultsIn, wordsOf } from '../checker/words.js';
 import type { Lab } from '../model/lab.js';
+import { changed } from '../model/settings.js';
 import { scenarioWith } from '../model/source.js';
 import type { RunDocument } from '../model/document.js';
 import { Banner } from '../ui/Banner.js';
@@ -78,6 +80,13 @@ export function Search({ job, onJob }: { job: Job; onJob(job: Job | undefined): 
     tone
   ];
   const byHand = faultsIn(job.leftOut);
+  const follow = (advice: Advice): void => {
+    const doc = lab.state.doc as RunDocument;
+    const flags = { ...job.flags, ...advice.flags };
+    const bounds = { ...job.options?.bounds, ...advice.options?.bounds };
+    const scenario = scenarioWith(changed(doc, flags).flags, doc.base);
+    onJob({ ...job, flags, scenario, options: { ...job.options, ...advice.options, bounds } });
+  };
   return (
     <Banner
       icon={Icon}
@@ -108,11 +117,16 @@ export function Search({ job, onJob }: { job: Job; onJob(job: Job | undefined): 
           ))}
         </div>
       )}
+      {adviceIn(report.text?.remarks ?? [report.advice ?? '']).map((advice) => (
+        <button key={advice.label} onClick={() => follow(advice)}>
+          Try {advice.label}
+        </button>
+      ))}
       {running && violation && (
         <button onClick={() => search.current!.finish()}>Show this one</button>
       )}
       {job.method === 'check' && !violation && (running || verdict === 'incomplete') && (
-        <button onClick={() => onJob({ ...job, method: 'sweep' })}>Try many seeds instead</button>
+        <button onClick={() => onJob({ ...job, method: 'sweep' })}>Try many seeds</button>
       )}
       {running ? (
         <button onClick={() => onJob(undefined)}>Cancel</button>

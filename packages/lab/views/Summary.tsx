@@ -1,6 +1,8 @@
 /** Above the views: what is being run, and how the run turns out. */
 import { CircleCheck, CircleHelp, Info, OctagonAlert } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
+import { referenceOf } from '../../../machines/references.js';
+import { counted, formatNumber } from '../../core/format-number.js';
 import { propertiesOf } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
 import type { RunDocument } from '../model/document.js';
@@ -8,6 +10,7 @@ import { idleFlags } from '../model/settings.js';
 import { faultsText } from '../model/source.js';
 import type { WaitEdge } from '../network/waits.js';
 import { Banner } from '../ui/Banner.js';
+import { useLab } from '../ui/hooks.js';
 import { Violated } from './Violated.js';
 
 function Outcome({ branch: { algorithm, trace } }: { branch: Branch }): ReactNode {
@@ -35,7 +38,11 @@ function Outcome({ branch: { algorithm, trace } }: { branch: Branch }): ReactNod
       className="outcome holds"
       title={judged.map(({ name, description = '' }) => `${name}: ${description}`).join('\n')}
     >
-      <CircleCheck /> Holds in this run{judged.length > 0 && ': '}
+      <CircleCheck />{' '}
+      {algorithm.endless
+        ? `Holds up to step ${formatNumber(trace.steps.length)}, where this endless run is cut short`
+        : 'Holds in this run'}
+      {judged.length > 0 && ': '}
       {judged.length > 3
         ? `${judged.length} properties`
         : judged.map(({ name }) => name).join(', ')}
@@ -61,9 +68,11 @@ function About({ doc }: { doc: RunDocument }): ReactNode {
       {description ?? algorithm?.description}
       {!description && assumed && <span> Assumes: {assumed}.</span>}
       {!description && algorithm?.lesson && <em> A lesson: {algorithm.lesson.flaw}</em>}
+      {doc.orderFollowed !== undefined &&
+        ` It makes the first ${counted(doc.orderFollowed, 'move')} of the scenario. The next is impossible here, so the seed chose the rest.`}
       {faults && <span> Faults allowed: {faults}.</span>}
       {doc.isOutdated
-        ? ` The chart of “${trace.algorithm}” has changed since this trace was made. These are its recorded steps and verdict; nothing was run again.`
+        ? ` The chart of “${trace.algorithm}” has changed since this ${source.file?.isRecord ? 'link' : 'trace'} was made. These are its recorded steps and verdict; nothing was run again.`
         : !algorithm &&
           ` This lab does not have “${trace.algorithm}”, so it shows only what the trace holds. To see the chart and to act, add --algorithm FILE to “quorate lab”.`}
     </>
@@ -81,6 +90,8 @@ export function Summary({
 }): ReactNode {
   const { branch, source } = doc;
   const { algorithm, trace, interruption } = branch;
+  const lab = useLab();
+  const repaired = algorithm?.lesson && !doc.isTrace && referenceOf(algorithm.name)?.repairedBy;
   const [isExpanded, setExpanded] = useState(false);
   const idle = algorithm ? idleFlags(algorithm, source.flags ?? {}, trace.scenario) : [];
   const assumes = algorithm?.assumptions?.length
@@ -99,6 +110,13 @@ export function Summary({
         >
           {isExpanded ? 'Less' : 'More'}
         </button>
+        {repaired && (
+          <button
+            onClick={() => lab.open({ source: { ...source, algorithm: repaired, choices: [] } })}
+          >
+            Run it on {repaired}
+          </button>
+        )}
         {!trace.violation && !interruption && <Outcome branch={branch} />}
       </div>
       {trace.violation && <Violated {...{ branch, position, waits }} />}

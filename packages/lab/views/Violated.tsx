@@ -29,6 +29,10 @@ function whenText(breaches: readonly Breach[], end: number): string {
   return `This is so ${[...stretches, ...more].join(' and ')}.${mended}`;
 }
 
+/** A record does not tell how long the property stays false, and an older one not since when. */
+const recordedWhenText = ({ violation, from }: Breach): string =>
+  `This is so ${violation.step === undefined ? 'by' : 'at'} step ${formatNumber(from)}.`;
+
 function livenessText({ branch, waits }: Props): string {
   const {
     algorithm,
@@ -56,11 +60,9 @@ export function Violated(props: Props): ReactNode {
   const breach: Breach | undefined =
     present ?? breaches.find(({ from }) => from > position) ?? breaches[0];
   const { property, explanation } = breach?.violation ?? trace.violation!;
+  const ofProperty = breaches.filter(({ violation }) => violation.property === property);
   const text = breach
-    ? `${explanation} ${whenText(
-        breaches.filter(({ violation }) => violation.property === property),
-        end,
-      )}`
+    ? `${explanation} ${algorithm ? whenText(ofProperty, end) : recordedWhenText(breach)}`
     : livenessText(props);
   const isReached = breach ? breach === present : position === end;
   const step = breach?.from ?? end;
