@@ -1,11 +1,11 @@
 /** Opens a trace whose catalogue chart has changed since, from the steps that it records. */
 import { QuorateError, type Algorithm, type Trace } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
-import { measure } from '../../sim/index.js';
 import { writeOutput } from '../files.js';
 import { changeOf } from '../input/outdated.js';
 import { Narrator, printMetrics, printVerdict, type StoryLength } from '../output/narration.js';
 import { exitWith, note, paint, print, printJson, wrap } from '../output/output.js';
+import { recordedResult } from '../output/recorded-result.js';
 import { describeScenario } from '../../render/scenario-summary.js';
 
 interface Flags {
@@ -19,11 +19,7 @@ export function showRecorded(algorithm: Algorithm, trace: Trace, flags: Flags): 
   const changed = changeOf(trace);
   if (flags.inspect) throw new QuorateError(`--inspect: ${changed}, so it cannot be played.`);
   const { scenario, steps, verdict, violation } = trace;
-  const result = {
-    ...measure(steps, algorithm),
-    steps: steps.length,
-    time: steps.at(-1)?.time ?? 0,
-  };
+  const result = recordedResult(algorithm, trace);
   if (flags.trace !== undefined) writeOutput(flags.trace, writeTrace(trace));
   exitWith(verdict);
   const notice = `${changed}. These are its recorded steps and verdict; nothing was run again.`;
@@ -35,8 +31,6 @@ export function showRecorded(algorithm: Algorithm, trace: Trace, flags: Flags): 
       nodes,
       seed,
       recorded: true,
-      verdict,
-      violation,
       ...result,
     });
     return;
@@ -48,7 +42,7 @@ export function showRecorded(algorithm: Algorithm, trace: Trace, flags: Flags): 
     for (const step of steps) narrator.stepped(step, undefined);
     narrator.finish();
   }
-  printMetrics(algorithm, { ...result, leaders: {}, convergedAt: null }, scenario.nodes.length);
+  printMetrics(algorithm, result, scenario.nodes.length);
   if (violation) printVerdict({ verdict, violation }, algorithm);
   else print(`The recorded verdict is "${verdict}".`);
 }
