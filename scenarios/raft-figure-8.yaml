@@ -4,7 +4,7 @@ description: >
   Figure 8 of the Raft paper. P1 leads term 2, and its entry x reaches only P2. P5 leads term 3,
   puts y at the same index, and crashes. P1 returns in term 4 and copies x to a majority, but does
   not commit it, because x is of an earlier term. That is just as well: P5 wins term 5 and
-  overwrites x. With --algorithm raft-eager-commit, P1 does commit x.
+  overwrites x. On raft-eager-commit, P1 does commit x.
 nodes: 5
 delay: 1
 options: { batch: 1 }

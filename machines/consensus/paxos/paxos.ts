@@ -102,7 +102,7 @@ export const paxos = defineAlgorithm({
       const { ballot, proposal } = context;
       return {
         badge: ballot || null,
-        notes: [proposal && `value ${textOf(proposal.value)}`, ballot > 0 && `ballot ${ballot}`],
+        notes: [ballot > 0 && `ballot ${ballot}`, proposal && `value ${textOf(proposal.value)}`],
       };
     },
     message({ type, ballot, accepted }) {

@@ -1,21 +1,22 @@
-/** A statechart whose active states are in view, with text that is never shrunk unasked. */
+/** A statechart whose active states are in view, with text that stays legible. */
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { PointerEvent, ReactNode } from 'react';
-import type { AnyStateMachine, AnyStateNode } from 'xstate';
+import type { AnyStateMachine } from 'xstate';
 import { messageOf } from '../../core/index.js';
-import { chartSvg } from '../../render/index.js';
+import {
+  fittedChart,
+  SCALE_MIN,
+  wholeChart,
+  type Fitted,
+  type Moment,
+} from '../../render/chart/fitting.js';
+import { chartSvg, transitionKey } from '../../render/index.js';
 import type { Box } from '../../render/svg.js';
 import { useSize, type Size } from '../ui/hooks.js';
-import { fittedChart, wholeChart, type Fitted } from './fitting.js';
 import { Overview } from './Overview.js';
 
-interface Props {
+interface Props extends Moment {
   machine: AnyStateMachine;
-  /** The active states, outermost first. */
-  states: readonly AnyStateNode[];
-  /** In a parallel chart, the region that has just moved. */
-  region?: AnyStateNode;
-  taken: readonly string[];
   /** The scale of the whole chart, where 0 fits it to the panel. Without it, the chart is folded to fit. */
   zoom?: number;
 }
@@ -24,7 +25,7 @@ const SCALE_MAX = 1.6;
 
 /** The last drawing stays until the next is ready, and is stale meanwhile. */
 function useDrawing(
-  { machine, states, region, zoom }: Props,
+  { machine, zoom, ...moment }: Props,
   room?: Size,
 ): [drawing: Fitted | string, isStale: boolean] {
   const [done, setDone] = useState<{
@@ -32,15 +33,15 @@ function useDrawing(
     key: string;
     drawing: Fitted | string;
   }>();
-  const key = zoom === undefined ? [region, ...states].map((state) => state?.id).join('\n') : '';
+  const ids = [moment.region, ...moment.states].map((state) => state?.id);
+  const key =
+    zoom === undefined ? [...ids, ...moment.transitions.map(transitionKey)].join('\n') : '';
   useEffect(() => {
     if (!room) return;
     const unwanted = new AbortController();
     const { signal } = unwanted;
     void (
-      zoom === undefined
-        ? fittedChart(machine, room, states, region, signal)
-        : wholeChart(machine, room)
+      zoom === undefined ? fittedChart(machine, room, moment, signal) : wholeChart(machine, room)
     )
       .catch((error) => `The chart cannot be drawn: ${messageOf(error)}`)
       .then((drawing) => signal.aborted || setDone({ machine, key, drawing }));
@@ -66,7 +67,8 @@ function pan({ buttons, pointerType, movementX, movementY, currentTarget }: Poin
 }
 
 export function ChartFigure(props: Props): ReactNode {
-  const { states, region, taken, zoom } = props;
+  const { states, region, zoom } = props;
+  const taken = props.transitions.map(transitionKey);
   const [frame, room] = useSize();
   const scroller = useRef<HTMLDivElement>(null);
   const [corner, setCorner] = useState({ x: 0, y: 0 });
@@ -79,7 +81,10 @@ export function ChartFigure(props: Props): ReactNode {
   const fit = layout ? Math.min(room!.width / layout.width, room!.height / layout.height) : 1;
   // A folded chart changes from step to step, and its text should keep one size.
   const largest = typeof drawing !== 'string' && drawing.isFolded ? 1 : SCALE_MAX;
-  const scale = zoom === undefined ? Math.max(1, Math.min(largest, 0.96 * fit)) : zoom || fit;
+  const scale =
+    zoom === undefined
+      ? Math.max(SCALE_MIN, Math.min(largest, fit > 1.05 ? 0.96 * fit : fit))
+      : zoom || fit;
   const active = states.map(({ id }) => id);
   const lit = [...active, ...taken].join('\n');
 

@@ -2,6 +2,7 @@ import { Download, FoldVertical, UnfoldVertical, ZoomIn, ZoomOut } from 'lucide-
 import { useMemo, useState, type ReactNode } from 'react';
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition, StateValue } from 'xstate';
 import { sentenceCase, type Algorithm } from '../../core/index.js';
+import { fittedChart, SLIDE, type Moment } from '../../render/chart/fitting.js';
 import { rowOf, rowText } from '../../render/chart/outline.js';
 import {
   chartJson,
@@ -55,15 +56,23 @@ function movedRegion(
 function exportsOf(
   machine: AnyStateMachine,
   name: string,
-  lit: ChartSvgOptions,
+  moment: Moment,
 ): Record<string, () => unknown> {
+  const lit = {
+    active: moment.states.map(({ id }) => id),
+    taken: moment.transitions.map(transitionKey),
+  };
   const svgOf = async (options?: ChartSvgOptions): Promise<string> =>
     chartSvg(await layoutChart(machine), { ...options, theme: currentTheme() });
+  const slide = async (): Promise<string> =>
+    chartSvg((await fittedChart(machine, SLIDE, moment)).layout, { ...lit, theme: currentTheme() });
   return {
     SVG: async () => download(`${name}.svg`, await svgOf()),
     'SVG, lit as now': async () => download(`${name}.svg`, await svgOf(lit)),
+    'SVG, folded for a slide': async () => download(`${name}.svg`, await slide()),
     PNG: async () => download(`${name}.png`, await pngOf(await svgOf())),
     'PNG, lit as now': async () => download(`${name}.png`, await pngOf(await svgOf(lit))),
+    'PNG, folded for a slide': async () => download(`${name}.png`, await pngOf(await slide())),
     Mermaid: () => download(`${name}.mmd`, chartMermaid(machine)),
     'XState JSON': () => download(`${name}.json`, chartJson(machine)),
   };
@@ -145,8 +154,6 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
   const latest = moved.filter(isOf(machine));
   const transitions = fresh ? latest : [];
   const region = movedRegion(machine, latest);
-  const taken = transitions.map(transitionKey);
-  const active = states.map(({ id }) => id);
   const name = [algorithm.name, child?.name ?? branch.roleOf(focus)].filter(Boolean).join('-');
   const stored = storedBy(process, section, algorithm.durable);
   const tools = (
@@ -155,7 +162,7 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
       <Menu
         icon={Download}
         label="Export the statechart"
-        items={exportsOf(machine, name, { active, taken })}
+        items={exportsOf(machine, name, { states, region, transitions })}
       />
     </>
   );
@@ -205,8 +212,7 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
         )}
       </ProcessTabs>
       <ChartFigure
-        {...{ machine, states, taken }}
-        region={region}
+        {...{ machine, states, region, transitions }}
         zoom={level === undefined ? undefined : ZOOMS[level]}
       />
     </Panel>

@@ -35,6 +35,8 @@ interface Props {
 }
 
 const STAMPS = { none: 'No stamps', lamport: 'Lamport', vector: 'Vector' };
+const STAMPS_NOTE =
+  'These stamps tick at every event drawn. An algorithm’s own clock may tick at only some, so it can differ.';
 /** The most processes whose lanes have captions at first. */
 const CAPTIONED_MAX = { run: 4, alone: 12 };
 const VECTORS_MAX = 100;
@@ -127,7 +129,12 @@ export function DiagramPanel(props: Props): ReactNode {
     </>
   );
   return (
-    <Panel name="diagram" title="Space-time" tools={tools}>
+    <Panel
+      name="diagram"
+      title="Space-time"
+      tools={tools}
+      footer={!alone && timestamps === 'lamport' && <small>{STAMPS_NOTE}</small>}
+    >
       <div className="frame" ref={frame}>
         {size && (
           <DiagramFigure

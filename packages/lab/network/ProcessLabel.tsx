@@ -47,8 +47,15 @@ function linesOf({ appearance, room, role, position }: LabelProps): string[] {
   const lettersMax = Math.floor(position.reach / FONT.letter / FONT.least);
   const [note, ...others] = notes;
   const first = note?.length > lettersMax && badge !== undefined ? badge : note;
-  const facts = [first, ...others].filter(Boolean);
-  const hasRoomForState = room > Math.min(facts.length, 1) + Number(role !== undefined);
+  // A state such as "promised 3" carries the badge, and so is the last thing to give up.
+  const isStateAFact = badge !== undefined && state.endsWith(` ${badge}`);
+  const facts = [
+    isStateAFact && (state.length > lettersMax ? badge : state),
+    first,
+    ...others,
+  ].filter(Boolean);
+  const hasRoomForState =
+    !isStateAFact && room > Math.min(facts.length, 1) + Number(role !== undefined);
   const hasRoomForRole = room > 1 || facts.length === 0;
   const lines = [hasRoomForRole && role, hasRoomForState && state, ...facts];
   return lines.flatMap((line) => (line ? truncate(line, lettersMax) : [])).slice(0, room);

@@ -40,7 +40,7 @@ function Outcome({ branch: { algorithm, trace } }: { branch: Branch }): ReactNod
     >
       <CircleCheck />{' '}
       {algorithm.endless
-        ? `Holds up to step ${formatNumber(trace.steps.length)}, where this endless run is cut short`
+        ? `Holds until this endless run is cut short at step ${formatNumber(trace.steps.length)}`
         : 'Holds in this run'}
       {judged.length > 0 && ': '}
       {judged.length > 3

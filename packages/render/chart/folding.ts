@@ -1,26 +1,28 @@
-/** Makes a chart smaller by leaving out what does not concern the states that are active. */
+/** Makes a chart smaller by leaving out what does not concern the active states or the last step. */
 import type { AnyStateNode } from 'xstate';
 import { statesIn } from '../../core/algorithm/statechart.js';
 import { arrowsOf, childrenOf, isWithin, rowsOf, type Arrow, type Row } from './outline.js';
 
-/** Each is a list of state ids. */
+/** Each list but `taken` has state ids. */
 export interface Folding {
   active: readonly string[];
   /** The states whose inner states are drawn. Any other is one box, which names its active part. */
   open: readonly string[];
-  /** The states whose rows are drawn, and whose arrows have labels. */
+  /** The states whose rows are drawn, and whose arrows have guards and actions beside their events. */
   detailed: readonly string[];
-  /** Leaves the labels off all arrows. */
-  unlabelled?: boolean;
-  /** Leaves out the states that are not active. An arrow to one of them becomes a row. */
-  activeOnly?: boolean;
+  /** The `transitionKey`s of transitions that are drawn, however much else is folded. */
+  taken?: readonly string[];
+  /** Leaves only the events on all arrows. */
+  eventsOnly?: boolean;
+  /** The only states to draw. An arrow to any other becomes a row. */
+  only?: readonly string[];
 }
 
 /** What a drawing has of a chart. */
 export interface Excerpt {
-  /** It has only the active states, so it marks no initial one. */
-  isActiveOnly: boolean;
-  arrows: (Arrow & { isLabelled: boolean })[];
+  /** Some states are left out. */
+  isPartial: boolean;
+  arrows: Arrow[];
   partsOf(state: AnyStateNode): AnyStateNode[];
   isDetailed(state: AnyStateNode): boolean;
   rowsOf(state: AnyStateNode): Row[];
@@ -28,40 +30,61 @@ export interface Excerpt {
   noteOf(state: AnyStateNode): string;
 }
 
+/** One row for each event. It stands for the transition that was taken, if one was. */
+function eventsOf(rows: readonly Row[], isTaken: (row: Row) => boolean): Row[] {
+  const events = new Map<string, Row>();
+  for (const row of rows) {
+    const { key, trigger, guard, description } = row;
+    // An eventless transition has only its guard to tell it by.
+    const short = { key, trigger, description, guard: trigger === 'always' ? guard : undefined };
+    const name = `${trigger} ${short.guard}`;
+    if (!events.has(name) || isTaken(row)) events.set(name, short);
+  }
+  return [...events.values()];
+}
+
 export function excerptOf(root: AnyStateNode, folding?: Folding): Excerpt {
   const isOpen = ({ id }: AnyStateNode): boolean => folding?.open.includes(id) ?? true;
   const isDetailed = ({ id }: AnyStateNode): boolean => folding?.detailed.includes(id) ?? true;
+  const isDrawn = ({ id }: AnyStateNode): boolean => folding?.only?.includes(id) ?? true;
+  const isTaken = ({ key }: Row): boolean => folding?.taken?.includes(key!) ?? false;
   const boxOf = (state: AnyStateNode): AnyStateNode => {
     const outer = state.parent && boxOf(state.parent);
-    return !outer || (outer === state.parent && isOpen(outer)) ? state : outer;
+    return !outer || (outer === state.parent && isOpen(outer) && isDrawn(state)) ? state : outer;
   };
-  const isDrawn = ({ id }: AnyStateNode): boolean =>
-    !folding?.activeOnly || folding.active.includes(id);
-  const arrows: Excerpt['arrows'] = [];
-  const exits = new Map<AnyStateNode, Row[]>();
-  for (const { rows, ...ends } of arrowsOf(root)) {
-    if (folding?.activeOnly) {
-      const leaving = rows.map((row) => ({ ...row, target: `→ ${ends.target.key}` }));
-      exits.set(ends.source, [...(exits.get(ends.source) ?? []), ...leaving]);
+  const rows = new Map<AnyStateNode, Row[]>();
+  /** A row of a state that is not drawn goes into the box around it, under the state's name. */
+  const addRows = (state: AnyStateNode, all: Row[]): void => {
+    const box = boxOf(state);
+    const shown = all
+      .filter((row) => isTaken(row) || (box === state && isDetailed(state)))
+      .map((row) => (box === state ? row : { ...row, trigger: `${state.key}: ${row.trigger}` }));
+    rows.set(box, [...(rows.get(box) ?? []), ...shown]);
+  };
+  for (const state of statesIn(root)) addRows(state, rowsOf(state));
+  const arrows: Arrow[] = [];
+  for (const arrow of arrowsOf(root)) {
+    const [source, target] = [boxOf(arrow.source), boxOf(arrow.target)];
+    if (isWithin(source, target) || isWithin(target, source)) {
+      addRows(
+        arrow.source,
+        arrow.rows.map((row) => ({ ...row, target: `→ ${arrow.target.key}` })),
+      );
       continue;
     }
-    const [source, target] = [boxOf(ends.source), boxOf(ends.target)];
-    if (isWithin(source, target) || isWithin(target, source)) continue;
-    const twin = arrows.find((arrow) => arrow.source === source && arrow.target === target);
-    if (twin) twin.rows.push(...rows);
-    else
-      arrows.push({
-        source,
-        target,
-        rows,
-        isLabelled: !folding?.unlabelled && [source, target].some(isDetailed),
-      });
+    const twin = arrows.find((each) => each.source === source && each.target === target);
+    if (twin) twin.rows.push(...arrow.rows);
+    else arrows.push({ source, target, rows: arrow.rows });
+  }
+  for (const arrow of arrows) {
+    if (folding?.eventsOnly || ![arrow.source, arrow.target].some(isDetailed))
+      arrow.rows = eventsOf(arrow.rows, isTaken);
   }
   return {
-    isActiveOnly: folding?.activeOnly ?? false,
+    isPartial: folding?.only !== undefined,
     arrows,
     isDetailed,
-    rowsOf: (state) => (isDetailed(state) ? [...rowsOf(state), ...(exits.get(state) ?? [])] : []),
+    rowsOf: (state) => rows.get(state) ?? [],
     partsOf: (state) => (isOpen(state) ? childrenOf(state).filter(isDrawn) : []),
     noteOf(state) {
       if (isOpen(state) || childrenOf(state).length === 0) return '';

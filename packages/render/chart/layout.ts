@@ -5,7 +5,7 @@
 import type { ELK, ElkExtendedEdge, ElkNode } from 'elkjs/lib/elk-api.js';
 import type { AnyStateMachine, AnyStateNode } from 'xstate';
 import { excerptOf, type Excerpt, type Folding } from './folding.js';
-import { initialOf, isWithin, pointsBack, triggersFromParent, type Row } from './outline.js';
+import { initialOf, isWithin, pointsBack, triggersFromParent } from './outline.js';
 import { headingOf, rowBlock, type Heading, type RowBlock } from './text.js';
 import type { Box, Point } from '../svg.js';
 import { textWidth } from '../text.js';
@@ -16,12 +16,10 @@ export interface PlacedState extends Box {
   heading: Heading;
 }
 
-/** One with neither a label nor rows comes from the dot that marks an initial state. */
+/** One without a label comes from the dot that marks an initial state. */
 export interface PlacedArrow {
   points: Point[];
   label?: Point & RowBlock;
-  /** The transitions of an arrow whose label is folded away. */
-  rows?: Row[];
 }
 
 interface Drawing {
@@ -83,8 +81,8 @@ async function loadEngine(): Promise<ELK> {
 function placeInside(outer: Drawing, inner: Drawing, { x, y }: Point): void {
   const move = <T extends Point>(point: T): T => ({ ...point, x: point.x + x, y: point.y + y });
   outer.states.push(...inner.states.map(move));
-  for (const { points, label, rows } of inner.arrows) {
-    outer.arrows.push({ points: points.map(move), label: label && move(label), rows });
+  for (const { points, label } of inner.arrows) {
+    outer.arrows.push({ points: points.map(move), label: label && move(label) });
   }
 }
 
@@ -132,7 +130,6 @@ function pack(regions: Drawing[], widthMax: number): Drawing {
 class Graph {
   readonly #edges: ElkExtendedEdge[] = [];
   readonly #labels = new Map<string, RowBlock>();
-  readonly #unlabelled = new Map<string, Row[]>();
   readonly #draw = new Map<string, (box: Box, drawing: Drawing) => void>();
   readonly #turned = new Set<string>();
   readonly #members = new Set<AnyStateNode>();
@@ -142,13 +139,11 @@ class Graph {
   async layOut(outer: AnyStateNode): Promise<Drawing> {
     const children = await this.#nodesIn(outer);
     for (const arrow of this.job.arrows) {
-      const { source, target, rows, isLabelled } = arrow;
+      const { source, target, rows } = arrow;
       if (!this.#members.has(source) || !this.#members.has(target)) continue;
       // ELK leads an upward edge the long way round a nested state, so it is given none.
       const [upper, lower] = pointsBack(arrow) ? [target, source] : [source, target];
-      const block = isLabelled ? rowBlock(rows, CELLS.arrow) : undefined;
-      const id = this.#connect(`state ${upper.id}`, lower, block);
-      if (!isLabelled) this.#unlabelled.set(id, rows);
+      const id = this.#connect(`state ${upper.id}`, lower, rowBlock(rows, CELLS.arrow));
       if (upper === target) this.#turned.add(id);
     }
     const layoutOptions = {
@@ -173,7 +168,7 @@ class Graph {
       const { x = 0, y = 0 } = labels[0] ?? boxes.get(sources[0]);
       if (this.#turned.has(id)) points.reverse();
       const label = block && { ...block, x: x + 4, y };
-      drawing.arrows.push({ points, label, rows: this.#unlabelled.get(id) });
+      drawing.arrows.push({ points, label });
     }
     return drawing;
   }
@@ -191,7 +186,7 @@ class Graph {
   async #nodesIn(outer: AnyStateNode): Promise<ElkNode[]> {
     const nodes: ElkNode[] = [];
     const initial = initialOf(outer);
-    if (initial) {
+    if (initial && !this.job.isPartial) {
       nodes.push({ id: `start ${outer.id}`, width: START_SIZE, height: START_SIZE });
       this.#connect(`start ${outer.id}`, initial);
     }
@@ -243,7 +238,7 @@ class Graph {
 async function drawInside(state: AnyStateNode, job: Job): Promise<Drawing | undefined> {
   const children = job.partsOf(state);
   if (children.length === 0) return undefined;
-  if (job.isActiveOnly && state.type !== 'parallel') return drawState(children[0], job);
+  if (job.isPartial && children.length === 1) return drawState(children[0], job);
   const linked = job.arrows.some(
     ({ source, target }) =>
       children.some((child) => isWithin(source, child) && !isWithin(target, child)) &&

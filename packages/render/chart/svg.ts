@@ -1,6 +1,5 @@
 /** Draws a chart that has been laid out. */
 import type { ChartLayout, PlacedArrow, PlacedState } from './layout.js';
-import { rowText, type Row } from './outline.js';
 import { INDENT, LINE_HEIGHT, NAME_HEIGHT, PADDING, ROW_GAP } from './text.js';
 import type { Line, RowBlock } from './text.js';
 import { arrowhead, at, circle, escapeXml, label, path, rect, round } from '../svg.js';
@@ -71,20 +70,13 @@ function roundedCorners(points: Point[]): string {
   return pieces.join('');
 }
 
-/** A transition that has no text still lights its arrow, and has a tooltip. */
-const drawUnlabelled = (rows: Row[], taken: Set<string>): string =>
-  tooltip(rows.map(rowText).join('; ')) +
-  rows.map(({ key = '' }) => `${openTransition(key, taken)}</g>`).join('');
-
-function drawArrow({ points, label: block, rows }: PlacedArrow, taken: Set<string>): string {
+function drawArrow({ points, label: block }: PlacedArrow, taken: Set<string>): string {
   const [from, tip] = points.slice(-2);
   const wire = path('wire', roundedCorners([...points.slice(0, -1), toward(tip, from, 4)]));
   const rest = block
     ? rect('plate', { ...block, x: block.x - 4, width: block.width + 8 }, 4) +
       drawRows(block, block, taken)
-    : rows
-      ? drawUnlabelled(rows, taken)
-      : circle('start', toward(points[0], points[1], -5), 5);
+    : circle('start', toward(points[0], points[1], -5), 5);
   return `<g class="edge">${wire}${arrowhead(from, tip)}${rest}</g>`;
 }
 

@@ -77,6 +77,16 @@ export function stampOf(causality: Causality, timestamps: Timestamps, event: num
   return timestamps === 'hidden' ? '?' : '';
 }
 
+export function labelWidth(
+  { causality, timestamps, compact }: Pick<DiagramLayout, 'causality' | 'timestamps' | 'compact'>,
+  event: number,
+): number {
+  const { diagram } = causality;
+  const stamp = stampOf(causality, timestamps, event);
+  const caption = compact ? compactLabel(diagram.events[event], stamp) : captionOf(diagram, event);
+  return Math.max(textWidth(caption, 11), textWidth(stamp, 11));
+}
+
 /** An unreceived message ends between two lanes, just short of its receiver's: above this one. */
 export const laneBelowEnd = (from: number, to: number): number => (to > from ? to : to + 1);
 
@@ -117,9 +127,7 @@ function placeEvents(
     if (event < events.length && (events[event].step ?? event) === step) {
       const { process } = events[event];
       const side = 2 * process + labelBelow[event];
-      const stamp = stampOf(causality, timestamps, event);
-      const caption = compact ? compactLabel(events[event], stamp) : captionOf(diagram, event);
-      const half = Math.max(textWidth(caption, 11), textWidth(stamp, 11)) / 2;
+      const half = labelWidth({ causality, timestamps, compact }, event) / 2;
       // The steps of a trace have an order that the figure keeps. Other events may share a column.
       x += steps === undefined ? 0 : gap.step;
       x = Math.max(x, lastX[process] + gap.lane, labelEnd[side] + GAP.label + half);

@@ -2,9 +2,10 @@
 import type { DiagramMessage } from '../../core/causality/diagram.js';
 import { typeClass } from '../style.js';
 import { arrowhead, at, headOutline, label, path, tooltip, toward } from '../svg.js';
+import { textWidth } from '../text.js';
 import { laneBelowEnd, unreceivedLabel } from './layout.js';
 import { cross } from './marks.js';
-import { LABEL_REACH, later, pointOf, stepOf, type View } from './view.js';
+import { hasRoomFor, LABEL_REACH, later, pointOf, stepOf, type View } from './view.js';
 
 /** More arrows than these that only pass through a window would paint it over, and are left out. */
 const PASSING_MAX = 300;
@@ -55,7 +56,7 @@ function drawMessage(view: View, position: number): string {
     ) +
     path('wire', `M${at(from)}L${at(end)}`) +
     (isLost ? cross(end) : arrowhead(from, end)) +
-    `${layout.compact ? '' : aside}</g>`
+    `${layout.compact || !hasRoomFor(view, x + 8, textWidth(unreceivedLabel(type), 11)) ? '' : aside}</g>`
   );
 }
 

@@ -1,20 +1,33 @@
 /** A long space-time diagram, wrapped into rows like a musical score. */
 import { svgDocument } from '../svg.js';
-import type { DiagramLayout } from './layout.js';
+import { textWidth } from '../text.js';
+import { labelWidth, unreceivedLabel, type DiagramLayout } from './layout.js';
 import { diagramSvg, LEGEND_HEIGHT_MAX } from './svg.js';
 import type { DiagramSvgOptions } from './view.js';
 
 const SLIDE_RATIO = 16 / 9;
 const ROW_GAP = 18;
-/** Each row repeats this much of the one before, so that no label is lost at a break. */
-const OVERLAP = 50;
+const OVERLAP_MIN = 50;
+
+/** Each row repeats as much of the one before as the widest label takes, so each is whole in one. */
+function overlapOf(layout: DiagramLayout): number {
+  const { events, messages, spans } = layout.causality.diagram;
+  const texts = [
+    ...messages.map(({ receive, type }) => (receive === undefined ? unreceivedLabel(type) : '')),
+    ...spans.map(({ process, label = '' }) => (process === undefined ? label : '')),
+  ];
+  return [
+    ...events.map((_, event) => labelWidth(layout, event)),
+    ...texts.map((text) => textWidth(text, 11)),
+  ].reduce((widest, width) => Math.max(widest, width), OVERLAP_MIN);
+}
 
 /** As `diagramSvg`, in as many rows as let it be shown largest on a 16:9 slide. */
 export function slideSvg(
   layout: DiagramLayout,
   options: Omit<DiagramSvgOptions, 'window'> = {},
 ): string {
-  const margin = layout.gutter + OVERLAP;
+  const margin = layout.gutter + overlapOf(layout);
   const widthOf = (rows: number): number => (layout.width - margin) / rows + margin;
   const heightOf = (rows: number): number =>
     rows * (layout.height + ROW_GAP) - ROW_GAP + LEGEND_HEIGHT_MAX;
@@ -29,6 +42,7 @@ export function slideSvg(
     const svg = diagramSvg(layout, {
       ...options,
       window,
+      wholeLabels: true,
       legend: row === rows - 1,
       standalone: false,
     });

@@ -1,12 +1,14 @@
 /** Draws a space-time diagram that has been laid out, or only the part of it in a window. */
 import type { DiagramSpan } from '../../core/causality/diagram.js';
 import { at, circle, label, path, rect, round, svgDocument, tooltip, type Point } from '../svg.js';
+import { textWidth } from '../text.js';
 import {
   captionOf,
   compactLabel,
   letterOf,
   eventTitle,
   LABEL_LINE,
+  labelWidth,
   laneName,
   positionX,
   stampOf,
@@ -14,7 +16,7 @@ import {
 import type { DiagramLayout } from './layout.js';
 import { cross, eventMark, legend, LEGEND_LINE, spanMark, type LegendEntry } from './marks.js';
 import { drawMessages } from './messages.js';
-import { LABEL_REACH, later, pointOf, stepOf, viewOf } from './view.js';
+import { hasRoomFor, LABEL_REACH, later, pointOf, stepOf, viewOf } from './view.js';
 import type { DiagramSvgOptions, View } from './view.js';
 
 const LEGEND_HEIGHT = 22;
@@ -32,7 +34,8 @@ function drawSpan(view: View, span: DiagramSpan): string {
   if (span.process === undefined) {
     const labelX = (layout.partitionLabelX.get(span) ?? 0) - left;
     mark = rect('partition', { x: from, y: 2, width: to - from, height: layout.height - 8 });
-    mark += label('fault', labelX, 15, span.label ?? '');
+    const text = span.label ?? '';
+    if (hasRoomFor(view, labelX, textWidth(text, 11))) mark += label('fault', labelX, 15, text);
   } else {
     const y = layout.laneY[span.process];
     mark = spanMark(span.kind, from, to, y, Math.min(6.5, Math.max(2, layout.laneHeight / 2 - 1)));
@@ -84,12 +87,15 @@ function drawEvent(view: View, event: number): string {
   const point = pointOf(view, event);
   const order = selected === undefined ? undefined : causality.compare(event, selected);
   const stamp = stamps?.get(event) ?? stampOf(causality, layout.timestamps, event);
+  const length = view.wholeLabels ? labelWidth(layout, event) : 0;
+  const isLabelled =
+    layout.laneHeight >= TEXT_LANE_MIN && hasRoomFor(view, point.x - length / 2, length);
   return (
     `<g class="event${order ? ` ${order}` : ''}${later(view, stepOf(view, event))}" data-event="${event}">` +
     tooltip(eventTitle(causality.diagram, event)) +
     (view.found?.has(event) ? circle('found', point, 9) : '') +
     eventMark(point, order) +
-    (layout.laneHeight < TEXT_LANE_MIN ? '' : eventLabels(layout, event, point, stamp)) +
+    (isLabelled ? eventLabels(layout, event, point, stamp) : '') +
     '</g>\n'
   );
 }

@@ -20,6 +20,8 @@ export interface DiagramSvgOptions extends SvgOptions {
   found?: ReadonlySet<number>;
   /** Draws the messages faintly, so that a crowd of them hides nothing. */
   faded?: boolean;
+  /** Leaves out the labels that the window's edges would cut. */
+  wholeLabels?: boolean;
   /** Pass false to leave out the legend. */
   legend?: boolean;
 }
@@ -51,6 +53,13 @@ export function viewOf(
   const end = firstEventFrom(layout, left + width + reach);
   return { ...options, layout, left, width, first, end };
 }
+
+/** Whether to draw a label from `x` on. The names of the processes cover the window's left edge. */
+export const hasRoomFor = (
+  { wholeLabels, layout, width }: View,
+  x: number,
+  length: number,
+): boolean => !wholeLabels || (x >= layout.gutter && x + length <= width);
 
 export const pointOf = ({ layout, left }: View, event: number): Point => ({
   x: layout.eventX[event] - left,

@@ -1,0 +1,145 @@
+/** Finds the fullest drawing of a chart that fits a panel or a slide, with text that can be read. */
+import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
+import { statesIn } from '../../core/algorithm/statechart.js';
+import type { Folding } from './folding.js';
+import { layoutChart, type ChartLayout, type ChartLayoutOptions } from './layout.js';
+import { transitionKey } from './names.js';
+import { childrenOf, isWithin } from './outline.js';
+
+interface Room {
+  width: number;
+  height: number;
+}
+
+/** What a drawing must show. */
+export interface Moment {
+  /** The active states, outermost first. */
+  states: readonly AnyStateNode[];
+  /** In a parallel chart, the region that has just moved. */
+  region?: AnyStateNode;
+  /** The transitions just taken. */
+  transitions: readonly AnyTransitionDefinition[];
+}
+
+export interface Fitted {
+  layout: ChartLayout;
+  isFolded: boolean;
+}
+
+/** A drawing is shrunk by this much at most before more of it is folded. */
+export const SCALE_MIN = 0.91;
+/** On a slide of this size, the text is still legible from the back of a room. */
+export const SLIDE: Room = { width: 1440, height: 810 };
+
+const LAYOUTS_MAX = 1000;
+/** In a room so many times as wide as high, a chart is first tried on its side. */
+const WIDE = 1.7;
+const caches = new WeakMap<AnyStateMachine, Map<string, Promise<ChartLayout>>>();
+
+function cachedLayout(machine: AnyStateMachine, options: ChartLayoutOptions): Promise<ChartLayout> {
+  const cache = caches.get(machine) ?? caches.set(machine, new Map()).get(machine)!;
+  const key = JSON.stringify(options);
+  if (cache.size > LAYOUTS_MAX) cache.clear();
+  return cache.get(key) ?? cache.set(key, layoutChart(machine, options)).get(key)!;
+}
+
+/** Regions wrap at this width. It is rounded, so that a small resize lays nothing out again. */
+const widthIn = ({ width }: Room): number => Math.floor(width / 20) * 20 - 20;
+
+export const wholeChart = async (machine: AnyStateMachine, room: Room): Promise<Fitted> => ({
+  layout: await cachedLayout(machine, { width: Math.max(widthIn(room), 1000) }),
+  isFolded: false,
+});
+
+/** From the fullest to the barest. */
+function foldingsOf(machine: AnyStateMachine, { states, region, transitions }: Moment): Folding[] {
+  const all = statesIn(machine.root);
+  const isMoving = (state: AnyStateNode): boolean =>
+    !region || !state.parent || isWithin(state, region);
+  const moving = states.filter(isMoving);
+  const leaves = moving.filter((state) => childrenOf(state).length === 0);
+  const idsOf = (list: readonly AnyStateNode[]): string[] => list.map(({ id }) => id);
+  const fold = (
+    open: typeof states,
+    detailed: typeof states,
+    more?: Partial<Folding>,
+  ): Folding => ({
+    active: idsOf(states),
+    open: idsOf(open),
+    detailed: idsOf(detailed),
+    ...more,
+  });
+  // The parts of a split chart are machines of their own, so states are compared by id.
+  const left = all.filter(({ id }) => transitions.some(({ source }) => source.id === id));
+  const near = all.filter(
+    (state) => states.includes(state) || left.some((each) => isWithin(each, state)),
+  );
+  const eventsOnly = true;
+  return [
+    fold(all, states),
+    fold(states, states),
+    fold(states, leaves),
+    fold(states, leaves, { eventsOnly }),
+    fold(all, []),
+    fold(moving, leaves, { eventsOnly }),
+    fold(states, []),
+    fold(moving, []),
+    fold(moving, leaves, { only: idsOf(near), eventsOnly }),
+    fold(moving, [], { only: idsOf(near) }),
+    fold(moving, [], { only: idsOf(states) }),
+    ...(region ? [fold(moving, [], { only: idsOf(moving) })] : []),
+  ];
+}
+
+function shows({ states, arrows }: ChartLayout, key: string): boolean {
+  const blocks = [
+    ...states.map(({ heading }) => heading.rows),
+    ...arrows.map(({ label }) => label),
+  ];
+  return blocks.some((block) => block?.rows.some(({ row }) => row.key === key));
+}
+
+/** If no drawing fits, the barest is given. */
+export async function fittedChart(
+  machine: AnyStateMachine,
+  room: Room,
+  moment: Moment = { states: [machine.root], transitions: [] },
+  signal?: AbortSignal,
+): Promise<Fitted> {
+  const isWide = room.width >= WIDE * room.height;
+  const scaleOf = ({ width, height }: ChartLayout): number =>
+    Math.min(room.width / width, room.height / height);
+  const fits = (layout: ChartLayout): boolean => scaleOf(layout) >= SCALE_MIN;
+  const draw = async (options: ChartLayoutOptions): Promise<ChartLayout> => {
+    const turned = (sideways: boolean): Promise<ChartLayout> => {
+      signal?.throwIfAborted();
+      return cachedLayout(machine, {
+        descriptions: false,
+        width: widthIn(room),
+        sideways,
+        ...options,
+      });
+    };
+    const first = await turned(isWide);
+    // Turning a drawing changes its shape, but hardly its area.
+    const isHopeless = first.width * first.height > 2 * room.width * room.height;
+    if (fits(first) || isHopeless) return first;
+    const second = await turned(!isWide);
+    return fits(second) ? second : first;
+  };
+  let layout = await draw({});
+  if (fits(layout)) {
+    const described = await draw({ descriptions: true });
+    return { layout: scaleOf(described) >= 1 ? described : layout, isFolded: false };
+  }
+  const taken = moment.transitions.map(transitionKey);
+  for (const folding of foldingsOf(machine, moment)) {
+    // Without `taken`, a layout serves every step that ends in these states.
+    const plain = (layout = await draw({ folding }));
+    if (fits(plain) && !taken.every((key) => shows(plain, key)))
+      layout = await draw({ folding: { ...folding, taken } });
+    if (fits(layout)) return { layout, isFolded: true };
+  }
+  const barest = foldingsOf(machine, moment).at(-1)!;
+  return { layout: await draw({ folding: { ...barest, taken } }), isFolded: true };
+}
