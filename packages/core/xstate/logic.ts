@@ -42,3 +42,7 @@ function recognize(logic: AnyActorLogic): LogicKind {
   if (reactsTo('xstate.observable.next')) return 'observable';
   return reactsTo('xstate.observable.complete') ? 'eventObservable' : 'custom';
 }
+
+/** Whether it is a machine or one of its states, which a snapshot in a context leads to. */
+export const isChartPart = (object: object): boolean =>
+  'config' in object && ('root' in object || ('machine' in object && 'transitions' in object));

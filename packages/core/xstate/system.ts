@@ -113,9 +113,7 @@ export class RootActor {
     return snapshot.machine.getPersistedSnapshot(snapshot);
   }
 
-  toJSON(): object {
-    return referenceTo('');
-  }
+  readonly toJSON = (): object => referenceTo('');
 
   /** The actor scope to give to the machine's `transition`. */
   scopeWith(effects: {

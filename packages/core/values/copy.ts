@@ -1,0 +1,92 @@
+/** Walks and copies values, keeping their classes, their shared objects and their cycles. */
+import { blankLike, contentsOf, isObject, setContents, valueKind } from './kinds.js';
+import type { ValueKind } from './kinds.js';
+
+interface Entry {
+  readonly kind: ValueKind;
+  readonly contents: readonly unknown[];
+}
+
+/** Every object that a value leads to, and what each held at one moment. */
+export class ObjectGraph {
+  readonly entries = new Map<object, Entry>();
+
+  /** It does not look inside the objects for which `isLeaf` is true. */
+  constructor(roots: readonly unknown[], isLeaf?: (object: object) => boolean) {
+    const { entries } = this;
+    const waiting = roots.filter(isObject);
+    for (let object = waiting.pop(); object; object = waiting.pop()) {
+      if (entries.has(object)) continue;
+      const kind = isLeaf?.(object) ? 'opaque' : valueKind(object);
+      const contents = contentsOf(object, kind);
+      entries.set(object, { kind, contents });
+      for (const item of contents) if (isObject(item)) waiting.push(item);
+    }
+  }
+
+  /** The objects that have been changed in place since. */
+  changed(): object[] {
+    const changed: object[] = [];
+    this.entries.forEach((entry, object) => holds(object, entry) || changed.push(object));
+    return changed;
+  }
+
+  /** Gives these objects back what they held. */
+  restore(objects: readonly object[]): void {
+    for (const object of objects) {
+      const { kind, contents } = this.entries.get(object)!;
+      setContents(object, kind, contents);
+    }
+  }
+
+  /**
+   * Adds to `images` a copy of each object in `copied`, and of each that leads to one that has an
+   * image. The copies hold the images in place of the originals.
+   */
+  copyInto(images: Map<unknown, unknown>, copied: readonly object[] = []): void {
+    const holders = new Map<unknown, object[]>();
+    for (const [object, { contents }] of this.entries) {
+      for (const item of contents) {
+        if (isObject(item) && !holders.get(item)?.push(object)) holders.set(item, [object]);
+      }
+    }
+    const stale = new Set(copied.filter((object) => this.entries.has(object)));
+    const markHolders = (object: unknown): void =>
+      holders.get(object)?.forEach((holder) => stale.add(holder));
+    for (const object of images.keys()) markHolders(object);
+    for (const object of stale) markHolders(object);
+    for (const object of stale) images.set(object, blankLike(object, valueKind(object)));
+    for (const object of stale) {
+      const { kind, contents } = this.entries.get(object)!;
+      const items = contents.map((item) => (isObject(item) && images.get(item)) || item);
+      setContents(images.get(object) as object, kind, items);
+    }
+  }
+}
+
+function holds(object: object, { kind, contents }: Entry): boolean {
+  if (kind === 'plain') {
+    let at = 0;
+    for (const key in object) {
+      if (key !== contents[at++] || !Object.is(object[key as never], contents[at++])) return false;
+    }
+    return at === contents.length;
+  }
+  const now = kind === 'array' ? (object as unknown[]) : contentsOf(object, kind);
+  if (now.length !== contents.length) return false;
+  for (let at = 0; at < now.length; at++) if (!Object.is(now[at], contents[at])) return false;
+  return true;
+}
+
+/** Offers each object in `value` to `replace`, and copies only those that lead to a replaced one. */
+export function replaceIn<Value>(value: Value, replace: (object: object) => unknown): Value {
+  const images = new Map<unknown, unknown>();
+  const graph = new ObjectGraph([value], (object) => {
+    const image = replace(object);
+    if (image !== undefined && image !== object) images.set(object, image);
+    return image !== undefined;
+  });
+  if (images.size === 0) return value;
+  graph.copyInto(images);
+  return images.get(value) as Value;
+}
