@@ -42,6 +42,7 @@ export { Setup } from './scenario/setup.js';
 export type { Operation } from './scenario/setup.js';
 export * from './algorithm/statechart.js';
 export * from './trace/trace.js';
+export * from './values/index.js';
 export { assertAlgorithm } from './algorithm/validate.js';
 export { partsOf } from './algorithm/sections.js';
 export { budgetsOf, type Budget } from './scenario/budgets.js';
