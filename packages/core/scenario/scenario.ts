@@ -126,6 +126,9 @@ export interface ResolvedScenario extends Required<
   requests: readonly number[];
   delay: { min: number; max: number };
   property?: string;
+  /** In a real run: the nodes' own names, and the processes of which there is no record. */
+  names?: Readonly<Record<Id, string>>;
+  unrecorded?: readonly Id[];
 }
 
 export const SCENARIO_LIMITS = {
