@@ -38,6 +38,8 @@ interface NodeOptions {
   onProblem?: Report;
   /** Shows the node in an XState inspector, such as that of `createBrowserInspector()`. */
   inspect?: Inspector;
+  /** Gets a line of JSON for each step, with its newline. `quorate run` and the lab open the lines. */
+  record?(line: string): unknown;
 }
 
 export interface JoinOptions extends NodeOptions {
@@ -99,6 +101,7 @@ const SHARED_TYPES = {
   restarted: 'boolean',
   onProblem: 'function',
   inspect: 'object or function',
+  record: 'function',
 };
 const JOIN_TYPES: Record<keyof JoinOptions, string> = {
   ...SHARED_TYPES,

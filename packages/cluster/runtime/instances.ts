@@ -23,6 +23,7 @@ import {
 } from '../../semantics/index.js';
 import type { Settings } from '../settings.js';
 import { Hosts } from './hosts.js';
+import type { Recorder } from './recorder.js';
 import { Timers, type Timer } from './timers.js';
 
 /** A lock's name, or `undefined` for the part of the chart that all locks share. */
@@ -38,6 +39,7 @@ interface RuntimePorts {
   requestTurn(): void;
   /** Asks for a call of `wakeSome` once the present step is over. */
   requestWaking(): void;
+  recorder?: Recorder;
   /** An instance has started, which has no event, or has taken a step. */
   stepped(section: Section, event: Message | undefined, reaction: Reaction): void;
 }
@@ -87,6 +89,7 @@ export class Instances implements ProcessDriver {
       const start = host.start();
       this.named = { host, idle: this.ownState(start.snapshot) };
     }
+    ports.recorder?.started(input, hasNames);
     this.process.start(input, this.shared ? 1 : 0, unreachable);
   }
 
@@ -237,7 +240,7 @@ export class Instances implements ProcessDriver {
     if (this.shared) this.context = reaction.snapshot.context;
     if (durable?.some((key) => this.context[key] !== before[key]))
       this.ports.store(durablePart(durable, this.context)!);
-    this.carryOut(input.section, input.event, reaction, timers);
+    this.carryOut(input.section, input, reaction, timers);
   }
 
   deferWaking(changedBy: number): void {
@@ -262,7 +265,7 @@ export class Instances implements ProcessDriver {
 
   private carryOut(
     section: number,
-    event: Message | undefined,
+    input: Input | undefined,
     reaction: Reaction,
     changes: TimerChanges | undefined,
   ): void {
@@ -272,7 +275,8 @@ export class Instances implements ProcessDriver {
     if (changes) this.setTimers(changes);
     for (const words of reaction.logs) console.log(...words);
     for (const { to, message } of reaction.sends) ports.send(to, name, message);
-    ports.stepped(name, event, reaction);
+    ports.recorder?.stepped(name, input, reaction);
+    ports.stepped(name, input?.event, reaction);
   }
 
   private setTimers({ cancelled, armed }: TimerChanges): void {

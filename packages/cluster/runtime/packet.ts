@@ -12,6 +12,8 @@ export interface Packet {
   message?: Message;
   /** The sender's Lamport clock, from which a chart without terms or tokens gets them. */
   clock?: number;
+  /** The message's id in its sender's record. */
+  id?: string;
   /** In place of all else: something for the API of the receiver, and not for its chart. */
   post?: Json;
 }
@@ -45,8 +47,9 @@ export function isPacket(
   instances: Instances,
 ): value is Packet {
   if (typeof value !== 'object' || value === null) return false;
-  const { section, message, clock = 0, post } = value as Packet;
+  const { section, message, clock = 0, post, id = '' } = value as Packet;
   if (post !== undefined) return true;
+  if (typeof id !== 'string') return false;
   const isName = typeof section === 'string' && section.length <= NAME_LENGTH_MAX;
   if (!(isName || section === undefined) || !instances.hostOf(section) || !isCount(clock))
     return false;

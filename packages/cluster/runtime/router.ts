@@ -4,12 +4,14 @@ import { quote, type Report } from '../problems.js';
 import type { Settings } from '../settings.js';
 import type { Instances, Section } from './instances.js';
 import { isPacket, type Packet } from './packet.js';
+import type { Recorder } from './recorder.js';
 
 interface RouterPorts {
   /** Runs `work` once all that the node has decided so far is stored. */
   whenStored(work: () => void): void;
   posted(from: string, value: Json): void;
   report: Report;
+  recorder: Recorder | undefined;
 }
 
 /** Turns the chart's messages into packets for the mesh, and the peers' packets into events. */
@@ -32,8 +34,9 @@ export class Router {
 
   send(to: Id, section: Section, message?: Message): void {
     const { group } = this;
+    const id = message && this.ports.recorder?.sending(to, message);
     if (message && group.intercept?.(to, message)) return;
-    const packet: Packet = { section, message, clock: this.clock || undefined };
+    const packet: Packet = { section, message, clock: this.clock || undefined, id };
     const text = JSON.stringify(packet);
     // Leases must not wait behind a flood of requests.
     const urgent = section === undefined;
@@ -56,6 +59,7 @@ export class Router {
     if (post !== undefined) return this.ports.posted(peer, post);
     this.clock = Math.max(this.clock, clock);
     if (!message) return void instances.open(section!);
+    if (this.ports.recorder) this.ports.recorder.arriving = packet.id;
     instances.dispatch(section, Object.assign(message, { from: this.group.idOf(peer) }));
   }
 }

@@ -19,6 +19,7 @@ import type { Mesh } from '../wire/mesh.js';
 import { TICKS_PER_LEASE } from '../wire/ticks.js';
 import { inspection, type Inspection } from './inspection.js';
 import { Instances, type Section } from './instances.js';
+import { Recorder } from './recorder.js';
 import { Router } from './router.js';
 import { StepLoop } from './step-loop.js';
 import { STORAGE_STALLED, StorageWriter } from './storage.js';
@@ -62,6 +63,7 @@ export class Runtime {
     failed: (error) => this.fail('failure', error),
   });
   private readonly router: Router;
+  private readonly recorder: Recorder | undefined;
   private readonly writer: StorageWriter | undefined;
   private readonly inspection: Inspection | undefined;
   /** Present until the chart has started. `events` are those of the application meanwhile. */
@@ -95,7 +97,9 @@ export class Runtime {
     };
     this.group = new (settings.open ? OpenGroup : FixedGroup)(settings, groupListener, report);
     this.mesh = this.group.mesh;
+    this.recorder = settings.record && new Recorder(settings, report);
     this.router = new Router(settings, this.group, {
+      recorder: this.recorder,
       whenStored: (work) => this.whenStored(work),
       posted: (from, value) => listener.posted?.(from, value),
       report,
@@ -221,6 +225,7 @@ export class Runtime {
   async stop({ released = false } = {}): Promise<void> {
     this.loop.stop();
     this.instances.stop();
+    this.recorder?.stopped();
     this.turn.stop();
     if (this.writer?.pending) await this.writer.close();
     this.flush();
@@ -267,6 +272,7 @@ export class Runtime {
       { ...settings.input, ...learnt, stored },
       {
         timers: loop.timers,
+        recorder: this.recorder,
         send: (to, section, message) => this.router.send(to, section, message),
         store: (value) => writer?.save(value),
         requestTurn: () => this.turn.request(),
