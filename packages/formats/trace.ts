@@ -84,6 +84,7 @@ const traceSchema = z.strictObject({
       property: z.string(),
       explanation: z.string(),
       cycleStart: z.int().nonnegative().optional(),
+      step: z.int().nonnegative().optional(),
     })
     .optional(),
 });
