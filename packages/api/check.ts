@@ -1,11 +1,12 @@
 /** The library's `check`, which in Node shares a long search among threads. */
+import type { AnyStateMachine } from 'xstate';
 import {
   check as checkWith,
   type CheckOptions as Options,
   type CheckResult,
 } from '../check/check.js';
 import type { StartThread } from '../check/threads/crew.js';
-import type { Algorithm } from '../core/index.js';
+import { asAlgorithm, type Algorithm } from '../core/index.js';
 import { requireFrom, threadCount, CHECK_THREADS_MAX, threadStarter } from './threads.js';
 
 export interface CheckOptions extends Omit<Options, 'helpers'> {
@@ -30,11 +31,11 @@ function starter(): StartThread | undefined {
  * const { verdict } = await check(ricartAgrawala, { nodes: 3, faults: { reorder: true } });
  */
 export async function check(
-  algorithm: Algorithm,
+  algorithm: Algorithm | AnyStateMachine,
   { threads, ...options }: CheckOptions = {},
 ): Promise<CheckResult> {
   const count = threadCount(threads, CHECK_THREADS_MAX);
-  return checkWith(algorithm, {
+  return checkWith(asAlgorithm(algorithm), {
     ...options,
     helpers: { count, isForced: threads !== undefined, starter },
   });

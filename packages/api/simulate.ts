@@ -1,4 +1,5 @@
-import type { Algorithm, Scenario, Trace } from '../core/index.js';
+import type { AnyStateMachine } from 'xstate';
+import { asAlgorithm, type Algorithm, type Scenario, type Trace } from '../core/index.js';
 import type { Observer } from '../semantics/index.js';
 import { inspectorObserver } from '../inspect/index.js';
 import { namesOf } from '../inspect/observer.js';
@@ -26,8 +27,11 @@ function observersOf(
  * Starts the processes of a scenario, and leaves the run to you: `run()` to the end, `play()` at a
  * pace, or list the `moves()` and `take()` one.
  */
-export function createSystem(algorithm: Algorithm, options: SimulateOptions = {}): Simulation {
-  return start(algorithm, options, { actors: true });
+export function createSystem(
+  algorithm: Algorithm | AnyStateMachine,
+  options: SimulateOptions = {},
+): Simulation {
+  return start(asAlgorithm(algorithm), options, { actors: true });
 }
 
 function start(
@@ -51,13 +55,19 @@ function start(
  * @example
  * simulate(ricartAgrawala, { nodes: 5, delay: 1 }).messages.total; // 40
  */
-export function simulate(algorithm: Algorithm, options: SimulateOptions & { trace: false }): Result;
 export function simulate(
-  algorithm: Algorithm,
+  algorithm: Algorithm | AnyStateMachine,
+  options: SimulateOptions & { trace: false },
+): Result;
+export function simulate(
+  algorithm: Algorithm | AnyStateMachine,
   options?: SimulateOptions,
 ): Result & { trace: Trace };
-export function simulate(algorithm: Algorithm, options: SimulateOptions = {}): Result {
-  const system = start(algorithm, options, { actors: false });
+export function simulate(
+  algorithm: Algorithm | AnyStateMachine,
+  options: SimulateOptions = {},
+): Result {
+  const system = start(asAlgorithm(algorithm), options, { actors: false });
   const result = system.run();
   return options.trace === false ? result : Object.assign(result, { trace: system.trace() });
 }
@@ -67,11 +77,11 @@ export function simulate(algorithm: Algorithm, options: SimulateOptions = {}): R
  * Refuses a trace whose steps no longer do what it says.
  */
 export const replay = (
-  algorithm: Algorithm,
+  algorithm: Algorithm | AnyStateMachine,
   trace: Trace,
   options: ReplayOptions & InspectOption = {},
 ): Simulation =>
-  replaySteps(algorithm, trace, {
+  replaySteps(asAlgorithm(algorithm), trace, {
     ...options,
-    observers: observersOf(algorithm, options, trace.scenario),
+    observers: observersOf(asAlgorithm(algorithm), options, trace.scenario),
   });

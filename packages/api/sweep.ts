@@ -1,8 +1,9 @@
 /** The library's `sweep`, which in Node shares its seeds among threads. */
+import type { AnyStateMachine } from 'xstate';
 import { sweep as sweepWith, type SweepOptions as Options } from '../check/sweep/sweep.js';
 import type { SweepResult } from '../check/sweep/sweep.js';
 import { SweepThreads, type Assignment } from '../check/sweep/threads.js';
-import { messageOf, QuorateError, type Algorithm } from '../core/index.js';
+import { asAlgorithm, messageOf, QuorateError, type Algorithm } from '../core/index.js';
 import { requireFrom, threadCount, threadStarter } from './threads.js';
 
 export interface SweepOptions extends Omit<Options, 'helpers'> {
@@ -19,7 +20,7 @@ export interface SweepOptions extends Omit<Options, 'helpers'> {
 type Files = Omit<Assignment, 'scenario'> & { start: ReturnType<typeof threadStarter> };
 
 /** Only the very same object will do, since a changed copy would give other results. */
-function locate(algorithm: Algorithm, module: string | URL | undefined): Files {
+function locate(algorithm: Algorithm | AnyStateMachine, module: string | URL | undefined): Files {
   const { resolve } = process.getBuiltinModule('node:path');
   const { fileURLToPath } = process.getBuiltinModule('node:url');
   const file =
@@ -33,7 +34,7 @@ function locate(algorithm: Algorithm, module: string | URL | undefined): Files {
   return { source, export: name, start: threadStarter(require, 'sweep', sweep) };
 }
 
-function locateModule(algorithm: Algorithm, module: string | URL): Files {
+function locateModule(algorithm: Algorithm | AnyStateMachine, module: string | URL): Files {
   try {
     return locate(algorithm, module);
   } catch (cause) {
@@ -43,7 +44,7 @@ function locateModule(algorithm: Algorithm, module: string | URL): Files {
 }
 
 /** Nothing, for an algorithm of the caller's own or inside a bundle. One thread then does it all. */
-function locateInCatalogue(algorithm: Algorithm): Files | undefined {
+function locateInCatalogue(algorithm: Algorithm | AnyStateMachine): Files | undefined {
   try {
     return locate(algorithm, undefined);
   } catch {
@@ -58,7 +59,7 @@ function locateInCatalogue(algorithm: Algorithm): Files | undefined {
  * await sweep(maekawa, { nodes: 13, requests: 2, faults: { duplicate: 1 }, runs: 10_000 });
  */
 export async function sweep(
-  algorithm: Algorithm,
+  algorithm: Algorithm | AnyStateMachine,
   { threads, module, ...options }: SweepOptions = {},
 ): Promise<SweepResult> {
   const others = threadCount(threads) - 1;
@@ -76,5 +77,5 @@ export async function sweep(
     const workerData = { ...where, scenario, helpsWithSweep: true };
     return pool.start(others, () => start({ workerData }));
   };
-  return sweepWith(algorithm, { ...options, helpers }).finally(() => pool.stop());
+  return sweepWith(asAlgorithm(algorithm), { ...options, helpers }).finally(() => pool.stop());
 }

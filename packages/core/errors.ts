@@ -13,6 +13,11 @@ export class UnhandledRejectionError extends MachineError {
   override readonly name = 'UnhandledRejectionError';
 }
 
+/** A machine threw on a sampled value that it need not expect. That ends the run, and is no violation. */
+export class RefusedSampleError extends MachineError {
+  override readonly name = 'RefusedSampleError';
+}
+
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);
 
