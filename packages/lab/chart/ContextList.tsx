@@ -56,16 +56,18 @@ export function ContextList({
   instance,
   fresh,
   className = '',
+  hidden = [],
 }: {
   instance: Pick<SectionSnapshot, 'context' | 'previous'>;
   fresh: boolean;
   className?: string;
+  hidden?: readonly string[];
 }): ReactNode {
   const { context = {}, previous = context } = instance;
   return (
     <dl className={`context ${className}`} aria-label="Context">
       {Object.keys(context)
-        .filter((key) => key !== 'id' && key !== 'members')
+        .filter((key) => !hidden.includes(key))
         .map((key) => {
           const [before, now] = [previous[key], context[key]];
           const changed = fresh && before !== now && JSON.stringify(before) !== JSON.stringify(now);

@@ -2,7 +2,13 @@
 import { catalogue, changedCharts } from '../../../machines/catalogue.js';
 import { resolveAlias } from '../../../machines/references.js';
 import type { Diagram } from '../../core/causality/diagram.js';
-import { QuorateError, resolveScenario, ScenarioError, suggest } from '../../core/index.js';
+import {
+  messageOf,
+  QuorateError,
+  resolveScenario,
+  ScenarioError,
+  suggest,
+} from '../../core/index.js';
 import type { Algorithm, Scenario, Trace } from '../../core/index.js';
 import { MoveNotEnabledError } from '../../sim/index.js';
 import { branchOf, type Branch, type Choice } from './branch.js';
@@ -48,7 +54,15 @@ export interface ExerciseDocument {
   seed?: number;
 }
 
-export type OpenDocument = RunDocument | DiagramDocument | ExerciseDocument;
+/** A plain machine that cannot run. Its chart can still be drawn. */
+export interface ChartDocument {
+  kind: 'chart';
+  source: Source;
+  algorithm: Algorithm;
+  problem: string;
+}
+
+export type OpenDocument = RunDocument | ChartDocument | DiagramDocument | ExerciseDocument;
 
 async function classic(name: string, library: Library): Promise<TextFile> {
   const texts = await library.scenarios();
@@ -112,7 +126,11 @@ export async function follow(
   }
 }
 
-async function openRun(source: Source, library: Library, file?: RunFile): Promise<RunDocument> {
+async function openRun(
+  source: Source,
+  library: Library,
+  file?: RunFile,
+): Promise<RunDocument | ChartDocument> {
   const { flags = {}, choices = [] } = source;
   const typed = source.algorithm;
   const isOwn = typed === library.own?.algorithm.name;
@@ -155,6 +173,8 @@ async function openRun(source: Source, library: Library, file?: RunFile): Promis
       branch,
     };
   } catch (error) {
+    if (algorithm?.standalone && !trace && !(error instanceof ScenarioError))
+      return { kind: 'chart', source, algorithm, problem: messageOf(error) };
     if (!(error instanceof ScenarioError) || String(error.path[0]) in flags) throw error;
     throw file?.error(error.path, error.message) ?? error;
   }

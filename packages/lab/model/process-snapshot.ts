@@ -1,5 +1,5 @@
 /** One process at one position of a run, and what a step makes of it. */
-import type { AnyMachineSnapshot, StateValue } from 'xstate';
+import type { AnyMachineSnapshot, AnyStateNode, StateValue } from 'xstate';
 import type { Id, JsonObject, Message, PerSection, Step } from '../../core/index.js';
 import { keptKeys } from '../../render/story.js';
 import type { Reaction, Status } from '../../semantics/index.js';
@@ -15,6 +15,8 @@ export interface SectionSnapshot {
   children?: Reaction['children'];
   /** The children before its latest step. */
   previousChildren?: Reaction['children'];
+  /** It has reached a final state, or failed. */
+  isOver?: boolean;
   /** The index of its latest step, or -1. */
   step: number;
 }
@@ -81,6 +83,15 @@ export function started(
   };
 }
 
+/** The active states, outermost first. */
+export function activeStates(state: AnyStateNode, value: StateValue | undefined): AnyStateNode[] {
+  const inner = typeof value === 'string' ? { [value]: undefined } : (value ?? {});
+  return [
+    state,
+    ...Object.entries(inner).flatMap(([key, rest]) => activeStates(state.states[key], rest)),
+  ];
+}
+
 /** What a process has on stable storage, given its algorithm's `durable` keys. */
 export function storedBy(
   { instances }: ProcessSnapshot,
@@ -108,6 +119,7 @@ export function stepped(
     children: reaction?.children,
     previousChildren: reaction?.childrenBefore,
     timers,
+    isOver: reaction && reaction.snapshot.status !== 'active',
     step: index,
   });
   const { instances, split } = process;

@@ -124,6 +124,7 @@ export class Timeline {
           context: start.snapshot.context,
           timers: start.timers,
           children: start.children,
+          isOver: start.snapshot.status !== 'active',
           step,
         };
       // A trace records a split chart whole, so all of it is put down to the sections.

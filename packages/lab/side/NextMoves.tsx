@@ -48,8 +48,7 @@ export function NextMoves({ branch, position, next }: Props): ReactNode {
   if (next.length === 0)
     return (
       <p className="empty">
-        Nothing is left to happen.
-        {!branch.algorithm?.standalone && ' Click a process to make a request or a fault.'}
+        Nothing is left to happen. Click a process to make a request or a fault.
       </p>
     );
   return (
@@ -66,8 +65,7 @@ export function NextMoves({ branch, position, next }: Props): ReactNode {
               >
                 <kbd>{index < 9 ? index + 1 : '·'}</kbd>
                 <span>
-                  {!branch.algorithm?.standalone && <strong>{branch.nameOf(move.node)}</strong>}{' '}
-                  {verb} <code>{object}</code> {rest}
+                  <strong>{branch.nameOf(move.node)}</strong> {verb} <code>{object}</code> {rest}
                   {move.section !== undefined && ` in ${move.section}`}
                 </span>
               </button>

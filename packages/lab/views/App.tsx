@@ -15,6 +15,7 @@ import type { Job } from '../checker/search.js';
 import type { Lab, LabState, Notice } from '../model/lab.js';
 import type { Source } from '../model/source.js';
 import type { OpenDocument, RunDocument } from '../model/document.js';
+import { ChartOnlyView, MachineView } from '../machine/MachineView.js';
 import { Banner } from '../ui/Banner.js';
 import { IconButton } from '../ui/controls.js';
 import { ExerciseView } from '../study/ExerciseView.js';
@@ -93,6 +94,9 @@ function Stage({ doc, position, playing, opening }: LabState): ReactNode {
         </p>
       </main>
     );
+  if (doc.kind === 'chart') return <ChartOnlyView doc={doc} />;
+  if (doc.kind === 'run' && doc.branch.algorithm?.standalone)
+    return <MachineView {...{ doc, position, playing }} />;
   if (doc.kind === 'run') return <RunView {...{ doc, position, playing }} />;
   if (doc.kind === 'exercise') return <ExerciseView doc={doc} />;
   return <LogView key={position} {...{ doc, position }} />;

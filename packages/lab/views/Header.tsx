@@ -139,6 +139,7 @@ const inspect = (lab: Lab, { branch }: RunDocument): Promise<void> =>
 
 export function titleOf(doc: OpenDocument | undefined): string {
   if (doc?.kind === 'run') return doc.branch.trace.algorithm;
+  if (doc?.kind === 'chart') return doc.algorithm.name;
   return doc?.source.file?.name ?? (doc ? 'Timestamps' : 'Choose an algorithm');
 }
 

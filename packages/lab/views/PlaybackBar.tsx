@@ -105,7 +105,7 @@ function Scrubber({ doc: { branch }, position }: Props): ReactNode {
 
 export function PlaybackBar(props: Props): ReactNode {
   const { doc, position, playing } = props;
-  const { trace } = doc.branch;
+  const { trace, timeline } = doc.branch;
   const lab = useLab();
   const [speed, setSpeed] = useState(1);
   const [step, end] = [trace.steps[position - 1], trace.steps.length];
@@ -131,7 +131,9 @@ export function PlaybackBar(props: Props): ReactNode {
   const invitation =
     end > 0
       ? 'Press play, step with the arrow keys, or choose a move.'
-      : !isAlone && 'Click a process to make a request.';
+      : isAlone
+        ? 'Send it an event.'
+        : 'Click a process to make a request.';
   return (
     <footer className="playback">
       <p className="sentence" role="status" tabIndex={0} aria-live={playing ? 'off' : 'polite'}>
@@ -139,7 +141,9 @@ export function PlaybackBar(props: Props): ReactNode {
           sentenceOf(doc.branch, position - 1)
         ) : (
           <span>
-            {start} {invitation}
+            {isAlone && timeline.at(0).processes[0].instances[0].isOver
+              ? 'The machine stops as it starts.'
+              : `${start} ${invitation}`}
           </span>
         )}
       </p>

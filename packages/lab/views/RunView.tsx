@@ -61,17 +61,13 @@ export function RunView({ doc, position, playing }: Props): ReactNode {
   return (
     <>
       <Summary {...{ doc, position, waits }} />
-      <main
-        className={`run ${algorithm ? (algorithm.standalone ? 'standalone' : '') : 'chartless'} ${isBroken ? 'broken' : ''}`}
-      >
-        {!algorithm?.standalone && (
-          <NetworkPanel
-            {...shown}
-            {...{ next, animated }}
-            waits={isAtEnd ? waits : []}
-            onFocus={point}
-          />
-        )}
+      <main className={`run ${algorithm ? '' : 'chartless'} ${isBroken ? 'broken' : ''}`}>
+        <NetworkPanel
+          {...shown}
+          {...{ next, animated }}
+          waits={isAtEnd ? waits : []}
+          onFocus={point}
+        />
         <SidePanel {...{ branch, position, next }} />
         <DiagramPanel
           {...{ diagram, position }}

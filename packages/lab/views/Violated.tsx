@@ -19,6 +19,7 @@ const STRETCHES_MAX = 3;
 /** When a safety property is false, and whether it comes true again. */
 function whenText(breaches: readonly Breach[], end: number): string {
   const stretches = breaches.slice(0, STRETCHES_MAX).map(({ from, to }) => {
+    if (to === 0) return 'from the start';
     if (from === to) return `at step ${formatNumber(from)}`;
     return `from step ${formatNumber(from)} to ${to === end ? 'the end' : formatNumber(to)}`;
   });
@@ -62,7 +63,7 @@ export function Violated(props: Props): ReactNode {
   const { property, explanation } = breach?.violation ?? trace.violation!;
   const ofProperty = breaches.filter(({ violation }) => violation.property === property);
   const text = breach
-    ? `${explanation} ${algorithm ? whenText(ofProperty, end) : recordedWhenText(breach)}`
+    ? `${explanation.replace(/(?<![.!?])$/, '.')} ${algorithm ? whenText(ofProperty, end) : recordedWhenText(breach)}`
     : livenessText(props);
   const isReached = breach ? breach === present : position === end;
   const step = breach?.from ?? end;
