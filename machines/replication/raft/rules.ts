@@ -28,6 +28,8 @@ type Types = {
 type Server = ActionArgs<Types>;
 
 export const BATCH = 64;
+/** In characters of JSON. A batch must fit a message, and not hold up the heartbeats behind it. */
+const BATCH_LENGTH_MAX = 256 * 1024;
 
 /** In longest message delays. A follower outwaits one lost heartbeat. */
 export const TIMING = { heartbeat: 3, election: 9, stagger: 3 };
@@ -47,11 +49,21 @@ export const raftContext = (input: ProcessInput & { batch?: number }): RaftConte
   ...input.stored,
 });
 
+/** As many of the first commands as fit a batch, and at least one. */
+function fitting<Item extends Command>(items: Item[]): Item[] {
+  if (items.length < 2) return items;
+  let length = 0;
+  const over = items.findIndex(
+    (item) => (length += JSON.stringify(item).length) > BATCH_LENGTH_MAX,
+  );
+  return over < 0 ? items : items.slice(0, Math.max(1, over));
+}
+
 /** Sends a follower the entries that it has not been sent, without waiting for earlier answers. */
 function replicateTo({ context, send }: Server, id: Id): void {
   const { log, term, commit, batch, followers } = context;
   const index = followers[id].sent;
-  const entries = log.slice(index, index + batch);
+  const entries = fitting(log.slice(index, index + batch));
   followers[id].sent += entries.length;
   send(id, { type: 'APPEND', term, index, indexTerm: termAt(log, index), entries, commit });
 }
@@ -228,7 +240,8 @@ export const rules = protocol<Types>()
       forwardMissing({ context: { log, pending, batch }, event, send }) {
         // Beyond this APPEND, the log may hold entries that the leader lacks.
         const matched = event.index + event.entries.length;
-        const submissions = missingFrom(undraft(log), undraft(pending).slice(0, batch), matched);
+        const oldest = undraft(pending).slice(0, batch);
+        const submissions = fitting(missingFrom(undraft(log), oldest, matched));
         if (submissions.length > 0) send(event.from, { type: 'FORWARD', submissions });
       },
     },
