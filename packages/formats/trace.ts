@@ -67,7 +67,7 @@ const traceSchema = z.strictObject({
     .strictObject({ nodes, roles: z.record(z.string(), z.array(id)), ...settings })
     .omit({ start: true })
     .required()
-    .partial({ property: true, partialSends: true, roles: true })
+    .partial({ property: true, partialSends: true, skew: true, roles: true })
     .refine(
       ({ nodes, requests, delay }) =>
         Array.isArray(nodes) && Array.isArray(requests) && typeof delay === 'object',
