@@ -3,6 +3,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { catalogue, loadAlgorithm } from '../../../machines/catalogue.js';
+import { resolveAlias } from '../../../machines/references.js';
 import { QuorateError, ScenarioError, suggest } from '../../core/index.js';
 import type { Algorithm, Scenario, Trace } from '../../core/index.js';
 import type { Path } from '../../formats/document.js';
@@ -48,6 +49,10 @@ export const scenarioNames = (): string[] =>
   readdirSync(packageFile('scenarios'))
     .flatMap((file) => /^(.+)\.yaml$/.exec(file)?.[1] ?? [])
     .sort();
+
+/** An algorithm may be typed by another of its names, unless a file has that name. */
+export const targetNamed = (typed: string): string =>
+  existsSync(typed) ? typed : resolveAlias(typed);
 
 /** Gives a command its TARGET. */
 export const addTarget = (command: Command): Command =>
@@ -120,10 +125,11 @@ export function locateError(error: unknown, flags: ScenarioFlags, contents?: Con
 
 /** Loads a target and does some work with it. A mistake is reported where it was made. */
 export async function withTarget<Result>(
-  name: string,
+  typed: string,
   flags: TargetFlags,
   work: (target: Target) => Result | Promise<Result>,
 ): Promise<Result> {
+  const name = targetNamed(typed);
   const file = isInCatalogue(name) || isAlgorithmFile(name) ? undefined : fileOf(name);
   const contents = file === undefined ? undefined : await readContents(file);
   if (!contents && flags.algorithm !== undefined) {
