@@ -103,7 +103,7 @@ async function readContents(file: string): Promise<Contents> {
 }
 
 /** Data never loads code: the name in a file is only ever looked up in the catalogue. */
-function namedIn({ algorithm, error }: Contents): string {
+export function namedIn({ algorithm, error }: Pick<Contents, 'algorithm' | 'error'>): string {
   if (isInCatalogue(algorithm)) return algorithm;
   const fix = suggest(algorithm, Object.keys(catalogue));
   const advice = `${fix.endsWith('?') ? `${fix} ` : ''}If it is your own, add --algorithm FILE.`;
