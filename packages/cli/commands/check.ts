@@ -47,6 +47,7 @@ export function define(command: Command): void {
     'seed',
     'until',
     'partialSends',
+    'skew',
   );
   const memory = `stop at this much memory (default: ${DEFAULT_LIMITS.memoryMb})`;
   addScenarioFlags(addTarget(command), untimed)
