@@ -8,6 +8,7 @@ export type {
   Role,
 } from './algorithm/algorithm.js';
 export type { Display, Mark, ProcessDisplay, Wait } from './algorithm/display.js';
+export type { LeasedLocks, Leases, LockClaim, LockRecord } from './algorithm/leases.js';
 export { displayOf } from './algorithm/display-of.js';
 export { canonicalProcess, Causality } from './causality/causality.js';
 export { createDiagram, eventAddress } from './causality/diagram.js';

@@ -1,6 +1,7 @@
 import type { AnyStateMachine, ContextFrom } from 'xstate';
 import type { Id, Json, JsonObject, ProcessInput, RoleMembers } from '../contract.js';
 import type { AllReceived } from './role-types.js';
+import type { Leases } from './leases.js';
 import type { Display } from './display.js';
 import { agreement, election, type Winner } from '../families/election.js';
 import type { Family } from '../families/family.js';
@@ -37,8 +38,11 @@ export interface PerSection<Key = string> {
   keys: readonly Key[];
   /** Those of `keys` that only tune speed. A deployed node may forget them with an idle section. */
   hints?: readonly Key[];
-  /** When one of these shared keys changes, all other parts take their `always` transitions. */
-  wakeOn: readonly Key[];
+  /**
+   * When one of these shared keys changes, or what one of these functions makes of the context, all
+   * other parts take their `always` transitions.
+   */
+  wakeOn: readonly (Key | ((context: never) => unknown))[];
 }
 
 type KeyOf<Context> = Context extends unknown ? keyof Context & string : never;
@@ -77,6 +81,8 @@ export interface Definition<Context, Monitors> {
    * deployed node counts against them even the time for which its machine slept.
    */
   deadlines?: readonly string[];
+  /** How a deployed node reads a chart that has terms, leases and tokens of its own. */
+  leases?: Leases<Context>;
   /** One message of each type. A deployed node refuses messages of any other shape. */
   messages?: readonly { type: string }[];
 

@@ -11,7 +11,7 @@ const KEYS: Record<keyof Algorithm, 0> = {
   name: 0, family: 0, machine: 0, properties: 0, options: 0, description: 0, assumptions: 0, cost: 0,
   defaults: 0, winner: 0, waitsFor: 0, shown: 0, traits: 0, delays: 0, lesson: 0, requesters: 0,
   arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, display: 0, roles: 0, monitors: 0,
-  perSection: 0, deadlines: 0, messages: 0, counters: 0, synchronous: 0,
+  perSection: 0, deadlines: 0, leases: 0, messages: 0, counters: 0, synchronous: 0,
   outcomes: 0, standalone: 0,
 };
 
