@@ -4,6 +4,7 @@ import {
   protocol,
   QuorateError,
   type Id,
+  type Leases,
   type Option,
   type ProcessView,
   type Property,
@@ -142,6 +143,14 @@ export const leaderRules = protocol<{
   .upon(['stopped', 'suspect'], {
     guards: { isOurCoordinator: ({ context, event }) => event.id === context.leader },
   });
+
+/** How a deployed node reads an election with leases. */
+export const leases: Leases<LeaderContext> = {
+  // A node cannot know that it has made no promise in an earlier life.
+  input: (lease) => ({ lease, restarted: true }),
+  term: ({ term }) => term,
+  isDraining: ({ drainBeats }) => drainBeats > 0,
+};
 
 const leads = ({ tags }: ProcessView<LeaderContext>): boolean => tags.has('coordinator');
 

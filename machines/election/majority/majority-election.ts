@@ -17,7 +17,7 @@
  */
 import { not } from '../../../packages/core/authoring/guards.js';
 import { defineAlgorithm } from '../../../packages/core/index.js';
-import { leaseOption, refusingSnapshots, termsRise } from '../leases.js';
+import { leaseOption, leases, refusingSnapshots, termsRise } from '../leases.js';
 import { follower, follow, vote } from './follower.js';
 import { electionContext, electionMessages, electionRules as rules } from './rules.js';
 
@@ -171,5 +171,6 @@ export const majorityElection = defineAlgorithm({
   },
   counters: ['round'],
   deadlines: ['lease', 'roundTrip'],
+  leases,
   messages: electionMessages,
 });

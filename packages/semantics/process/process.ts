@@ -1,7 +1,6 @@
 import type { AnyStateMachine } from 'xstate';
 import {
   including,
-  timerName,
   without,
   type Enablement,
   type Id,
@@ -12,11 +11,13 @@ import {
 } from '../../core/index.js';
 import { NONE, type LocalState, type Reaction } from '../host/reaction.js';
 import type { Program } from './program.js';
+import { wakesOthers } from './sections.js';
 import { durablePart, type Input, type ProcessState, type Status } from './state.js';
 import {
   afterCommands,
   afterFiring,
   changesBetween,
+  firesBefore,
   NO_TIMERS,
   type ArmedTimer,
   type TimerChanges,
@@ -48,10 +49,6 @@ export interface ProcessDriver {
 const READY: Message = { type: 'ready' };
 /** No chart has a transition for it, so it only lets `always` transitions see the new context. */
 export const WAKE: Message = { type: 'wake' };
-
-/** A cached step gives equal values as other objects, which must not wake the sections in turn for ever. */
-const differ = (a: unknown, b: unknown): boolean =>
-  a !== b && JSON.stringify(a) !== JSON.stringify(b);
 
 /**
  * The meaning of each step of a process. It decides nothing: its driver chooses which step comes
@@ -185,18 +182,16 @@ export class Process implements ProcessState {
   }
 
   /**
-   * A timer has fallen due while the process could not run. Overdue timers fire before anything
-   * else: those that end a lease first, and otherwise in the order in which they fell due.
+   * A timer has fallen due while the process could not run, so it fires before anything else. A
+   * host that reports its timers as they fall due need not say when they did.
    */
-  expire(timer: ArmedTimer): void {
-    const endsLease = ({ id }: ArmedTimer): boolean =>
-      this.program.algorithm.deadlines?.includes(timerName(id)) ?? false;
-    const { backlog } = this;
+  expire(timer: ArmedTimer, due?: number): void {
+    const { backlog, program } = this;
     const { section, event } = timer;
-    const later = endsLease(timer)
-      ? backlog.findIndex((other) => other.kind === 'timeout' && !endsLease(other.timer))
-      : -1;
-    const input = { kind: 'timeout', section, event, timer, automatic: true } as const;
+    const input = { kind: 'timeout', section, event, timer, due, automatic: true } as const;
+    const later = backlog.findIndex(
+      (other) => other.kind === 'timeout' && firesBefore(program.algorithm, input, other),
+    );
     this.backlog = backlog.toSpliced(later < 0 ? backlog.length : later, 0, input);
   }
 
@@ -326,7 +321,7 @@ export class Process implements ProcessState {
   /** Lets the other sections see new shared keys, before any other input that waits. */
   private share(changedBy: number, before: JsonObject, after: JsonObject): void {
     this.latest = after;
-    if (!this.program.perSection!.wakeOn.some((key) => differ(before[key], after[key]))) return;
+    if (!wakesOthers(this.program.perSection!, before, after)) return;
     this.driver.deferWaking?.(changedBy);
     const sections = this.driver.deferWaking ? [0] : [...this.locals.keys()];
     const wakes = sections

@@ -2,6 +2,7 @@
  * Arming, cancelling and firing timers, as XState's scheduler does. It keeps one handle per id, so
  * `cancel` reaches only the newest timer with that id, and none once any of them has fired.
  */
+import { timerName, type Algorithm } from '../../core/index.js';
 import type { Timer, TimerCommand } from '../host/reaction.js';
 
 /** A running timer. Each arming makes a new object, by which its host knows it. */
@@ -24,6 +25,22 @@ export interface TimerChanges {
 }
 
 export const NO_TIMERS: TimerSet = { armed: [], cancellable: [] };
+
+export const endsLease = ({ deadlines }: Algorithm, { id }: Timer): boolean =>
+  deadlines?.includes(timerName(id)) ?? false;
+
+/** A timer that fell due while its process could not run, and when it did on the host's clock. */
+export interface Overdue {
+  readonly timer: ArmedTimer;
+  readonly due?: number;
+}
+
+/** Overdue timers that end a lease fire first. Otherwise they fire in the order of falling due. */
+export function firesBefore(algorithm: Algorithm, one: Overdue, other: Overdue): boolean {
+  const isUrgent = endsLease(algorithm, one.timer);
+  if (isUrgent !== endsLease(algorithm, other.timer)) return isUrgent;
+  return (one.due ?? Infinity) < (other.due ?? Infinity);
+}
 
 export function afterCommands(
   timers: TimerSet,
