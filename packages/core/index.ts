@@ -22,6 +22,7 @@ export {
   MachineError,
   messageOf,
   QuorateError,
+  RefusedSampleError,
   suggest,
   UnhandledRejectionError,
 } from './errors.js';

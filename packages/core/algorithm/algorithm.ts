@@ -88,6 +88,8 @@ export interface Definition<Context, Monitors> {
 
   /** How each promise, callback or observable may answer in a simulation, by its name in `setup`. */
   outcomes?: Readonly<Record<string, Outcomes>>;
+  /** Whether a simulation calls a custom action, by its name. By default its source decides. */
+  actions?: Readonly<Record<string, 'run' | 'skip'>>;
   /** `fromMachine` sets it. */
   standalone?: Standalone;
 

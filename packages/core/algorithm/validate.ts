@@ -12,7 +12,7 @@ const KEYS: Record<keyof Algorithm, 0> = {
   defaults: 0, winner: 0, waitsFor: 0, shown: 0, traits: 0, delays: 0, lesson: 0, requesters: 0,
   arbitrary: 0, durable: 0, endless: 0, punctual: 0, bounds: 0, display: 0, roles: 0, monitors: 0,
   perSection: 0, deadlines: 0, leases: 0, messages: 0, counters: 0, synchronous: 0,
-  outcomes: 0, standalone: 0,
+  outcomes: 0, actions: 0, standalone: 0,
 };
 
 const valid = new WeakSet<object>();
