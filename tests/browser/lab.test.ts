@@ -10,4 +10,5 @@ import './lab/fit.js';
 import './lab/truth.js';
 import './lab/work.js';
 import './lab/own-code.js';
+import './lab/machine.js';
 import './lab/access.js';

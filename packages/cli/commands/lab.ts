@@ -7,7 +7,7 @@ import { addServeFlags, exportFlag, flag, type ServeFlags } from '../input/flags
 import { serveLab, type ServedFiles } from '../servers/lab-server.js';
 import { note, print } from '../output/output.js';
 import { interrupted, openBrowser } from '../servers/serve.js';
-import { fileOf, isAlgorithmFile, refuseExport } from '../input/target.js';
+import { fileOf, isAlgorithmFile, refuseExport, targetNamed } from '../input/target.js';
 
 interface Flags extends ServeFlags {
   algorithm?: string;
@@ -77,7 +77,7 @@ export function define(command: Command): void {
   addServeFlags(command)
     .addHelpText('after', EXAMPLES)
     .action(async (target: string | undefined, flags: Flags) => {
-      const server = await serveLab(givenBy(target, flags), flags.port);
+      const server = await serveLab(givenBy(target && targetNamed(target), flags), flags.port);
       const stopped = interrupted();
       print(server.url);
       note('The lab is at that address until Ctrl-C.');

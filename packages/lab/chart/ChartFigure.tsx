@@ -1,15 +1,9 @@
-/** A statechart whose active states are in view, with text that stays legible. */
+/** A statechart whose active states are in view, with text that is never shrunk unasked. */
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import type { PointerEvent, ReactNode } from 'react';
 import type { AnyStateMachine } from 'xstate';
 import { messageOf } from '../../core/index.js';
-import {
-  fittedChart,
-  SCALE_MIN,
-  wholeChart,
-  type Fitted,
-  type Moment,
-} from '../../render/chart/fitting.js';
+import { fittedChart, wholeChart, type Fitted, type Moment } from '../../render/chart/fitting.js';
 import { chartSvg, transitionKey } from '../../render/index.js';
 import type { Box } from '../../render/svg.js';
 import { useSize, type Size } from '../ui/hooks.js';
@@ -81,10 +75,7 @@ export function ChartFigure(props: Props): ReactNode {
   const fit = layout ? Math.min(room!.width / layout.width, room!.height / layout.height) : 1;
   // A folded chart changes from step to step, and its text should keep one size.
   const largest = typeof drawing !== 'string' && drawing.isFolded ? 1 : SCALE_MAX;
-  const scale =
-    zoom === undefined
-      ? Math.max(SCALE_MIN, Math.min(largest, fit > 1.05 ? 0.96 * fit : fit))
-      : zoom || fit;
+  const scale = zoom === undefined ? Math.max(1, Math.min(largest, 0.96 * fit)) : zoom || fit;
   const active = states.map(({ id }) => id);
   const lit = [...active, ...taken].join('\n');
 

@@ -1,4 +1,4 @@
-/** Finds the fullest drawing of a chart that fits a panel or a slide, with text that can be read. */
+/** Finds the fullest drawing of a chart that fits a panel or a slide, without shrinking its text. */
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
 import { statesIn } from '../../core/algorithm/statechart.js';
 import type { Folding } from './folding.js';
@@ -26,10 +26,8 @@ export interface Fitted {
   isFolded: boolean;
 }
 
-/** A drawing is shrunk by this much at most before more of it is folded. */
-export const SCALE_MIN = 0.91;
 /** On a slide of this size, the text is still legible from the back of a room. */
-export const SLIDE: Room = { width: 1440, height: 810 };
+export const SLIDE: Room = { width: 1600, height: 900 };
 
 const LAYOUTS_MAX = 1000;
 /** In a room so many times as wide as high, a chart is first tried on its side. */
@@ -74,6 +72,7 @@ function foldingsOf(machine: AnyStateMachine, { states, region, transitions }: M
   const near = all.filter(
     (state) => states.includes(state) || left.some((each) => isWithin(each, state)),
   );
+  const outermost = region ? [machine.root, region] : [machine.root];
   const eventsOnly = true;
   return [
     fold(all, states),
@@ -84,6 +83,8 @@ function foldingsOf(machine: AnyStateMachine, { states, region, transitions }: M
     fold(moving, leaves, { eventsOnly }),
     fold(states, []),
     fold(moving, []),
+    fold(outermost, outermost, { eventsOnly }),
+    fold(outermost, []),
     fold(moving, leaves, { only: idsOf(near), eventsOnly }),
     fold(moving, [], { only: idsOf(near) }),
     fold(moving, [], { only: idsOf(states) }),
@@ -107,9 +108,8 @@ export async function fittedChart(
   signal?: AbortSignal,
 ): Promise<Fitted> {
   const isWide = room.width >= WIDE * room.height;
-  const scaleOf = ({ width, height }: ChartLayout): number =>
-    Math.min(room.width / width, room.height / height);
-  const fits = (layout: ChartLayout): boolean => scaleOf(layout) >= SCALE_MIN;
+  const fits = ({ width, height }: ChartLayout): boolean =>
+    width <= room.width && height <= room.height;
   const draw = async (options: ChartLayoutOptions): Promise<ChartLayout> => {
     const turned = (sideways: boolean): Promise<ChartLayout> => {
       signal?.throwIfAborted();
@@ -130,7 +130,7 @@ export async function fittedChart(
   let layout = await draw({});
   if (fits(layout)) {
     const described = await draw({ descriptions: true });
-    return { layout: scaleOf(described) >= 1 ? described : layout, isFolded: false };
+    return { layout: fits(described) ? described : layout, isFolded: false };
   }
   const taken = moment.transitions.map(transitionKey);
   for (const folding of foldingsOf(machine, moment)) {

@@ -4,6 +4,25 @@ import { LAPTOP, open, PHONE } from './harness.js';
 const focused = (page) =>
   page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
 
+test('a double click makes one move, and the focus stays with what is in view', async () => {
+  const { page, click, press, button, shows, branches } = await open('algorithm=lamport&step=3');
+  await page.locator('.flight[role=button]').first().click();
+  await button('Duplicate').dblclick();
+  await shows('.sentence', 'duplicates');
+  expect(await branches()).toEqual([
+    'The first run',
+    expect.stringMatching(/^duplicate .*step 4$/),
+  ]);
+  await page.locator('.chart-panel').getByRole('button', { name: 'Enlarge' }).click();
+  expect(await button('Crash').count()).toBe(0);
+  await page.locator('.chooser').click();
+  await page.getByRole('searchbox').fill('dijkstra');
+  await button('k-state').press('Enter');
+  await shows('.sentence:focus');
+  await press('Space');
+  await click('Pause the run');
+});
+
 describe('getting around', () => {
   test('the keyboard selects events, processes and messages', async () => {
     const { page, press, shows, count, button, position } = await open(

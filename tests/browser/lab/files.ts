@@ -30,7 +30,7 @@ describe('files', () => {
     await shows('.quorate-chart', 'goesFirst');
     await shows('.outcome.holds');
     await click('Find a bug');
-    await shows('.search', 'No bug in any schedule');
+    await shows('.search', 'Holds in every schedule');
   });
 
   test('a scenario that is broken at first is shown once it is mended, and keeps its place', async () => {

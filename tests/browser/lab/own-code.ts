@@ -33,6 +33,21 @@ describe("a user's code", () => {
     await shows('.outcome.holds');
   });
 
+  test('an import is noticed when its file appears, and when that JSON file is saved', async () => {
+    save(
+      'late.ts',
+      `import { createMachine } from 'xstate';
+      import context from './late.json';
+      export default createMachine({ context });`,
+    );
+    const { shows } = await open(await serve('late.ts'));
+    await shows('[aria-label=Notices], .summary', 'late.json');
+    save('late.json', '{ "count": 1 }');
+    await shows('.context', 'count1');
+    save('late.json', '{ "count": 2 }');
+    await shows('.context', 'count2');
+  });
+
   test('seven tabs follow one file, and report when the server has stopped', async () => {
     save('tabs.yaml', 'algorithm: bully\nnodes: 2');
     const url = await serve('tabs.yaml');

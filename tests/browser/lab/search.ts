@@ -17,18 +17,21 @@ describe('Find a bug', () => {
   test('says when there is none, and then tries with a fault', async () => {
     const { click, shows } = await open('algorithm=lamport&nodes=2');
     await click('Find a bug');
-    await shows('.search', /No bug in any schedule [\d,]+ states, with no faults/);
+    await shows(
+      '.search',
+      /^Holds in every schedule: mutual-exclusion.* lamport: 2 processes, delay 1..10\. .*[\d,]+ states/,
+    );
     await click('a lost message');
     await shows('.violation.reached');
     await shows('.story', 'The network loses');
-    await shows('.notice', /^A shortest counterexample It has \d+ steps\. .* with loss=1\./);
+    await shows('.notice', /^A shortest counterexample, of \d+ steps .* faults loss=1\./);
   });
 
   test('proves Bully for four processes and a crash', async () => {
     const { page, click } = await open('algorithm=bully&nodes=4&faults=crash=1');
     await click('Find a bug');
     await page.locator('.search:not(.running)').waitFor({ timeout: 200_000 });
-    expect(await page.locator('.search').innerText()).toMatch(/No bug in any schedule/);
+    expect(await page.locator('.search').innerText()).toMatch(/^Holds in every schedule/);
   }, 240_000);
 
   test('tells of a violation at once, and does not call it shortest', async () => {
@@ -39,20 +42,23 @@ describe('Find a bug', () => {
     await shows('.violation.reached', 'Violated: every-request-served');
     await shows(
       '.notice',
-      /^A counterexample .* a shorter one may exist.*Undecided: mutual-exclusion/,
+      /^A counterexample, of .* shorter counterexample may exist.*mutual-exclusion: incomplete/,
     );
   });
 
   test('says which properties a bound has left undecided', async () => {
     save('bounded.js', withProperties('').replace('name:', 'bounds: { clock: 2 }, name:'));
-    const { go, click, shows } = await open(await serve('bounded.js'));
+    const { page, go, click, shows } = await open(await serve('bounded.js'));
     await go('algorithm=mine&nodes=2&requests=3');
     await shows('.count', 'of 24');
     await click('Find a bug');
     await shows(
       '.search.info',
-      /^No verdict .* only runs with clock ≤ 2\. Holds: mutual-exclusion.*Undecided: every-request-served\./,
+      /^No verdict .*mutual-exclusion: holds.*every-request-served: incomplete.* only runs with clock ≤ 2/,
     );
+    expect(await page.locator('.search').innerText()).not.toContain('--');
+    await click('Try safety only');
+    await shows('.search.holds', /with clock ≤ 2.* Starvation cycles were not looked for/);
   });
 
   test('names a property that no run makes true', async () => {
@@ -82,7 +88,7 @@ describe('Find a bug', () => {
   test('tries many seeds where there are too many schedules', async () => {
     const { click, shows } = await open('algorithm=ricart-agrawala&nodes=7&requests=2');
     await click('Find a bug');
-    await click('Try many seeds instead');
-    await shows('.search', /No bug found [\d,]+ runs/);
+    await click('Try many seeds');
+    await shows('.search', /^No run broke a property\. Only “Find a bug” covers .* [\d,]+ runs/);
   });
 });

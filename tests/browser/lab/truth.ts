@@ -43,7 +43,7 @@ describe('true words', () => {
   test('Find a bug names the faults that it searched, and those that it left out', async () => {
     const { go, click, shows, button } = await open('algorithm=bully&nodes=2&faults=crash=1');
     await click('Find a bug');
-    await shows('.search', /No bug in any schedule [\d,]+ states, with crash=1/);
+    await shows('.search', /^Holds in every schedule.* faults crash=1/);
     await button('a crash with recovery').waitFor();
     await go('algorithm=ricart-agrawala&nodes=2&step=2');
     await click('Crash');
@@ -51,7 +51,7 @@ describe('true words', () => {
     await click('Find a bug');
     await shows(
       '.search',
-      /with no faults\. It left out the faults \(crash=1\) that you made by hand/,
+      /delay 1..10\. It left out the faults \(crash=1\) that you made by hand/,
     );
     await click('your faults');
     await shows('.violation.reached');
@@ -62,7 +62,7 @@ describe('true words', () => {
     await pick('twice.yaml', 'algorithm: bully\nnodes: 2\nschedule: [crash P2 at 3]');
     await shows('.chooser', 'bully');
     await click('Find a bug');
-    await shows('.search', /states, with crash\S*=1/);
+    await shows('.search', /faults crash\S*=1/);
   });
 
   test('the story and the metrics say what happened', async () => {
@@ -108,6 +108,23 @@ describe('true words', () => {
     await press('End');
     await shows('.violation:not(.reached)');
     expect([await count('.process .crown'), await count('.culprit')]).toEqual([1, 0]);
+  });
+
+  test('a crashed process shows what it has stored, and an overwritten entry is marked', async () => {
+    const { go, shows, texts } = await open('scenario=raft-figure-8&step=111');
+    await shows('.chart-panel .stored', 'term4');
+    expect(await texts('[data-node="5"].crashed .cell text')).toEqual(['w1', 'y3']);
+    await go('scenario=raft-figure-8&step=130');
+    await shows('.sentence', 'x2, is overwritten by y3');
+    await shows('.cell.overwritten', 'y3');
+  });
+
+  test('a lesson can be run on its repaired algorithm', async () => {
+    const { click, shows } = await open('scenario=new-then-old');
+    await shows('.violation');
+    await click('Run it on abd-register');
+    await shows('.outcome.holds');
+    await shows('.about', /makes the first \d+ moves of the scenario/);
   });
 
   test('a minority that keeps trying is no error', async () => {
