@@ -21,6 +21,7 @@ const NAMES = [
   'lab',
   'cluster',
   'tabs',
+  'record',
 ];
 
 const { values, positionals } = parseArgs({

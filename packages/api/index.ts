@@ -61,6 +61,7 @@ export type { Diagram, DiagramEvent, DiagramMessage, DiagramSpan } from '../core
 
 // Running it
 export { createSystem, replay, simulate, type SimulateOptions } from './simulate.js';
+export { replayRecords } from '../sim/record/replay.js';
 export { measure, moveName } from '../sim/index.js';
 export type { Simulation, Entry, InFlight, Metrics, Result, Summary } from '../sim/index.js';
 export { compare, type CompareOptions, type Comparison } from '../sim/analysis/compare.js';

@@ -3,6 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { getSystemErrorMap } from 'node:util';
 import { messageOf, QuorateError, suggest } from '../core/errors.js';
+import { isRecord } from '../formats/file-kind.js';
 import { LIMITS } from '../formats/limits.js';
 import { formatNumber } from './output/output.js';
 
@@ -41,11 +42,24 @@ export function readText(file: string, bytesMax: number = LIMITS.logLength): str
 export function readEnds(file: string): string {
   const bytes = Buffer.alloc(2 * END_BYTES);
   const descriptor = fs.openSync(file, 'r');
-  fs.readSync(descriptor, bytes, 0, END_BYTES, 0);
+  const head = fs.readSync(descriptor, bytes, 0, END_BYTES, 0);
   const tail = Math.max(0, fs.fstatSync(descriptor).size - END_BYTES);
-  fs.readSync(descriptor, bytes, END_BYTES, END_BYTES, tail);
+  const length = head + fs.readSync(descriptor, bytes, head, END_BYTES, tail);
   fs.closeSync(descriptor);
-  return bytes.toString();
+  return bytes.toString('utf8', 0, length);
+}
+
+/** Whether these are the records of a real run. Nothing else comes as several files. */
+export function areRecords(names: readonly string[]): boolean {
+  const isOne = (name: string): boolean =>
+    fs.statSync(name, { throwIfNoEntry: false })?.isFile() === true &&
+    isRecord(readEnds(name), name);
+  const odd = names.find((name) => !isOne(name));
+  if (odd === undefined || names.length === 1) return odd === undefined;
+  if (!fs.existsSync(odd)) throw missingFile(odd);
+  throw new QuorateError(
+    `${odd} is no record of a real run, and only those come as several files.`,
+  );
 }
 
 /** Writes all of a file or none of it, so that a failure leaves an existing one as it was. */

@@ -6,3 +6,4 @@ export { readScenario, scenarioJsonSchema, type ScenarioFile } from './scenario.
 export { isTrace, writeTrace } from './trace-text.js';
 export { readTrace } from './trace.js';
 export { fileKind } from './file-kind.js';
+export { readRecords } from './record.js';

@@ -4,6 +4,9 @@ export const LIMITS = {
   documentLength: 2_000_000,
   /** Characters in a trace or a log. */
   logLength: 256_000_000,
+  /** Characters in one file of a real run's records, and in one of its lines. */
+  recordLength: 500_000_000,
+  recordLineLength: 64_000_000,
   /** Lines in a log. */
   logLines: 2_100_000,
   /** Lists and maps inside one another. */
@@ -12,7 +15,7 @@ export const LIMITS = {
   aliases: 1_000,
   /** Processes in a diagram or a log. */
   processes: 2_000,
-  /** Steps in a trace. */
+  /** Steps in a trace, or lines in the records of a real run. */
   steps: 5_000_000,
   /** Events in a diagram or a log. */
   events: 2_000_000,

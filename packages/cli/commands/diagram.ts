@@ -10,7 +10,7 @@ import { diagramMermaid } from '../../render/diagram/mermaid.js';
 import { diagramSvg } from '../../render/diagram/svg.js';
 import { Simulation } from '../../sim/index.js';
 import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
-import { checkOutput, readText } from '../files.js';
+import { areRecords, checkOutput, readText } from '../files.js';
 import { choiceFlag, exportFlag } from '../input/flags.js';
 import { changeOf, isOutdated } from '../input/outdated.js';
 import { note } from '../output/output.js';
@@ -79,6 +79,20 @@ function sourceOfScenario(file: string, flags: Flags): Promise<Source> {
   );
 }
 
+async function sourceOfRecords(files: readonly string[], flags: Flags): Promise<Source> {
+  const [{ openRecords }, { replayRecords }] = await Promise.all([
+    import('../input/records.js'),
+    import('../../sim/record/replay.js'),
+  ]);
+  const { algorithm, records } = await openRecords(files, flags);
+  const { verdict, violation, unknown, trace } = replayRecords(algorithm, records, {
+    stopAtViolation: false,
+  });
+  if (violation) note(`Violated: ${violation.property}. ${violation.explanation}`);
+  for (const sentence of unknown) note(sentence);
+  return { diagram: diagramOf(trace, algorithm), facts: { verdict, violation, unknown } };
+}
+
 async function sourceOf(file: string, flags: Flags): Promise<Source> {
   const text = readText(file);
   const kind = flags.pattern === undefined ? fileKind(text, file) : 'log';
@@ -113,15 +127,18 @@ function questionsOf(causality: Causality, { compare, select }: Flags): Question
   };
 }
 
-async function draw(name: string, flags: Flags): Promise<void> {
+async function draw(name: string, others: string[], flags: Flags): Promise<void> {
   const file = scenarioNames().includes(name) ? fileOf(name) : name;
   const format = formatOf(flags, FORMATS);
   for (const [flag, formats] of FORMATS_OF_FLAG) {
     if (flags[flag] === undefined || formats.includes(format)) continue;
     throw new QuorateError(`--${flag} goes with --format ${formats.join(' or ')}, not ${format}.`);
   }
-  const { diagram, facts, ...defaults } = await sourceOf(file, flags);
-  if (flags.output !== undefined) checkOutput(flags.output, [file]);
+  const files = [file, ...others];
+  const { diagram, facts, ...defaults } = await (areRecords(files)
+    ? sourceOfRecords(files, flags)
+    : sourceOf(file, flags));
+  if (flags.output !== undefined) checkOutput(flags.output, files);
   const causality = new Causality(diagram);
   const questions = questionsOf(causality, flags);
   const options = { timestamps: flags.timestamps ?? defaults.timestamps, compact: flags.compact };
@@ -143,7 +160,8 @@ export function define(command: Command): void {
         'space-time diagram. Name an event by its name, or as P2:3 for the third event of P2.',
     )
     .argument('<file>', 'a trace, a typed diagram, a ShiViz log, or a scenario to run')
-    .option('--algorithm <name|file>', 'the algorithm to use with a scenario')
+    .argument('[records...]', 'after one record of a real run, those of its other nodes')
+    .option('--algorithm <name|file>', 'the algorithm to use with a scenario or with records')
     .addOption(exportFlag())
     .option('--compare <events...>', 'whether two events are ordered or concurrent')
     .option('--select <event>', 'its past, its future and what is concurrent with it')

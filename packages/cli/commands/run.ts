@@ -4,7 +4,7 @@ import type { Observer } from '../../semantics/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { parseAddress } from '../../formats/value-parsers.js';
 import { Simulation, replay } from '../../sim/index.js';
-import { checkOutput, writeOutput } from '../files.js';
+import { areRecords, checkOutput, writeOutput } from '../files.js';
 import {
   addScenarioFlags,
   addServeFlags,
@@ -51,11 +51,13 @@ Examples:
   quorate run ricart-agrawala --nodes 5 --delay 1
   quorate run bully --nodes 8 --down 8 --start 1
   quorate run ./my-mutex.ts --faults loss=1 --seed 7 --trace run.json
-  quorate run run.json --algorithm ./my-mutex.ts`;
+  quorate run run.json --algorithm ./my-mutex.ts
+  quorate run a.ndjson b.ndjson --algorithm ./my-mutex.ts`;
 
 export function define(command: Command): void {
   addScenarioFlags(addTarget(command))
-    .description('Runs an algorithm once on a simulated network, or replays a saved trace.')
+    .argument('[records...]', 'after one record of a real run, those of its other nodes')
+    .description('Runs an algorithm once on a simulated network, or replays a trace or a real run.')
     .optionsGroup('Output:')
     .addOption(
       choiceFlag('--story <length>', 'how much to tell', STORY_LENGTHS).default('brief', 'brief'),
@@ -70,8 +72,10 @@ export function define(command: Command): void {
     .addOption(wholeFlag('--pace <ms>', 'time for each step (default: 800)', 0, 60_000));
   addServeFlags(command)
     .addHelpText('after', EXAMPLES)
-    .action((name: string, flags: Flags) =>
-      withTarget(name, flags, (target) => run(target, flags)),
+    .action(async (name: string, others: string[], flags: Flags) =>
+      areRecords([name, ...others])
+        ? (await import('./run-records.js')).showRecords([name, ...others], flags)
+        : withTarget(name, flags, (target) => run(target, flags)),
     );
 }
 

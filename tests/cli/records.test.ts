@@ -1,0 +1,53 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { folderWith, quorate, quorateJson } from './quorate.js';
+
+const example = (name: string) =>
+  fileURLToPath(new URL(`../../examples/outbox/${name}`, import.meta.url));
+const cwd = folderWith({ 'notes.txt': 'Nothing to see.' });
+const algorithm = ['--algorithm', example('outbox.ts')];
+let files: string[];
+
+beforeAll(() => {
+  const tsx = fileURLToPath(new URL('../../node_modules/.bin/tsx', import.meta.url));
+  expect(execFileSync(tsx, [example('main.ts')], { cwd, encoding: 'utf8' })).toBe(
+    'charged\ncharged\n',
+  );
+  files = readdirSync(cwd).filter((name) => name.endsWith('.ndjson'));
+});
+
+test('run finds the double charge in the records of an outbox whose database stalled', () => {
+  const { status, stdout } = quorate(['run', ...files, ...algorithm], { cwd });
+  expect(stdout).toContain('Browser times out');
+  expect(stdout).toContain('Violated: charged-once');
+  expect(status).toBe(1);
+});
+
+test('run says which records are missing', () => {
+  expect(
+    quorateJson(['run', 'api.ndjson', 'browser.ndjson', 'db.ndjson', ...algorithm], { cwd }),
+  ).toMatchObject({
+    verdict: 'incomplete',
+    unknown: ['There is no record of payments, so its steps are unknown.'],
+  });
+});
+
+test('diagram draws the nodes under their own names', () => {
+  const { stdout, stderr } = quorate(['diagram', ...files, ...algorithm, '--format', 'mermaid'], {
+    cwd,
+  });
+  expect(stdout).toMatch(/participant .*payments/);
+  expect(stderr).toContain('charged-once');
+});
+
+test.each([
+  [['api.ndjson'], 'api.ndjson:1: algorithm: "outbox" is not in the catalogue'],
+  [['api.ndjson', 'notes.txt'], 'notes.txt is no record'],
+  [['api.ndjson', '--seed', '2'], '--seed: It does not go with the records'],
+  [['api.ndjson', '--algorithm', 'bully'], 'whose roles are not those of "bully"'],
+])('run refuses %j', (words, message) => {
+  const { status, stderr } = quorate(['run', ...words], { cwd });
+  expect(stderr).toContain(message);
+  expect(status).toBe(2);
+});
