@@ -2,7 +2,7 @@
 import type { AnyMachineSnapshot, AnyStateNode, StateValue } from 'xstate';
 import type { Id, JsonObject, Message, PerSection, Step } from '../../core/index.js';
 import { keptKeys } from '../../render/story.js';
-import type { Reaction, Status } from '../../semantics/index.js';
+import { mergeContexts, mergeStates, type Reaction, type Status } from '../../semantics/index.js';
 
 /** One instance of the machine. A trace without its algorithm has no contexts and no timers. */
 export interface SectionSnapshot {
@@ -55,11 +55,10 @@ function whole(
   keys: PerSection['keys'],
   latest?: JsonObject,
 ): SectionSnapshot {
-  const ownKeys = Object.fromEntries(keys.map((key) => [key, own.context?.[key]]));
   return {
-    state: { ...(own.state as object), ...(shared.state as object) },
+    state: mergeStates(shared.state, own.state),
     tags: [...shared.tags, ...own.tags],
-    context: latest && { ...latest, ...ownKeys },
+    context: latest && mergeContexts(latest, own.context, keys),
     timers: [...shared.timers, ...own.timers],
     step: Math.max(shared.step, own.step),
   };
