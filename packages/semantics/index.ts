@@ -11,6 +11,8 @@ export { eventsIn, outcomesIn } from './process/choices.js';
 export type { Child, ChildSnapshot, Relay } from './actors/child.js';
 export type { LeftOutReport, MissingPayload } from './host/left-out.js';
 export { leftOutOf, Program, programsOf } from './process/program.js';
+export { mergeContexts, mergeStates } from './process/sections.js';
+export { endsLease } from './process/timers.js';
 export * from './process/state.js';
 export type { ArmedTimer, TimerChanges, TimerSet } from './process/timers.js';
 export { viewOf } from './process/view.js';
