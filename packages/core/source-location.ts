@@ -14,7 +14,8 @@ export function registerBundle(url: string, locator: Locator): void {
   locators.set(url, locator);
 }
 
-function locationOf(error: unknown): string | undefined {
+/** The `file:line` of the innermost of the user's own code in an error's stack. */
+export function locationOf(error: unknown): string | undefined {
   if (!(error instanceof Error)) return undefined;
   const inner = locationOf(error.cause);
   if (inner) return inner;

@@ -1,75 +1,224 @@
-/** Runs a user's bundled files. The command line and the lab both load algorithms this way. */
-import { originalPositionFor, TraceMap } from '@jridgewell/trace-mapping';
-import type { Algorithm } from '../core/index.js';
-import { exportedAlgorithm, type Exports } from './exports.js';
-import { PROVIDED } from './provided.js';
-import { registerBundle, withSourceLocation, type Locator } from '../core/source-location.js';
+/** Finds the algorithms and machines of a file that has run. The command line and the lab both use it. */
+import type { AnyStateMachine } from 'xstate';
+import { handles, machinesIn, statesIn, writtenId } from '../core/algorithm/statechart.js';
+import {
+  assertAlgorithm,
+  fromMachine,
+  isMachine,
+  QuorateError,
+  suggest,
+  withSamples,
+  type Algorithm,
+  type Samples,
+} from '../core/index.js';
+import { withSourceLocation } from '../core/source-location.js';
+import { runBundle, type Bundle, type LoadedFile, type RunOptions } from './run-bundle.js';
+import type { FileSamples, MachineSamples } from './samples.js';
+import { isStandIn } from './stand-ins.js';
 
-/** A user's file and everything that it imports, as one script. It is JSON. */
-export interface Bundle {
-  /** The file's name, as messages show it. */
+export type { Bundle, Script } from './run-bundle.js';
+
+/** Where a standalone machine that was loaded comes from. */
+export interface Origin {
+  file: LoadedFile;
+  /** The name of its export, or of its variable. */
   name: string;
-  /** The text of a `Script`. */
-  code: string;
-  /** The source map of `code`. */
-  map: string;
-  /** The user's own files: the name to show for each source in the map. */
-  sources: Record<string, string>;
-  /** The keys of `PROVIDED` that it imports. */
-  provided: string[];
+  kind: 'algorithm' | 'machine' | 'factory' | 'unexported';
+  /** What its factory was called with. */
+  args: readonly unknown[];
+  /** The `file:line` of its `createMachine`. */
+  place?: string;
+  /** The `file:line` of one of its states or of its children's, by the ids of the state and of its machine. */
+  placeOf(state: string, machine?: string): string | undefined;
 }
 
-/** What Node gives a script and a browser does not. */
-export interface Runtime {
-  require(specifier: string): unknown;
-  console: Console;
-  process: { env: object };
+const origins = new WeakMap<Algorithm, Origin>();
+
+export const originOf = (algorithm: Algorithm): Origin | undefined => origins.get(algorithm);
+
+/** A file has several machines, and none was chosen. */
+export class ChoiceNeededError extends QuorateError {}
+
+const isAlgorithm = (value: unknown): value is Algorithm =>
+  !isStandIn(value) &&
+  Boolean(Object(value).family && (Object(value).machine || Object(value).roles));
+
+const isRealMachine = (value: unknown): value is AnyStateMachine =>
+  !isStandIn(value) && isMachine(value);
+
+const exportsThat = ({ exports }: LoadedFile, test: (value: unknown) => boolean): string[] =>
+  Object.keys(exports).filter((name) => test(exports[name]));
+
+/** `provide` keeps a machine's config. */
+const madeAs = (
+  { machines }: LoadedFile,
+  { config }: AnyStateMachine,
+): LoadedFile['machines'][number] | undefined =>
+  machines.find(({ machine }) => machine.config === config);
+
+/** The machines that the file itself keeps in variables, and neither exports nor uses as children. */
+function unexported(file: LoadedFile, samples: FileSamples): Map<string, AnyStateMachine> {
+  const exported = Object.values(file.exports)
+    .map((value) => (isAlgorithm(value) ? value.machine : value))
+    .filter(isRealMachine);
+  const children = file.machines.flatMap(({ machine }) => machinesIn(machine).slice(1));
+  const covered = new Set([...exported, ...children].map(({ config }) => config));
+  const own = file.machines.filter(
+    ({ machine, place }) => place?.startsWith(`${file.name}:`) && !covered.has(machine.config),
+  );
+  return new Map(
+    own.map(({ machine, place }) => [samples.machines[place!]?.().name ?? machine.id, machine]),
+  );
 }
 
-/** `modules` has the provided modules by name. */
-export type Script = (runtime: Runtime & { modules: Record<string, object> }) => Promise<Exports>;
+/** The name of each algorithm, machine and factory of machines in a file. */
+export async function namesIn(file: LoadedFile): Promise<string[]> {
+  const samples = await file.samples();
+  const exported = exportsThat(file, (value) => isAlgorithm(value) || isRealMachine(value));
+  const once = exported.filter(
+    (name, n) => exported.findIndex((other) => file.exports[other] === file.exports[name]) === n,
+  );
+  return [
+    ...new Set([...once, ...Object.keys(samples.factories), ...unexported(file, samples).keys()]),
+  ];
+}
 
-const BROWSER: Runtime = {
-  require(specifier) {
-    throw new Error(`"${specifier}" cannot be loaded in a browser.`);
-  },
-  console,
-  process: { env: {} },
-};
+/** The default export, or else the only algorithm, or the only machine. */
+async function choose(file: LoadedFile): Promise<string> {
+  const { exports } = file;
+  if (isAlgorithm(exports.default) || isRealMachine(exports.default)) return 'default';
+  const exported = [isAlgorithm, isRealMachine].map((test) => exportsThat(file, test));
+  const names = exported.find(({ length }) => length > 0) ?? (await namesIn(file));
+  // A broken algorithm is told what it lacks.
+  const isBroken = ['machine', 'family', 'roles'].some((key) =>
+    Object.hasOwn(Object(exports.default), key),
+  );
+  if (isBroken && !exported.some(({ length }) => length > 0)) return 'default';
+  if (names.length === 1) return names[0];
+  if (names.length > 1)
+    throw new ChoiceNeededError(`Choose one of its exports with --export: ${names.join(', ')}.`);
+  assertComplete(file);
+  throw new QuorateError(
+    'It exports no XState machine and no algorithm. Add: export default machine;',
+  );
+}
 
-function locatorOf({ map, sources }: Omit<Bundle, 'code'>): Locator {
-  let parsed: TraceMap | undefined;
-  return (line, column) => {
-    const origin = originalPositionFor((parsed ??= new TraceMap(map)), {
-      line,
-      column: column - 1,
-    });
-    const file = origin.source === null ? undefined : sources[origin.source];
-    return file && `${file}:${origin.line}`;
+/** The samples of a machine, with the outcomes of its children's actors. */
+function merged(
+  file: LoadedFile,
+  machine: AnyStateMachine,
+  read: Map<AnyStateMachine, MachineSamples>,
+): Samples {
+  const own = read.get(machine);
+  const childrenFirst = [...read].reverse();
+  const outcomes = childrenFirst.flatMap(([each, samples]) => {
+    const declared = madeAs(file, each)!.machine.implementations.actors;
+    const invoked = statesIn(each.root).flatMap(({ invoke }) =>
+      invoke.map(({ id }) => writtenId(id)),
+    );
+    return Object.entries(samples.outcomes)
+      .filter(
+        ([name]) =>
+          (name in each.implementations.actors || invoked.includes(name)) &&
+          !isRealMachine(each.implementations.actors[name]),
+      )
+      .map(([name, { error, ...rest }]) => {
+        // An actor that `provide` has replaced may fail where the one that was read cannot.
+        const isSame = declared[name] === each.implementations.actors[name];
+        return [name, error && (isSame || error.length > 0) ? { ...rest, error } : rest];
+      });
+  });
+  return {
+    events: own?.events.filter(({ type }) => handles(machine, type)),
+    inputs: own?.inputs,
+    outcomes: Object.fromEntries(outcomes),
+    origins: Object.assign({}, ...childrenFirst.map(([, samples]) => samples.origins)),
   };
 }
 
-interface LoadOptions {
-  /** The bundle's `code`, compiled. A page may not call `eval`, so each host compiles in its own way. */
-  script: Script;
-  /** What stack traces call the script. */
-  url: string;
-  export?: string;
-  runtime?: Runtime;
+async function sampled(bare: Algorithm, origin: Omit<Origin, 'placeOf'>): Promise<Algorithm> {
+  const { file } = origin;
+  const samples = await file.samples();
+  const machines = machinesIn(bare.machine!);
+  const placeOfCall = (machine: AnyStateMachine): string | undefined =>
+    madeAs(file, machine)?.place;
+  const read = new Map(
+    machines.flatMap((machine) => {
+      const each = samples.machines[placeOfCall(machine) ?? '']?.();
+      return each ? [[machine, each] as const] : [];
+    }),
+  );
+  const placeOf: Origin['placeOf'] = (id, machineId) => {
+    for (const machine of machines.filter((each) => (machineId ?? each.id) === each.id)) {
+      const state = statesIn(machine.root).find((each) => each.id === id);
+      if (state) return read.get(machine)?.places[state.path.join('.')] ?? placeOfCall(machine);
+    }
+    return undefined;
+  };
+  const algorithm = withSamples(bare, merged(file, machines[0], read));
+  origins.set(algorithm, { ...origin, place: placeOfCall(machines[0]), placeOf });
+  return algorithm;
+}
+
+/** A protocol is written for Quorate, so a stand-in there is a mistake. It also explains a missing machine. */
+function assertComplete({ standIns }: LoadedFile): void {
+  if (standIns.errors.length > 0) throw standIns.errors[0];
+  const missing = [...standIns.modules.values()].find(({ reason }) => reason === 'not found');
+  if (missing) throw new QuorateError(`The import "${missing.name}" cannot be found.`);
+}
+
+async function find(
+  file: LoadedFile,
+  name: string,
+): Promise<Pick<Origin, 'kind' | 'args'> & { value: unknown }> {
+  const value = file.exports[name];
+  if (isAlgorithm(value) || isRealMachine(value))
+    return { value, kind: isRealMachine(value) ? 'machine' : 'algorithm', args: [] };
+  const samples = await file.samples();
+  if (Object.hasOwn(samples.factories, name)) {
+    const args = samples.factories[name]();
+    return {
+      value: file.contain(() => (value as (...args: unknown[]) => unknown)(...args)),
+      kind: 'factory',
+      args,
+    };
+  }
+  const local = unexported(file, samples).get(name);
+  if (local) return { value: local, kind: 'unexported', args: [] };
+  if (isStandIn(value)) assertComplete(file);
+  if (Object.hasOwn(file.exports, name)) return { value, kind: 'algorithm', args: [] };
+  const names = [...Object.keys(file.exports), ...unexported(file, samples).keys()];
+  throw new QuorateError(`It has no export "${name}". ${suggest(name, names)}`);
+}
+
+/** The algorithm that a file exports. A plain machine is made into one, and gets its samples. */
+export async function algorithmIn(file: LoadedFile, wanted?: string): Promise<Algorithm> {
+  const { exports } = file;
+  try {
+    const isWhole = wanted === undefined && isAlgorithm(exports) && !exports.default;
+    const name = isWhole ? 'default' : (wanted ?? (await choose(file)));
+    const { value, ...how } = isWhole
+      ? { value: { ...exports }, kind: 'algorithm' as const, args: [] }
+      : await find(file, name);
+    if (isRealMachine(value)) {
+      // It is validated when it runs, so that a chart can be drawn whose guards are provided later.
+      const bare = fromMachine(value, {
+        name: value.config.id ?? (name === 'default' ? undefined : name),
+      });
+      return await sampled(bare, { file, name, ...how });
+    }
+    if (!Object(value).standalone) assertComplete(file);
+    assertAlgorithm(value);
+    return value.standalone ? await sampled(value, { file, name, ...how }) : value;
+  } catch (error) {
+    throw withSourceLocation(error, file.name);
+  } finally {
+    file.standIns.forgetUses();
+  }
 }
 
 /** Runs a bundle, and returns the algorithm or the machine that it exports, as an algorithm. */
-export async function loadBundle(
+export const loadBundle = async (
   bundle: Omit<Bundle, 'code'>,
-  options: LoadOptions,
-): Promise<Algorithm> {
-  const modules: Record<string, object> = {};
-  for (const name of bundle.provided) modules[name] = await PROVIDED[name]();
-  registerBundle(options.url, locatorOf(bundle));
-  try {
-    const exports = await options.script({ ...(options.runtime ?? BROWSER), modules });
-    return exportedAlgorithm(exports, options.export);
-  } catch (error) {
-    throw withSourceLocation(error, bundle.name);
-  }
-}
+  options: RunOptions & { export?: string },
+): Promise<Algorithm> => algorithmIn(await runBundle(bundle, options), options.export);

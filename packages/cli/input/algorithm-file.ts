@@ -1,18 +1,70 @@
+/** Runs a user's file in Node. */
 import { Console } from 'node:console';
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { resolve } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { runInThisContext } from 'node:vm';
-import type { Algorithm } from '../../core/index.js';
-import { loadBundle } from '../../loader/load.js';
-import { bundleFile } from './bundle.js';
+import { QuorateError, type Algorithm } from '../../core/index.js';
+import { algorithmIn } from '../../loader/load.js';
+import { runBundle, type LoadedFile, type Script } from '../../loader/run-bundle.js';
+import type { SampleScript } from '../../loader/samples.js';
+import { StandIns } from '../../loader/stand-ins.js';
+import { bundleForNode, samplesFor } from './bundle.js';
+import { inSandbox, type Sandbox } from './sandbox.js';
 
-/** Loads the algorithm or the machine that a user's file exports, wherever the file lies. */
-export async function loadAlgorithmFile(file: string, name?: string): Promise<Algorithm> {
-  const bundle = await bundleFile(file, 'node');
-  // What the file logs goes to stderr, so that it cannot spoil the result on stdout.
-  const console = new Console(process.stderr);
-  const require = createRequire(realpathSync(file));
-  const url = `${realpathSync(file)} (bundled)`;
-  const script = runInThisContext(bundle.code, url);
-  return loadBundle(bundle, { script, url, export: name, runtime: { require, console, process } });
+const WAIT_SECONDS_MAX = 10;
+
+function inTime<Result>(work: Promise<Result>): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const message = `A top-level await did not finish in ${WAIT_SECONDS_MAX} s. It may not use the network.`;
+    const timer = setTimeout(() => reject(new QuorateError(message)), WAIT_SECONDS_MAX * 1000);
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
 }
+
+/** An app starts work that it never awaits. Its failures count as those of its statements do. */
+async function withFailuresNoted<Result>(
+  work: () => Promise<Result>,
+  standIns: StandIns,
+): Promise<Result> {
+  const listeners = process.listeners('unhandledRejection');
+  const note = (error: unknown): void => void standIns.forError('a promise', error);
+  process.removeAllListeners('unhandledRejection').on('unhandledRejection', note);
+  try {
+    return await work();
+  } finally {
+    await setImmediate();
+    process.off('unhandledRejection', note);
+    for (const listener of listeners) process.on('unhandledRejection', listener);
+  }
+}
+
+/** Runs a file, wherever it lies, and keeps it from the network and from writing files. */
+export async function runFile(file: string): Promise<LoadedFile> {
+  const url = `${resolve(file)} (bundled)`;
+  const standIns = new StandIns(url);
+  const sandbox: Sandbox = {
+    timers: [],
+    prevented: (effect) => standIns.for(effect, 'prevented while the file loaded'),
+  };
+  const contain = <Result>(run: () => Result): Result => inSandbox(sandbox, run);
+  const require = (path: string): unknown => contain(() => createRequire(realpathSync(file))(path));
+  // What the file logs goes to stderr, so that it cannot spoil the result on stdout.
+  const runtime = { require, console: new Console(process.stderr), process, contain };
+  try {
+    const bundle = await withFailuresNoted(() => bundleForNode(file, require), standIns);
+    const compiled: Script = runInThisContext(bundle.code, url);
+    const script: Script = (given) =>
+      withFailuresNoted(() => inTime(contain(() => compiled(given))), standIns);
+    const samples = async (): Promise<SampleScript> =>
+      runInThisContext(await samplesFor(bundle), 'samples');
+    return await runBundle(bundle, { script, url, runtime, standIns, samples });
+  } finally {
+    sandbox.timers.forEach(clearTimeout);
+  }
+}
+
+/** Loads the algorithm or the machine that a user's file exports. */
+export const loadAlgorithmFile = async (file: string, name?: string): Promise<Algorithm> =>
+  algorithmIn(await runFile(file), name);

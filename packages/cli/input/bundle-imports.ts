@@ -1,18 +1,25 @@
 /** Tells esbuild what each import of a user's file stands for. */
 import { createRequire, isBuiltin } from 'node:module';
-import { dirname, extname, sep } from 'node:path';
+import { basename, dirname, extname, isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isModuleNamespaceObject } from 'node:util/types';
-import type { Loader, Plugin } from 'esbuild';
+import type {
+  Loader,
+  OnLoadResult,
+  OnResolveArgs,
+  OnResolveResult,
+  Plugin,
+  PluginBuild,
+  ResolveResult,
+} from 'esbuild';
 import { LIMITS } from '../../formats/limits.js';
 import { PROVIDED } from '../../loader/provided.js';
 import { packageFile, readText } from '../files.js';
 
-export type Platform = 'node' | 'browser';
-
 interface Options {
   entry: string;
-  platform: Platform;
+  /** Loads a package in Node. Without it, the bundle is for a browser. */
+  require?: (path: string) => unknown;
   /** Gains the name of each provided module that is imported. */
   provided: Set<string>;
   /** Gains the path of each of the user's files. */
@@ -28,6 +35,13 @@ const OTHER_ENTRY_POINTS = Object.keys(ownRequire('./package.json').exports).map
 
 const quoted = JSON.stringify;
 
+const STYLES = /\.(css|s[ac]ss|less|styl|pcss)$/i;
+const COMPONENTS = /\.(vue|svelte|astro|mdx|graphql|gql|ya?ml|toml|wasm)$/i;
+
+/** A stand-in for XState itself would hide the typing mistake. */
+const isMisspelt = (path: string): boolean =>
+  /^(xsta?te?|xstat\w|quorate)(\/|$)/i.test(path) && path !== 'xstate/graph';
+
 export const isPackageFile = (path: string): boolean => path.split(sep).includes('node_modules');
 
 /** Stands before the first line of each file, since a bundle has only one `import.meta`. */
@@ -39,7 +53,11 @@ export function prefixOf(path: string): string {
 /** An ES module with these exports, so that esbuild refuses an import of any other name. */
 const moduleOf = (names: string[], valueOf: (name: string) => string): string =>
   names
-    .map((name, n) => `const $${n} = ${valueOf(name)}; export { $${n} as ${quoted(name)} };`)
+    .map((name, n) => [name, `$${n}_${name.replace(/\W/g, '')}`])
+    .map(
+      ([name, local]) =>
+        `const ${local} = ${valueOf(name)}; export { ${local} as ${quoted(name)} };`,
+    )
     .join('\n');
 
 const reexport = (module: object, expression: string): string =>
@@ -49,7 +67,7 @@ const reexport = (module: object, expression: string): string =>
   );
 
 /** A real effect is never run in the lab, so a file may import what only its effects would call. */
-function standInFor(builtin: string, module: object): string {
+function refusalsOf(builtin: string, module: object): string {
   const refusal = (name: string): string =>
     `function () { throw new Error(${quoted(`${name} of "${builtin}" needs Node.`)}); }`;
   const entries = Object.keys(module).map((name) => `${quoted(name)}: ${refusal(name)}`);
@@ -61,57 +79,106 @@ function loaderOf(path: string): Loader {
   return extension === '.tsx' ? 'tsx' : extension.endsWith('ts') ? 'ts' : 'jsx';
 }
 
-export function importsPlugin({ entry, platform, provided, read }: Options): Plugin {
-  const require = createRequire(entry);
+const standIn = (name: string, reason: string): OnLoadResult => ({
+  contents: `module.exports = __quorate.standIn(${quoted(name)}, ${quoted(reason)});`,
+});
+
+/** As Vite has them: `?raw` is the text, and a picture or a font is its address. */
+function assetAt(path: string, query: string): OnLoadResult {
+  if (query === '?raw') return { contents: readText(path, LIMITS.documentLength), loader: 'text' };
+  if (STYLES.test(path)) return { contents: 'module.exports = {};' };
+  if (query === '?url' || (query === '' && !COMPONENTS.test(path)))
+    return { contents: `module.exports = ${quoted(`/${basename(path)}`)};` };
+  return standIn(basename(path) + query, 'needs a bundler plug-in');
+}
+
+/** Few projects need the compiler for this, and it is slow to load. */
+async function aliased(
+  build: PluginBuild,
+  args: OnResolveArgs,
+): Promise<ResolveResult | undefined> {
+  if (/^[./]/.test(args.path) || !isAbsolute(args.importer)) return undefined;
+  const { aliasesOf } = await import('./tsconfig.js');
+  for (const path of aliasesOf(args.path, args.importer)) {
+    const found = await resolved(build, { ...args, path });
+    if (found) return found;
+  }
+  return undefined;
+}
+
+async function resolved(
+  build: PluginBuild,
+  { path, kind, resolveDir, importer }: OnResolveArgs,
+): Promise<ResolveResult | undefined> {
+  const result = await build.resolve(path, { kind, resolveDir, importer, pluginData: true });
+  return result.errors.length === 0 ? result : undefined;
+}
+
+export function importsPlugin({ entry, provided, read, require }: Options): Plugin {
   const namespace = 'quorate-module';
 
-  /** Node loads a package itself, since it may have native parts or read files beside it. */
-  function loadedByNode(path: string): string {
-    const [module, expression] = [require(path), `__quorate.require(${quoted(path)})`];
-    if (isModuleNamespaceObject(module)) return reexport(module, expression);
-    return `module.exports = ${expression};`;
+  /** Node loads a package itself if it can, since it may have native parts or read files beside it. */
+  function loadedByNode(path: string): OnLoadResult {
+    const [module, expression] = [require!(path), `__quorate.require(${quoted(path)})`];
+    const isModule = isModuleNamespaceObject(module);
+    return {
+      contents: isModule
+        ? reexport(module as object, expression)
+        : `module.exports = ${expression};`,
+    };
+  }
+
+  async function resolve(
+    build: PluginBuild,
+    args: OnResolveArgs,
+  ): Promise<OnResolveResult | undefined> {
+    const { path, pluginData } = args;
+    if (pluginData) return undefined;
+    if (Object.hasOwn(PROVIDED, path) || isBuiltin(path)) return { path, namespace };
+    if (OTHER_ENTRY_POINTS.includes(path))
+      return { path: ownRequire.resolve(path), namespace: require ? namespace : 'file' };
+    const [, bare, suffix] = /^(.[^?]*)(.*)$/s.exec(path)!;
+    const plain = { ...args, path: bare };
+    const found = (await resolved(build, plain)) ?? (await aliased(build, plain));
+    // A package's `browser` field may switch a module off, which only esbuild can express.
+    if (found && !isAbsolute(found.path)) return undefined;
+    if (found?.namespace === 'file')
+      return { path: found.path, sideEffects: found.sideEffects, suffix };
+    return found || isMisspelt(path) ? undefined : { path, namespace: 'missing' };
   }
 
   return {
     name: 'quorate',
     setup(build) {
-      build.onResolve({ filter: /./ }, async ({ path, kind, resolveDir, importer, pluginData }) => {
-        if (Object.hasOwn(PROVIDED, path) || isBuiltin(path)) return { path, namespace };
-        if (OTHER_ENTRY_POINTS.includes(path)) {
-          return {
-            path: ownRequire.resolve(path),
-            namespace: platform === 'node' ? namespace : 'file',
-          };
-        }
-        if (pluginData || (kind !== 'dynamic-import' && kind !== 'require-call')) return undefined;
-        // An import inside a function may never be reached, and must not fail until it is.
-        const { errors } = await build.resolve(path, {
-          kind,
-          resolveDir,
-          importer,
-          pluginData: true,
-        });
-        return errors.length > 0 ? { path, namespace: 'missing' } : undefined;
-      });
-      build.onLoad({ filter: /./, namespace: 'missing' }, ({ path }) => ({
-        contents: `throw new Error(${quoted(`The import "${path}" cannot be found.`)});`,
-      }));
+      build.onResolve({ filter: /./ }, (args) => resolve(build, args));
+      build.onLoad({ filter: /./, namespace: 'missing' }, ({ path }) =>
+        STYLES.test(path) ? { contents: '' } : standIn(path, 'not found'),
+      );
       build.onLoad({ filter: /./, namespace }, async ({ path }) => {
-        if (!Object.hasOwn(PROVIDED, path)) {
-          const isNode = platform === 'node';
-          return { contents: isNode ? loadedByNode(path) : standInFor(path, require(path)) };
-        }
+        if (!Object.hasOwn(PROVIDED, path))
+          return require ? loadedByNode(path) : { contents: refusalsOf(path, ownRequire(path)) };
         provided.add(path);
         return { contents: reexport(await PROVIDED[path](), `__quorate.modules[${quoted(path)}]`) };
       });
-      build.onLoad({ filter: /\.([cm]?[jt]sx?|node)$/i, namespace: 'file' }, ({ path }) => {
-        if (path !== entry && isPackageFile(path)) {
-          const isScript = platform === 'node' && !/tsx?$/.test(path);
-          return isScript ? { contents: loadedByNode(path) } : undefined;
+      build.onLoad({ filter: /./, namespace: 'file' }, ({ path, suffix }) => {
+        const isOwn = path === entry || !isPackageFile(path);
+        if (isOwn) read.add(path);
+        if (suffix || !/\.([cm]?[jt]sx?|node|json)$/i.test(path)) return assetAt(path, suffix);
+        if (/\.json$/i.test(path)) return undefined;
+        if (isOwn) {
+          const source = readText(path, LIMITS.documentLength).replace(/^\uFEFF?(#!.*)?/, '');
+          return { contents: prefixOf(path) + source, loader: loaderOf(path) };
         }
-        read.add(path);
-        const source = readText(path, LIMITS.documentLength).replace(/^\uFEFF?(#!.*)?/, '');
-        return { contents: prefixOf(path) + source, loader: loaderOf(path) };
+        try {
+          if (require && !/tsx?$/.test(path)) return loadedByNode(path);
+        } catch {
+          // It imports styles, awaits at the top or needs a browser. In the bundle it can.
+        }
+        if (path.endsWith('.node')) return standIn(basename(path), 'is a native add-on');
+        return {
+          contents: prefixOf(path) + readText(path).replace(/^#!.*/, ''),
+          loader: loaderOf(path),
+        };
       });
     },
   };

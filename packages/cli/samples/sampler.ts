@@ -1,0 +1,359 @@
+/** A few values of a type, chosen so that they tell apart what the machine's code tells apart. */
+import ts from 'typescript';
+import {
+  combinations,
+  distinct,
+  functionOf,
+  interleaved,
+  listOf,
+  objectOf,
+  type Samples,
+} from './combine.js';
+import { INSTANCES, lengthsIn, numbers, strings } from './primitives.js';
+import { quoted } from './source.js';
+import { OUTSIDE_CONTEXT, type Use, type Uses } from './uses.js';
+
+const Flags = ts.TypeFlags;
+
+const DEPTH_MAX = 8;
+/** An object with more fields, or deeper down, gets only those that the code mentions. */
+const WHOLE = { fieldsMax: 12, depthMax: 3 };
+const VISITS_MAX = 1_500;
+const SAMPLES_MAX = 16;
+const UNNAMED_LITERALS_MAX = 8;
+const ITEMS_MAX = 10;
+
+const STRING_MEMBERS =
+  /^(trim\w*|to(Lower|Upper)Case|startsWith|endsWith|split|replace(All)?|match|charAt|substring|pad(Start|End))$/;
+const LIST_MEMBERS =
+  /^(map|flatMap|filter|find\w*|forEach|some|every|reduce|push|join|sort|toSorted)$/;
+const SEQUENCE_MEMBERS = /^(length|includes|indexOf|slice|concat|at)$/;
+
+/** Where a value lies. */
+interface Place {
+  name: string;
+  /** The types, or the names of the guesses, that it lies within. */
+  within: readonly unknown[];
+  /** False where the code cannot tell one value from another, so that one is enough. */
+  isVaried: boolean;
+}
+
+/** Samples one event, input or output. */
+export class Sampler {
+  /** Undefined while the samples are all the values that there are. */
+  origin: 'type' | 'guess' | undefined;
+  private visits = 0;
+  /** The lists of samples on which some condition of the machine depends. */
+  private readonly deciding = new WeakSet<Samples>();
+  private decisions = 0;
+
+  /** A race shows only with two different events, so `isEvent` asks for two values of what is merely stored. */
+  constructor(
+    private readonly checker: ts.TypeChecker,
+    private readonly uses: Uses,
+    private readonly isEvent = false,
+  ) {}
+
+  sample(type: ts.Type | undefined, name: string): Samples {
+    return this.at(type, { name, within: [], isVaried: true });
+  }
+
+  /** `type` has the event's payload, and perhaps other types of event too. */
+  event(eventType: string, type: ts.Type | undefined): Samples {
+    const place = { name: 'event', within: [type], isVaried: true };
+    const fields = type ? this.fieldsOf(type, place) : this.guessedFields(place);
+    fields.delete('type');
+    return this.objects(new Map([['type', [quoted(eventType)]], ...fields]));
+  }
+
+  private at(type: ts.Type | undefined, place: Place): Samples {
+    this.visits++;
+    const before = this.decisions;
+    const all = distinct(this.all(type, place));
+    const decides = ({ traits }: Use): boolean => traits.has('tested') || traits.has('compared');
+    if (place.isVaried && ['', '.length'].some((part) => decides(this.uses.of(place.name + part))))
+      this.decisions++;
+    const isDeciding = this.decisions > before;
+    const isNearTop = place.within.length <= 1;
+    const max = !place.isVaried ? 1 : isDeciding || isNearTop ? SAMPLES_MAX : this.isEvent ? 2 : 1;
+    if (all.length > max) this.origin ??= 'type';
+    const samples = all.length > 0 ? all.slice(0, max) : ['undefined'];
+    if (isDeciding) this.deciding.add(samples);
+    return samples;
+  }
+
+  private all(given: ts.Type | undefined, place: Place): Samples {
+    const { checker } = this;
+    const isGeneric =
+      given && given.flags & Flags.Instantiable && !(given.flags & Flags.StringLike);
+    const type = isGeneric ? checker.getBaseConstraintOfType(given) : given;
+    if (!type || type.flags & (Flags.Any | Flags.Unknown)) return this.guess(place);
+    const { flags } = type;
+    if (flags & (Flags.Undefined | Flags.Void)) return ['undefined'];
+    if (flags & Flags.Never) return [];
+    if (type.isStringLiteral()) return [quoted(type.value)];
+    if (type.isNumberLiteral()) return [String(type.value)];
+    if (flags & (Flags.Null | Flags.BooleanLiteral | Flags.BigIntLiteral))
+      return [checker.typeToString(type)];
+    if (type.isUnion()) return this.union(type, place);
+    const branded =
+      type.isIntersection() &&
+      type.types.find((part) => !(part.flags & (Flags.Object | Flags.Instantiable)));
+    if (branded) return this.all(branded, place);
+    if (flags & (Flags.Object | Flags.Intersection | Flags.NonPrimitive))
+      return this.object(type, place);
+    this.origin ??= 'type';
+    if (flags & Flags.TemplateLiteral) {
+      const { texts } = type as ts.TemplateLiteralType;
+      return ['1', '2'].slice(0, this.countAt(place)).map((part) => quoted(texts.join(part)));
+    }
+    if (flags & Flags.StringLike) return this.strings(place);
+    if (flags & Flags.ESSymbolLike) return ["Symbol.for('a')"];
+    return this.numbers(place).map((n) =>
+      flags & Flags.BigIntLike ? `${Math.round(Number(n))}n` : n,
+    );
+  }
+
+  private countAt({ name }: Place): number {
+    return this.isEvent || this.uses.of(name).traits.has('compared') ? 2 : 1;
+  }
+
+  private strings(place: Place): Samples {
+    const { name } = place;
+    return strings(name, this.uses.of(name), this.uses.of(`${name}.length`), this.countAt(place));
+  }
+
+  private numbers(place: Place): Samples {
+    return numbers(place.name, this.uses.of(place.name), this.countAt(place));
+  }
+
+  /** The compiler's order depends on what else it has read, so the members are sorted. */
+  private union({ types }: ts.UnionType, place: Place): Samples {
+    const isAbsent = (type: ts.Type): boolean =>
+      !!(type.flags & (Flags.Null | Flags.Undefined | Flags.Void));
+    const rank = (type: ts.Type): string => {
+      if (isAbsent(type)) return `4${type.flags}`;
+      if (type.flags & Flags.BooleanLiteral)
+        return this.checker.typeToString(type) === 'true' ? '0' : '3';
+      if (!type.isLiteral()) return '2';
+      return `${this.uses.mentioned.has(String(type.value)) ? 1 : 2}${String(type.value)}`;
+    };
+    const members = types
+      .map((type) => ({ type, rank: rank(type) }))
+      .sort((a, b) => (a.rank < b.rank ? -1 : +(a.rank > b.rank)));
+    // Literals that the code never names are all alike to it, so a few of a long list will do.
+    const unnamed = members.filter(({ type, rank }) => type.isLiteral() && rank.startsWith('2'));
+    const dropped = !place.isVaried
+      ? members.slice(1)
+      : unnamed.length > UNNAMED_LITERALS_MAX
+        ? unnamed.slice(2)
+        : [];
+    if (place.isVaried && members.some(({ rank }) => rank.startsWith('1'))) this.decisions++;
+    if (dropped.length > 0) this.origin ??= 'type';
+    return interleaved(
+      members.filter((each) => !dropped.includes(each)).map(({ type }) => this.all(type, place)),
+    );
+  }
+
+  private inside(place: Place, name: string, isVaried = true): Place {
+    return { name, within: place.within, isVaried: place.isVaried && isVaried };
+  }
+
+  private objects(fields: Map<string, Samples>): Samples {
+    const [keys, lists] = [[...fields.keys()], [...fields.values()]];
+    const rows = combinations(lists, (list) => this.deciding.has(list));
+    const objects = distinct(rows.map((row) => objectOf(row.map((value, n) => [keys[n], value]))));
+    if (objects.length < lists.reduce((product, { length }) => product * length, 1))
+      this.origin ??= 'type';
+    return objects;
+  }
+
+  /** The contents of a list: one item, none, several, and as many as the code compares its length with. */
+  private lists(items: Samples, { name }: Place): Samples {
+    this.origin ??= 'type';
+    const use = this.uses.of(name);
+    const lengths = lengthsIn(this.uses.of(`${name}.length`), ITEMS_MAX).filter((n) => n > 1);
+    const several = use.traits.has('compared') && items.length > 1 ? [items.length] : [];
+    const long = [...several, ...lengths].map((length) =>
+      Array.from({ length }, (_, n) => items[n % items.length]),
+    );
+    const isRead = use.members.size + use.traits.size > 0;
+    return [
+      [items[0]],
+      ...(isRead || this.isEvent ? [[]] : []),
+      ...long,
+      ...items.slice(1).map((item) => [item]),
+    ].map(listOf);
+  }
+
+  private object(type: ts.Type, outer: Place): Samples {
+    const { checker } = this;
+    const isTooDeep =
+      outer.within.length > DEPTH_MAX || outer.within.includes(type) || this.visits > VISITS_MAX;
+    const place = { ...outer, within: [...outer.within, type] };
+    const item = (each: ts.Type | undefined): Samples =>
+      this.at(each, this.inside(place, `${place.name}[]`));
+    const className = type.symbol?.name.replace(/^Readonly/, '') ?? '';
+    const isReference =
+      type.flags & Flags.Object && (type as ts.ObjectType).objectFlags & ts.ObjectFlags.Reference;
+    const parameters = isReference ? checker.getTypeArguments(type as ts.TypeReference) : [];
+    const isEmpty = isTooDeep || place.within.includes(parameters.at(className === 'Map' ? 1 : 0));
+    const has = (...keys: string[]): boolean => keys.every((key) => type.getProperty(key));
+
+    if (checker.isTupleType(type))
+      return isTooDeep
+        ? ['[]']
+        : combinations(
+            parameters.slice(0, (type as ts.TupleTypeReference).target.fixedLength).map(item),
+            (list) => this.deciding.has(list),
+          ).map(listOf);
+    if (checker.isArrayType(type)) return isEmpty ? ['[]'] : this.lists(item(parameters[0]), place);
+    if (className === 'Set' || className === 'Map') {
+      if (isEmpty) return [`new ${className}()`];
+      const key =
+        className === 'Map' && this.at(parameters[0], this.inside(place, 'key', false))[0];
+      const items = key
+        ? item(parameters[1]).map((value) => listOf([key, value]))
+        : item(parameters[0]);
+      return this.lists(items, place).map(
+        (list) => `new ${className}(${list === '[]' ? '' : list})`,
+      );
+    }
+    if (isTooDeep || className === 'Promise' || Object.hasOwn(INSTANCES, className))
+      this.origin ??= 'type';
+    if (className === 'Promise') return ['new Promise(() => {})'];
+    if (Object.hasOwn(INSTANCES, className))
+      return INSTANCES[className].slice(0, this.countAt(place));
+    const [signature] = type.getCallSignatures();
+    if (signature) {
+      this.origin ??= 'type';
+      const isCalled = !isTooDeep && this.uses.mentioned.has(place.name);
+      return isCalled
+        ? this.at(signature.getReturnType(), this.inside(place, `${place.name}()`)).map(functionOf)
+        : [functionOf('undefined')];
+    }
+    if (has('send', 'getSnapshot', 'sessionId'))
+      return this.actors(isTooDeep ? undefined : type, place);
+    if (isTooDeep) return ['{}'];
+    if (type.getProperties().length === 0 && !type.getStringIndexType())
+      return this.objects(this.guessedFields(place));
+    const fields = this.fieldsOf(type, place);
+    if (!has('message', 'name', 'stack')) return this.objects(fields);
+    for (const key of ['message', 'name', 'stack', 'cause']) fields.delete(key);
+    return this.objects(fields).map(errorWith);
+  }
+
+  /** An actor outside the machine. What is sent to it goes nowhere. */
+  private actors(type: ts.Type | undefined, place: Place): Samples {
+    this.origin ??= 'type';
+    const typeOf = (owner: ts.Type | undefined, key: string): ts.Type | undefined => {
+      const symbol = owner?.getProperty(key);
+      return symbol && this.checker.getTypeOfSymbol(symbol);
+    };
+    if (!type || !this.uses.of(place.name).members.has('getSnapshot'))
+      return ['createEmptyActor()'];
+    const snapshot = typeOf(type, 'getSnapshot')?.getCallSignatures()[0]?.getReturnType();
+    return this.at(typeOf(snapshot, 'context'), this.inside(place, OUTSIDE_CONTEXT)).map(
+      (context) => {
+        const fields = `status: 'active', context: ${context}, matches: () => false, hasTag: () => false`;
+        return `Object.assign(createEmptyActor(), { getSnapshot: () => ({ ${fields} }) })`;
+      },
+    );
+  }
+
+  private fieldsOf(type: ts.Type, place: Place): Map<string, Samples> {
+    const { checker, uses } = this;
+    const all = type
+      .getProperties()
+      .filter(({ name }) => !/^(__@|#)/.test(name) && !(name in Object.prototype));
+    const isOutside = place.name === OUTSIDE_CONTEXT;
+    const isWhole =
+      all.length <= WHOLE.fieldsMax && place.within.length <= WHOLE.depthMax && !isOutside;
+    const isPayload = this.isEvent && place.within.length === 1;
+    const { members, traits } = uses.of(place.name);
+    const fields = new Map<string, Samples>();
+    for (const field of all) {
+      const { name } = field;
+      const isMentioned = (isOutside ? members : uses.mentioned).has(name);
+      const isRequired = !(field.flags & (ts.SymbolFlags.Optional | ts.SymbolFlags.Method));
+      if (!isMentioned && !(isWhole && isRequired) && !isPayload) {
+        this.origin ??= 'type';
+        continue;
+      }
+      const isRead = members.has(name) || (isMentioned && (isWhole || traits.has('indexed')));
+      const own = this.inside(
+        place,
+        traits.has('indexed') && !members.has(name) ? `${place.name}[]` : name,
+        isRead || isPayload,
+      );
+      fields.set(name, this.at(checker.getTypeOfSymbol(field), own));
+    }
+    const entry = type.getStringIndexType() ?? type.getNumberIndexType();
+    if (entry && !isOutside) {
+      this.origin ??= 'type';
+      const keys = [...members].filter((key) => !fields.has(key) && key !== 'type');
+      for (const key of keys) fields.set(key, this.at(entry, this.inside(place, key)));
+      if (fields.size === 0)
+        fields.set(
+          type.getStringIndexType() ? 'a' : '1',
+          this.at(entry, this.inside(place, `${place.name}[]`)),
+        );
+    }
+    // An object that is only passed on needs a second value too.
+    const isSingle =
+      this.isEvent &&
+      place.isVaried &&
+      place.within.length === 2 &&
+      [...fields.values()].every(({ length }) => length === 1);
+    const [text] = [...fields].filter(([, [value]]) => isSingle && value === "'a'");
+    if (text) fields.set(text[0], ["'a'", "'b'"]);
+    return fields;
+  }
+
+  private guessedFields(place: Place): Map<string, Samples> {
+    const keys = [...this.uses.of(place.name).members].filter((key) => !(key in Object.prototype));
+    const own = place.name === 'event' ? keys.filter((key) => key !== 'type') : keys;
+    return new Map(own.map((key) => [key, this.at(undefined, this.inside(place, key))]));
+  }
+
+  /** For `any`, `unknown` and plain JavaScript. */
+  private guess(outer: Place): Samples {
+    this.origin = 'guess';
+    const { name } = outer;
+    if (outer.within.includes(name) || outer.within.length > DEPTH_MAX || this.visits > VISITS_MAX)
+      return ['{}'];
+    const place = { ...outer, within: [...outer.within, name] };
+    const { members, literals, traits } = this.uses.of(name);
+    const reads = (pattern: RegExp): boolean => [...members].some((key) => pattern.test(key));
+    const kinds = new Set([...literals].map((literal) => typeof literal));
+    const list = (): Samples =>
+      this.lists(this.at(undefined, this.inside(place, `${name}[]`)), place);
+    const orNull = traits.has('tested') ? ['null'] : [];
+    if (traits.has('called'))
+      return this.at(undefined, this.inside(place, `${name}()`)).map(functionOf);
+    if (reads(STRING_MEMBERS)) return this.strings(place);
+    if (reads(LIST_MEMBERS)) return [...list(), ...orNull];
+    if (reads(/^toFixed$/)) return this.numbers(place);
+    if (reads(/^(getTime|toISOString)$/)) return INSTANCES.Date;
+    const hasFields = [...members].some((key) => !SEQUENCE_MEMBERS.test(key));
+    if (members.has('getSnapshot') || members.has('send')) return ['createEmptyActor()'];
+    if (hasFields) return [...this.objects(this.guessedFields(place)), ...orNull];
+    const keys = [...this.uses.of(`${name}.keys`).literals].filter(
+      (key) => typeof key === 'string',
+    );
+    if (keys.length > 0)
+      return this.objects(
+        new Map(keys.map((key) => [key, this.at(undefined, this.inside(place, `${name}[]`))])),
+      );
+    if (traits.has('indexed') || (members.size > 0 && /s$|^output$/.test(name))) return list();
+    if (kinds.has('string') || members.size > 0) return this.strings(place);
+    if (kinds.has('number') || traits.has('number')) return this.numbers(place);
+    const isFlag = /^(is|has|can|should)[A-Z]|ed$|^(ok|valid|success|output)$/.test(name);
+    return kinds.has('boolean') || (isFlag && traits.has('tested'))
+      ? ['true', 'false']
+      : this.strings(place);
+  }
+}
+
+export const errorWith = (fields: string): string =>
+  fields === '{}' ? INSTANCES.Error[0] : `Object.assign(${INSTANCES.Error[0]}, ${fields})`;
