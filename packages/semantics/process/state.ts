@@ -13,7 +13,7 @@ export type Input = {
   readonly automatic?: boolean;
 } & (
   | { readonly kind: 'deliver' | 'application' | 'host' }
-  | { readonly kind: 'timeout'; readonly timer: ArmedTimer }
+  | { readonly kind: 'timeout'; readonly timer: ArmedTimer; readonly due?: number }
 );
 
 export interface PendingDraw extends Draw {
