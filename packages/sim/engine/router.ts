@@ -14,6 +14,8 @@ export class Router {
   /** Those that are in force, over the indexes of the processes. */
   readonly partitions: Partition[] = [];
   private readonly random: Random;
+  /** How many messages the processes have sent. */
+  sent = 0;
   private lastId = 0;
   private lastArrival = 0;
 
@@ -43,6 +45,7 @@ export class Router {
     if (this.skew) time = this.skew.arrival(from, to, now, time);
     if (channel.length > 0 && !faults.reorder) time = Math.max(time, channel.at(-1)!.time);
     this.lastArrival = time;
+    this.sent++;
     const id = ++this.lastId;
     const kind = 'deliver';
     const envelope: Envelope = {
