@@ -14,7 +14,7 @@ export interface RecordFile {
 
 const id = z.int().positive();
 const message = z.looseObject({ type: z.string() });
-const head = { incarnation: z.string(), n: z.int().min(0), at: z.number() };
+const head = { incarnation: z.string(), n: z.uint32().max(2 ** 32 - 2), at: z.number() };
 const effects = {
   ...head,
   section: z.string().optional(),
@@ -52,14 +52,15 @@ const lineSchema = z.discriminatedUnion('kind', [
   z.object({ ...head, kind: z.literal('stop') }),
 ]);
 
-/** Where a line is. It is parsed again when its turn comes, since its objects take far more room. */
 interface Place {
-  file: RecordFile;
+  file: string;
   number: number;
-  text: string;
 }
 
-const nameOf = ({ file, number }: Place): string => `${file.name}:${number}`;
+/** The lines of one incarnation, by their `n`. Writes that were not awaited may be in any order. */
+type Lines = (Place & { line: RecordLine })[];
+
+const nameOf = ({ file, number }: Place): string => `${file}:${number}`;
 const errorAt = (place: Place, reason: string): QuorateError =>
   new QuorateError(`${nameOf(place)}: ${reason}`);
 
@@ -69,12 +70,12 @@ const isTooDeep = (value: unknown, room: number): boolean =>
   (room === 0 || Object.values(value).some((inner) => isTooDeep(inner, room - 1)));
 
 /** Nothing, for a line that is not JSON, as a kill leaves one. */
-function parse(place: Place): RecordLine | undefined {
-  if (place.text.length > LIMITS.recordLineLength)
+function parse(text: string, place: Place): RecordLine | undefined {
+  if (text.length > LIMITS.recordLineLength)
     throw errorAt(place, `A line has at most ${formatNumber(LIMITS.recordLineLength)} characters.`);
   let value;
   try {
-    value = JSON.parse(place.text);
+    value = JSON.parse(text);
   } catch {
     return undefined;
   }
@@ -85,46 +86,40 @@ function parse(place: Place): RecordLine | undefined {
   if (isTooDeep(value, LIMITS.nesting))
     throw errorAt(place, `It is nested more than ${LIMITS.nesting} deep.`);
   const [issue] = lineSchema.safeParse(value).error?.issues ?? [];
-  if (!issue) return value;
-  throw errorAt(place, `It is no line of a record: ${[...issue.path, issue.message].join(': ')}.`);
+  if (issue)
+    throw errorAt(
+      place,
+      `It is no line of a record: ${[...issue.path, issue.message].join(': ')}.`,
+    );
+  if ((value.n === 0) !== (value.kind === 'start'))
+    throw errorAt(place, 'The line with the number 0, and no other, must be a start.');
+  return value;
 }
 
 /** A node that was killed in the middle of a line goes on in that line when it starts again. */
-const LINE = /\n|(?<=[^\n])(?=\{"incarnation":"\w+","n":0,"at":)/g;
+const RESTART = /\{"incarnation":"\w+","n":0,.*/;
 
-function* linesOf(file: RecordFile): Generator<Place> {
-  const { text } = file;
-  let [from, number] = [0, 1];
-  for (const { 0: end, index } of text.matchAll(LINE)) {
-    yield { file, number, text: text.slice(from, index).trim() };
-    from = index + end.length;
-    number += end.length;
-  }
-  yield { file, number, text: text.slice(from).trim() };
-}
-
-/** The lines of each incarnation, by their numbers. Writes that were not awaited may be in any order. */
-function index(files: readonly RecordFile[], gaps: string[]): Map<number, Place>[] {
-  const byIncarnation = new Map<string, Map<number, Place>>();
+function linesIn(files: Iterable<RecordFile>, gaps: string[]): Lines[] {
+  const byIncarnation = new Map<string, Lines>();
   let count = 0;
-  for (const file of files) {
+  for (const { name: file, text } of files) {
     const unread: Place[] = [];
-    for (const place of linesOf(file)) {
-      if (place.text === '') continue;
+    for (let [from, number] = [0, 1]; from < text.length; number++) {
+      const end = text.indexOf('\n', from) + 1 || text.length;
+      const [written, place] = [text.slice(from, end).trim(), { file, number }];
+      from = end;
+      if (written === '') continue;
       if (++count > LIMITS.steps)
         throw errorAt(place, `Records have at most ${formatNumber(LIMITS.steps)} lines in all.`);
-      const line = parse(place);
-      if (!line) {
-        if (unread.push(place) <= LIMITS.processes) continue;
+      let line = parse(written, place);
+      if (!line && unread.push(place) > LIMITS.processes)
         throw errorAt(unread[0], 'This line and thousands of others are not JSON.');
-      }
-      const lines = byIncarnation.get(line.incarnation) ?? new Map<number, Place>();
-      const twin = lines.get(line.n);
-      if (twin && twin.text !== place.text)
+      line ??= parse(RESTART.exec(written.slice(1))?.[0] ?? '', place);
+      if (!line) continue;
+      if (!byIncarnation.has(line.incarnation)) byIncarnation.set(line.incarnation, []);
+      const twin = (byIncarnation.get(line.incarnation)![line.n] ??= { file, number, line });
+      if (twin.line !== line && canonicalJson(twin.line) !== canonicalJson(line))
         throw errorAt(place, `It has the same number as ${nameOf(twin)}, but differs from it.`);
-      byIncarnation.set(line.incarnation, lines.set(line.n, twin ?? place));
-      if ((line.n === 0) !== (line.kind === 'start'))
-        throw errorAt(place, 'The line with the number 0, and no other, must be a start.');
     }
     const others = unread.length > 1 ? `, and so are ${unread.length - 1} more` : '';
     if (unread.length > 0) gaps.push(`${nameOf(unread[0])} is cut off or is not JSON${others}.`);
@@ -132,21 +127,20 @@ function index(files: readonly RecordFile[], gaps: string[]): Map<number, Place>
   return [...byIncarnation.values()];
 }
 
-function incarnationOf(lines: Map<number, Place>, gaps: string[]): Incarnation[] {
-  const places: Place[] = [];
-  while (lines.has(places.length)) places.push(lines.get(places.length)!);
-  if (places.length === 0) {
-    const [first] = lines.values();
+function incarnationOf(all: Lines, gaps: string[]): Incarnation[] {
+  const lines: RecordLine[] = [];
+  while (all[lines.length]) lines.push(all[lines.length].line);
+  const place = (n: number): string => nameOf(all[n]);
+  if (lines.length === 0) {
+    const [first] = Object.values(all);
     gaps.push(`The steps from ${nameOf(first)} on are left out, since their start is missing.`);
     return [];
   }
-  if (places.length < lines.size) {
-    const last = nameOf(places.at(-1)!);
-    gaps.push(`The line after ${last} is missing, so that node's later steps are left out.`);
-  }
-  const line = (n: number): RecordLine => JSON.parse(places[n].text);
-  const place = (n: number): string => nameOf(places[n]);
-  return [{ start: line(0) as StartLine, length: places.length, line, place }];
+  if (lines.length < all.length)
+    gaps.push(
+      `The line after ${place(lines.length - 1)} is missing, so that node's later steps are left out.`,
+    );
+  return [{ start: lines[0] as StartLine, lines, place }];
 }
 
 function assertOneGroup([first, ...others]: readonly Incarnation[]): void {
@@ -161,20 +155,18 @@ function assertOneGroup([first, ...others]: readonly Incarnation[]): void {
 }
 
 /** A file may hold the lines of several nodes, and of several starts of each. */
-export function readRecords(files: readonly RecordFile[]): Records {
+export function readRecords(files: Iterable<RecordFile>): Records {
   const gaps: string[] = [];
-  const incarnations = index(files, gaps).flatMap((lines) => incarnationOf(lines, gaps));
+  const incarnations = linesIn(files, gaps).flatMap((lines) => incarnationOf(lines, gaps));
   if (incarnations.length === 0) {
-    const names = files.map(({ name }) => name).join(', ');
-    throw new QuorateError([`No node's start is recorded in ${names}.`, ...gaps].join(' '));
+    throw new QuorateError(["The records hold no node's start.", ...gaps].join(' '));
   }
   incarnations.sort((a, b) => a.start.at - b.start.at);
   assertOneGroup(incarnations);
   const [sent, delivered, sections] = [new Set<string>(), new Set<string>(), new Set<string>()];
   const mentioned = new Set<number>();
-  for (const incarnation of incarnations) {
-    for (let n = 1; n < incarnation.length; n++) {
-      const line = incarnation.line(n);
+  for (const { lines } of incarnations) {
+    for (const line of lines) {
       if ('section' in line) sections.add(line.section!);
       if (!('event' in line)) continue;
       if (line.kind === 'deliver') mentioned.add(line.event.from as number);

@@ -11,6 +11,12 @@ const writeId = ({ term, round, holder }: Message): string => `${term}/${round}/
 const withErrors = (_key: string, value: unknown): unknown =>
   value instanceof Error ? { ...value, name: value.name, message: value.message } : value;
 
+/**
+ * A stream makes a system call for each line that comes alone, which costs as much as the step. So
+ * beyond a few lines in a short time, the rest are handed over together at its end.
+ */
+const BURST = { lines: 8, ms: 50 };
+
 /** Writes a node's steps as the lines of a record. */
 export class Recorder {
   /** The id of the message that is being delivered. */
@@ -23,6 +29,9 @@ export class Recorder {
   private messages = 0;
   private sent: StepLine['sent'];
   private hasFailed = false;
+  private burst = { since: -Infinity, lines: 0 };
+  private readonly held: string[] = [];
+  private timer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     private readonly settings: Settings,
@@ -66,27 +75,42 @@ export class Recorder {
 
   stopped(): void {
     if (this.lines > 0) this.write({ kind: 'stop' });
+    this.flush();
   }
 
   private idOf(message: Message): string | undefined {
     return message.from === this.register ? writeId(message) : this.arriving;
   }
 
-  /** A record with a hole cannot be replayed past it, so the first failure ends the recording. */
   private write(fields: object, replacer?: typeof withErrors): void {
     if (this.hasFailed) return;
     const at = Math.round((this.origin + performance.now()) * 1000) / 1000;
     const head = `{"incarnation":"${this.incarnation}","n":${this.lines++},"at":${at},`;
     try {
-      const written = this.settings.record!(
-        `${head}${JSON.stringify(fields, replacer).slice(1)}\n`,
-      );
-      if (written instanceof Promise) written.catch(this.fail);
+      this.held.push(`${head}${JSON.stringify(fields, replacer).slice(1)}\n`);
+    } catch (cause) {
+      this.flush();
+      return this.fail(cause);
+    }
+    if (at - this.burst.since > BURST.ms) this.burst = { since: at, lines: 0 };
+    if (this.burst.lines++ < BURST.lines) this.flush();
+    else this.timer ??= setTimeout(this.flush, BURST.ms);
+  }
+
+  private readonly flush = (): void => {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    try {
+      for (const line of this.held.splice(0)) {
+        const written = this.settings.record!(line);
+        if (written instanceof Promise) written.catch(this.fail);
+      }
     } catch (cause) {
       this.fail(cause);
     }
-  }
+  };
 
+  /** A record with a hole cannot be replayed past it, so the first failure ends the recording. */
   private readonly fail = (cause: unknown): void => {
     if (this.hasFailed) return;
     this.hasFailed = true;

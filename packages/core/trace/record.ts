@@ -52,8 +52,7 @@ export type RecordLine =
 /** The lines of one incarnation, up to the first that is missing. */
 export interface Incarnation {
   readonly start: StartLine;
-  readonly length: number;
-  line(n: number): RecordLine;
+  readonly lines: readonly RecordLine[];
   /** Such as `a.ndjson:17`. */
   place(n: number): string;
 }

@@ -8,6 +8,8 @@ interface Cursor {
   incarnation: Incarnation;
   /** The next line, unless the node has no more. */
   line: RecordLine | undefined;
+  /** The id of that line's cause, until the cause has been merged. */
+  awaited?: string;
   /** By how much its clock is known to be behind the others'. */
   lag: number;
   readonly later: Incarnation[];
@@ -33,12 +35,10 @@ function cursorsOf({ incarnations }: Records): Cursor[] {
 }
 
 function advance(cursor: Cursor, n: number): void {
-  if (n + 1 < cursor.incarnation.length) {
-    cursor.line = cursor.incarnation.line(n + 1);
-  } else {
-    cursor.line = cursor.later[0]?.start;
-    cursor.incarnation = cursor.later.shift() ?? cursor.incarnation;
-  }
+  cursor.line = cursor.incarnation.lines[n + 1];
+  if (cursor.line || cursor.later.length === 0) return;
+  cursor.incarnation = cursor.later.shift()!;
+  cursor.line = cursor.incarnation.start;
 }
 
 /**
@@ -58,11 +58,11 @@ export function* merge(records: Records): Generator<MergedLine> {
   /** When the node's next line happened, or `Infinity` while it waits for its cause. */
   const timeOf = (cursor: Cursor): number => {
     const line = cursor.line!;
-    const id = line.kind === 'deliver' ? causeOf(line.id) : undefined;
-    if (id !== undefined) {
-      const cause = sentAt.get(id);
+    if (cursor.awaited !== undefined) {
+      const cause = sentAt.get(cursor.awaited);
       if (cause === undefined) return Infinity;
       cursor.lag = Math.max(cursor.lag, cause - line.at);
+      cursor.awaited = undefined;
     }
     return line.at + cursor.lag;
   };
@@ -84,9 +84,10 @@ export function* merge(records: Records): Generator<MergedLine> {
     // A write of the register that is tried again keeps its id.
     if ('sent' in line) for (const { id } of line.sent!) if (!sentAt.has(id)) sentAt.set(id, time);
     const { id, incarnation } = node;
-    if (line.n === incarnation.length - 1) sentAt.set(line.incarnation, time);
+    if (line.n === incarnation.lines.length - 1) sentAt.set(line.incarnation, time);
     yield { id, incarnation, line, time: now };
     advance(node, line.n);
+    if (node.line?.kind === 'deliver') node.awaited = causeOf(node.line.id);
     if (!node.line) cursors = cursors.filter((cursor) => cursor !== node);
   }
 }

@@ -67,13 +67,9 @@ export class Messages {
     // What the register tells has the id of the write behind it, which another process sent.
     if (!this.records.sent.has(key) || this.setup.neverRecords(arrived.from)) return ++this.count;
     if (!sent) throw new Mismatch('its message has been delivered before.');
-    const contents = ({ from, to, section, message }: typeof arrived): unknown[] => [
-      from,
-      to,
-      section,
-      { ...message, from },
-    ];
-    if (!isSameJson(contents(sent), contents(arrived)))
+    const isSameRoute =
+      sent.from === arrived.from && sent.to === arrived.to && sent.section === arrived.section;
+    if (!isSameRoute || !isSameJson(sent.message, arrived.message))
       throw new Mismatch(
         `it gets ${JSON.stringify(arrived.message)}, but P${sent.from} sent ${JSON.stringify(sent.message)} to P${sent.to}.`,
       );

@@ -12,10 +12,19 @@ const DESCRIPTION_LENGTH_MAX = 400;
 /** Why the chart could not have made a recorded step. */
 export class Mismatch extends Error {}
 
+function isEqual(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== 'object' || typeof b !== 'object' || !a || !b || a.constructor !== b.constructor)
+    return false;
+  for (const key in a) if (!isEqual(a[key as never], b[key as never])) return false;
+  return Object.keys(a).length === Object.keys(b).length;
+}
+
 /** Whether two values would be the same in a record, but for the order of their keys. */
 export function isSameJson(a: unknown, b: unknown): boolean {
+  if (isEqual(a, b)) return true;
   const [one, other] = [JSON.stringify(a), JSON.stringify(b)];
-  return one === other || canonicalJson(JSON.parse(one)) === canonicalJson(JSON.parse(other));
+  return canonicalJson(JSON.parse(one)) === canonicalJson(JSON.parse(other));
 }
 
 type Effects = Pick<StepLine, 'state' | 'outputs'> & {
@@ -73,7 +82,7 @@ export class ReplayedNode implements ProcessDriver {
   took(line: RecordLine, now: number): void {
     if (line.kind === 'start')
       for (const timer of this.dues.keys()) this.dues.set(timer, now + timer.delay);
-    this.hasEnded = line.kind === 'stop' || line.n === this.incarnation.length - 1;
+    this.hasEnded = line.kind === 'stop' || line.n === this.incarnation.lines.length - 1;
     this.due = Math.min(...this.dues.values());
   }
 
