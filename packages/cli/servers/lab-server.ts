@@ -64,8 +64,8 @@ async function moduleOf(
   read: Set<string>,
 ): Promise<{ text: string; failed: boolean }> {
   try {
-    const { bundleFile } = await import('../input/bundle.js');
-    const { code, ...bundle } = await bundleFile(algorithm!, 'browser', read);
+    const { bundleForBrowser } = await import('../input/bundle.js');
+    const { code, ...bundle } = await bundleForBrowser(algorithm!, read);
     const rest = JSON.stringify({ bundle, exportName: name });
     const text = `export const script = ${code}\nexport const { bundle, exportName } = ${rest};\n`;
     return { text, failed: false };
