@@ -1,6 +1,7 @@
 /** Turns a scenario into the question that the checker answers, or refuses it. */
 import {
   budgetsOf,
+  familyOf,
   machinesIn,
   processName,
   rolesOf,
@@ -14,6 +15,14 @@ import {
   type Scenario,
 } from '../core/index.js';
 import { Host, programsOf, scheduledFaultsOf, type FaultAllowance } from '../semantics/index.js';
+
+/** Two bounds that are no context keys. They keep the states finite when requests never end. */
+export const CHANNEL_LENGTH = 'channelLength';
+export const COUNTER_GAP = 'counterGap';
+export const ENDLESS_BOUNDS: Readonly<Record<string, number>> = {
+  [CHANNEL_LENGTH]: 3,
+  [COUNTER_GAP]: 2,
+};
 
 export interface Question {
   /** The scenario as it was given, with its defaults. */
@@ -34,8 +43,10 @@ export function everySchedule(algorithm: Algorithm, scenario: Scenario): Questio
     const key = targets?.length === 1 ? (`${kind}:${processName(targets[0])}` as const) : kind;
     faults[key] = (faults[key] ?? 0) + 1;
   }
+  // The counters of a lock that goes quiet are finite, and shifting them would rule out the reductions.
+  const isFinite = familyOf(algorithm).starvation && !algorithm.endless && !given.forever;
   const setup = new Setup(
-    algorithm,
+    isFinite && algorithm.counters ? { ...algorithm, counters: undefined } : algorithm,
     {
       ...given,
       faults,
@@ -77,7 +88,9 @@ export function assertBoundsExist(setup: Setup, bounds: Record<string, number>):
     );
     return Object.keys(host.start().snapshot.context ?? {});
   });
-  const unknown = added.find((key) => !keys.includes(key) && key !== 'children');
+  const unknown = added.find(
+    (key) => !keys.includes(key) && key !== 'children' && !(key in ENDLESS_BOUNDS),
+  );
   if (unknown === undefined) return;
   throw new QuorateError(
     `There is no context key "${unknown}" to bound. ${suggest(unknown, [...new Set(keys)])}`,

@@ -6,7 +6,7 @@ import * as words from './value-parsers.js';
 /** The values of the scenario flags, already parsed. */
 export type ScenarioFlags = Omit<
   Scenario,
-  'roles' | 'options' | 'inputs' | 'script' | 'schedule' | 'order'
+  'roles' | 'options' | 'inputs' | 'script' | 'schedule' | 'order' | 'forever'
 > & {
   option?: JsonObject;
   quorums?: JsonObject[string];
@@ -31,7 +31,7 @@ type Row = [value: string, description: string, parse: (text: string, previous: 
 // prettier-ignore
 export const SCENARIO_FLAGS: Record<keyof ScenarioFlags, Row | string> = {
   nodes: ['<n|ids>', 'how many processes, their ids in ring order, or counts by role: 5 or 3,1,2 or acceptor=5', words.parseNodes],
-  requests: ['<n|list>', 'requests per process: 2, or 2,1,0 for three processes', words.parseRequests],
+  requests: ['<n|list>', 'requests per process: 2, or 2,1,0 for three processes, or forever', words.parseRequests],
   start: ['<ids|all>', 'who begins an election or makes a request', words.parseStart],
   down: ['<ids>', 'who is crashed from the beginning', words.parseProcesses],
   sections: ['<names>', 'named critical sections, such as a,b', words.parseNames],
@@ -46,7 +46,7 @@ export const SCENARIO_FLAGS: Record<keyof ScenarioFlags, Row | string> = {
   seed: ['<n>', 'the seed of all delays, draws and faults', words.parseWhole],
   faults: ['<budgets>', 'such as loss=1,reorder or crash:acceptor=1; also duplicate, recover, restart, pause, partition, heal, early', (text, previous: object) => ({ ...previous, ...words.parseFaults(text) })],
   until: ['<time>', 'stop at this time, or after steps=N', words.parseUntil],
-  property: ['<name>', 'judge only this property', (text) => text.trim()],
+  property: ['<name>', 'judge only this property, or several: a,b', (text) => text.trim()],
   option: ['<name=value>', 'an option of the algorithm; may be repeated', parseOption],
   quorums: ['<kind|sets>', "Maekawa's quorums: grid, majority, or your own as 1,2/2,3/1,3", parseQuorums],
 };
@@ -65,5 +65,6 @@ export function scenarioOf(flags: ScenarioFlags, base: Scenario = {}): Scenario 
   // A list of requests and `start` both say who takes part, and the flag has the last word.
   if (Array.isArray(flags.requests) && !flags.start) delete scenario.start;
   if (flags.start && !flags.requests && Array.isArray(base.requests)) delete scenario.requests;
+  if (flags.requests !== undefined) delete scenario.forever;
   return scenario;
 }

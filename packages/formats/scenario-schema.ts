@@ -171,3 +171,6 @@ export const scenarioFileSchema = z
     ...scenarioSchema.shape,
   })
   .meta({ title: 'Quorate scenario' });
+
+/** The settings that a resolved scenario, and so a trace, has only if they were given. */
+export const OPTIONAL_SETTINGS = { property: true, partialSends: true, skew: true } as const;

@@ -87,8 +87,11 @@ export function parseMembers(text: string): number | Id[] {
   return /^\d/.test(tidy(text)) ? parseWhole(text) : refuse('a count, or ids such as 3,1,2', text);
 }
 
-export const parseRequests = (text: string): number | number[] =>
-  itemsOf(text).length > 1 ? itemsOf(text).map(parseWhole) : parseWhole(itemsOf(text)[0] ?? text);
+export function parseRequests(text: string): number | number[] | 'forever' {
+  const items = itemsOf(text);
+  if (/^for ?ever$/i.test(tidy(text))) return 'forever';
+  return items.length > 1 ? items.map(parseWhole) : parseWhole(items[0] ?? text);
+}
 
 export const parseStart = (text: string): 'all' | Id[] =>
   /^all$/i.test(tidy(text)) ? 'all' : parseProcesses(text);

@@ -189,7 +189,7 @@ export class Simulation {
   /** The liveness property that is false at present, and why. */
   unmet(): Violation | undefined {
     const claim = this.scheduler.engine.properties.unmet();
-    return claim && this.scheduler.explain(claim);
+    return claim && !this.scheduler.hasFailed ? this.scheduler.explain(claim) : undefined;
   }
 
   /** Passes over the scheduled faults that come next and can strike nothing. */
@@ -197,9 +197,13 @@ export class Simulation {
     this.scheduler.skipVoidFaults();
   }
 
-  /** Records that the steps from `violation.cycleStart` on can repeat for ever. */
+  /** Records that the steps from `violation.cycleStart` on can repeat for ever, if that breaks a property. */
   closeCycle(violation: Violation): void {
-    this.cycle = violation;
+    const { cycleStart } = violation;
+    const starved = this.scheduler.engine.properties.starved(cycleStart!);
+    if (starved) this.cycle = { ...this.scheduler.explain(starved.claim, starved.ids), cycleStart };
+    else if (this.setup.properties.find(({ name }) => name === violation.property)?.eventually)
+      this.cycle = violation;
   }
 
   result(): Result {

@@ -89,7 +89,7 @@ export class ProcessModel extends ProcessStates {
     return (state.optionalTransitions ??= compactCopy(this.listChoices(state, KIND.outside)));
   }
 
-  /** The outcomes that end a child, or else the outside events and all that children may send. */
+  /** The outcomes that end a child, or else the endless requests, the outside events and all that children may send. */
   choicesIn(state: State, kind: number): Input[] {
     if (!isRunning(state)) return [];
     const inputs: Input[] = [];
@@ -99,6 +99,11 @@ export class ProcessModel extends ProcessStates {
     ) {
       for (const event of eventsIn(this.program, state.locals[0]))
         inputs.push({ kind: 'application', section: 0, event });
+    }
+    if (kind === KIND.outside && this.context.setup.scenario.forever) {
+      const request = this.recorder.begin(state).enabledOperation();
+      if (request?.isOptional)
+        inputs.push({ kind: 'application', section: request.section, event: request.event });
     }
     state.locals.forEach((local, section) => {
       for (const event of outcomesIn(local)) {
@@ -211,20 +216,13 @@ export class ProcessModel extends ProcessStates {
 
   private compute(from: State, kind: number, detail: number, move: Move): LocalTransition {
     const { recorder } = this;
-    const { budget, transitions, environments, setup, keepsTimers } = this.context;
+    const { budget, transitions, environments, keepsTimers } = this.context;
     const process = recorder.begin(from);
     move(process);
     if (!keepsTimers && recorder.armed.length > 0) throw new ModelTooCoarse('clocks');
     const clocks = keepsTimers ? this.clocksAfter(from, process) : NONE;
     const next = this.intern(process, clocks);
-    if (recorder.monitors.rising.length > 0 && recorder.steps) {
-      for (const world of setup.worlds) {
-        recorder.observe(
-          world,
-          recorder.monitors.ofChange(this.view(from, world), this.view(next, world)),
-        );
-      }
-    }
+    if (recorder.monitors.ofProperties.length > 0) this.observeChange(from, next);
     budget.chargeHeap(keepsTimers ? BYTES.clocks : BYTES.transition);
     const transition = transitions.add({
       process: this.index,
@@ -245,6 +243,19 @@ export class ProcessModel extends ProcessStates {
       transitions.clockSources.set(transition, clocks.map(sourceOf));
     }
     return transition;
+  }
+
+  private observeChange(from: State, next: State): void {
+    const { recorder } = this;
+    const { setup, keepsCrashed } = this.context;
+    const isRestart = from.status === 'crashed' && from.locals.length > 0 && recorder.steps;
+    if (isRestart && !keepsCrashed && setup.properties.some(({ step }) => step))
+      throw new ModelTooCoarse('crashed states');
+    for (const world of setup.worlds) {
+      const [before, after] = [this.view(from, world), this.view(next, world)];
+      const event = recorder.events[world];
+      if (after) recorder.observe(world, recorder.monitors.ofChange({ before, after, event }));
+    }
   }
 
   private clocksAfter(from: State, process: Process): TimerClock[] {

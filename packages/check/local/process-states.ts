@@ -95,7 +95,7 @@ export class ProcessStates {
       operationsDone,
       clocks,
       canReceive: canReceive(process),
-      hasOperation: operation !== undefined && !operation.isOpen,
+      hasOperation: operation !== undefined && !operation.isOpen && !operation.isOptional,
       hasChildren,
       outOfBounds: status !== 'crashed' && this.isOutOfBounds(locals),
       localTransitions: undefined,

@@ -4,6 +4,7 @@ import {
   Host,
   Process,
   programsOf,
+  RESTART,
   specificationOf,
   type ArmedTimer,
   type Input,
@@ -29,6 +30,8 @@ export class StepRecorder implements ProcessDriver {
   readonly armed: ArmedTimer[] = [];
   /** A machine has started or has taken a step. */
   steps = false;
+  /** By section: the first event that this move has given it. */
+  readonly events: (Message | undefined)[] = [];
   readonly monitors: Monitors;
   private readonly process: Process;
   private readonly hosts: Host[];
@@ -52,7 +55,7 @@ export class StepRecorder implements ProcessDriver {
 
   /** The process in the given state, ready for one move. */
   begin(state: ProcessState): Process {
-    this.sends.length = this.observations.length = this.armed.length = 0;
+    this.sends.length = this.observations.length = this.armed.length = this.events.length = 0;
     this.steps = false;
     this.process.restore(state);
     return this.process;
@@ -67,6 +70,7 @@ export class StepRecorder implements ProcessDriver {
   }
 
   started(section: number, reaction: Reaction, timers: TimerChanges | undefined): void {
+    this.events[section] ??= RESTART;
     this.record(section, undefined, reaction, timers);
   }
 
@@ -75,6 +79,7 @@ export class StepRecorder implements ProcessDriver {
     reaction: Reaction,
     timers: TimerChanges | undefined,
   ): void {
+    for (const world of this.setup.worldsOf(section)) this.events[world] ??= event;
     this.record(section, kind === 'application' ? event : undefined, reaction, timers);
   }
 

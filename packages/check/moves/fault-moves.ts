@@ -4,8 +4,12 @@ import {
   covers,
   FAULTS_BY_STATUS,
   interruptsStep,
+  isLost,
   isRunning,
+  lossesAmong,
   mayStrike,
+  startsProcess,
+  stopsProcess,
   type FaultAllowance,
 } from '../../semantics/index.js';
 import { CLOSED, DELIVERY_WORDS, EMPTY, RECENT } from '../model/inboxes.js';
@@ -75,11 +79,11 @@ export class FaultMoves {
     if (kind === 'early') return this.addEarlyTimeouts(model);
     const local = this.tables.stateOf(this.state, model.index);
     if (!FAULTS_BY_STATUS[local.status].some((possible) => possible === kind)) return;
-    if (kind === 'crash' || kind === 'restart') return this.addCrashes(model, kind);
+    if (stopsProcess(kind)) return this.addCrashes(model, kind);
     const { builder } = this;
     builder.begin(KIND[kind], model.index, 0);
     builder.spend(this.index);
-    if (kind === 'recover') this.recover(model);
+    if (startsProcess(kind)) this.recover(model);
     else builder.follow(model.index, model.undergo(local, { type: 'pause' }));
     builder.end();
   }
@@ -127,7 +131,7 @@ export class FaultMoves {
   }
 
   /** One crash for each set of its recent messages that it may lose. */
-  private addCrashes(model: ProcessModel, kind: 'crash' | 'restart'): void {
+  private addCrashes(model: ProcessModel, kind: FaultKind): void {
     const { tables, builder, state } = this;
     const recent = interruptsStep(this.allowance) ? recentMessages(tables, state, model.index) : [];
     if (recent.length > INTERRUPTED_MESSAGES_MAX) {
@@ -137,7 +141,7 @@ export class FaultMoves {
       );
     }
     const crash = model.undergo(tables.stateOf(state, model.index), { type: 'crash' });
-    for (let lost = 0; lost < 2 ** recent.length; lost++) {
+    for (const lost of lossesAmong(2 ** recent.length - 1)) {
       builder.begin(KIND[kind], model.index, lost);
       // From the last to the first, so that the positions stay right.
       for (let nth = recent.length - 1; nth >= 0; nth--) {
@@ -149,7 +153,7 @@ export class FaultMoves {
       builder.spend(this.index);
       builder.follow(model.index, crash);
       builder.clearInbox(model.index, CLOSED);
-      if (kind === 'restart') this.recover(model);
+      if (startsProcess(kind)) this.recover(model);
       builder.end();
     }
   }
@@ -178,10 +182,11 @@ export class FaultMoves {
       if (environments.all[this.state[environmentAt]].partitionIds.includes(partition)) continue;
       builder.begin(KIND.partition, 0, partition);
       builder.spend(this.index, partition);
+      const { partitions } = environments.all[builder.next[environmentAt]];
       for (const { index, inboxes } of tables.processes) {
         this.keepMessages(
           index,
-          (message) => !tables.isCut(builder.next, inboxes.envelopeOf(message).from, index),
+          (message) => !isLost(partitions, inboxes.envelopeOf(message).from, index, false),
         );
       }
       builder.end();

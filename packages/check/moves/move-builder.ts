@@ -1,3 +1,4 @@
+import { isLost, reconnects } from '../../semantics/index.js';
 import type { Timing } from '../time/clocks.js';
 import { IMPOSSIBLE } from '../time/zones.js';
 import { ClockTracker } from '../time/clock-tracker.js';
@@ -5,7 +6,7 @@ import { Counters } from '../local/counters.js';
 import { ARRIVED, CLOSED, EVERY_SENDER, RECENT } from '../model/inboxes.js';
 import { MOVE_PROGRESS, NEXT_SLOT, TRANSITION, type MoveLists } from './move-lists.js';
 import type { MoveMaker } from './plain-moves.js';
-import { KIND, Successors } from '../model/successors.js';
+import { KIND_NAMES, Successors } from '../model/successors.js';
 import type { StateTables } from '../model/tables.js';
 import {
   DETAIL,
@@ -18,8 +19,6 @@ import {
   STEPS,
   type LocalTransition,
 } from '../local/transitions.js';
-
-const REPAIRS: readonly number[] = [KIND.resume, KIND.recover, KIND.restart, KIND.heal];
 
 /** Builds the successors of a state one at a time: `begin`, the changes that make up the move, `end`. */
 export class MoveBuilder implements MoveMaker {
@@ -95,7 +94,7 @@ export class MoveBuilder implements MoveMaker {
   /** Drops the move if the clocks rule it out. */
   end(): void {
     const { next, successors, clocks, tables } = this;
-    if (tables.setup.hearsDetector && REPAIRS.includes(this.kind)) this.noteReachable();
+    if (tables.setup.hearsDetector && reconnects(KIND_NAMES[this.kind])) this.noteReachable();
     if (this.counters) this.lowerCounters(this.counters);
     const move = successors.count - 1;
     if (clocks) {
@@ -106,11 +105,16 @@ export class MoveBuilder implements MoveMaker {
       successors.states[move * next.length + word] = next[word];
   }
 
+  /** In place of `end`, drops the move. */
+  abandon(): void {
+    this.successors.count--;
+  }
+
   /** Has a process take a transition, and carries out its effects. */
   follow(process: number, transition: LocalTransition): void {
     const { next, clocks, tables } = this;
     const { transitions, slots, environments, environmentAt } = tables;
-    const { interruptible } = environments.all[next[environmentAt]];
+    const { interruptible, partitions } = environments.all[next[environmentAt]];
     next[process] = slots.withState(process, next[process], transitions.get(transition, NEXT));
     this.successors.addProgress(transitions.get(transition, PROGRESS));
     clocks?.setTimers(process, transitions.clockSources.get(transition)!);
@@ -119,7 +123,7 @@ export class MoveBuilder implements MoveMaker {
       const to = transitions.get(transition, send);
       const message = transitions.get(transition, send + 1) | (interruptible[process] ? RECENT : 0);
       const inbox = slots.inbox(next[to]);
-      if (inbox === CLOSED || tables.isCut(next, process, to)) continue;
+      if (isLost(partitions, process, to, inbox === CLOSED)) continue;
       clocks?.addMessage(to, tables.inboxes[to].positionFor(inbox, message));
       next[to] = slots.withMessage(to, next[to], message);
     }

@@ -1,11 +1,12 @@
 /** The moves that are sure to happen: those of the processes, and the failure detector's reports. */
-import { detectionOf } from '../../semantics/index.js';
+import { detectionOf, mayReport, type Detection } from '../../semantics/index.js';
 import { ARRIVED, DELIVERY_WORDS } from '../model/inboxes.js';
 import type { MoveBuilder } from './move-builder.js';
 import type { ProcessModel } from '../local/process-model.js';
 import type { InternedProcessState } from '../model/interned-state.js';
 import { KIND } from '../model/successors.js';
 import type { StateTables } from '../model/tables.js';
+import { CHANNEL_LENGTH } from '../question.js';
 import { DETAIL, KIND_OF } from '../local/transitions.js';
 
 export function addProcessMoves(
@@ -119,19 +120,19 @@ export function awaitsReport(
 
 /**
  * What the failure detector can tell a process next, and about whom. It may be slow, but it is never
- * wrong, and it never overtakes a message.
+ * wrong.
  */
 export function detectionsAt(
   tables: StateTables,
   state: Int32Array,
   { index, inboxes, program }: ProcessModel,
-): [type: 'suspect' | 'trust', subject: number][] {
+): [type: Detection, subject: number][] {
   const detections: ReturnType<typeof detectionsAt> = [];
   if (!program.hearsDetector) return detections;
   const local = tables.stateOf(state, index);
   for (const { index: subject, id } of tables.processes) {
     const type = detectionOf(local, id, tables.isUnreachable(state, subject, index));
-    if (type === 'trust' || (type && !inboxes.hasFrom(tables.slots.inbox(state[index]), subject)))
+    if (type && mayReport(type, inboxes.hasFrom(tables.slots.inbox(state[index]), subject)))
       detections.push([type, subject]);
   }
   return detections;
@@ -152,20 +153,42 @@ export function addDetections(
   }
 }
 
-/** Outside events, and what callbacks send. Like faults, they may come at any time or never. */
+/** Endless requests, outside events, and what callbacks send. Like faults, they may come at any time or never. */
 export function addOptionalMoves(
   tables: StateTables,
   builder: MoveBuilder,
   state: Int32Array,
 ): void {
+  const { forever } = tables.setup.scenario;
+  const lengthMax = tables.options.bounds[CHANNEL_LENGTH] ?? Infinity;
   for (const model of tables.processes) {
     const local = tables.stateOf(state, model.index);
-    if (!local.hasChildren && !model.program.outside) continue;
+    if (!local.hasChildren && !model.program.outside && !forever) continue;
     const transitions = model.optionalMoves(local);
     for (let nth = 0; nth < transitions.length; nth++) {
       builder.begin(KIND.outside, model.index, nth);
       builder.follow(model.index, transitions[nth]);
-      builder.end();
+      if (forever && overfills(tables, state, builder.next, model.index, lengthMax)) {
+        tables.capped.add(CHANNEL_LENGTH);
+        builder.abandon();
+      } else builder.end();
     }
   }
+}
+
+/** Whether a move has put a message on a channel that was full. */
+function overfills(
+  tables: StateTables,
+  before: Int32Array,
+  after: Int32Array,
+  sender: number,
+  lengthMax: number,
+): boolean {
+  return tables.processes.some(({ index, inboxes }) => {
+    const inbox = tables.inboxOf(after, index);
+    return (
+      inbox.length > Math.max(lengthMax, tables.inboxOf(before, index).length) &&
+      inbox.filter((message) => inboxes.envelopeOf(message).from === sender).length > lengthMax
+    );
+  });
 }

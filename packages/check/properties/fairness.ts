@@ -1,7 +1,7 @@
 /**
  * Weak fairness: an action that stays pending for ever is taken in the end. A running timer is
  * pending until it fires or is cancelled, which rules out runs in which time stands still. A draw is
- * the second half of a step, so whatever it holds up stays pending.
+ * the second half of a step, so whatever it holds up stays pending. An endless request is never pending.
  */
 import type { Input } from '../../semantics/index.js';
 import { DELIVERY_WORDS } from '../model/inboxes.js';
@@ -51,7 +51,7 @@ export function pendingActions(model: Model, state: Int32Array): number[] {
   return actions;
 }
 
-/** The actions that a move takes. `state` must be the one that the model has just expanded. */
+/** The actions that a move takes, a draw's outcome first. `state` must be the one that the model has just expanded. */
 export function actionsOf(model: Model, state: Int32Array, move: number): number[] {
   const { successors, builder } = model;
   const [kind, process, detail] = [
@@ -71,6 +71,7 @@ export function actionsOf(model: Model, state: Int32Array, move: number): number
             )
           : detail;
   const actions = kind === KIND.timeout ? [] : [actionOf(model, kind, process, subject)];
+  if (kind === KIND.draw) actions.unshift(actionOf(model, kind, process, detail + 1));
   model.stateOf(state, process).clocks.forEach(({ spec }, nth) => {
     const goesOn = successors.timings[move].sources.includes(builder.clocks!.timer(process, nth));
     if (!goesOn) actions.push(actionOf(model, KIND.timeout, process, spec));

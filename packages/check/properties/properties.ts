@@ -14,12 +14,20 @@ export interface CachedClaim {
   readonly byHistory: Map<number, boolean>;
 }
 
+/** Something that a cycle may fail to bring about. */
+export interface Goal {
+  /** As in `Claim`. Its cycles may have requests in them, and must never meet it. */
+  readonly recurs: boolean;
+  readonly isUnmet: (state: Int32Array) => boolean;
+}
+
 const SAFE_WORLDS_MAX = 4_000_000;
 
 /** Judges the properties on state vectors. */
 export class PropertyEvaluator {
   readonly safety: readonly CachedClaim[];
   readonly liveness: readonly CachedClaim[];
+  readonly goals: readonly Goal[];
   /** The `sometimes` properties that no state has satisfied yet. */
   unwitnessed: readonly CachedClaim[];
   readonly readSet: ReadSet;
@@ -44,6 +52,7 @@ export class PropertyEvaluator {
     }));
     this.safety = all.filter(({ claim }) => claim.kind === 'safety');
     this.liveness = all.filter(({ claim }) => claim.kind === 'liveness');
+    this.goals = this.listGoals();
     this.unwitnessed = all.filter(({ claim }) => claim.kind === 'reachability');
     this.counts = this.safety.filter(({ claim }) => claim.count);
     this.functions = this.safety.filter(({ claim }) => !claim.count);
@@ -99,6 +108,25 @@ export class PropertyEvaluator {
         ({ claim }) => claim.property !== cached.claim.property,
       );
     }
+  }
+
+  /** One for all `eventually` properties, one for each `infinitelyOften`, and one for each process of a `leadsTo`. */
+  private listGoals(): Goal[] {
+    const { environments, environmentAt, setup } = this.tables;
+    const lasting = this.liveness.filter(({ claim }) => !claim.recurs);
+    const recurring = this.liveness.flatMap((cached): Goal['isUnmet'][] => {
+      const { claim } = cached;
+      if (!claim.recurs) return [];
+      if (!claim.monitor) return [(state) => !this.holds(cached, state)];
+      return setup.members.map((id) => (state) => {
+        const { history } = environments.all[state[environmentAt]];
+        return claim.culpritsIn(environments.histories[history][claim.section]).includes(id);
+      });
+    });
+    return [
+      { recurs: false, isUnmet: (state) => lasting.some((cached) => !this.holds(cached, state)) },
+      ...recurring.map((isUnmet) => ({ recurs: true, isUnmet })),
+    ];
   }
 
   private functionsHold(state: Int32Array): boolean {

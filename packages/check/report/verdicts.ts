@@ -1,5 +1,5 @@
 /** What a search has shown of each property. */
-import type { Property, Verdict, Violation } from '../../core/index.js';
+import { kindOfProperty, type Property, type Verdict, type Violation } from '../../core/index.js';
 import type { Model } from '../model/model.js';
 import type { Coverage } from '../search/exploration.js';
 
@@ -15,7 +15,7 @@ const boundsText = ({ options }: Model, names: Iterable<string>): string =>
 
 /**
  * A safety property holds within the bounds. A bound that cuts a run off leaves open how that run
- * goes on, so it leaves every `eventually` undecided, and any `sometimes` that has not been true.
+ * goes on, so it leaves every liveness property undecided, and any `sometimes` that has not been true.
  */
 export function verdictsOf(
   model: Model,
@@ -44,7 +44,7 @@ export function verdictsOf(
         ? incomplete(`${cutOff(limits)}, and none within it makes this true.`)
         : { verdict: 'violated' };
     }
-    if (!property.eventually) return { verdict: 'holds' };
+    if (kindOfProperty(property) === 'safety') return { verdict: 'holds' };
     if (violation || stopped) return unfinished;
     if (!cycles)
       return { verdict: 'holds', reason: 'There is no deadlock. Cycles were not looked for.' };

@@ -6,6 +6,7 @@
  * then the peer gets some message within one delay. If the channel back holds anything after that, then
  * the process gets some message within another. So the timer cannot fire before those two deliveries.
  */
+import { isLost, lossesAmong, mayReport, NONE } from '../../semantics/index.js';
 
 /** Each message that a channel carries has a bit, so one more makes four times as many links. */
 export const MESSAGES_PER_CHANNEL_MAX = 6;
@@ -33,9 +34,8 @@ export const emptyLink = (isLowerDown: boolean, isHigherDown: boolean): number =
 export const messagesTo = (link: number, isLower: IsLower): number =>
   endOf(link, isLower) & MESSAGES;
 
-/** The peer has crashed, and nothing of it is in flight that a report could overtake. */
 export const maySuspect = (link: number, isLower: IsLower): boolean =>
-  (endOf(link, !isLower) & CRASHED) !== 0 && messagesTo(link, isLower) === 0;
+  (endOf(link, !isLower) & CRASHED) !== 0 && mayReport('suspect', messagesTo(link, isLower) !== 0);
 
 /** What one move of a process has to do with one of its links. */
 export interface LinkUse {
@@ -52,13 +52,13 @@ export function linksAfter(link: number, isLower: IsLower, use: LinkUse): number
   const { cause, receives, sends, wait } = use;
   let [own, peer] = [endOf(link, isLower), endOf(link, !isLower)];
   if (cause === 'crash')
-    return subsetsOf(peer & MESSAGES).map((left) =>
+    return lossesAmong(peer & MESSAGES).map((left) =>
       join(isLower, CRASHED, left | (peer & CRASHED)),
     );
   if (cause === 'timeout' && own & AWAITS) return [];
   if (cause === 'suspect' && !maySuspect(link, isLower)) return [];
   if (receives && !(own & receives)) return [];
-  if (!(peer & CRASHED)) peer |= sends;
+  if (!isLost(NONE, 0, 1, (peer & CRASHED) !== 0)) peer |= sends;
   if (receives) {
     own &= ~AWAITS_REPLY;
     if (peer & AWAITS_PEER) peer = awaitingReply(peer & ~AWAITS);
@@ -72,9 +72,3 @@ export function linksAfter(link: number, isLower: IsLower, use: LinkUse): number
 }
 
 const awaitingReply = (end: End): End => (end & MESSAGES ? end | AWAITS_REPLY : end);
-
-function subsetsOf(bits: number): number[] {
-  const subsets = [0];
-  for (let subset = bits; subset > 0; subset = (subset - 1) & bits) subsets.push(subset);
-  return subsets;
-}

@@ -16,7 +16,7 @@ export function propertyProblem(algorithm: Algorithm): string | undefined {
     if (repeated) return `has two properties named "${repeated}". Give each its own name.`;
   }
   for (const property of propertiesOf(algorithm)) {
-    const flaw = flawOf(property);
+    const flaw = unknownKey(property, PROPERTY_KEYS) ?? flawOf(property);
     if (flaw) return `has a property "${property.name}" that ${flaw}`;
   }
   return monitorProblem(algorithm);
@@ -27,11 +27,18 @@ function flawOf(property: Property): string | undefined {
     return `needs a name and exactly one of ${PROPERTY_KINDS.join(', ')}.`;
   }
   const condition = conditionOf(property);
-  const flaw =
-    typeof condition === 'object'
-      ? countFlaw(condition)
-      : functionFlaw(condition ?? property.rising);
-  return unknownKey(property, PROPERTY_KEYS) ?? flaw;
+  if (property.leadsTo) return leadsToFlaw(property.leadsTo);
+  if (!condition) return functionFlaw(property.rising ?? property.step, 'needs a function.');
+  return typeof condition === 'object' ? countFlaw(condition) : functionFlaw(condition);
+}
+
+function leadsToFlaw(leadsTo: NonNullable<Property['leadsTo']>): string | undefined {
+  const shape = 'needs leadsTo: { from: (process) => …, to: (process) => … }.';
+  return (
+    functionFlaw(leadsTo.from, shape) ??
+    functionFlaw(leadsTo.to, shape) ??
+    unknownKey(leadsTo, ['from', 'to'])
+  );
 }
 
 function countFlaw(count: Count): string | undefined {
@@ -46,9 +53,11 @@ function countFlaw(count: Count): string | undefined {
   );
 }
 
-function functionFlaw(test: unknown): string | undefined {
-  if (typeof test !== 'function')
-    return 'needs a function, or a count such as { atMost: 1, of: (process) => … }.';
+function functionFlaw(
+  test: unknown,
+  shape = 'needs a function, or a count such as { atMost: 1, of: (process) => … }.',
+): string | undefined {
+  if (typeof test !== 'function') return shape;
   return test.constructor.name === 'Function'
     ? undefined
     : 'is async or a generator, but must answer at once.';
@@ -63,9 +72,11 @@ function monitorProblem({ monitors = {} }: Algorithm): string | undefined {
   for (const [name, monitor] of Object.entries(monitors)) {
     const rules = typeof monitor?.on === 'object' ? Object.values(monitor.on) : [];
     const flaw =
-      monitor?.initial === undefined || rules.length === 0 || rules.some(functionFlaw)
+      monitor?.initial === undefined ||
+      rules.length === 0 ||
+      rules.some((rule) => functionFlaw(rule))
         ? 'needs an "initial" state, and in "on" a function for each event that it hears.'
-        : unknownKey(monitor, ['initial', 'on']);
+        : unknownKey(monitor, ['initial', 'on', 'optional']);
     if (flaw) return `has a monitor "${name}" that ${flaw}`;
   }
   return undefined;

@@ -39,4 +39,14 @@ export const mutex: Family = {
       sometimes: { atLeast: 1, of: (process) => process.tags.has('held') },
     },
   ],
+  starvation: [
+    {
+      name: 'every-request-served',
+      description: 'Every request is served, however often the others ask.',
+      leadsTo: {
+        from: (process) => process.tags.has('wanting'),
+        to: (process) => !process.tags.has('wanting'),
+      },
+    },
+  ],
 };

@@ -129,7 +129,9 @@ export function linearizable<State extends Json>(
         : explainStrayReturn(strayReturn!, nameOf);
     },
   };
-  const monitor = { initial: { objects: {} }, on: foldsOf(model) } as unknown as Monitor;
+  // An object need not offer every operation of its model.
+  const optional = Object.keys(model.operations);
+  const monitor = { initial: { objects: {} }, on: foldsOf(model), optional } as unknown as Monitor;
   return { monitors: { [name]: monitor }, properties: [property] };
 }
 

@@ -1,4 +1,4 @@
-import { propertiesOf, type Algorithm, type Option } from '../algorithm/algorithm.js';
+import { familyOf, propertiesOf, type Algorithm, type Option } from '../algorithm/algorithm.js';
 import { processName, processNamer, type Id, type Json, type RoleMembers } from '../contract.js';
 import { resolveFaults } from './budgets.js';
 import { integer, oneOf, ScenarioError, type Path } from './errors.js';
@@ -12,6 +12,7 @@ const DEFAULTS = {
   options: {},
   inputs: {},
   requests: 1,
+  forever: false,
   start: undefined,
   sections: [],
   script: [],
@@ -40,6 +41,8 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
   );
   for (const key in given) oneOf([key], key, Object.keys(DEFAULTS), 'setting');
   const all = { ...DEFAULTS, ...algorithm.defaults, ...given };
+  const forever = all.forever || all.requests === 'forever';
+  if (forever) checkForever(algorithm, all);
   const { nodes, roles } = resolveMembers(algorithm, given);
   if (algorithm.standalone && (nodes.length > 1 || all.sections.length > 0)) {
     throw new ScenarioError(
@@ -53,7 +56,8 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
   const { options, inputs, script, down, hold, think, serial, drift, seed, property } = all;
   if (property !== undefined) {
     const names = propertiesOf(algorithm).map(({ name }) => name);
-    oneOf(['property'], property, names, 'property');
+    if (!listsOnly(property, names))
+      for (const name of property.split(',')) oneOf(['property'], name, names, 'property');
   }
   return {
     nodes,
@@ -61,6 +65,7 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
     options,
     inputs,
     requests: checkTotal(resolveRequests(algorithm, given, nodes, roles)),
+    ...(forever && { forever }),
     sections: resolveSections(all),
     script,
     down,
@@ -79,6 +84,19 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
     until: all.until,
     ...(property !== undefined && { property }),
   };
+}
+
+/** Whether a scenario's `property` names a property. A name may itself have a comma. */
+export const lists = (list: string, name: string): boolean => `,${list},`.includes(`,${name},`);
+
+const listsOnly = (list: string, names: readonly string[]): boolean =>
+  names.reduce((rest, name) => rest.replace(`,${name},`, ','), `,${list},`) === ',';
+
+function checkForever(algorithm: Algorithm, { script = [] }: Scenario): void {
+  if (script.length > 0)
+    throw new ScenarioError(['requests'], 'a script comes after the requests, so they must end.');
+  if (!algorithm.standalone && familyOf(algorithm).request === undefined)
+    throw new ScenarioError(['requests'], `"${algorithm.name}" takes no requests.`);
 }
 
 function checkProcesses(
@@ -149,7 +167,8 @@ function resolveRequests(
 ): number[] {
   const { start, script } = given;
   const usual = script?.length && !start ? 0 : (algorithm.defaults?.requests ?? DEFAULTS.requests);
-  const requests = given.requests ?? usual;
+  const asked = given.requests ?? usual;
+  const requests = asked === 'forever' ? 1 : asked;
   const able = defaultRequesters(algorithm, nodes, roles);
   if (Array.isArray(requests)) {
     if (requests.length !== nodes.length && requests.length !== able.length) {

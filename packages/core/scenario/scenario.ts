@@ -71,8 +71,13 @@ export interface Scenario {
   options?: JsonObject;
   /** Input for single processes, by id. */
   inputs?: Readonly<Record<Id, JsonObject>>;
-  /** Requests per process. A list is in ring order, and also sets the number of processes. */
-  requests?: number | readonly number[];
+  /**
+   * Requests per process. A list is in ring order, and also sets the number of processes. With
+   * `'forever'`, a process may ask again, or stop asking, at any time.
+   */
+  requests?: number | readonly number[] | 'forever';
+  /** Every process that `requests` gives any may go on asking for ever. */
+  forever?: boolean;
   /** Who makes one request, such as beginning an election. */
   start?: 'all' | readonly Id[];
   /** Named critical sections. Successive requests take them in turn. */
@@ -111,18 +116,19 @@ export interface Scenario {
   order?: readonly (MovePattern | Fault)[];
   /** Stops the run at this time or after so many steps. */
   until?: { time?: number; steps?: number };
-  /** Judge only this property. */
+  /** Judge only this property, or these, as in `'a,b'`. */
   property?: string;
 }
 
 /** A scenario with every default filled in, so that it means the same in every version. */
 export interface ResolvedScenario extends Required<
-  Omit<Scenario, 'start' | 'property' | 'roles' | 'partialSends' | 'skew'>
+  Omit<Scenario, 'start' | 'property' | 'roles' | 'partialSends' | 'skew' | 'forever'>
 > {
   nodes: readonly Id[];
   roles?: RoleMembers;
   partialSends?: boolean;
   skew?: boolean;
+  forever?: true;
   requests: readonly number[];
   delay: { min: number; max: number };
   property?: string;

@@ -6,10 +6,13 @@ import type { Id, Identity, JsonObject, Message, ProcessInput } from '../contrac
 import { QuorateError, suggest } from '../errors.js';
 import type { Family } from '../families/family.js';
 import type { Property } from '../algorithm/property.js';
+import { canonicalJson } from '../json.js';
 import { ScenarioError } from './errors.js';
-import { resolveScenario } from './resolve.js';
+import { lists, resolveScenario } from './resolve.js';
 import type { ResolvedScenario, Scenario, Task } from './scenario.js';
 import { handles, statesIn } from '../algorithm/statechart.js';
+
+const PERIOD_MAX = 64;
 
 /** One event that an application gives its process, with its earliest time and its wait. */
 export interface Operation {
@@ -66,7 +69,7 @@ export class Setup {
     const split = sections.length > 0 && algorithm.perSection !== undefined;
     this.sections = split || sections.length === 0 ? [undefined, ...sections] : sections;
     this.worlds = [...this.sections.keys()].slice(Number(split));
-    this.properties = propertiesOf(algorithm).filter(({ name }) => (property ?? name) === name);
+    this.properties = propertiesOf(algorithm).filter(({ name }) => lists(property ?? name, name));
     this.hearsDetector =
       !algorithm.standalone &&
       rolesOf(algorithm).some(
@@ -174,7 +177,7 @@ export class Setup {
     const { worlds, scenario } = this;
     const { request } = this.family;
     if (this.algorithm.standalone) {
-      const repeats = this.endlessEvents;
+      const repeats = this.endlessEvents || scenario.forever === true;
       const open = {
         event: { type: '*' },
         section: 0,
@@ -186,10 +189,12 @@ export class Setup {
       return Array(repeats ? 1 : scenario.requests[index]).fill(open);
     }
     if (request === undefined) return [];
+    const isEndless = scenario.forever && scenario.requests[index] > 0;
+    const count = isEndless ? this.periodOf(index) : scenario.requests[index];
     const operations: Operation[] = [];
     // A long run repeats a few operations, so they are shared.
     const rounds: Operation[][] = [];
-    for (let nth = 0; nth < scenario.requests[index]; nth++) {
+    for (let nth = 0; nth < count; nth++) {
       const section = worlds[(index + nth) % worlds.length];
       let round = nth > worlds.length && typeof request === 'string' && rounds[section];
       if (!round) {
@@ -199,12 +204,37 @@ export class Setup {
             : request(this.identityOf(index), nth);
         if (!this.canTake(index, event.type))
           throw new QuorateError(this.lacking(index, event.type));
-        const operation = { event, section, at: 0, after: nth > 0 ? scenario.think : 0 };
+        const after = nth > 0 || isEndless ? scenario.think : 0;
+        const operation = {
+          event,
+          section,
+          at: 0,
+          after,
+          ...(isEndless && { isOptional: true as const }),
+        };
         round = rounds[section] = [operation, ...this.finishOf(operation)];
       }
       operations.push(...round);
     }
-    return operations;
+    return isEndless ? operations.with(-1, { ...operations.at(-1)!, repeats: true }) : operations;
+  }
+
+  /** After how many requests a process makes the same ones again, in the same sections. */
+  private periodOf(index: number): number {
+    const { request } = this.family;
+    if (typeof request !== 'function') return this.worlds.length;
+    const texts = Array.from({ length: 4 * PERIOD_MAX }, (_, nth) =>
+      canonicalJson(request(this.identityOf(index), nth)),
+    );
+    for (let period = 1; period <= PERIOD_MAX; period++) {
+      if (texts.every((text, nth) => text === texts[nth % period]))
+        return period % this.worlds.length === 0 ? period : period * this.worlds.length;
+    }
+    throw new ScenarioError(
+      ['requests'],
+      `to go on for ever, the family's requests must repeat after at most ${PERIOD_MAX}, as in ` +
+        '(process, index) => ({ type, value: index % 2 }).',
+    );
   }
 
   /** A chart that lacks the request would pass by doing nothing, unless it starts unasked. */

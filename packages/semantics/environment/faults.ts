@@ -1,5 +1,5 @@
 /** Which fault can strike a process, and what it does there. */
-import type { Fault } from '../../core/index.js';
+import type { Fault, Message } from '../../core/index.js';
 import type { Status } from '../process/state.js';
 
 export type ProcessFaultKind = Extract<Fault, { node: unknown }>['kind'];
@@ -15,6 +15,9 @@ export const FAULTS_BY_STATUS: Readonly<Record<Status, readonly ProcessFaultKind
 export const stopsProcess = (kind: string): boolean => kind === 'crash' || kind === 'restart';
 export const startsProcess = (kind: string): boolean => kind === 'recover' || kind === 'restart';
 
+/** The event of the step in which a crashed process starts again. Only properties see it. */
+export const RESTART: Message = { type: 'restart' };
+
 /** Whether some process may be reachable again afterwards. */
 export const reconnects = (kind: string): boolean =>
   startsProcess(kind) || kind === 'resume' || kind === 'heal';
@@ -25,4 +28,3 @@ export function lossesAmong(messages: number): number[] {
   for (let set = 0; set !== messages;) sets.push((set = (set - messages) & messages));
   return sets;
 }
-export { isCut, isUnreachable, type Partition } from './network.js';

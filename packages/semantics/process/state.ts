@@ -69,4 +69,3 @@ export const durablePart = (
 ): JsonObject | undefined =>
   keys &&
   Object.fromEntries(keys.filter((key) => key in context).map((key) => [key, context[key]]));
-export { detectionOf } from '../environment/network.js';

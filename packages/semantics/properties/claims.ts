@@ -1,16 +1,21 @@
 /** What it means for a property to be true at one moment. */
 import {
   conditionOf,
+  kindOfProperty,
+  rolesOf,
+  type Algorithm,
   QuorateError,
   type Count,
   type Id,
+  type JsonObject,
   type MonitorStates,
   type ProcessView,
   type Property,
   type Setup,
   type World,
 } from '../../core/index.js';
-import { Monitors, riseName, type Rise } from './monitors.js';
+import { historyMonitorOf, toBoolean, type HistoryMonitor, type Rise } from './history.js';
+import { Monitors } from './monitors.js';
 
 /** A world whose parts are built only when a property asks for them. */
 export abstract class LazyWorld implements World {
@@ -53,15 +58,23 @@ export abstract class LazyWorld implements World {
   protected abstract listMessages(): World['messages'];
 }
 
+/** Changes the contexts and messages that a property is shown. */
+export type Distortion = <Fields extends JsonObject>(fields: Fields) => Fields;
+
+export const distorted = (view: ProcessView, distort: Distortion | undefined): ProcessView =>
+  distort ? { ...view, context: distort(view.context) } : view;
+
 /** One property in one section. */
 export class Claim {
-  readonly kind: 'safety' | 'liveness' | 'reachability';
+  readonly kind: ReturnType<typeof kindOfProperty>;
+  /** It is broken only if it stays false for ever, and not if it is false again and again. */
+  readonly recurs: boolean;
   /** Present if it bounds a number of processes. Then `counts` and `allows` judge it. */
   readonly count: Count | undefined;
   private readonly atLeast: number;
   private readonly atMost: number;
   /** The 1st, 2nd, 4th, 8th… question is kept with its answer, to be asked again. */
-  private readonly samples: [ask: () => unknown, answer: boolean][] = [];
+  private readonly samples: [ask: (distort?: Distortion) => unknown, answer: boolean][] = [];
   private untilSample = 1;
 
   /** If it `seesCrashed`, a crashed process stays in its world, in its last state. */
@@ -69,9 +82,11 @@ export class Claim {
     readonly property: Property,
     readonly section: number,
     readonly seesCrashed: boolean,
+    readonly monitor: HistoryMonitor | undefined,
   ) {
     const condition = conditionOf(property);
-    this.kind = property.eventually ? 'liveness' : property.sometimes ? 'reachability' : 'safety';
+    this.kind = kindOfProperty(property);
+    this.recurs = this.kind === 'liveness' && !property.eventually;
     this.count = typeof condition === 'object' ? condition : undefined;
     this.atLeast = this.count?.atLeast ?? 0;
     this.atMost = this.count?.atMost ?? Infinity;
@@ -80,7 +95,7 @@ export class Claim {
   /** What a process adds to the count. */
   counts(view: ProcessView | undefined): 0 | 1 {
     if (!view || (view.crashed && !this.seesCrashed)) return 0;
-    const answer = this.toBoolean(this.count!.of(view));
+    const answer = toBoolean(this.property, this.count!.of(view));
     if (--this.untilSample === 0) this.sampleCount(view, answer);
     return answer ? 1 : 0;
   }
@@ -92,19 +107,29 @@ export class Claim {
   /** Judges a property that is no count. */
   holdsIn(world: LazyWorld): boolean {
     const test = conditionOf(this.property) as ((world: World) => boolean) | undefined;
-    if (!test) return !this.riseIn(world).fall;
-    const answer = this.toBoolean(test(world));
-    if (--this.untilSample === 0) this.sample(test.bind(undefined, world.asRead()), answer);
+    if (this.property.rising) return !this.riseIn(world).fall;
+    if (!test) return this.culpritsIn(world.monitors).length === 0;
+    const answer = toBoolean(this.property, test(world));
+    if (--this.untilSample === 0) this.sampleWorld(test, world.asRead(), answer);
     return answer;
   }
 
   riseIn({ monitors }: World): Rise {
-    return monitors[riseName(this.property)] as Rise;
+    return monitors[this.monitor!.name] as Rise;
   }
 
-  /** Refuses a property that now gives another answer to an earlier question. */
+  /** For a `step`, who has taken a wrong one. For a `leadsTo`, who is waiting. */
+  culpritsIn(monitors: MonitorStates): readonly Id[] {
+    return monitors[this.monitor!.name] as Id[];
+  }
+
+  /** Whether it gives the same answers to earlier questions. */
+  repeatsAnswers(distort?: Distortion): boolean {
+    return this.samples.every(([ask, answer]) => Boolean(ask(distort)) === answer);
+  }
+
   assertPure(): void {
-    if (this.samples.every(([ask, answer]) => Boolean(ask()) === answer)) return;
+    if (this.repeatsAnswers()) return;
     throw new QuorateError(
       `The property "${this.property.name}" is impure: asked twice about one state, it answered ` +
         'differently. To speak of the history, use a monitor instead of a variable.',
@@ -112,19 +137,20 @@ export class Claim {
   }
 
   private sampleCount(view: ProcessView, answer: boolean): void {
-    this.sample(() => this.count!.of(view), answer);
+    this.sample((distort) => this.count!.of(distorted(view, distort)), answer);
   }
 
-  private sample(ask: () => unknown, answer: boolean): void {
+  private sampleWorld(test: (world: World) => boolean, world: World, answer: boolean): void {
+    const distortedBy = (distort: Distortion): World => ({
+      ...world,
+      processes: world.processes.map((view) => distorted(view, distort)),
+      messages: world.messages.map((each) => ({ ...each, message: distort(each.message) })),
+    });
+    this.sample((distort) => test(distort ? distortedBy(distort) : world), answer);
+  }
+
+  private sample(ask: (distort?: Distortion) => unknown, answer: boolean): void {
     this.untilSample = 2 ** (this.samples.push([ask, answer]) - 1);
-  }
-
-  private toBoolean(answer: unknown): boolean {
-    if (typeof answer === 'boolean') return answer;
-    if (typeof (answer as PromiseLike<unknown>)?.then !== 'function') return Boolean(answer);
-    throw new QuorateError(
-      `The property "${this.property.name}" gives a promise, but must answer at once.`,
-    );
   }
 }
 
@@ -135,16 +161,34 @@ export interface Specification {
 }
 
 const specifications = new WeakMap<Setup, Specification>();
+const heardTypes = new WeakMap<object, Set<string>>();
 
-/** What a process did before it crashed still counts for an algorithm's own `always`, and for nothing else. */
+/** The types of event that a monitor has heard from an algorithm's machines, in any run so far. */
+export function typesHeardFrom(algorithm: Algorithm): Set<string> {
+  const key = algorithm.roles ?? rolesOf(algorithm)[0].machine;
+  return heardTypes.get(key) ?? heardTypes.set(key, new Set()).get(key)!;
+}
+
 export function specificationOf(setup: Setup): Specification {
-  if (!specifications.has(setup)) {
-    const seesCrashed = (property: Property): boolean =>
-      property.always !== undefined && (setup.algorithm.properties?.includes(property) ?? false);
-    const claims = setup.worlds.flatMap((section) =>
-      setup.properties.map((property) => new Claim(property, section, seesCrashed(property))),
-    );
-    specifications.set(setup, { claims, monitors: new Monitors(setup) });
-  }
+  if (!specifications.has(setup)) specifications.set(setup, specify(setup));
   return specifications.get(setup)!;
+}
+
+function specify({ algorithm, family, scenario, worlds, properties }: Setup): Specification {
+  const isOwn = (property: Property): boolean => algorithm.properties?.includes(property) ?? false;
+  const starvation = (scenario.forever ? (family.starvation ?? []) : []).filter(({ name }) =>
+    properties.some((property) => property.name === name && family.properties?.includes(property)),
+  );
+  const all = [...properties, ...starvation];
+  const monitors = all.map(historyMonitorOf);
+  const claims = worlds.flatMap((section) =>
+    all.map((property, nth) => {
+      // What a process did before it crashed counts for an algorithm's own `always`, and no other.
+      const seesCrashed = property.always !== undefined && isOwn(property);
+      return new Claim(property, section, seesCrashed, monitors[nth]);
+    }),
+  );
+  const ofProperties = monitors.filter((monitor) => monitor !== undefined);
+  const heard = typesHeardFrom(algorithm);
+  return { claims, monitors: new Monitors(algorithm.monitors ?? {}, ofProperties, heard) };
 }

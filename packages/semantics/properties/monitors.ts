@@ -1,60 +1,32 @@
-/** Monitors remember the history of a run. A `rising` property is judged by one, too. */
+/** Monitors remember the history of a run. */
 import {
   messageOf,
-  processName,
   QuorateError,
   type Id,
   type Message,
   type Monitor,
   type MonitorStates,
   type ObservedEvent,
-  type ProcessView,
-  type Property,
-  type Setup,
 } from '../../core/index.js';
-
-/** The highest value shown so far, and the first one that was not above it. */
-export type Rise = { highest: number | null; fall?: { node: Id; value: number } };
-
-/** The name of a `rising` property's monitor, and the type of the event that it hears. */
-export const riseName = ({ name }: Property): string => `rising ${name}`;
-
-const riseMonitor = (type: string): Monitor<Rise> => ({
-  initial: { highest: null },
-  on: {
-    [type]: (rise, { node, value }: ObservedEvent & { value: number }) => {
-      if (rise.fall) return rise;
-      return value > (rise.highest ?? -Infinity)
-        ? { highest: value }
-        : { ...rise, fall: { node, value } };
-    },
-  },
-});
-
-function shownBy(view: ProcessView | undefined, property: Property): number | undefined {
-  const value = view && !view.crashed ? property.rising!(view) : undefined;
-  if (value === undefined || Number.isFinite(value)) return value;
-  throw new QuorateError(
-    `The property "${property.name}" gives ${String(value)} for ${processName(view!.id)}, but "rising" must give a number, or undefined for none.`,
-  );
-}
+import type { Change, HistoryMonitor } from './history.js';
 
 const CRASH: Message = { type: 'crash' };
 
 /** All the monitors of a scenario. Each section has its own states of them. */
 export class Monitors {
   readonly initial: MonitorStates;
-  readonly rising: readonly Property[];
   /** The monitors that hear each type of event. */
   private readonly listeners = new Map<string, [name: string, monitor: Monitor][]>();
 
-  constructor({ algorithm, properties }: Setup) {
-    this.rising = properties.filter(({ rising }) => rising);
+  /** `heard` collects the types of the events that they hear. */
+  constructor(
+    declared: Readonly<Record<string, Monitor>>,
+    readonly ofProperties: readonly HistoryMonitor[],
+    private readonly heard: Set<string>,
+  ) {
     const all = [
-      ...Object.entries(algorithm.monitors ?? {}),
-      ...this.rising
-        .map(riseName)
-        .map((name): [string, Monitor] => [name, riseMonitor(name) as Monitor]),
+      ...Object.entries(declared),
+      ...ofProperties.map((monitor): [string, Monitor] => [monitor.name, monitor]),
     ];
     this.initial = Object.fromEntries(all.map(([name, { initial }]) => [name, initial]));
     for (const entry of all) {
@@ -72,6 +44,7 @@ export class Monitors {
     const heard = (request ? [request, ...outputs] : outputs).filter(({ type }) =>
       this.listeners.has(type),
     );
+    for (const { type } of heard) this.heard.add(type);
     return heard.map((event) => ({ ...event, node }));
   }
 
@@ -79,13 +52,13 @@ export class Monitors {
     return this.ofStep(node, CRASH, []);
   }
 
-  /** What they hear of a whole move: the new values of `rising` properties. */
-  ofChange(before: ProcessView | undefined, after: ProcessView | undefined): ObservedEvent[] {
+  /** What the monitors of properties hear of a whole move. */
+  ofChange(change: Change): ObservedEvent[] {
     const events: ObservedEvent[] = [];
-    for (const property of this.rising) {
-      const value = shownBy(after, property);
-      if (value === undefined || value === shownBy(before, property)) continue;
-      events.push({ type: riseName(property), node: after!.id, value });
+    if (change.after.crashed) return events;
+    for (const monitor of this.ofProperties) {
+      const value = monitor.valueOf(change);
+      if (value !== undefined) events.push({ type: monitor.name, node: change.after.id, value });
     }
     return events;
   }

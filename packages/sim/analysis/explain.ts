@@ -6,32 +6,50 @@ import {
   sentenceCase,
   stateName,
   statesIn,
+  timerName,
   type Id,
+  type ProcessStep,
   type ProcessView,
+  type Property,
   type Setup,
   type Violation,
   type World,
 } from '../../core/index.js';
-import { matchesState, pathToStateValue } from '../../core/xstate/index.js';
+import { isAfter, matchesState, pathToStateValue } from '../../core/xstate/index.js';
 import type { Claim } from '../../semantics/index.js';
+import { Reads, shortText } from './reads.js';
 
 const NAMED_MAX = 16;
-const MONITOR_LENGTH_MAX = 200;
+
+/** What a world does not tell of a violation. */
+interface Circumstances {
+  /** For a `leadsTo`: who waits for ever, if not all who wait now. */
+  waiting?: readonly Id[];
+  step?: ProcessStep;
+}
 
 /** Puts a false property into words: who is inside together, or who waits for what. */
-export function explain(setup: Setup, claim: Claim, world: World): Violation {
+export function explain(
+  setup: Setup,
+  claim: Claim,
+  world: World,
+  more: Circumstances = {},
+): Violation {
   const { property, section } = claim;
   const name = setup.sections[section];
   const place = name === undefined ? '' : `In section ${name}: `;
+  const text = property.explain?.(world, more.step) ?? describe(setup, claim, world, more);
   return {
-    kind: property.eventually ? 'liveness' : 'safety',
+    kind: claim.kind === 'liveness' ? 'liveness' : 'safety',
     property: property.name,
-    explanation: place + (property.explain?.(world) ?? describe(setup, claim, world)),
+    explanation: place + text,
   };
 }
 
-function describe(setup: Setup, claim: Claim, world: World): string {
-  const { property } = claim;
+const NO_RETURN = 'The property gave undefined, which counts as false. Is a "return" missing?';
+
+function describe(setup: Setup, claim: Claim, world: World, more: Circumstances): string {
+  const { property, count } = claim;
   const nameOf = processNamer(setup.scenario);
   if (property.rising) {
     const { highest, fall } = claim.riseIn(world);
@@ -39,43 +57,59 @@ function describe(setup: Setup, claim: Claim, world: World): string {
       `${nameOf(fall!.node)} shows ${fall!.value}, although ${highest} was shown before.`,
     );
   }
+  if (more.step) return describeStep(setup, property, more.step);
+  const reads = new Reads();
   const condition = conditionOf(property);
-  const read = new Set<string>();
-  if (typeof condition === 'function' && condition(notingMonitors(world, read)) === undefined) {
-    return 'The property gave undefined, which counts as false. Is a "return" missing?';
+  if (typeof condition === 'function' && condition(reads.world(world)) === undefined)
+    return NO_RETURN;
+  let blocked: ProcessView[] | undefined;
+  if (count) {
+    const counted = world.processes.filter((process) => count.of(reads.view(process)));
+    if (counted.length > (count.atMost ?? Infinity)) blocked = counted;
+  } else if (property.leadsTo) {
+    const ids = more.waiting ?? claim.culpritsIn(world.monitors);
+    blocked = world.processes.filter(({ id }) => ids.includes(id));
+    for (const process of blocked) property.leadsTo.to(reads.view(process));
   }
-  const counted = typeof condition === 'object' && world.processes.filter((p) => condition.of(p));
-  const tooMany = counted && counted.length > (condition.atMost ?? Infinity);
-  const culprits = tooMany ? counted : world.processes;
+  const culprits = blocked ?? world.processes;
   const sentences = culprits.slice(0, NAMED_MAX).map((process) => {
-    if (setup.algorithm.standalone) return describeMachine(process);
+    if (setup.algorithm.standalone) return describeMachine(process, reads);
     const state = `${process.crashed ? 'crashed in' : 'is'} ${stateName(process.state)}`;
-    const text = property.eventually ? waitOf(setup, process, world, tooMany, nameOf) : undefined;
-    return sentenceCase(`${nameOf(process.id)} ${text ?? state}.`);
+    const text = claim.kind === 'liveness' && waitOf(setup, process, world, !!blocked, nameOf);
+    return sentenceCase(`${nameOf(process.id)} ${text || state}${reads.textOf(process)}.`);
   });
   if (culprits.length > NAMED_MAX) sentences.push(`And ${culprits.length - NAMED_MAX} more.`);
-  const memories = [...read].map((name) => [
-    name,
-    JSON.stringify(world.monitors[name]) ?? 'nothing',
-  ]);
-  const short = memories.filter(([, text]) => text.length <= MONITOR_LENGTH_MAX);
-  sentences.unshift(...short.map(([name, text]) => `The monitor "${name}" holds ${text}.`));
-  return sentences.join(' ') || 'Every process has crashed.';
+  if (reads.hasReadMessages) sentences.push(describeMessages(world, nameOf));
+  const memories = [...reads.monitors].map(
+    (name) => `The monitor "${name}" holds ${shortText(world.monitors[name])}.`,
+  );
+  return [...memories, ...sentences].join(' ') || 'Every process has crashed.';
 }
 
-function describeMachine({ state, context }: ProcessView): string {
-  const text = JSON.stringify(context);
-  const shown =
-    text !== '{}' && text.length <= MONITOR_LENGTH_MAX ? `, with the context ${text}` : '';
-  return `The machine is in "${stateName(state)}"${shown}.`;
+function describeStep(setup: Setup, property: Property, step: ProcessStep): string {
+  const { before, after, event } = step;
+  const reads = new Reads();
+  if (property.step!(reads.view(before), reads.view(after), event) === undefined) return NO_RETURN;
+  const name = setup.algorithm.standalone ? 'the machine' : processNamer(setup.scenario)(after.id);
+  const cause = isAfter(event.type) ? `the timeout ${timerName(event.type)}` : event.type;
+  const [was, is] = [before, after].map((view) => stateName(view.state) + reads.textOf(view));
+  return `Before ${cause}, ${name} was ${was}. Now it is ${is}.`;
 }
 
-/** The same world, but the name of each monitor that is read from it is added to `read`. */
-function notingMonitors(world: World, read: Set<string>): World {
-  const monitors = new Proxy(world.monitors, {
-    get: (states, name: string) => (read.add(name), states[name]),
-  });
-  return { members: world.members, processes: world.processes, messages: world.messages, monitors };
+function describeMessages({ messages }: World, nameOf: (id: Id) => string): string {
+  const shown = messages
+    .slice(0, NAMED_MAX)
+    .map(({ from, to, message }) => `${shortText(message)} from ${nameOf(from)} to ${nameOf(to)}`);
+  if (messages.length > NAMED_MAX) shown.push(`and ${messages.length - NAMED_MAX} more`);
+  return shown.length > 0 ? `In flight: ${shown.join(', ')}.` : 'No message is in flight.';
+}
+
+/** A short context is shown whole, and of a long one what the property has read. */
+function describeMachine(process: ProcessView, reads: Reads): string {
+  const text = shortText(process.context);
+  const isShown = text !== '{}' && text !== 'undefined' && !text.endsWith('…');
+  const values = isShown ? `, with the context ${text}` : reads.textOf(process);
+  return `The machine is in "${stateName(process.state)}"${values}.`;
 }
 
 /** What follows the name of a process that waits, in the best words that the algorithm has. */

@@ -105,6 +105,7 @@ export class Choices {
   }
 }
 
-/** Whether an item need never happen: an outside event, or what a callback sends. */
+/** Whether an item need never happen: an endless request, an outside event, or what a callback sends. */
 export const isOptional = (item: Pending | PendingFault): boolean =>
-  'alternatives' in item && item.alternatives !== undefined && !item.alternatives.some(settles);
+  (item.kind === 'application' && item.isOptional === true) ||
+  ('alternatives' in item && item.alternatives !== undefined && !item.alternatives.some(settles));

@@ -12,8 +12,10 @@ import {
   type World,
 } from '../../core/index.js';
 import {
+  isLost,
   isUnreachable,
   programsOf,
+  RESTART,
   WAKE,
   type Draw,
   type Input,
@@ -50,6 +52,7 @@ export interface EngineOptions {
 /** Separate random streams. The router has stream 0. */
 export const STREAM = { draws: 1, inputs: 2, faults: 3, interruptions: 4 } as const;
 
+const ENDLESS_REQUESTS_MEAN = 8;
 const READY: Message = { type: 'ready' };
 /** At equal times, a draw is answered before all else, and `ready` comes after all else. */
 const TIE_BREAK = { draw: -(2 ** 52), ready: 2 ** 52 } as const;
@@ -131,6 +134,8 @@ export class Engine implements NodeListener {
     const outputs = (this.recoveryOutputs = []);
     this.start(node, unreachable, { restarted: true, startedAt } as JsonObject);
     this.recoveryOutputs = undefined;
+    for (const section of this.setup.worlds)
+      this.properties.noteEvent(node.index, section, RESTART);
     return outputs;
   }
 
@@ -144,6 +149,11 @@ export class Engine implements NodeListener {
     const tieBreak = TIE_BREAK.ready + this.nextTieBreak();
     const at = { time: this.now, tieBreak, removed: false, node: node.index, section: 0 };
     this.queue.add((node.ready = { kind: 'host', ...at, event: READY }));
+  }
+
+  isLost({ from, node }: Envelope): boolean {
+    const isCrashed = this.nodes[node].process.status === 'crashed';
+    return isLost(this.router.partitions, from, node, isCrashed);
   }
 
   isUnreachable(speaker: Node, listener: Node): boolean {
@@ -180,7 +190,7 @@ export class Engine implements NodeListener {
     item.removed = true;
     if (item.kind !== 'host') {
       if (item.kind === 'deliver') this.router.remove(item);
-      else if (item.kind === 'application') node.operation = undefined;
+      else if (item.kind === 'application') this.noteOperation(node);
       process.step(item);
     } else if (item.alternatives) {
       process.step(item);
@@ -250,6 +260,7 @@ export class Engine implements NodeListener {
     if (reaction.tags || kind === 'application' || node.process.program.outside)
       this.scheduleOperation(node);
     if (reaction.children || node.answers.length > 0) this.choices.updateAnswers(node, section);
+    this.properties.noteEvent(node.index, section, input.event);
     if (node.process.program.perSection) this.updateViews(node);
     else this.properties.update(node.index, section, node.view(section));
     const request = kind === 'application' ? input.event : undefined;
@@ -296,7 +307,7 @@ export class Engine implements NodeListener {
       const to = this.setup.indexOf.get(send.to)!;
       const envelope = router.post(node.index, to, section, send, this.now, this.nextTieBreak());
       if (step) (step.sent ??= []).push({ id: envelope.id, to: send.to, message: send.message });
-      if (this.nodes[to].process.status !== 'crashed' && !router.isCut(node.index, to)) {
+      if (!this.isLost(envelope)) {
         this.queue.add(envelope);
       } else {
         router.remove(envelope);
@@ -346,9 +357,20 @@ export class Engine implements NodeListener {
     this.queue.add(item);
   }
 
+  /** Endless requests go on to the scenario's `until`. Without one, the seed ends them. */
+  private noteOperation(node: Node): void {
+    const { forever, until } = this.setup.scenario;
+    const isRequest = node.operation?.isOptional ?? node.operation?.alternatives;
+    if (forever && isRequest && (until.time ?? until.steps) === undefined)
+      node.hasStoppedAsking = this.random.below(ENDLESS_REQUESTS_MEAN) === 0;
+    node.operation = undefined;
+  }
+
   /** Keeps the process's next operation in the queue exactly while it is enabled. */
   private scheduleOperation(node: Node): void {
-    const operation = node.process.enabledOperation();
+    let operation = node.process.enabledOperation();
+    if (node.hasStoppedAsking && (operation?.isOptional ?? operation?.isOpen))
+      operation = undefined;
     if (operation?.isOpen) return this.choices.updateEvent(node, operation.after);
     if (node.operation) {
       if (operation && node.operation.position === node.process.operationsDone) return;
@@ -358,7 +380,10 @@ export class Engine implements NodeListener {
     if (operation) this.addOperation(node, operation);
   }
 
-  private addOperation(node: Node, { event, section, at, after }: Operation): PendingOperation {
+  private addOperation(
+    node: Node,
+    { event, section, at, after, isOptional }: Operation,
+  ): PendingOperation {
     const { jitter } = this.setup.scenario;
     const time = Math.max(at, this.now + after) + (jitter && this.random.below(jitter + 1));
     const item: PendingOperation = {
@@ -370,6 +395,7 @@ export class Engine implements NodeListener {
       section,
       event,
       position: node.process.operationsDone,
+      isOptional,
     };
     this.queue.add((node.operation = item));
     return item;

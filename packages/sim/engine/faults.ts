@@ -1,5 +1,10 @@
 import { processName, type Fault, type Step } from '../../core/index.js';
-import { detectionOf, FAULTS_BY_STATUS } from '../../semantics/index.js';
+import {
+  detectionOf,
+  FAULTS_BY_STATUS,
+  startsProcess,
+  stopsProcess,
+} from '../../semantics/index.js';
 import type { Engine } from './engine.js';
 import type { Node } from './node.js';
 import type { Envelope, PendingHostEvent } from './pending.js';
@@ -29,7 +34,7 @@ export function applyFault(engine: Engine, fault: Fault): void {
     lose(
       engine,
       step,
-      router.inFlight().filter(({ from, node }) => router.isCut(from, node)),
+      router.inFlight().filter((envelope) => engine.isLost(envelope)),
     );
     engine.publish(step);
   } else if (fault.kind === 'heal') {
@@ -43,8 +48,8 @@ export function applyFault(engine: Engine, fault: Fault): void {
 
 function applyProcessFault(engine: Engine, node: Node, step: Step): void {
   const { kind } = step;
-  if (kind === 'crash' || kind === 'restart') crash(engine, node, step);
-  if (kind === 'recover' || kind === 'restart') return recover(engine, node, step);
+  if (stopsProcess(kind)) crash(engine, node, step);
+  if (startsProcess(kind)) return recover(engine, node, step);
   if (kind === 'pause') node.process.pause();
   engine.publish(step);
   if (kind === 'resume') resume(engine, node);

@@ -43,6 +43,8 @@ export class Node implements ProcessDriver {
   /** What fell due during a pause. */
   parked: Pending[] = [];
   clockRate = 1;
+  /** The seed has ended its endless requests. */
+  hasStoppedAsking = false;
   /** The number of its last move, and the first `tieBreak` that a message of that move can have. */
   lastMove = -1;
   lastMoveFrom = 0;

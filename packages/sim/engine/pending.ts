@@ -34,6 +34,8 @@ export interface PendingOperation extends Choice {
   readonly kind: 'application';
   /** How many of the process's operations come before it. */
   readonly position: number;
+  /** It is a request that the application need not make. */
+  readonly isOptional?: true;
 }
 
 /** `ready`, `drawn`, a child's outcome, or the failure detector's report on `subject`. */

@@ -1,7 +1,9 @@
 import type {
   Id,
+  Message,
   MonitorStates,
   ObservedEvent,
+  ProcessStep,
   ProcessView,
   Property,
   Setup,
@@ -27,6 +29,13 @@ class RunWorld extends LazyWorld {
   }
 }
 
+interface Changed {
+  readonly node: number;
+  readonly section: number;
+  readonly before: ProcessView | undefined;
+  event?: Message;
+}
+
 /** One claim, followed through a run. */
 class Tracked {
   witnessed = false;
@@ -36,6 +45,8 @@ class Tracked {
   /** For a property that read only the monitors: their states then, and its answer. */
   monitors: MonitorStates | undefined;
   answer = true;
+  /** If it `recurs`: the step since which it has been false, for each waiting process or else for 0. */
+  falseSince = new Map<Id, number>();
 
   constructor(readonly claim: Claim) {}
 }
@@ -52,8 +63,11 @@ export class PropertyTracker {
     liveness: [],
     reachability: [],
   };
-  /** For `rising` properties: the processes that this move has changed, and their views before it. */
-  private changed: { node: number; section: number; before: ProcessView | undefined }[] = [];
+  private readonly recurring: Tracked[];
+  /** For the monitors of properties: the processes that this move has changed. */
+  private changed: Changed[] = [];
+  /** The last step that each such monitor has heard of, by its name. */
+  private readonly lastSteps = new Map<string, ProcessStep>();
 
   constructor(
     private readonly setup: Setup,
@@ -69,11 +83,23 @@ export class PropertyTracker {
       this.byKind[claim.kind].push(tracked);
       if (claim.count) this.counts[claim.section].push(tracked);
     }
+    this.recurring = this.byKind.liveness.filter(({ claim }) => claim.recurs);
+  }
+
+  get hasRecurring(): boolean {
+    return this.recurring.length > 0;
+  }
+
+  /** A machine has taken an event. Only the first of a move counts. */
+  noteEvent(node: number, section: number, event: Message): void {
+    if (this.monitors.ofProperties.length === 0) return;
+    for (const world of this.setup.worldsOf(section)) this.changeOf(node, world).event ??= event;
   }
 
   /** A process has changed. */
   update(node: number, section: number, view: ProcessView | undefined): void {
-    if (this.monitors.rising.length > 0) this.noteChange(node, section, view);
+    const follows = this.monitors.ofProperties.length > 0;
+    if (follows && !view?.crashed) this.changeOf(node, section);
     this.views[section][node] = view;
     for (const tracked of this.counts[section]) {
       if (tracked.witnessed) continue;
@@ -89,12 +115,9 @@ export class PropertyTracker {
   }
 
   /** Ends a move, and returns the first safety property that is false after it. */
-  judge(): Claim | undefined {
-    if (this.changed.length > 0) {
-      for (const { node, section, before } of this.changed.splice(0)) {
-        this.observe(section, this.monitors.ofChange(before, this.views[section][node]));
-      }
-    }
+  judge(steps = 0): Claim | undefined {
+    if (this.changed.length > 0) this.observeChanges();
+    for (const tracked of this.recurring) this.follow(tracked, steps);
     for (const tracked of this.byKind.reachability) tracked.witnessed ||= this.holds(tracked);
     return this.firstFalse(this.byKind.safety);
   }
@@ -104,9 +127,25 @@ export class PropertyTracker {
     return this.byKind.safety.filter((tracked) => !this.holds(tracked)).map(({ claim }) => claim);
   }
 
-  /** A liveness property that is false at present. */
-  unmet(): Claim | undefined {
-    return this.firstFalse(this.byKind.liveness);
+  /**
+   * A liveness property that is false at present. One that need only be true again and again must
+   * also have been false ever since the given step.
+   */
+  unmet(since = Infinity): Claim | undefined {
+    return this.byKind.liveness.find((tracked) =>
+      tracked.claim.recurs ? this.culprits(tracked, since).length > 0 : !this.holds(tracked),
+    )?.claim;
+  }
+
+  /** The first that `recurs` and has been false since that step, and for a `leadsTo` who has waited. */
+  starved(since: number): { claim: Claim; ids: Id[] } | undefined {
+    const tracked = this.recurring.find((each) => this.culprits(each, since).length > 0);
+    return tracked && { claim: tracked.claim, ids: this.culprits(tracked, since) };
+  }
+
+  /** The step that has broken a `step` property. */
+  wrongStep({ property, monitor }: Claim): ProcessStep | undefined {
+    return property.step && this.lastSteps.get(monitor!.name);
   }
 
   /** The `sometimes` properties that have been true. */
@@ -127,15 +166,33 @@ export class PropertyTracker {
     );
   }
 
-  private noteChange(node: number, section: number, view: ProcessView | undefined): void {
-    // After a crash, whatever the process shows next is new.
-    const known = this.changed.find((change) => change.node === node && change.section === section);
-    if (!known)
-      this.changed.push({
-        node,
-        section,
-        before: view?.crashed ? undefined : this.views[section][node],
-      });
+  private changeOf(node: number, section: number): Changed {
+    let change = this.changed.find((each) => each.node === node && each.section === section);
+    if (!change) this.changed.push((change = { node, section, before: this.views[section][node] }));
+    return change;
+  }
+
+  private observeChanges(): void {
+    for (const { node, section, before, event } of this.changed.splice(0)) {
+      const after = this.views[section][node];
+      const heard = after ? this.monitors.ofChange({ before, after, event }) : [];
+      for (const { type } of heard)
+        this.lastSteps.set(type, { before, after, event } as ProcessStep);
+      this.observe(section, heard);
+    }
+  }
+
+  private follow(tracked: Tracked, steps: number): void {
+    const { claim, falseSince } = tracked;
+    const states = this.states[claim.section];
+    if (claim.monitor && tracked.monitors === states) return;
+    const holds = this.holds(tracked);
+    const ids = claim.monitor ? claim.culpritsIn(states) : holds ? [] : [0];
+    tracked.falseSince = new Map(ids.map((id) => [id, falseSince.get(id) ?? steps]));
+  }
+
+  private culprits({ falseSince }: Tracked, since: number): Id[] {
+    return [...falseSince.keys()].filter((id) => falseSince.get(id)! <= since);
   }
 
   private firstFalse(all: Tracked[]): Claim | undefined {

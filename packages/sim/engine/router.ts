@@ -1,5 +1,5 @@
 import { Random, type ResolvedScenario } from '../../core/index.js';
-import { isCut, type Partition, type Send } from '../../semantics/index.js';
+import { type Partition, type Send } from '../../semantics/index.js';
 import type { Envelope } from './pending.js';
 import type { Skew } from './skew.js';
 
@@ -105,9 +105,5 @@ export class Router {
 
   inFlight(): Envelope[] {
     return this.mailboxes.flatMap((_, node) => this.inFlightTo(node));
-  }
-
-  isCut(from: number, to: number): boolean {
-    return isCut(this.partitions, from, to);
   }
 }

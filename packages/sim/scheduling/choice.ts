@@ -7,7 +7,13 @@ import {
   type MovePattern,
   type ProcessMove,
 } from '../../core/index.js';
-import { canReceive, isRunning } from '../../semantics/index.js';
+import {
+  canReceive,
+  isRunning,
+  mayReport,
+  stopsProcess,
+  type Detection,
+} from '../../semantics/index.js';
 import type { Engine } from '../engine/engine.js';
 import { whyDisabled } from '../engine/faults.js';
 import { isFault, isMessageFault, matches, moveName } from './patterns.js';
@@ -27,8 +33,8 @@ function isPossible(engine: Engine, item: Pending): boolean {
   if (!isRunning(process)) return process.status === 'up' && item === draws[0];
   if (item.kind === 'deliver') return canReceive(process) && engine.router.isNext(item);
   if (item.kind !== 'host' || item.subject === undefined) return true;
-  const overtakes = engine.router.channel(item.subject, item.node).length > 0;
-  return canReceive(process) && !(item.event.type === 'suspect' && overtakes);
+  const isBehind = engine.router.channel(item.subject, item.node).length > 0;
+  return canReceive(process) && mayReport(item.event.type as Detection, isBehind);
 }
 
 /** What can happen next, in the order in which the seed would have it. */
@@ -174,7 +180,7 @@ function bare(fault: Fault): Fault {
   if (fault.kind === 'heal') return { kind: 'heal' };
   if (fault.kind !== 'partition') {
     const { kind, node, lost } = fault;
-    return lost && (kind === 'crash' || kind === 'restart') ? { kind, node, lost } : { kind, node };
+    return lost && stopsProcess(kind) ? { kind, node, lost } : { kind, node };
   }
   return { kind: 'partition', nodes: fault.nodes, ...(fault.oneWay && { oneWay: true }) };
 }

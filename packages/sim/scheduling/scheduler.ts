@@ -3,6 +3,7 @@ import {
   Setup,
   type Fault,
   type FaultKind,
+  type Id,
   type MovePattern,
   type ScheduledFault,
   type Verdict,
@@ -43,6 +44,8 @@ export interface Outcome {
 const STANDALONE_IDLE_STEPS = 200;
 
 const WAITING_STEPS_PER_PROCESS = 500;
+/** What must be true again and again must still be so this long after the last request or fault. */
+const RECURRENCE_STEPS_PER_PROCESS = 20;
 
 /** Drawn faults are spread over a fault-free run, or over this many steps of it. */
 const EXPECTED_STEPS_MAX = 100_000;
@@ -54,6 +57,10 @@ export class Scheduler {
   ending: Ending | undefined;
   /** The time since which every liveness property has held, in an endless algorithm. */
   steadySince: number | undefined;
+  /** A machine has thrown in the middle of a move, so what is left undone proves nothing. */
+  hasFailed = false;
+  /** The step at which the run could first have settled, since its last progress. */
+  private settledAt: number | undefined;
   private unsafe: Violation | undefined;
   private injector: FaultInjector | undefined;
   private hasBudgets: boolean;
@@ -85,7 +92,8 @@ export class Scheduler {
     const before = engine.steps;
     while (!this.ending && engine.steps === before) {
       const item = this.next();
-      const ending = this.endingBefore(item);
+      let ending = this.endingBefore(item);
+      if (ending === 'settled') ending = this.endingOnceSettled();
       if (this.hasBudgets && this.drawFault(ending === 'quiet' || ending === 'settled')) continue;
       this.ending = ending;
       if (ending || !item || (this.armedFaults.length > 0 && this.triggerArmedFault(item)))
@@ -99,7 +107,9 @@ export class Scheduler {
 
   perform(item: Pending): void {
     if (item.kind === 'timeout' && item.time > this.engine.now) this.spend('early');
+    this.hasFailed = true;
     this.engine.perform(item);
+    this.hasFailed = false;
     this.judge(item.kind === 'application');
   }
 
@@ -167,11 +177,12 @@ export class Scheduler {
 
   outcome(): Outcome {
     if (this.unsafe) return { verdict: 'violated', ending: 'unsafe', violation: this.unsafe };
+    if (this.hasFailed) return { verdict: 'incomplete' };
     const next = this.next();
     // Outside events may stop at any point, so a run with nothing else to come may be over.
     const mayBeOver = next && isOptional(next) && this.engine.queue.list().every(isOptional);
     const ending = this.ending ?? this.endingBefore(mayBeOver ? undefined : next);
-    const unmet = this.engine.properties.unmet();
+    const unmet = this.engine.properties.unmet(this.dueBy(ending));
     const violation = unmet && this.explain(unmet);
     const resumable = this.engine.nodes.some(({ process }) => process.status === 'paused');
     if (violation && ending === 'quiet' && !resumable) {
@@ -183,12 +194,29 @@ export class Scheduler {
     return { verdict: done ? 'holds' : 'incomplete', ending };
   }
 
-  explain(claim: Claim): Violation {
-    return explain(
-      this.setup,
-      claim,
-      this.engine.properties.world(claim.section, claim.seesCrashed),
-    );
+  /** `waiting` narrows a `leadsTo` down to some of the processes that wait. */
+  explain(claim: Claim, waiting?: readonly Id[]): Violation {
+    const { properties } = this.engine;
+    const world = properties.world(claim.section, claim.seesCrashed);
+    return explain(this.setup, claim, world, { waiting, step: properties.wrongStep(claim) });
+  }
+
+  /** At this ending, what recurs is overdue if it has been false since this step. */
+  private dueBy(ending: Ending | undefined): number {
+    const { endless, standalone } = this.setup.algorithm;
+    if (endless && ending === 'settled') return -1;
+    const goesOn = endless ?? standalone ?? this.setup.scenario.forever;
+    return goesOn && ending !== 'quiet' ? this.engine.steps / 2 : Infinity;
+  }
+
+  /** A run that could settle goes on until all that must recur has been true once more. */
+  private endingOnceSettled(): Ending | undefined {
+    const { engine, lastProgress } = this;
+    if (!this.setup.algorithm.endless || !engine.properties.hasRecurring) return 'settled';
+    const soonest = lastProgress.step + RECURRENCE_STEPS_PER_PROCESS * engine.nodes.length;
+    const since = (this.settledAt ??= Math.max(engine.steps, soonest));
+    if (engine.steps >= since && !engine.properties.starved(since)) return 'settled';
+    return engine.steps - since < this.idleStepsMax ? undefined : 'restless';
   }
 
   private endingBefore(item: Pending | PendingFault | undefined): Ending | undefined {
@@ -231,13 +259,14 @@ export class Scheduler {
   private judge(progress: boolean): void {
     const { engine } = this;
     if (progress) this.lastProgress = { step: engine.steps, time: engine.now };
-    const claim = engine.properties.judge();
+    if (progress) this.settledAt = undefined;
+    const claim = engine.properties.judge(engine.steps);
     if (claim) this.unsafe ??= this.explain(claim);
     this.ending = this.options.stopAtViolation === false ? undefined : this.unsafe && 'unsafe';
     const { endless } = this.setup.algorithm;
     // Settling is measured in time, so one look at the end of each instant is enough.
     if (!endless || (endless !== true && engine.queue.first()?.time === engine.now)) return;
-    this.steadySince = engine.properties.unmet() ? undefined : (this.steadySince ?? engine.now);
+    this.steadySince = engine.properties.unmet(-1) ? undefined : (this.steadySince ?? engine.now);
   }
 
   private spend(kind: FaultKind): void {
