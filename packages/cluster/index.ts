@@ -8,7 +8,15 @@ export { fromLeadership, fromLock } from './api/actors.js';
 export type { LeadershipEvent, LockEvent } from './api/actors.js';
 export type { CallHandler, CallOptions } from './api/calls.js';
 export { LockLostError } from './api/locks.js';
-export type { Lock, LockInfo, LockMode, LockOptions, Locks, LocksSnapshot } from './api/locks.js';
+export type {
+  HeldLockInfo,
+  Lock,
+  LockInfo,
+  LockMode,
+  LockOptions,
+  Locks,
+  LocksSnapshot,
+} from './api/locks.js';
 export { memory } from './transports/memory.js';
 export type { MemoryTransport } from './transports/memory.js';
 export { join } from './api/node.js';

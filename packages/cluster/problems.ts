@@ -1,4 +1,4 @@
-/** Something that went wrong around a node. Only `duplicate-id` and `failure` can stop it. */
+/** Something that went wrong around a node. Only `duplicate-id`, `transport` and `failure` can stop it. */
 export interface Problem {
   kind:
     | 'malformed'
@@ -10,6 +10,7 @@ export interface Problem {
     | 'transport'
     | 'storage'
     | 'callback'
+    | 'long-wait'
     | 'failure';
   /** What happened, in a sentence or two. */
   message: string;

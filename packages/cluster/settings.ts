@@ -1,4 +1,4 @@
-import type { AnyStateMachine } from 'xstate';
+import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
 import { DELAYS_PER_LEASE } from '../../machines/election/leases.js';
 import { electedLock } from '../../machines/mutex/elected-lock/elected-lock.js';
 import { registerLock } from '../../machines/mutex/elected-lock/register-lock.js';
@@ -13,7 +13,8 @@ import {
   type JsonObject,
   type ProcessInput,
 } from '../core/index.js';
-import { initialTransition } from '../core/xstate/index.js';
+import { Host, Program } from '../semantics/index.js';
+import { defaultId } from './default-id.js';
 import type { Inspector } from '../inspect/index.js';
 import { ID_LENGTH_MAX, resolveMembers, type Members } from './members.js';
 import { memory } from './transports/memory.js';
@@ -43,7 +44,7 @@ interface NodeOptions {
 }
 
 export interface JoinOptions extends NodeOptions {
-  /** This node's name: any text. In an open group it is optional, and need not be unique. */
+  /** This node's name: any text. In an open group it need not be unique, and by default names the host and process. */
   id?: string;
   /** Every node's name, this one's included, in any order. Without it, the group is open. */
   members?: readonly string[];
@@ -69,6 +70,7 @@ export interface Settings extends NodeOptions {
   /** The id under which it listens on the transport. */
   address: string;
   open: boolean;
+  lead?: boolean;
   /** A member's place in it, counted from 1, is its id in the statechart. Empty in an open group. */
   members: readonly string[];
   transport: Transport;
@@ -78,8 +80,6 @@ export interface Settings extends NodeOptions {
   machine: AnyStateMachine;
   /** The algorithm's `durable` keys that this node's machine has. */
   durable: readonly string[];
-  /** The algorithm declares `deadlines`, so it has leases, terms and tokens of its own. */
-  leased: boolean;
   input: ProcessInput;
   /** What all members must agree on, as text. */
   config: string;
@@ -89,7 +89,7 @@ export interface Settings extends NodeOptions {
  * The usual lease outlasts 5 s of blocking, a heartbeat and a few round trips of 500 ms. An algorithm
  * without leases loses nothing when it is late, and its timeouts follow from the shorter time.
  */
-const LEASE_MS = { min: 40, usual: 8000, unleased: 600, max: 3_600_000 };
+const LEASE_MS = { min: 40, usual: 8000, withoutDeadlines: 600, max: 3_600_000 };
 
 const SHARED_TYPES = {
   id: 'string',
@@ -141,22 +141,31 @@ function checkParts(where: string, { transport, storage, leaseMs }: NodeOptions)
   }
 }
 
+/** How the chart would start, with no effect on the world. */
+export const initialSnapshot = (
+  algorithm: Algorithm,
+  machine: AnyStateMachine,
+  input: ProcessInput,
+): AnyMachineSnapshot =>
+  new Host(machine, input, new Program(algorithm, machine, false)).start().snapshot;
+
 function durableKeysOf(
   algorithm: Algorithm,
   machine: AnyStateMachine,
   input: ProcessInput,
 ): string[] {
-  const [{ context }] = algorithm.roles ? initialTransition(machine, input) : [{ context: null }];
-  return (algorithm.durable ?? []).filter((key) => !context || key in context);
+  const { durable = [], roles } = algorithm;
+  if (!roles || durable.length === 0) return [...durable];
+  const { context } = initialSnapshot(algorithm, machine, input);
+  return durable.filter((key) => key in context);
 }
 
 function resolve(caller: Settings['caller'], algorithm: Algorithm, given: DeployOptions): Settings {
   const { id, options = {} } = given;
   const { members, nodes } = resolveMembers(caller, algorithm, id, given.members);
   const transport = given.transport ?? (threadNetwork ??= memory());
-  const leased = algorithm.deadlines !== undefined;
-  const leaseMs =
-    given.leaseMs ?? Math.max(transport.leaseMs ?? 0, LEASE_MS[leased ? 'usual' : 'unleased']);
+  const usualMs = LEASE_MS[algorithm.deadlines ? 'usual' : 'withoutDeadlines'];
+  const leaseMs = given.leaseMs ?? Math.max(transport.leaseMs ?? 0, usualMs);
   checkParts(caller, { ...given, leaseMs });
   const index = members.indexOf(id);
   const inputs = { [index + 1]: given.input ?? {} };
@@ -165,11 +174,9 @@ function resolve(caller: Settings['caller'], algorithm: Algorithm, given: Deploy
   const input = {
     ...Object.fromEntries(setup.openInputs(index).map(([name]) => [name, 0])),
     ...setup.inputOf(index),
-    // A link loses nothing without saying so, so the chart need not repeat itself.
-    ...(leased && { lease: leaseMs, repeatEvery: 0 }),
     maxDelay: Math.floor(leaseMs / DELAYS_PER_LEASE),
-    // A node cannot know that it has made no promise in an earlier life.
-    restarted: leased || (given.restarted ?? false),
+    restarted: given.restarted ?? false,
+    ...algorithm.leases?.input(leaseMs),
   };
   const config = canonicalJson({
     algorithm: algorithm.name,
@@ -180,7 +187,7 @@ function resolve(caller: Settings['caller'], algorithm: Algorithm, given: Deploy
     wire: WIRE_VERSION,
   });
   const durable = durableKeysOf(algorithm, machine, input);
-  const resolved = { members, transport, leaseMs, machine, durable, leased, input, config };
+  const resolved = { members, transport, leaseMs, machine, durable, input, config };
   return { ...given, caller, algorithm, address: id, open: false, ...resolved };
 }
 
@@ -195,7 +202,7 @@ function drawId(): number {
 
 function resolveOpen(algorithm: Algorithm, given: JoinOptions): Settings {
   const number = drawId();
-  const { id = String(number), lead = true, transport, storage } = given;
+  const { id = defaultId(number), lead = true, transport, storage } = given;
   if (!transport) {
     throw new QuorateError(`join needs a transport, as in join({ transport: local('jobs') }).`);
   }
@@ -235,15 +242,15 @@ export function resolveSettings(given: JoinOptions): Settings {
   const { members, lead, options = {}, storage } = given ?? {};
   const { algorithm = members ? electedLock : registerLock } = given ?? {};
   assertAlgorithm(algorithm);
-  const { name, deadlines, durable } = algorithm;
+  const { name, leases, durable } = algorithm;
   const { name: family } = familyOf(algorithm);
   if (family !== 'mutex' && family !== 'election') {
     throw new QuorateError(`join: "${name}" is neither a mutex nor an election. Use deploy.`);
   }
-  if (deadlines && Object.keys(options).length > 0) {
+  if (leases && Object.keys(options).length > 0) {
     throw new QuorateError(`join: "${name}" takes no "options" here. Set "leaseMs".`);
   }
-  if (storage && (!durable || (family === 'mutex' && !deadlines))) {
+  if (storage && (!durable || (family === 'mutex' && !leases))) {
     throw new QuorateError(`join: "${name}" has no use for "storage".`);
   }
   if (Boolean(members) === (algorithm.roles?.register !== undefined)) {

@@ -1,6 +1,6 @@
 import { fromLeadership, fromLock } from 'quorate/cluster';
 import { createActor, createMachine, type AnyActorLogic, type Snapshot } from 'xstate';
-import { A_WHILE, Cluster, hold, pass, useVirtualTime } from './harness.js';
+import { A_WHILE, Cluster, hold, LEASE, pass, useVirtualTime } from './harness.js';
 
 useVirtualTime();
 
@@ -12,7 +12,7 @@ function parentOf(src: AnyActorLogic, snapshot?: Snapshot<unknown>) {
       initial: 'active',
       states: {
         active: {
-          invoke: { id: 'child', src: 'src', onError: 'failed' },
+          invoke: { id: 'child', src: 'src', input: { id: 'doc' }, onError: 'failed' },
           on: { stop: 'stopped', '*': { actions: ({ event }) => heard.push(event.type) } },
         },
         stopped: {},
@@ -89,8 +89,50 @@ test('a parent that is restored hears that it holds nothing', async () => {
   expect(heard).toEqual(['lock.lost', 'lock.granted']);
 });
 
-test('fromLeadership tells of each term, and leaving the state hands the lead on', async () => {
+test('fromLock takes its name from its input, also when it is restored', async () => {
+  const { a, b } = (await Cluster.of('ab')).nodes;
+  const src = fromLock<{ id: string }>(b, ({ input }) => input.id);
+  const first = parentOf(src);
+  const snapshot = JSON.parse(JSON.stringify(first.actor.getPersistedSnapshot()));
+  first.actor.stop();
+  parentOf(src, snapshot);
+  await pass(10);
+  const answer = a.locks.query();
+  await pass(10);
+  expect((await answer).held).toMatchObject([{ name: 'doc', clientId: 'b' }]);
+});
+
+test.each(['its parent', 'an ancestor'])('the lock is released when %s fails', async (who) => {
+  const { a, b } = (await Cluster.of('ab')).nodes;
+  const holder = createMachine({ invoke: { src: fromLock(a, 'x') } });
+  const fail = () => {
+    throw new Error('broken');
+  };
+  const src: AnyActorLogic = who === 'its parent' ? fromLock(a, 'x') : holder;
+  const actor = createActor(createMachine({ invoke: { src }, on: { edit: { actions: fail } } }));
+  actor.subscribe({ error() {} });
+  actor.start();
+  await pass(10);
+  const rival = hold(b);
+  await pass(LEASE);
+  expect(rival.lock).toBeUndefined();
+  actor.send({ type: 'edit' });
+  await pass(200);
+  expect(rival.lock?.name).toBe('x');
+});
+
+test('stopping fromLeadership leaves the other tasks of its node alone', async () => {
   const cluster = await Cluster.of('abc');
+  const { actor, heard } = parentOf(fromLeadership(cluster.nodes.a));
+  await pass(10);
+  actor.send({ type: 'stop' });
+  await pass(A_WHILE);
+  expect(heard).toEqual(['leadership.granted']);
+  expect(cluster.reigns.map(({ id, signal }) => [id, signal.aborted])).toEqual([['a', false]]);
+});
+
+test('fromLeadership tells of each term, and the last task of a node hands the lead on', async () => {
+  const cluster = await Cluster.of('abc', { tasks: false });
   const [a, b] = [...'ab'].map((id) => parentOf(fromLeadership(cluster.nodes[id])));
   await pass(10);
   a.actor.send({ type: 'stop' });

@@ -39,7 +39,11 @@ export class Cluster {
 
   constructor(
     readonly members: string[],
-    private readonly options: Partial<JoinOptions> & { through?(inner: Transport): Transport } = {},
+    private readonly options: Partial<JoinOptions> & {
+      through?(inner: Transport): Transport;
+      /** Whether each node has a task that notes its terms in `reigns`. */
+      tasks?: boolean;
+    } = {},
   ) {}
 
   /** A cluster whose nodes have all joined, a while ago. */
@@ -51,7 +55,7 @@ export class Cluster {
   }
 
   async start(id: string, more: Partial<JoinOptions> = {}) {
-    const { through = (inner) => inner, ...options } = this.options;
+    const { through = (inner) => inner, tasks = true, ...options } = this.options;
     const connect: Transport['connect'] = async (address, inbox) => {
       const plug: Cluster['plugs'][string] = await through(this.network).connect(address, inbox);
       if (address === id) this.plugs[id] = plug;
@@ -69,7 +73,7 @@ export class Cluster {
       ...options,
       ...more,
     });
-    if (!options.algorithm || options.algorithm.family === 'election') {
+    if (tasks && (!options.algorithm || options.algorithm.family === 'election')) {
       node.whileLeader(({ term, signal }) => this.reigns.push({ id, term, signal }));
     }
     return (this.nodes[id] = node);

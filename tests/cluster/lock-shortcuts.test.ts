@@ -45,8 +45,8 @@ describe('a lock that is passed on', () => {
       await pass(5);
     }
     expect(isRising(holdings.map(({ lock }) => lock!.token))).toBe(true);
-    expect(await settled(d.locks.query())).toEqual({
-      held: [{ name: 'x', mode: 'exclusive', clientId: 'd' }],
+    expect(await settled(d.locks.query())).toMatchObject({
+      held: [{ name: 'x', mode: 'exclusive', clientId: 'd', token: holdings.at(-1)!.lock!.token }],
       pending: [],
     });
   });

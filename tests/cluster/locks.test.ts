@@ -163,12 +163,13 @@ test('of those who ask ifAvailable, even as the cluster starts, one gets the loc
   expect(tries.map(({ lock }) => lock && 'granted').sort()).toEqual(['granted', null, null, null]);
 });
 
-test('without a majority, ifAvailable gives up and other requests wait', async () => {
+test('without a majority, ifAvailable rejects with the cause and other requests wait', async () => {
   const cluster = new Cluster([...'abc']);
   const node = await cluster.start('a');
   const [impatient, patient] = [hold(node, 'x', { ifAvailable: true }), hold(node, 'y')];
   await pass(A_WHILE);
-  expect([impatient.lock, patient.lock]).toEqual([null, undefined]);
+  expect([impatient.lock, patient.lock]).toEqual([undefined, undefined]);
+  expect(String(impatient.error)).toMatch(/whether the lock "x" is free. A majority .* is needed/);
   await cluster.start('b');
   await pass(A_WHILE);
   expect(patient.lock?.name).toBe('y');

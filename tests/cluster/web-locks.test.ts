@@ -106,7 +106,7 @@ test('every node is told who holds and who awaits each lock', async () => {
   const entry = (clientId: string, mode: string) => ({ name: 'x', mode, clientId });
   expect(await answers).toEqual(
     Array(3).fill({
-      held: [entry('b', 'shared')],
+      held: [{ ...entry('b', 'shared'), token: expect.any(Number), since: expect.any(Number) }],
       pending: [entry('c', 'exclusive'), entry('a', 'shared')],
     }),
   );

@@ -22,6 +22,7 @@ import {
   type ElectionContext,
   type ElectionMessage,
 } from '../../election/majority/rules.js';
+import { leases } from './interface.js';
 import * as lock from './lock.js';
 
 const machine = refusingSnapshots(
@@ -66,6 +67,7 @@ export const electedLock = defineAlgorithm({
   bounds: { highest: 500, round: 40 },
   counters: ['round', 'renewal'],
   deadlines: ['lease', 'roundTrip'],
+  leases,
   messages: [...electionMessages, ...lock.messages],
   perSection: lock.perSection,
 });

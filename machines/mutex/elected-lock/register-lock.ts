@@ -13,12 +13,14 @@ import {
   defineAlgorithm,
   protocol,
   type Display,
+  type Leases,
   type Property,
 } from '../../../packages/core/index.js';
 import { refusingSnapshots, termsRise } from '../../election/leases.js';
 import { COUNTERS, election, electionOptions } from '../../election/register/register-election.js';
 import { describeRecord, describeRegister, register } from '../../election/register/register.js';
 import * as elections from '../../election/register/rules.js';
+import { leases } from './interface.js';
 import * as lock from './lock.js';
 
 const node = refusingSnapshots(
@@ -63,6 +65,7 @@ export const registerLock = defineAlgorithm({
   counters: [...COUNTERS, 'renewal'],
   bounds: { round: 40 },
   deadlines: ['lease', 'roundTrip'],
+  leases: leases as Leases<object>,
   messages: [...elections.electionMessages, ...lock.messages],
   perSection: lock.perSection,
 });

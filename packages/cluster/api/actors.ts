@@ -1,8 +1,8 @@
 /** Locks and leadership as actor logic, for an XState app to `invoke`. */
-import type { EventObject, ObservableActorLogic } from 'xstate';
+import type { AnyActorRef, EventObject, ObservableActorLogic } from 'xstate';
+import { fromEventObservable, parentOf } from '../../core/xstate/index.js';
 import type { LockOptions } from './locks.js';
-import type { ClusterNode } from './node.js';
-import { fromEventObservable } from '../../core/xstate/index.js';
+import { hasTasks, type ClusterNode } from './node.js';
 
 export type LockEvent =
   | { type: 'lock.granted'; name: string; token: number; signal: AbortSignal }
@@ -13,31 +13,50 @@ export type LockEvent =
 export type LeadershipEvent =
   { type: 'leadership.granted'; term: number; signal: AbortSignal } | { type: 'leadership.lost' };
 
-type Logic<Event extends EventObject> = ObservableActorLogic<Event, unknown>;
+type Logic<Event extends EventObject, Input = unknown> = ObservableActorLogic<Event, Input>;
 
-const RESTORED = Symbol('restored');
+interface Invocation<Event, Input> {
+  input: Input;
+  /** Its parent comes from a snapshot, and may believe that it still holds the grant. */
+  isRestored: boolean;
+  send(event: Event): void;
+  stopped: AbortSignal;
+}
+
+const ORPHAN_CHECK_MS = 100;
+
+const hasFailedAncestor = (actor: AnyActorRef): boolean => {
+  const parent = parentOf(actor);
+  return !!parent && (parent.getSnapshot().status === 'error' || hasFailedAncestor(parent));
+};
 
 /** Logic that sends its parent events from its start until `stopped` aborts. */
-function sending<Event extends EventObject>(
-  lost: Event,
-  start: (send: (event: Event) => void, stopped: AbortSignal) => Promise<unknown> | void,
-): Logic<Event> {
-  const logic = fromEventObservable<Event, unknown>(({ input }) => ({
+function sending<Event extends EventObject, Input>(
+  start: (invocation: Invocation<Event, Input>) => Promise<unknown>,
+): Logic<Event, Input> {
+  const restored = new WeakSet<AnyActorRef>();
+  const logic = fromEventObservable<Event, Input>(({ input, self }) => ({
     subscribe(observer) {
       const stop = new AbortController();
+      const { signal: stopped } = stop;
       const { next, error } =
         typeof observer === 'function' ? { next: observer, error: null } : observer;
-      const send = (event: Event): void => (stop.signal.aborted ? undefined : next?.(event));
-      // A parent that is restored from a snapshot may believe that it still holds the grant.
-      if (input === RESTORED) send(lost);
-      start(send, stop.signal)?.catch((cause) => stop.signal.aborted || error?.(cause));
+      const send = (event: Event): void => (stopped.aborted ? undefined : next?.(event));
+      // XState leaves the children of a failed machine running. Subscribing to the machine would
+      // tell of that at once, but would count as handling its error.
+      const check = setInterval(() => hasFailedAncestor(self) && stop.abort(), ORPHAN_CHECK_MS);
+      void start({ input, isRestored: restored.has(self), send, stopped })
+        .catch((cause) => stopped.aborted || error?.(cause))
+        .finally(() => clearInterval(check));
       return { unsubscribe: () => stop.abort() };
     },
   }));
   return {
     ...logic,
-    restoreSnapshot: (snapshot, scope) =>
-      ({ ...logic.restoreSnapshot!(snapshot, scope), input: RESTORED }) as never,
+    restoreSnapshot(snapshot, scope) {
+      restored.add(scope.self);
+      return logic.restoreSnapshot!(snapshot, scope);
+    },
   };
 }
 
@@ -49,14 +68,17 @@ const whenAborted = (signal: AbortSignal, then: () => void): void =>
  * sent `lock.granted`, and `lock.lost` if it must stop. A request that fails goes to `onError`.
  *
  * @example invoke: { src: fromLock(node, 'report') }
+ * @example invoke: { src: fromLock(node, ({ input }) => input.id), input: { id: 'report' } }
  */
-export function fromLock(
+export function fromLock<Input = unknown>(
   node: ClusterNode,
-  name: string,
+  naming: string | ((args: { input: Input }) => string),
   options: Omit<LockOptions, 'signal'> = {},
-): Logic<LockEvent> {
-  const lost = { type: 'lock.lost', name } as const;
-  return sending<LockEvent>(lost, async (send, stopped) => {
+): Logic<LockEvent, Input> {
+  return sending<LockEvent, Input>(async ({ input, isRestored, send, stopped }) => {
+    const name = typeof naming === 'function' ? naming({ input }) : naming;
+    const lost = { type: 'lock.lost', name } as const;
+    if (isRestored) send(lost);
     let granted = false;
     // A steal never waits, and takes no signal.
     const withdrawal = options.steal ? {} : { signal: stopped };
@@ -76,13 +98,14 @@ export function fromLock(
 
 /**
  * Sends the parent `leadership.granted` each time that the node becomes the leader, and
- * `leadership.lost` when that ends. If the node leads when the state is left, it resigns.
+ * `leadership.lost` when that ends. When the state is left, the node resigns unless it has another task.
  *
  * @example invoke: { src: fromLeadership(node) }
  */
 export function fromLeadership(node: ClusterNode): Logic<LeadershipEvent> {
   const lost = { type: 'leadership.lost' } as const;
-  return sending<LeadershipEvent>(lost, (send, stopped) => {
+  return sending<LeadershipEvent, unknown>(async ({ isRestored, send, stopped }) => {
+    if (isRestored) send(lost);
     let leads = false;
     const stop = node.whileLeader(({ term, signal }) => {
       leads = true;
@@ -95,10 +118,15 @@ export function fromLeadership(node: ClusterNode): Logic<LeadershipEvent> {
         }),
       );
     });
-    whenAborted(stopped, () => {
-      const led = leads;
-      stop();
-      if (led) node.resign();
+    await new Promise<void>((resolve) => {
+      const unsubscribe = node.subscribe(({ state }) => state === 'left' && resolve());
+      whenAborted(stopped, () => {
+        const led = leads;
+        stop();
+        unsubscribe();
+        if (led && !hasTasks(node)) node.resign();
+        resolve();
+      });
     });
   });
 }

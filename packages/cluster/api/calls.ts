@@ -4,6 +4,7 @@ import { quote } from '../problems.js';
 import { NAME_LENGTH_MAX } from '../runtime/packet.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { checkOptions } from '../settings.js';
+import type { Waiter } from './long-waits.js';
 import type { Leadership, LeadershipManager } from './leadership.js';
 
 /** It is given the caller's data, and what it returns goes back. Both must be JSON or undefined. */
@@ -14,7 +15,7 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
-interface Call {
+interface Call extends Waiter {
   readonly name: string;
   /** As JSON. */
   readonly data: string | undefined;
@@ -89,6 +90,7 @@ export class Calls {
         name,
         data,
         isOut: false,
+        looks: 0,
         settle: (how, outcome) => {
           if (!this.open.delete(number)) return;
           this.totalLength -= length;
@@ -101,11 +103,16 @@ export class Calls {
       this.totalLength += length;
       this.open.set(number, call);
       // A session ends when messages may have been lost, which is how a caller hears of that.
-      if (this.runtime.instances.context.active === false)
+      if (this.runtime.settings.algorithm.leases?.locks && this.runtime.session === undefined)
         this.runtime.dispatch(undefined, { type: 'attend' });
       this.runtime.catchUp();
       this.follow(number, call);
     });
+  }
+
+  /** The calls that have yet to reach a leader. */
+  unsent(): (Waiter & { name: string })[] {
+    return [...this.open.values()].filter(({ isOut }) => !isOut);
   }
 
   refresh(): void {
@@ -146,11 +153,11 @@ export class Calls {
   }
 
   private currentRoute(): string | undefined {
-    const { instances, leaderAddress, mesh, suspended } = this.runtime;
-    const { term, openSession } = instances.context;
-    if (leaderAddress === undefined || suspended || openSession === 0) return undefined;
+    const { leaderAddress, mesh, suspended, term, session, settings } = this.runtime;
+    const lacksSession = settings.algorithm.leases?.locks && !session;
+    if (leaderAddress === undefined || suspended || lacksSession) return undefined;
     if (mesh.peers.get(leaderAddress)?.suspected) return undefined;
-    return `${quote(leaderAddress)} ${term} ${openSession}`;
+    return `${quote(leaderAddress)} ${term} ${session}`;
   }
 
   private follow(number: number, call: Call): void {

@@ -19,6 +19,7 @@ import { quote, reporter } from '../problems.js';
 import { Runtime } from '../runtime/runtime.js';
 import { loadStored } from '../runtime/storage.js';
 import { resolveDeployment, type DeployOptions, type Settings } from '../settings.js';
+import { PACKET_LENGTH_MAX } from '../wire/link.js';
 
 /** One process of an algorithm on a real network. Its functions need no `this`. */
 export interface DeployedActor<Snapshot = AnyMachineSnapshot> extends AsyncDisposable {
@@ -46,6 +47,9 @@ type SnapshotOf<A> = A extends { machine: infer Machine extends AnyStateMachine 
     ? SnapshotFrom<Machine>
     : AnyMachineSnapshot;
 
+/** It leaves room for what a chart adds when it sends the event's data on. */
+const EVENT_LENGTH_MAX = PACKET_LENGTH_MAX - 4096;
+
 function checkEvent({ algorithm, machine, input }: Settings, event: Message): Message {
   if (typeof event?.type !== 'string') {
     throw new QuorateError(`send takes an event, as in send({ type: 'begin' }).`);
@@ -57,12 +61,20 @@ function checkEvent({ algorithm, machine, input }: Settings, event: Message): Me
       `${owner} has no event ${quote(event.type)}. ${suggest(event.type, own)}`,
     );
   }
-  // A copy in the form that peers and storage will see, which the caller can no longer change.
+  let text: string;
   try {
-    return JSON.parse(JSON.stringify(event));
+    text = JSON.stringify(event);
   } catch (cause) {
     throw new QuorateError(`The event ${quote(event.type)} is not JSON: ${messageOf(cause)}`);
   }
+  if (text.length > EVENT_LENGTH_MAX) {
+    const limit = `and no more than ${EVENT_LENGTH_MAX} fit a message`;
+    throw new QuorateError(
+      `The event ${quote(event.type)} has ${text.length} characters of JSON, ${limit}.`,
+    );
+  }
+  // A copy in the form that peers and storage will see, which the caller can no longer change.
+  return JSON.parse(text);
 }
 
 class Deployment implements DeployedActor {
@@ -134,7 +146,7 @@ class Deployment implements DeployedActor {
     // Not from within the step that has failed.
     return (this.stopping = Promise.resolve().then(async () => {
       // Only a chart with leases gives rights that the application may still be using.
-      await this.runtime.stop({ released: !this.runtime.settings.leased });
+      await this.runtime.stop({ released: !this.runtime.settings.algorithm.deadlines });
       for (const observer of this.observers) this.finish(observer, final);
       this.handlers.clear();
     }));

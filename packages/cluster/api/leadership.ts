@@ -1,4 +1,10 @@
-import { messageOf, QuorateError, successorOf } from '../../core/index.js';
+import {
+  messageOf,
+  QuorateError,
+  successorOf,
+  type Id,
+  type JsonObject,
+} from '../../core/index.js';
 import { LeaseSignal } from './lease-signal.js';
 import type { Runtime } from '../runtime/runtime.js';
 
@@ -19,12 +25,23 @@ interface Tenure {
   /** How many of those tasks have yet to end. */
   running: number;
   resigning: boolean;
+  /** The node in whose favour it resigns, if it has no task itself. */
+  successor?: Id;
 }
 
-/** Runs the application's tasks whenever this node leads. */
+/**
+ * Runs the application's tasks whenever this node leads. A node with a task tells each new leader so,
+ * and a leader without one resigns in its favour.
+ */
 export class LeadershipManager {
   private tenure: Tenure | undefined;
   private readonly tasks = new Set<{ readonly task: LeaderTask }>();
+  /** The leader and term that this node last told of its tasks. */
+  private told: string | undefined;
+  /** It has been asked to resign, so it does not ask for the lead back yet. */
+  private standsAside = false;
+  /** The node that last said that it has a task, and the term in which it did. */
+  private volunteer: { id: Id; term: unknown } | undefined;
   private suspended = false;
   private closed: QuorateError | undefined;
   private steppedDown: (() => void) | undefined;
@@ -36,16 +53,22 @@ export class LeadershipManager {
     return !this.tenure?.running;
   }
 
+  get hasTasks(): boolean {
+    return this.tasks.size > 0;
+  }
+
   whileLeader(task: LeaderTask): () => void {
     this.checkUsable();
     if (typeof task !== 'function') throw new QuorateError('whileLeader takes a function.');
     const entry = { task };
     this.tasks.add(entry);
     this.begin(entry);
+    this.offerTasks();
     return () => {
       this.tasks.delete(entry);
       this.tenure?.leases.get(entry)?.abort('The task was stopped.');
       this.tenure?.leases.delete(entry);
+      this.yieldIfIdle();
     };
   }
 
@@ -61,31 +84,37 @@ export class LeadershipManager {
       throw new QuorateError(`"${this.runtime.settings.algorithm.name}" has no way to resign.`);
     }
     // A chart of the user's own decides what `resign` means to a node that does not lead.
-    if (!this.tenure && !this.runtime.settings.leased)
-      this.runtime.dispatch(undefined, { type: 'resign' });
-    else this.drain('This node is resigning.');
+    const { runtime, tenure } = this;
+    if (!tenure && !runtime.mesh.hasLeases) runtime.dispatch(undefined, { type: 'resign' });
+    if (!tenure || tenure.resigning) return;
+    this.standsAside = true;
+    this.drain('This node is resigning.');
+  }
+
+  receive(from: string, { volunteer: term }: JsonObject): void {
+    if (term === undefined) return;
+    this.volunteer = { id: this.runtime.group.idOf(from), term };
+    this.yieldIfIdle();
   }
 
   /** Hands the lead on without waiting for the tasks, for a node that is about to be frozen. */
   resignNow(): void {
     if (!this.tenure) return;
     if (!this.handles('resign')) return this.end('This node no longer leads.');
-    const { runtime } = this;
-    const { input, leased, members } = runtime.settings;
-    const absent = runtime.mesh.unreachable().map((name) => members.indexOf(name) + 1);
-    const details = leased && { successor: successorOf(input, absent) };
-    runtime.dispatch(undefined, { type: 'resign', ...details });
+    this.runtime.dispatch(undefined, { type: 'resign', ...this.successor() });
   }
 
   changed(): void {
     const { instances, settings, suspended } = this.runtime;
+    this.offerTasks();
     const known = this.tenure?.term;
     let term: number | undefined;
     if (instances.sharedSnapshot?.hasTag('coordinator')) {
-      term = settings.leased ? Number(instances.context.term) : (known ?? this.runtime.stamp());
+      term = this.runtime.term ?? known ?? this.runtime.stamp();
     }
     // The chart drains by itself when a node that is more willing to lead has turned up.
-    if (term === known && instances.context.drainBeats) this.drain('Another node is to lead.');
+    if (term === known && settings.algorithm.leases?.isDraining(instances.context))
+      this.drain('Another node is to lead.');
     if (term === known && suspended === this.suspended) return;
     this.suspended = suspended;
     if (term === known) this.abortTasks('Another group is on the same channel.');
@@ -122,6 +151,34 @@ export class LeadershipManager {
     throw new QuorateError(`"${name}" holds no election, so this node has no leader.`);
   }
 
+  private offerTasks(): void {
+    const { leaderAddress: leader, term, mesh, settings } = this.runtime;
+    if (!this.hasTasks || this.standsAside || settings.lead === false || term === undefined) return;
+    // A link that is given up may have lost the offer.
+    const isReachable = leader !== undefined && !mesh.peers.get(leader)?.suspected;
+    const route = isReachable && leader !== settings.address ? `${term} ${leader}` : undefined;
+    if (route === this.told) return;
+    this.told = route;
+    if (route) this.runtime.post(leader!, { volunteer: term });
+  }
+
+  private yieldIfIdle(): void {
+    const { tenure, volunteer } = this;
+    if (!tenure || tenure.resigning || tenure.term !== volunteer?.term || this.hasTasks) return;
+    tenure.successor = volunteer.id;
+    this.drain('A node that has a task is to lead.');
+  }
+
+  private successor(): { successor?: Id } {
+    const { mesh, settings } = this.runtime;
+    const { successor } = this.tenure!;
+    if (successor !== undefined) return { successor };
+    const absent = mesh.unreachable().map((name) => settings.members.indexOf(name) + 1);
+    return mesh.hasLeases && !settings.open
+      ? { successor: successorOf(settings.input, absent) }
+      : {};
+  }
+
   /** Aborts the tasks, and resigns once they have ended or a lease has passed. */
   private drain(why: string): void {
     const { tenure, runtime } = this;
@@ -146,6 +203,11 @@ export class LeadershipManager {
     this.tenure = undefined;
     this.abortTasks(why, tenure);
     this.steppedDown?.();
+    if (!tenure || !this.standsAside) return;
+    this.runtime.after(this.runtime.settings.leaseMs, () => {
+      this.standsAside = false;
+      this.offerTasks();
+    });
   }
 
   private begin(entry: { readonly task: LeaderTask }): void {

@@ -1,16 +1,19 @@
 import { quote } from '../problems.js';
 import { LeaseSignal } from './lease-signal.js';
 import { LockLostError, type LockCallback, type LockMode, type LockOptions } from './locks.js';
+import type { Waiter } from './long-waits.js';
 
 /** One call of `locks.request`: its options, its callback and its promise. */
-export class LockRequest {
+export class LockRequest implements Waiter {
   readonly mode: LockMode;
   readonly ifAvailable: boolean;
   readonly steal: boolean;
   phase: 'queued' | 'asked' | 'granted' | 'running' | 'over' = 'queued';
   /** Its number in the chart, once it is asked. */
   ticket = 0;
-  /** Present once the callback runs. */
+  looks = 0;
+  /** These are present once the callback runs. */
+  grant: { token: number; since: number } | undefined;
   lease: LeaseSignal | undefined;
   stopWaiting: (() => void) | undefined;
   private loss: string | undefined;
@@ -39,6 +42,7 @@ export class LockRequest {
   /** Runs the callback, calls `release`, and settles the promise. */
   async run(token: number, lease: LeaseSignal, release: () => void): Promise<void> {
     const { name, mode, callback } = this;
+    this.grant = { token, since: Date.now() };
     let outcome: unknown;
     let failed = false;
     try {

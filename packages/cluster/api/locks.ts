@@ -19,7 +19,7 @@ export interface LockOptions {
   mode?: LockMode;
   /** Withdraws the request. Once the lock is granted it has no effect. */
   signal?: AbortSignal;
-  /** Calls back with `null` instead of waiting for another holder. */
+  /** Calls back with `null` instead of waiting for another holder. Rejects if nobody answers. */
   ifAvailable?: boolean;
   /** Takes the lock from its holders at once, though their callbacks may still run. */
   steal?: boolean;
@@ -32,8 +32,14 @@ export interface LockInfo {
   readonly clientId: string;
 }
 
+export interface HeldLockInfo extends LockInfo {
+  readonly token: number;
+  /** When the lock was granted, as `Date.now()` gives it on the holder's node or on the leader's. */
+  readonly since: number;
+}
+
 export interface LocksSnapshot {
-  readonly held: LockInfo[];
+  readonly held: HeldLockInfo[];
   /** The requests for one name are in the order of its queue. */
   readonly pending: LockInfo[];
 }

@@ -3,6 +3,7 @@ import { LeadershipManager, type LeaderTask } from './leadership.js';
 import { Calls, type CallHandler, type CallOptions } from './calls.js';
 import { LockManager } from './lock-manager.js';
 import type { LockCallback, LockOptions, Locks } from './locks.js';
+import { LongWaits } from './long-waits.js';
 import { followPage } from './page-lifecycle.js';
 import { quote, reporter } from '../problems.js';
 import { Runtime } from '../runtime/runtime.js';
@@ -21,7 +22,10 @@ export interface ClusterNode extends AsyncDisposable {
   readonly status: Status;
   /** Calls `listener` whenever the status, and so the leader, has changed. Returns how to stop. */
   subscribe(listener: (status: Status) => void): () => void;
-  /** Runs `task` each time that this node becomes the leader. Returns how to stop. */
+  /**
+   * Runs `task` each time that this node becomes the leader. A leader without a task makes way for
+   * a node that has one. Returns how to stop.
+   */
   whileLeader(task: LeaderTask): () => void;
   /** Answers the calls of this name while this node leads. Returns how to stop. */
   handle<Data = unknown>(name: string, handler: CallHandler<Data>): () => void;
@@ -42,8 +46,9 @@ class ClusterNodeImpl implements ClusterNode {
   readonly locks: Locks;
   private readonly runtime: Runtime;
   private readonly manager: LockManager;
-  private readonly leadership: LeadershipManager;
+  readonly leadership: LeadershipManager;
   private readonly calls: Calls;
+  private readonly longWaits: LongWaits;
   private readonly listeners = new Set<{ call: (status: Status) => void }>();
   private known = STARTING;
   /** Why the node is leaving, once it is. */
@@ -60,9 +65,10 @@ class ClusterNodeImpl implements ClusterNode {
       {
         changed: (name) => (name === undefined ? this.refresh() : this.manager.changed(name)),
         turn: () => this.manager.turn(),
+        ticked: () => this.longWaits.tick(),
         posted: (from, value) => {
-          this.manager.queries.receive(from, Object(value) as JsonObject);
-          this.calls.receive(from, Object(value) as JsonObject);
+          for (const part of [this.manager.queries, this.calls, this.leadership])
+            part?.receive(from, Object(value) as JsonObject);
         },
         failed: (error) => this.fail(error),
       },
@@ -71,6 +77,7 @@ class ClusterNodeImpl implements ClusterNode {
     this.manager = new LockManager(this.runtime);
     this.leadership = new LeadershipManager(this.runtime);
     this.calls = new Calls(this.runtime, this.leadership);
+    this.longWaits = new LongWaits(this.runtime, this.manager, this.calls);
     const request = (
       name: string,
       second: LockOptions | LockCallback,
@@ -197,6 +204,9 @@ class ClusterNodeImpl implements ClusterNode {
     onDisconnected?.(this.runtime.stop({ released }).finally(() => this.listeners.clear()));
   }
 }
+
+export const hasTasks = (node: ClusterNode): boolean =>
+  node instanceof ClusterNodeImpl && node.leadership.hasTasks;
 
 /**
  * Starts one node of a cluster. It resolves without waiting for the others.

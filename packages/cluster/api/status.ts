@@ -29,10 +29,10 @@ export const STARTING: Status = {
 
 export function statusOf(runtime: Runtime): Status {
   const { instances, mesh, suspended } = runtime;
-  const { members, leased, open } = runtime.settings;
-  const { context, sharedSnapshot } = instances;
+  const { members, open } = runtime.settings;
+  const { sharedSnapshot } = instances;
   const leader = suspended ? undefined : runtime.leader;
-  const term = leased && leader !== undefined ? Number(context.term) : undefined;
+  const term = leader === undefined ? undefined : runtime.term;
   const unreachable = mesh.unreachable();
   const status = (state: Status['state'], reason: string): Status => ({
     state,
@@ -43,15 +43,17 @@ export function statusOf(runtime: Runtime): Status {
   });
   const present = members.filter((member) => !unreachable.includes(member));
   const hasQuorum =
-    open || (leased ? isMajority(present, members) : sharedSnapshot || !unreachable.length);
+    open || (mesh.hasLeases ? isMajority(present, members) : sharedSnapshot || !unreachable.length);
   const obstacle = runtime.obstacle();
   if (!hasQuorum && leader === undefined && mesh.settled) {
-    const needed = leased ? 'A majority of the members is needed' : 'Every member may be needed';
+    const needed = mesh.hasLeases
+      ? 'A majority of the members is needed'
+      : 'Every member may be needed';
     const reason = `${needed}, and there is no word from ${unreachable.map(quote).join(', ')}.`;
     return status('no-quorum', obstacle ? `${reason} ${obstacle}` : reason);
   }
   if (obstacle) return status('blocked', obstacle);
-  if (leader !== undefined && context.openSession === 0 && context.active !== false) {
+  if (leader !== undefined && runtime.session === 0) {
     return status('electing', `The leader is ${quote(leader)}, and has yet to answer this node.`);
   }
   if (leader !== undefined) return status('ready', `The leader is ${quote(leader)}.`);

@@ -7,9 +7,8 @@ import {
   type JsonObject,
   type ProcessInput,
 } from '../../core/index.js';
-import { initialTransition } from '../../core/xstate/index.js';
 import type { Report } from '../problems.js';
-import type { Settings } from '../settings.js';
+import { initialSnapshot, type Settings } from '../settings.js';
 import { FixedMesh } from '../wire/fixed-mesh.js';
 import type { Group, GroupListener } from './group.js';
 
@@ -17,7 +16,7 @@ import type { Group, GroupListener } from './group.js';
 function mayCreateToken({ algorithm, machine, input }: Settings): boolean {
   if (input.restarted || !familyOf(algorithm).grant) return false;
   const [first, again] = [false, true].map((restarted) => {
-    const [{ value, context }] = initialTransition(machine, { ...input, restarted });
+    const { value, context } = initialSnapshot(algorithm, machine, { ...input, restarted });
     return canonicalJson([value, context]);
   });
   return first !== again;
@@ -56,9 +55,9 @@ export class FixedGroup implements Group {
 
   startInput(stored: JsonObject | undefined): Partial<ProcessInput> | undefined {
     const { mesh, settings } = this;
-    const { algorithm, input, caller, leased } = settings;
+    const { algorithm, input, caller } = settings;
     // Alone and without leases, a chart affects nothing until `join` lets the application in.
-    const needsNobody = mesh.peers.size === 0 && !leased && caller === 'join';
+    const needsNobody = mesh.peers.size === 0 && !mesh.hasLeases && caller === 'join';
     if (!needsNobody && !(this.isAdmitted && !mesh.duplicates.present && this.hasEnoughAnswers))
       return undefined;
     const hasForgotten = mesh.restarted === 'yes' && !stored && !input.restarted;

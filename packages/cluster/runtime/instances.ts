@@ -2,7 +2,6 @@ import type { AnyMachineSnapshot } from 'xstate';
 import {
   canonicalJson,
   familyOf,
-  timerName,
   type Id,
   type JsonObject,
   type Message,
@@ -11,6 +10,7 @@ import {
 import {
   detectionOf,
   durablePart,
+  endsLease,
   Host,
   Process,
   Program,
@@ -127,10 +127,14 @@ export class Instances implements ProcessDriver {
   }
 
   /** Gives a section a message of a peer, or an event of the application. */
-  dispatch(name: Section, event: Message): void {
+  dispatch(
+    name: Section,
+    event: Message,
+    kind: 'deliver' | 'application' | 'host' = 'from' in event ? 'deliver' : 'application',
+  ): void {
     if (name !== undefined) this.wake(name);
     const section = name === undefined ? SHARED : this.open(name);
-    this.process.step({ kind: 'from' in event ? 'deliver' : 'application', section, event });
+    this.process.step({ kind, section, event });
     this.proceed();
   }
 
@@ -175,7 +179,7 @@ export class Instances implements ProcessDriver {
   detect(type: 'suspect' | 'trust' | 'stopped', id: Id): void {
     if (type === 'stopped') {
       for (const name of [undefined, ...this.names()]) {
-        if (this.hostOf(name)?.handles(type)) this.dispatch(name, { type, id });
+        if (this.hostOf(name)?.handles(type)) this.dispatch(name, { type, id }, 'host');
       }
       return;
     }
@@ -186,7 +190,6 @@ export class Instances implements ProcessDriver {
 
   /** Starts the shared part's waits again, because the node's last life has turned out to go on. */
   restartStartupWait(extra: number): void {
-    if (!this.settings.leased) return;
     for (const timer of this.process.timers[SHARED].armed)
       this.ports.timers.extend(this.timers.get(timer)!, extra);
   }
@@ -286,10 +289,10 @@ export class Instances implements ProcessDriver {
       this.timers.delete(timer);
     }
     for (const timer of armed) {
-      const isDeadline = this.settings.algorithm.deadlines?.includes(timerName(timer.id));
+      const kind = endsLease(this.settings.algorithm, timer) ? 'deadline' : 'wait';
       this.timers.set(
         timer,
-        timers.arm(timer.delay, isDeadline ? 'deadline' : 'wait', () => this.process.expire(timer)),
+        timers.arm(timer.delay, kind, (due) => this.process.expire(timer, due)),
       );
     }
   }

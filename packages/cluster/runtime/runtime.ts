@@ -31,6 +31,8 @@ export interface RuntimeListener {
   changed(section: Section): void;
   /** The turn that was asked for has come. */
   turn?(): void;
+  /** Called eight times in a lease. */
+  ticked?(): void;
   /** Another node, or this one, has called `post`. */
   posted?(from: string, value: Json): void;
   /** The chart has emitted an output. */
@@ -92,7 +94,9 @@ export class Runtime {
       after: (delayMs, work) => this.after(delayMs, work),
       // The duplicate may still vote for up to a tick after the last frame that we see from it.
       duplicateSeenAtStartup: () =>
-        this.started && this.instances.restartStartupWait(leaseMs / TICKS_PER_LEASE),
+        this.started &&
+        this.mesh.hasLeases &&
+        this.instances.restartStartupWait(leaseMs / TICKS_PER_LEASE),
       evicted: () => this.fail('duplicate-id', `another node has the id ${quote(id)}`),
     };
     this.group = new (settings.open ? OpenGroup : FixedGroup)(settings, groupListener, report);
@@ -130,6 +134,16 @@ export class Runtime {
     return typeof leader === 'number' ? this.group.addressOf(leader) : undefined;
   }
 
+  /** The term of that leader, if the chart has terms. */
+  get term(): number | undefined {
+    return this.settings.algorithm.leases?.term(this.instances.context);
+  }
+
+  /** This node's confirmed session, 0 while it awaits one, or nothing if it needs none. */
+  get session(): number | undefined {
+    return this.settings.algorithm.leases?.locks?.session(this.instances.context);
+  }
+
   /** How long a save or a disconnection may take before it counts as stuck. */
   private get patienceMs(): number {
     return Math.max(PATIENCE_MS_MIN, this.mesh.roundTripMaxMs);
@@ -144,12 +158,18 @@ export class Runtime {
     const { settings, mesh, loop } = this;
     this.instances = Instances.inert(settings, { ...settings.input, stored });
     this.startup!.stored = stored;
-    await mesh.endpoint.open(settings.transport, (frame, to) => {
-      // A grant waits for less if the answer to a frame's first packet leaves before the rest is read.
-      if (!this.frozen) loop.runFirstAtOnce(() => mesh.receive(frame, to));
+    let early: { cause: unknown } | undefined;
+    await mesh.endpoint.open(settings.transport, {
+      // Answer the first packet at once, to cut latency.
+      receive: (frame, to) => this.frozen || loop.runFirstAtOnce(() => mesh.receive(frame, to)),
+      ended: (cause) => {
+        early ??= { cause };
+        loop.run(() => this.fail('transport', cause), 'now');
+      },
     });
     try {
       await this.group.open?.();
+      if (early) throw early.cause;
     } catch (error) {
       await mesh.endpoint.close();
       throw error;
@@ -250,6 +270,7 @@ export class Runtime {
       this.scheduleTick();
       this.mesh.tick();
       this.instances.closeIdle();
+      this.listener.ticked?.();
     });
   }
 
@@ -292,7 +313,7 @@ export class Runtime {
     if (deployed && !stored) writer?.save(durablePart(settings.durable, instances.context)!);
     mesh.accept();
     instances.proceed();
-    if (!deployed && !settings.leased && instances.hostOf(undefined)) {
+    if (!deployed && !mesh.hasLeases && instances.hostOf(undefined)) {
       instances.dispatch(undefined, { type: 'elect' });
     }
     instances.ready();

@@ -17,11 +17,11 @@ interface StorageSettings {
   algorithm: Algorithm;
   caller: string;
   durable: readonly string[];
-  leased: boolean;
 }
 
 export async function loadStored(settings: StorageSettings): Promise<JsonObject | undefined> {
-  const { storage, algorithm, caller, durable, leased } = settings;
+  const { storage, algorithm, caller, durable } = settings;
+  const { leases } = algorithm;
   const text = await within(LOAD_MS_MAX, storage?.load(), () => {
     throw new QuorateError(`The storage has not loaded within ${LOAD_MS_MAX} ms.`);
   });
@@ -30,7 +30,7 @@ export async function loadStored(settings: StorageSettings): Promise<JsonObject 
     const stored = JSON.parse(text.trim()) as JsonObject | null;
     if (typeof stored !== 'object' || stored === null) throw new Error('it is no object');
     const isSound = (key: string): boolean =>
-      leased && caller === 'join' ? isCount(stored[key]) : stored[key] !== undefined;
+      leases && caller === 'join' ? isCount(stored[key]) : stored[key] !== undefined;
     const missing = durable.find((key) => !isSound(key));
     if (missing) throw new Error(`"${missing}" is missing or damaged`);
     return stored;
@@ -38,7 +38,7 @@ export async function loadStored(settings: StorageSettings): Promise<JsonObject 
     // Silently starting without it would let terms and tokens fall.
     throw new QuorateError(
       `${caller}: the text in "storage" is not what "${algorithm.name}" saves (${messageOf(cause)}). ` +
-        (leased ? 'Restore it, or remove it to rely on the clock.' : 'Restore it.'),
+        (leases ? 'Restore it, or remove it to rely on the clock.' : 'Restore it.'),
       { cause },
     );
   }

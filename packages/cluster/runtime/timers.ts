@@ -6,7 +6,7 @@ export interface Timer {
   due: number;
   /** On the wall clock, which goes on while a laptop sleeps. Only a deadline has one. */
   readonly wallDue: number;
-  expire(): void;
+  expire(due: number): void;
 }
 
 /** The longest wait that `setTimeout` takes. */
@@ -14,7 +14,8 @@ const WAIT_MAX = 2 ** 31 - 1;
 
 /**
  * The timers of one node. They fire when `catchUp` finds them overdue, and the node calls that
- * before all that it does, so after a pause no lease is used before it has ended.
+ * before all that it does, so after a pause no lease is used before it has ended. The process
+ * decides in which order the chart hears of them.
  */
 export class Timers {
   private readonly timers = new Set<Timer>();
@@ -36,7 +37,7 @@ export class Timers {
   constructor(private readonly wake: () => void) {}
 
   /** A deadline ends by whichever clock gets there first. A wait trusts only the steady one. */
-  arm(delay: number, kind: 'deadline' | 'wait', expire: () => void): Timer {
+  arm(delay: number, kind: 'deadline' | 'wait', expire: Timer['expire']): Timer {
     const wallDue = kind === 'deadline' ? this.wallNow + delay : Infinity;
     const timer = { delay, due: this.now + delay, wallDue, expire };
     this.timers.add(timer);
@@ -63,8 +64,7 @@ export class Timers {
       if (timer.due <= now || timer.wallDue <= wallNow) overdue.push(timer);
       else this.expect(timer);
     }
-    overdue.sort((a, b) => a.due - b.due);
-    for (const timer of overdue) if (this.timers.delete(timer)) timer.expire();
+    for (const timer of overdue) if (this.timers.delete(timer)) timer.expire(timer.due);
   }
 
   /** Makes sure of being woken for the next timer. */

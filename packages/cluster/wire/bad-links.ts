@@ -47,7 +47,7 @@ export class BadLinks {
   /** A follower needs a good link to its leader, and an election needs a majority of them. */
   obstacle(leader: string | undefined): string | undefined {
     const { reasons, peers, settings } = this;
-    if (!settings.leased || reasons.size === 0) return undefined;
+    if (!settings.algorithm.leases || reasons.size === 0) return undefined;
     if (leader !== undefined) return reasons.get(leader);
     if (settings.open) return undefined;
     const good = settings.members.filter(

@@ -3,6 +3,12 @@ import type { Report } from '../problems.js';
 import type { Connection, Inbox, Register, Transport } from '../transports/transport.js';
 import { WIRE_VERSION, type Body } from './frame.js';
 
+interface EndpointListener {
+  receive(frame: unknown, to: string): void;
+  /** The transport can never work again. */
+  ended(cause: unknown): void;
+}
+
 /** A node's connections to its transport. Sending never throws: errors are reported. */
 export class Endpoint {
   readonly incarnation: string;
@@ -11,6 +17,7 @@ export class Endpoint {
   private inbox: Inbox | undefined;
   private own: Connection | undefined;
   private shared: Connection | undefined;
+  private closed = false;
 
   constructor(
     readonly id: string,
@@ -32,11 +39,12 @@ export class Endpoint {
     return this.own?.watch !== undefined;
   }
 
-  async open(transport: Transport, receive: (frame: unknown, to: string) => void): Promise<void> {
+  async open(transport: Transport, { receive, ended }: EndpointListener): Promise<void> {
     const { sharedId } = this;
-    const inboxOf = (to: string): Inbox => ({
+    const inboxOf = (to: string): Inbox & { end(error: unknown): void } => ({
       receive: (frame) => this.own && receive(frame, to),
       fail: (error) => this.fail(error),
+      end: (error) => this.closed || ended(error),
     });
     try {
       if (this.id !== sharedId)
@@ -84,6 +92,7 @@ export class Endpoint {
   async close(lingerMs = 0): Promise<void> {
     const { own, shared, canWatch } = this;
     this.own = this.shared = undefined;
+    this.closed = true;
     const close = async (connection: Connection | undefined): Promise<void> => {
       try {
         await connection?.close();

@@ -53,7 +53,7 @@ export abstract class Mesh implements LocalNode {
     sharedAddress: string,
   ) {
     this.roundTripMaxMs = 2 * settings.input.maxDelay! + 1;
-    this.hasLeases = settings.leased;
+    this.hasLeases = settings.algorithm.leases !== undefined;
     this.endpoint = new Endpoint(settings.address, sharedAddress, settings.id, report);
     this.otherGroups = new OtherGroups(settings, report);
     this.badLinks = new BadLinks(settings, this.peers, this.roundTripMaxMs, report);
