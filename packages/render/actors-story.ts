@@ -3,6 +3,7 @@ import { CHILD_EVENT, settles } from '../core/algorithm/outcomes.js';
 import { sameState, stateName, timerName } from '../core/algorithm/statechart.js';
 import type { Message } from '../core/contract.js';
 import type { ProcessMove } from '../core/trace/trace.js';
+import { fromStored, showValue } from '../core/values/index.js';
 import { isChildDone, isChildError } from '../core/xstate/index.js';
 import type { Child, Reaction } from '../semantics/index.js';
 
@@ -18,7 +19,7 @@ export function listOf(words: readonly string[], most = NAMED_MAX): string {
 }
 
 function valueText(value: unknown): string {
-  const text = JSON.stringify(Object(value).message ?? value);
+  const text = showValue(value);
   return text.length <= VALUE_LENGTH_MAX
     ? text
     : `${text.slice(0, VALUE_LENGTH_MAX).replace(/\p{Cs}$/u, '')}…`;
@@ -31,10 +32,10 @@ export function childEventText(event: Message, eventText: EventText): string | u
   switch (type) {
     case CHILD_EVENT.done:
       return `${actor} resolves${output === undefined ? '' : ` with ${valueText(output)}`}`;
-    case CHILD_EVENT.error:
-      return /^"[^"]* failed"$/.test(valueText(error ?? null))
-        ? `${actor} fails`
-        : `${actor} fails with ${valueText(error ?? null)}`;
+    case CHILD_EVENT.error: {
+      const reason = valueText(Object(fromStored(error)).message ?? error ?? null);
+      return /^"[^"]* failed"$/.test(reason) ? `${actor} fails` : `${actor} fails with ${reason}`;
+    }
     case CHILD_EVENT.send:
       return `${actor} sends ${eventText(inner)}`;
     case CHILD_EVENT.next:

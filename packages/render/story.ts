@@ -10,6 +10,7 @@ import type { Display } from '../core/algorithm/display.js';
 import type { Reaction } from '../semantics/index.js';
 import { stateName, timerName } from '../core/algorithm/statechart.js';
 import type { ProcessMove, Sent, Step } from '../core/trace/trace.js';
+import { showValue } from '../core/values/index.js';
 import { actorDeeds, childEventText, listOf, plainOccasion } from './actors-story.js';
 
 export interface StoryOptions {
@@ -24,7 +25,6 @@ export interface StoryOptions {
 type Words = Required<Omit<StoryOptions, 'kept'>>;
 
 const FIELDS_LENGTH_MAX = 48;
-const ACTOR_REFERENCE = /\{"xstate\$\$type":1,"id":(".*?")\}/g;
 const NAMED_MAX = 6;
 const KINDS_MAX = 3;
 
@@ -42,19 +42,11 @@ function processList(ids: readonly Id[], nameOf: Words['nameOf']): string {
   return `${processList(ids.slice(0, NAMED_MAX - 2), nameOf)} and ${ids.length - NAMED_MAX + 2} more`;
 }
 
-const isError = (value: unknown): value is Error =>
-  'stack' in Object(value) && 'message' in Object(value);
-
 /** `stamp 3, ids [1,2]`. What is long is cut short. */
 export function fieldsText(fields: JsonObject): string {
   const text = Object.entries(fields)
     .filter(([, value]) => value !== undefined)
-    .map(
-      ([key, value]) =>
-        `${key} ${JSON.stringify(isError(value) ? value.message : value)
-          .replace(ACTOR_REFERENCE, '$1')
-          .replaceAll('"', '')}`,
-    )
+    .map(([key, value]) => `${key} ${showValue(value).replaceAll('"', '')}`)
     .join(', ');
   if (text.length <= FIELDS_LENGTH_MAX) return text;
   return `${text.slice(0, FIELDS_LENGTH_MAX).replace(/\p{Cs}$/u, '')}…`;
@@ -169,6 +161,20 @@ function outputsText({ outputs = [] }: { outputs?: readonly Message[] }, display
 /** The `durable` keys that a process with this context has. */
 export const keptKeys = (durable: readonly string[] = [], context: object = {}): string[] =>
   durable.filter((key) => key in context);
+
+/** Follows a run step by step, and gives the `kept` of each. */
+export function keptTracker(
+  durable: readonly string[] | undefined,
+): (step: Step, reaction?: Reaction) => StoryOptions['kept'] {
+  const keys = new Map<Id, string[]>();
+  return (step, reaction) => {
+    if (!('node' in step)) return undefined;
+    // A process that has taken no step has stored nothing that a new one lacks.
+    if (!reaction) return keys.get(step.node) ?? [];
+    if (!keys.has(step.node)) keys.set(step.node, keptKeys(durable, reaction.snapshot.context));
+    return undefined;
+  };
+}
 
 /** A trace alone does not say what was stored, so then neither does the sentence. */
 function startText(kept: StoryOptions['kept']): string {

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { catalogue } from '../../../machines/catalogue.js';
 import { QuorateError } from '../../core/errors.js';
 import { parseAddress } from '../../formats/value-parsers.js';
-import { readText } from '../files.js';
+import { areRecords, readText } from '../files.js';
 import { addServeFlags, exportFlag, flag, type ServeFlags } from '../input/flags.js';
 import { serveLab, type ServedFiles } from '../servers/lab-server.js';
 import { note, print } from '../output/output.js';
@@ -22,6 +22,7 @@ Examples:
   quorate lab maekawa-deadlock
   quorate lab my-mutex.ts
   quorate lab bug.json --algorithm my-mutex.ts
+  quorate lab *.ndjson --algorithm outbox.ts
   quorate lab service.log`;
 
 /** A file that cannot be read is refused here. What is wrong inside one, the page says. */
@@ -64,7 +65,8 @@ export function define(command: Command): void {
       '[file]',
       'an algorithm, a scenario, a trace, a typed diagram or a log; or a name from "quorate list"',
     )
-    .option('--algorithm <name|file>', 'the algorithm to use with a scenario or a trace')
+    .argument('[records...]', 'after one record of a real run, those of its other nodes')
+    .option('--algorithm <name|file>', 'the algorithm to use with a scenario, a trace or records')
     .addOption(exportFlag())
     .option('--pattern <regex>', "a log's pattern, with the groups host, clock and event")
     .addOption(
@@ -76,8 +78,12 @@ export function define(command: Command): void {
     );
   addServeFlags(command)
     .addHelpText('after', EXAMPLES)
-    .action(async (target: string | undefined, flags: Flags) => {
-      const server = await serveLab(givenBy(target && targetNamed(target), flags), flags.port);
+    .action(async (target: string | undefined, others: string[], flags: Flags) => {
+      if (others.length > 0) areRecords([target!, ...others]);
+      const server = await serveLab(
+        { ...givenBy(target && targetNamed(target), flags), others },
+        flags.port,
+      );
       const stopped = interrupted();
       print(server.url);
       note('The lab is at that address until Ctrl-C.');

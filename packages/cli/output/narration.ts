@@ -21,7 +21,7 @@ import type {
 } from '../../core/index.js';
 import { converges } from '../../core/families/metrics.js';
 import type { Observer, Reaction } from '../../semantics/index.js';
-import { fieldsText, keptKeys, narrate, narrateStart, sendPhrases } from '../../render/story.js';
+import { fieldsText, keptTracker, narrate, narrateStart, sendPhrases } from '../../render/story.js';
 import { isFault, metricRows, replay } from '../../sim/index.js';
 import type { Ending, Metrics, Outcome, Result } from '../../sim/index.js';
 import { counted, isRead, lineWidth, formatNumber, paint, print, table, wrap } from './output.js';
@@ -40,7 +40,7 @@ interface NarratedStep {
   /** The step's process before it. */
   before?: AnyMachineSnapshot;
   /** What the step's process had stored, if it starts again. */
-  kept?: string[];
+  kept?: readonly string[];
   /** A cycle begins with this step. */
   repeats: boolean;
 }
@@ -103,8 +103,7 @@ const keyOf = (node: Id, section: string | undefined): string | Id =>
 /** Tells a run as it goes. It holds back only the last few steps, however long the run. */
 export class Narrator implements Observer {
   private readonly snapshots = new Map<string | Id, AnyMachineSnapshot>();
-  /** By process, the keys that it stores. One that has never run has stored nothing. */
-  private readonly kept = new Map<Id, string[]>();
+  private readonly keptAt: ReturnType<typeof keptTracker>;
   private readonly latest: NarratedStep[] = [];
   private readonly nameOf: (id: Id) => string;
   private readonly display: Display;
@@ -123,6 +122,7 @@ export class Narrator implements Observer {
   ) {
     this.nameOf = processNamer(scenario);
     this.display = displayOf(algorithm);
+    this.keptAt = keptTracker(algorithm.durable);
   }
 
   started(
@@ -143,8 +143,7 @@ export class Narrator implements Observer {
 
   stepped(step: Step, reaction: Reaction | undefined): void {
     if (this.steps++ === this.cycleStart) this.repeats = true;
-    if (reaction && 'node' in step && !this.kept.has(step.node))
-      this.kept.set(step.node, keptKeys(this.algorithm.durable, reaction.snapshot.context));
+    const kept = this.keptAt(step, reaction);
     // Every process gets the start-up events, and most ignore them.
     const isStartup = step.kind === 'host' && (step.automatic || step.event.type === 'ready');
     if (isStartup && reaction?.transitions.length === 0) return;
@@ -152,8 +151,8 @@ export class Narrator implements Observer {
       this.ignored.add(step.message.type);
     const narrated: NarratedStep = { index: this.count++, step, reaction, repeats: this.repeats };
     this.repeats = false;
-    if ((step.kind === 'recover' || step.kind === 'restart') && this.snapshots.size > 0)
-      narrated.kept = this.kept.get(step.node) ?? [];
+    // A trace that is told from its record has no machines to say what they store.
+    if (this.snapshots.size > 0) narrated.kept = kept;
     if (reaction && 'node' in step) {
       const key = keyOf(step.node, 'section' in step ? step.section : undefined);
       narrated.before = this.snapshots.get(key);

@@ -17,6 +17,8 @@ import { respond, serve, type Handler, type Served } from './serve.js';
 export interface ServedFiles {
   /** A scenario, a trace, a typed diagram or a log. */
   file?: string;
+  /** If `file` is the record of one node in a real run: those of the others. */
+  others?: string[];
   /** An algorithm's file. */
   algorithm?: string;
   /** Which of that file's exports to open. */
@@ -48,29 +50,28 @@ function builtFiles(): Map<string, string> {
 
 function pageOf(html: string, given: ServedFiles, version: string): string {
   const [file, algorithm] = [given.file, given.algorithm].map((path) => path && basename(path));
-  const content = encodeURIComponent(JSON.stringify({ ...given, file, algorithm, version }));
+  const others = given.others?.map((path) => basename(path));
+  const content = encodeURIComponent(
+    JSON.stringify({ ...given, file, others, algorithm, version }),
+  );
   return html.replace(
     'name="quorate-given" content=""',
     `name="quorate-given" content="${content}"`,
   );
 }
 
-/** How often a file that cannot be bundled is tried again. */
-const RETRY_MS = 1000;
-
 /** The algorithm's bundle, as a module for the page to import. The server never runs it. */
 async function moduleOf(
   { algorithm, export: name }: ServedFiles,
   read: Set<string>,
-): Promise<{ text: string; failed: boolean }> {
+): Promise<string> {
   try {
     const { bundleForBrowser } = await import('../input/bundle.js');
     const { code, ...bundle } = await bundleForBrowser(algorithm!, read);
     const rest = JSON.stringify({ bundle, exportName: name });
-    const text = `export const script = ${code}\nexport const { bundle, exportName } = ${rest};\n`;
-    return { text, failed: false };
+    return `export const script = ${code}\nexport const { bundle, exportName } = ${rest};\n`;
   } catch (error) {
-    return { text: `throw new Error(${JSON.stringify(messageOf(error))});\n`, failed: true };
+    return `throw new Error(${JSON.stringify(messageOf(error))});\n`;
   }
 }
 
@@ -86,39 +87,35 @@ function respondWithFile(response: ServerResponse, file: string): void {
 export async function serveLab(given: ServedFiles, port?: number): Promise<Served> {
   const files = builtFiles();
   const html = readFileSync(files.get('/index.html')!, 'utf8');
-  // It is random, so that a page also reloads when the server has been started anew.
-  let version = randomUUID();
-  const noteSave = (): void => void (version = randomUUID());
+  // They are random, so that a page also reloads when the server has been started anew.
+  const versions = { code: randomUUID(), data: randomUUID() };
+  const version = (): string => `${versions.code} ${versions.data}`;
+  const noteSave = (kind: keyof typeof versions): void => void (versions[kind] = randomUUID());
   const watched = new Set<string>();
-  const watch = (path: string): void => {
-    if (!watched.has(path)) watchFile(path, { interval: POLL_MS }, noteSave);
+  const watch = (path: string, kind: keyof typeof versions): void => {
+    if (!watched.has(path)) watchFile(path, { interval: POLL_MS }, () => noteSave(kind));
     watched.add(path);
   };
+  const data = new Map<string, string>(
+    given.others?.map((file, index) => [`/given/file/${index + 1}`, file]),
+  );
+  if (given.file) data.set('/given/file', given.file);
 
-  let failure: { text: string; at: number } | undefined;
   const bundle = async (): Promise<string> => {
     const read = new Set<string>();
-    const { text, failed } = await moduleOf(given, read);
-    read.forEach(watch);
-    failure = failed ? { text, at: Date.now() } : undefined;
+    const text = await moduleOf(given, read);
+    for (const path of read) watch(path, 'code');
     return text;
-  };
-  // A file or a package that does not exist yet cannot be watched.
-  const retry = async (): Promise<void> => {
-    if (!failure || Date.now() - failure.at < RETRY_MS) return;
-    const { text } = failure;
-    failure.at = Date.now();
-    if ((await bundle()) !== text) noteSave();
   };
 
   const handle: Handler = async (path, response) => {
     response.setHeader('Content-Security-Policy', "frame-ancestors 'none'");
     if (path === '/' || path === '/index.html')
-      return respond(response, 200, pageOf(html, given, version), TYPES['.html']);
-    if (path === '/given/file' && given.file) return respondWithFile(response, given.file);
+      return respond(response, 200, pageOf(html, given, version()), TYPES['.html']);
+    if (data.has(path)) return respondWithFile(response, data.get(path)!);
     if (path === '/given/algorithm.js' && given.algorithm)
       return respond(response, 200, await bundle(), TYPES['.js']);
-    if (path === '/given/version') return retry().then(() => respond(response, 200, version));
+    if (path === '/given/version') return respond(response, 200, version());
     const file = files.get(path);
     if (!file) return respond(response, 404, 'There is no such page.');
     // An asset's name holds a hash of its content.
@@ -128,7 +125,8 @@ export async function serveLab(given: ServedFiles, port?: number): Promise<Serve
   };
 
   const server = await serve(handle, port);
-  for (const path of [given.file, given.algorithm]) if (path) watch(realpathSync(path));
+  for (const path of data.values()) watch(realpathSync(path), 'data');
+  if (given.algorithm) watch(realpathSync(given.algorithm), 'code');
   return {
     url: server.url,
     close() {

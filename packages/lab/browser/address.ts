@@ -69,11 +69,13 @@ async function record(lab: Lab): Promise<void> {
 }
 
 /** Shows the saved files, as near to the same moment as they allow. */
-async function reload(lab: Lab): Promise<void> {
+async function reload(lab: Lab, isCode: boolean): Promise<void> {
   const before = { link: lab.link(), doc: lab.state.doc, own: lab.library.own };
-  lab.library = { ...lab.library, own: await loadGivenAlgorithm() };
+  if (isCode || !before.own) lab.library = { ...lab.library, own: await loadGivenAlgorithm() };
   if (!before.link) return void (await follow(lab));
-  const { position } = before.link;
+  // Records grow all the time. Whoever is at their end stays there.
+  const isReal = before.doc?.kind === 'run' && before.doc.branch.real !== undefined;
+  const position = isReal && lab.state.position === lab.end ? Infinity : lab.state.position;
   const source = { ...before.link.source };
   if (source.file?.given) source.file = await readGivenFile();
   // A renamed algorithm is still that of the file, whatever a trace or the address calls it.
@@ -85,6 +87,7 @@ async function reload(lab: Lab): Promise<void> {
       { source: (addressed = { ...source, ...changes }), position: at },
       'The saved file cannot be opened',
     );
+  if (isReal) return void (await reopen({}));
   if (await reopen({})) return lab.notify(lab.state.notice ?? { tone: 'info', title: 'Reloaded' });
   // A mended algorithm no longer allows its counterexample.
   if (before.doc?.kind !== 'run' || !before.own) return;
@@ -106,7 +109,8 @@ export async function connect(lab: Lab): Promise<void> {
   });
   addEventListener('hashchange', () => follow(lab));
   watchGivenFiles({
-    onSave: () => reload(lab).catch((error) => lab.fail('The saved file cannot be opened', error)),
+    onSave: (isCode) =>
+      reload(lab, isCode).catch((error) => lab.fail('The saved file cannot be opened', error)),
     onConnection: (isUp) => lab.setDisconnected(!isUp),
   });
   try {

@@ -1,17 +1,18 @@
 /** The files that `quorate lab` was given. A page on any other web host has none. */
 import { QuorateError } from '../../core/index.js';
-import type { TextFile } from '../model/source.js';
+import { joinFiles, type TextFile } from '../model/source.js';
 import type { OwnAlgorithm } from '../model/library.js';
 import { Trials } from '../own/trial.js';
 
 interface ServedFiles {
   file?: string;
+  others?: string[];
   /** The name of an algorithm's file. */
   algorithm?: string;
   /** What to open when the address has no link. */
   link: string;
   inspectorUrl?: string;
-  /** What `given/version` answered when the page was served. */
+  /** What `given/version` answered when the page was served: a word for the code, and one for the data. */
   version: string;
 }
 
@@ -23,10 +24,13 @@ export const given: ServedFiles | undefined = meta?.content
 export async function readGivenFile(): Promise<TextFile> {
   if (!given?.file)
     throw new QuorateError('It names the file given to "quorate lab", and there is none.');
-  const response = await fetch('given/file');
-  const text = await response.text();
-  if (response.headers.has('Quorate-Error')) throw new QuorateError(text);
-  return { name: given.file, text, given: true };
+  const read = async (name: string, index: number): Promise<TextFile> => {
+    const response = await fetch(index === 0 ? 'given/file' : `given/file/${index}`);
+    const text = await response.text();
+    if (response.headers.has('Quorate-Error')) throw new QuorateError(text);
+    return { name, text, given: true };
+  };
+  return joinFiles(await Promise.all([given.file, ...(given.others ?? [])].map(read)));
 }
 
 let loads = 0;
@@ -37,11 +41,14 @@ export async function loadGivenAlgorithm(): Promise<OwnAlgorithm | undefined> {
   const url = new URL(`given/algorithm.js?load=${++loads}`, document.baseURI).href;
   const fresh = new Trials(url, given.algorithm);
   try {
-    const [{ loadOwnAlgorithm }] = await Promise.all([import('../own/load.js'), fresh.run()]);
+    const [{ loadOwnAlgorithm, standInsOf }] = await Promise.all([
+      import('../own/load.js'),
+      fresh.run(),
+    ]);
     const algorithm = await loadOwnAlgorithm(url);
     trials?.retire();
     trials = fresh;
-    return { url, algorithm, trial: fresh.run };
+    return { url, algorithm, standIns: standInsOf(algorithm), trial: fresh.run };
   } catch (error) {
     fresh.retire();
     throw error;
@@ -55,7 +62,7 @@ const POLL_MS = { up: 300, down: 2000 };
  * open, and a browser has only six for all the tabs of one server.
  */
 export function watchGivenFiles(listener: {
-  onSave(): Promise<void>;
+  onSave(isCode: boolean): Promise<void>;
   onConnection(isUp: boolean): void;
 }): void {
   if (!given?.file && !given?.algorithm) return;
@@ -66,8 +73,9 @@ export function watchGivenFiles(listener: {
       .catch(() => undefined);
     listener.onConnection(version !== undefined);
     if (version !== undefined && version !== seen) {
+      const isCode = version.split(' ')[0] !== seen.split(' ')[0];
       seen = version;
-      await listener.onSave();
+      await listener.onSave(isCode);
     }
     setTimeout(poll, version === undefined ? POLL_MS.down : POLL_MS.up);
   };

@@ -78,6 +78,8 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
   const region = movedRegion(machine, latest);
   const name = [algorithm.name, child?.name ?? branch.roleOf(focus)].filter(Boolean).join('-');
   const stored = storedBy(process, section, algorithm.durable);
+  const left =
+    Object.keys(stored).length > 0 ? 'Only what it stored is left:' : 'It has stored nothing.';
   const footer = actor ? (
     <div className="details" tabIndex={0} role="group" aria-label="State and context">
       <p className="standing">
@@ -102,8 +104,9 @@ export function ChartPanel(props: TabsProps & { algorithm: Algorithm }): ReactNo
   ) : (
     <div className="details" tabIndex={0} role="group" aria-label="Stored context">
       <p className="standing">
-        {sentenceCase(branch.nameOf(focus))} has crashed.{' '}
-        {Object.keys(stored).length > 0 ? 'Only what it stored is left:' : 'It has stored nothing.'}
+        {branch.trace.scenario.unrecorded?.includes(focus)
+          ? `There is no record of ${branch.nameOf(focus)}.`
+          : `${sentenceCase(branch.nameOf(focus))} has crashed. ${left}`}
       </p>
       <ContextList instance={{ context: stored }} fresh={false} className="stored" />
     </div>

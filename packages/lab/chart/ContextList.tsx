@@ -1,6 +1,8 @@
 /** A process's context, and what its latest step changed. The style sheet puts the changes first. */
 import type { ReactNode } from 'react';
 import type { Json } from '../../core/index.js';
+import { isObject, showValue } from '../../core/values/index.js';
+import { isActor } from '../../core/xstate/index.js';
 import { truncate } from '../../render/text.js';
 import type { SectionSnapshot } from '../model/process-snapshot.js';
 
@@ -8,17 +10,17 @@ const LENGTH_MAX = 200;
 /** Of a longer list than `whole`, only the items that came or went are shown. */
 const ITEMS_MAX = { whole: 12, compared: 200 };
 
-const isActor = (value: unknown): value is { id: string } =>
-  typeof Object(value).send === 'function' && 'sessionId' in Object(value);
+const STRING_OR_COMMA = /("(?:[^"\\]|\\.)*")(:)?|,/g;
 
-function textOf(value: Json | undefined): string {
-  if (isActor(value)) return `actor ${value.id}`;
-  if (value instanceof Error) return String(value);
-  if (typeof value === 'string') return JSON.stringify(truncate(value, 24));
-  if (typeof value !== 'object' || value === null) return value === undefined ? '–' : String(value);
-  if (Array.isArray(value)) return truncate(`[${value.map(textOf).join(', ')}]`, LENGTH_MAX);
-  const fields = Object.entries(value).map(([key, inner]) => `${key}: ${textOf(inner)}`);
-  return truncate(`{${fields.join(', ')}}`, LENGTH_MAX);
+/** As `showValue`, with spaces, bare keys and short strings. */
+function textOf(value: unknown): string {
+  if (value === undefined) return '–';
+  if (isObject(value) && isActor(value)) return `actor ${value.id}`;
+  const spaced = showValue(value).replace(STRING_OR_COMMA, (_, text?: string, colon?: string) => {
+    if (text === undefined) return ', ';
+    return colon ? `${text.slice(1, -1)}: ` : `"${truncate(text.slice(1, -1), 24)}"`;
+  });
+  return truncate(spaced, LENGTH_MAX);
 }
 
 /** A list that grew or shrank shows the items that came and went, each in its place. */
@@ -70,7 +72,7 @@ export function ContextList({
         .filter((key) => !hidden.includes(key))
         .map((key) => {
           const [before, now] = [previous[key], context[key]];
-          const changed = fresh && before !== now && JSON.stringify(before) !== JSON.stringify(now);
+          const changed = fresh && before !== now && showValue(before) !== showValue(now);
           return (
             <div key={key} className={changed ? 'changed' : undefined}>
               <dt>{key}</dt>

@@ -1,7 +1,7 @@
 /** Chooses whose chart is shown, and in which section. */
 import { LocateFixed } from 'lucide-react';
 import { useMemo, type ReactNode } from 'react';
-import { processName, type Id } from '../../core/index.js';
+import type { Id } from '../../core/index.js';
 import type { Branch } from '../model/branch.js';
 import type { SystemSnapshot } from '../model/timeline.js';
 import { toneOf } from '../network/appearance.js';
@@ -55,7 +55,7 @@ export function ProcessTabs(props: TabsProps & { children?: ReactNode }): ReactN
                 title={branch.nameOf(process.id)}
                 onClick={() => onFocus(process.id)}
               >
-                {processName(process.id)}
+                {branch.labelOf(process.id)}
               </button>
             ))}
           </div>

@@ -93,6 +93,7 @@ export function Inputs(props: Props): ReactNode {
   const events = useMemo(() => eventsOf(branch), [branch]);
   const [edited, setEdited] = useState<string>();
   const groups = inputsOf(props, events);
+  const leftOut = [...(lab.library.own?.standIns ?? []), ...(branch.leftOut ?? [])];
   const all = Object.values(groups).flat();
   const coming = branch.trace.steps[position];
   const isComing = (move: ProcessMove): boolean =>
@@ -153,6 +154,14 @@ export function Inputs(props: Props): ReactNode {
               <ol className="moves">{inputs.map(item)}</ol>
             </section>
           ))}
+          {leftOut.length > 0 && (
+            <section aria-label="Left out">
+              <h2>Left out</h2>
+              {leftOut.map((line) => (
+                <p key={line}>{line}</p>
+              ))}
+            </section>
+          )}
         </div>
       </div>
     </section>

@@ -7,6 +7,7 @@ import {
   type Message,
   type Move,
 } from '../../core/index.js';
+import { storedEvent } from '../../core/values/index.js';
 import { programsOf } from '../../semantics/index.js';
 import type { Branch } from '../model/branch.js';
 import { activeStates, type SectionSnapshot } from '../model/process-snapshot.js';
@@ -20,8 +21,9 @@ export const eventsAmong = (moves: readonly Move[]): Message[] =>
 /** Those that are declared or sampled, in that order, and then those that the user has made. */
 export function eventsOf({ algorithm, trace, choices }: Branch): Message[] {
   const [{ outside }] = programsOf(new Setup(algorithm!, trace.scenario));
+  const given = outside!.events.map((event) => storedEvent(event, outside!.events));
   const made = eventsAmong(choices.map(({ move }) => move));
-  const all = [...byText([...outside!.events, ...made]).values()].filter(
+  const all = [...byText([...given, ...made]).values()].filter(
     ({ type }) => type !== CHILD_EVENT.receive,
   );
   const types = all.map(({ type }) => type);

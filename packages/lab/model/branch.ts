@@ -1,7 +1,8 @@
 /** One history of a system, recorded to its end. Acting in its past gives another. */
 import type { AnyStateMachine } from 'xstate';
-import { displayOf, processNamer } from '../../core/index.js';
+import { displayOf, processName, processNamer } from '../../core/index.js';
 import type { Algorithm, Display, Id, Move, Trace, Violation } from '../../core/index.js';
+import { truncate } from '../../render/text.js';
 import { Timeline, type Observations } from './timeline.js';
 
 /** A move that the user made in place of the seed's, after so many steps. */
@@ -34,11 +35,21 @@ export interface Branch {
   choices: readonly Choice[];
   breaches: readonly Breach[];
   interruption?: Interruption;
+  /** The real effects that did not run, in words. */
+  leftOut?: readonly string[];
+  /** Present if it is a real run, which cannot be steered: what its records leave open. */
+  real?: { unknown: readonly string[] };
   nameOf(id: Id): string;
+  /** A few letters, for a circle or a tab. */
+  labelOf(id: Id): string;
   /** Nothing, unless the processes have several roles. */
   roleOf(id: Id): string | undefined;
   machineOf(id: Id): AnyStateMachine | undefined;
 }
+
+/** Names such as `worker-12` differ at their ends, so that becomes `w12`. */
+const shortName = (name: string): string =>
+  truncate(name.length > 4 ? name.replace(/^(.)\D*(?:.*\D)?(\d{1,3})\)?$/u, '$1$2') : name, 4);
 
 export function branchOf(trace: Trace, algorithm?: Algorithm, observations?: Observations): Branch {
   const { violation, steps } = trace;
@@ -59,10 +70,13 @@ export function branchOf(trace: Trace, algorithm?: Algorithm, observations?: Obs
     choices: [],
     breaches: recorded ? [recorded] : [],
     nameOf: processNamer(trace.scenario),
+    labelOf: (id) => shortName(trace.scenario.names?.[id] ?? processName(id)),
     roleOf,
     machineOf: (id) => algorithm?.roles?.[roleOf(id)!].machine ?? algorithm?.machine,
   };
 }
+
+export const canSteer = ({ algorithm, real }: Branch): boolean => algorithm !== undefined && !real;
 
 export const breachesAt = ({ breaches }: Branch, position: number): Breach[] =>
   breaches.filter(({ from, to }) => from <= position && position <= to);

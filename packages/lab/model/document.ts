@@ -10,6 +10,7 @@ import {
   suggest,
 } from '../../core/index.js';
 import type { Algorithm, Scenario, Trace } from '../../core/index.js';
+import { isRecord } from '../../formats/file-kind.js';
 import { MoveNotEnabledError } from '../../sim/index.js';
 import { branchOf, type Branch, type Choice } from './branch.js';
 import { exerciseDiagram } from './exercise.js';
@@ -75,7 +76,7 @@ async function openTrace(
   library: Library,
   algorithm: Algorithm | undefined,
   trace: Trace,
-  isRecord = false,
+  isFromLink = false,
 ): Promise<Branch> {
   checkSize(trace.scenario);
   refuseAbove(trace.steps.length, LIMITS.steps, 'steps');
@@ -86,7 +87,7 @@ async function openTrace(
       algorithm !== library.own?.algorithm &&
       algorithm?.name === trace.algorithm &&
       changedCharts.includes(trace.algorithm);
-    if ((hasChanged || isRecord) && error instanceof QuorateError) return branchOf(trace);
+    if ((hasChanged || isFromLink) && error instanceof QuorateError) return branchOf(trace);
     throw error;
   }
 }
@@ -183,6 +184,12 @@ async function openRun(
 export async function openSource(source: Source, library: Library): Promise<OpenDocument> {
   const { scenario, pattern, exercise: clock } = source;
   const file = scenario === undefined ? source.file : await classic(scenario, library);
+  if (file && !pattern && isRecord(file.text, file.name)) {
+    const branch = await (
+      await import('./real-run.js')
+    ).openRealRun(file, source.algorithm, library);
+    return { kind: 'run', source, isTrace: true, first: branch, branches: [], branch };
+  }
   const contents = file && (await import('./read-file.js')).readFile(file, pattern);
   if (contents && 'executions' in contents) {
     if (!clock) return { kind: 'diagram', source, ...contents };

@@ -9,7 +9,12 @@ const move = z.custom<Move>((value) => isStep({ ...Object(value), time: 0 }));
 
 const schema = z.strictObject({
   file: z
-    .strictObject({ name: z.string().max(255), text: z.string(), isRecord: z.boolean().optional() })
+    .strictObject({
+      name: z.string().max(255),
+      text: z.string(),
+      isRecord: z.boolean().optional(),
+      parts: z.array(z.tuple([z.string().max(255), z.int().nonnegative()])).optional(),
+    })
     .optional(),
   choices: z
     .array(z.strictObject({ position: z.int().nonnegative(), move }))

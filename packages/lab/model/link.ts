@@ -119,10 +119,7 @@ export async function writeLink({
   if (position) fields.set('step', String(position));
   if (fingerprint) fields.set('run', fingerprint);
   const data = {
-    file:
-      file && !given && !kept
-        ? { name: file.name, text: file.text, isRecord: file.isRecord }
-        : undefined,
+    file: file && !given && !kept ? { ...file, given: undefined } : undefined,
     choices: choices?.length ? choices : undefined,
   };
   if (data.file || data.choices) fields.set('data', await pack(data));

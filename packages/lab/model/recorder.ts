@@ -32,7 +32,7 @@ export class Recorder implements Observer, Observations {
   };
 
   /** To be called between moves. */
-  judge(system: Simulation): void {
+  judge(system: Pick<Simulation, 'steps' | 'violations'>): void {
     const position = system.steps.length;
     const byProperty = new Map(
       system.violations().map((violation) => [violation.property, violation]),

@@ -3,6 +3,7 @@ import { formatNumber } from '../../core/format-number.js';
 import { MachineError, messageOf, QuorateError } from '../../core/index.js';
 import type { Algorithm, ResolvedScenario, Scenario, Step, Trace } from '../../core/index.js';
 import { withSourceLocation } from '../../core/source-location.js';
+import { describeLeftOut } from '../../render/left-out.js';
 import type { Observer } from '../../semantics/index.js';
 import { isFault, MoveNotEnabledError, replay, Simulation } from '../../sim/index.js';
 import { branchOf, type Branch, type Choice, type Interruption } from './branch.js';
@@ -90,6 +91,7 @@ function branchFrom(system: Simulation, recorder: Recorder, rest?: Partial<Branc
   return {
     ...branchOf(trace, system.algorithm, recorder),
     breaches: recorder.breaches,
+    leftOut: system.algorithm.standalone && describeLeftOut(system.result().leftOut),
     ...rest,
   };
 }

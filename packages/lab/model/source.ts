@@ -20,6 +20,28 @@ export interface TextFile {
   given?: boolean;
   /** It is the trace that came with a link, which no longer gives that run by itself. */
   isRecord?: boolean;
+  /** If it is several files, one after another: the name and the length of each. */
+  parts?: [name: string, length: number][];
+}
+
+/** The records of a real run come as a file for each node. */
+export function joinFiles(files: readonly TextFile[]): TextFile {
+  if (files.length === 1) return files[0];
+  return {
+    ...files[0],
+    text: files.map(({ text }) => text).join(''),
+    parts: files.map(({ name, text }) => [name, text.length]),
+  };
+}
+
+export function partsOf(file: TextFile): TextFile[] {
+  let end = 0;
+  return (
+    file.parts?.map(([name, length]) => ({
+      name,
+      text: file.text.slice(end, (end += length)),
+    })) ?? [file]
+  );
 }
 
 export interface Source {

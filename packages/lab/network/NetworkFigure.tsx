@@ -101,7 +101,8 @@ export function NetworkFigure(props: Props): ReactNode {
           key={id}
           id={id}
           name={branch.nameOf(id)}
-          role={branch.roleOf(id) && branch.nameOf(id)}
+          label={branch.labelOf(id)}
+          role={branch.roleOf(id) || branch.real ? branch.nameOf(id) : undefined}
           position={layout.positions.get(id)!}
           radius={layout.radius}
           room={layout.lines}

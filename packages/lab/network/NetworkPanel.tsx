@@ -1,6 +1,6 @@
 import { useCallback, useMemo, useState, type ReactNode } from 'react';
 import { propertiesOf, type Id, type Move } from '../../core/index.js';
-import { breachesAt, type Branch } from '../model/branch.js';
+import { breachesAt, canSteer, type Branch } from '../model/branch.js';
 import { overwriteAt } from '../model/sentence.js';
 import type { InFlightMessage, SystemSnapshot } from '../model/timeline.js';
 import { useKeys, useLab, useSize } from '../ui/hooks.js';
@@ -65,7 +65,7 @@ export function NetworkPanel({ onFocus, next, ...shown }: Props): ReactNode {
     },
     [picked, onFocus],
   );
-  const actions = branch.algorithm && (
+  const actions = canSteer(branch) && (
     <Actions
       {...shown}
       {...{ next, selected, picked }}

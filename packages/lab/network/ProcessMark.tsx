@@ -7,6 +7,8 @@ interface Props extends LabelProps {
   id: Id;
   /** Such as `P2` or `acceptor 2`. */
   name: string;
+  /** What stands in its circle. */
+  label?: string;
   /** Any of `focus`, `acting`, `voter`, `culprit` and `picked`. */
   className: string;
   isTabStop: boolean;
@@ -32,14 +34,26 @@ const looksAlike = (a: LabelProps, b: LabelProps): boolean =>
 const Label = memo(ProcessLabel, looksAlike);
 
 function Mark(props: Props): ReactNode {
-  const { id, name, position, radius, room, appearance, className, isTabStop, onPick } = props;
+  const {
+    id,
+    name,
+    label = processName(id),
+    position,
+    radius,
+    room,
+    appearance,
+    className,
+    isTabStop,
+    onPick,
+  } = props;
   const { tone, marks, state, notes, hasTimer, queue, log } = appearance;
   const corner = radius * 0.74;
   const facts = [
     state,
     ...notes,
     marks.includes('token') && 'has the token',
-    queue.length > 0 && `queue ${queue.map(processName).join(' ')}`,
+    queue.length > 0 &&
+      `queue ${queue.map((each) => (typeof each === 'number' ? processName(each) : each)).join(' ')}`,
     log.length > 0 && `log ${log.map(({ text }) => text).join(' ')}`,
   ];
   const summary = `${name}: ${facts.filter(Boolean).join(', ')}`;
@@ -69,9 +83,13 @@ function Mark(props: Props): ReactNode {
       <text
         className="name"
         dy="0.35em"
-        fontSize={radius > 14 ? radius * (id > 9 ? 0.66 : 0.72) : Math.min(11, radius * 1.15)}
+        fontSize={
+          radius > 14
+            ? radius * (0.84 - 0.06 * Math.max(2, label.length) - (label.length > 3 ? 0.04 : 0))
+            : Math.min(11, radius * 1.15)
+        }
       >
-        {radius > 14 ? processName(id) : id}
+        {radius > 14 ? label : label.replace(/^P(?=\d)/, '')}
       </text>
       {marks.includes('token') && (
         <g transform={`translate(${corner} ${-corner}) ${small}`}>

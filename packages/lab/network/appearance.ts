@@ -20,7 +20,8 @@ export interface Appearance {
   hasTimer?: boolean;
   vote?: Id;
   parent?: Id;
-  queue: readonly Id[];
+  /** Ids, or in a real run the first letters of names. */
+  queue: readonly (Id | string)[];
   quorum: readonly Id[];
   log: readonly LogEntry[];
   /** The index of the first entry that the latest step overwrote. */
@@ -108,6 +109,8 @@ export function viewOf(
 /** A crashed process shows only what it owes to its storage: how it differs from a new one. */
 function crashedAppearance(process: ProcessSnapshot, branch: Branch, section: number): Appearance {
   const crashed: Appearance = { ...BLANK, tone: 'crashed', state: 'crashed' };
+  if (branch.trace.scenario.unrecorded?.includes(process.id))
+    return { ...BLANK, tone: 'paused', state: 'no record' };
   const stored = storedBy(process, section, branch.algorithm?.durable);
   if (Object.keys(stored).length === 0) return crashed;
   const [fresh, kept] = [{}, stored].map((values) => {
@@ -158,17 +161,20 @@ export function appearanceOf(
     ...(declared.notes ?? []),
     ...children.map((child) => `${child.address}: ${childState(child)}`),
   ];
+  // An algorithm knows the nodes of a real run only by their ids.
+  const named = (text: string): string =>
+    text.replace(/\bP(\d+)\b/g, (name, id) => trace.scenario.names?.[id] ?? name);
   const marks = [...marksOf(process, display), ...(declared.marks ?? []).filter(isPresent)];
   return {
     tone: toneOf(process, display, marks),
     marks,
     state: view.paused ? 'paused' : state,
-    notes: notes.filter(isPresent).filter(Boolean),
-    badge: isPresent(declared.badge) ? String(declared.badge) : undefined,
+    notes: notes.filter(isPresent).filter(Boolean).map(named),
+    badge: isPresent(declared.badge) ? named(String(declared.badge)) : undefined,
     hasTimer: process.instances[section].timers.length > 0,
     vote: declared.vote ?? undefined,
     parent: declared.parent,
-    queue: declared.queue ?? [],
+    queue: declared.queue?.map((id) => trace.scenario.names?.[id]?.slice(0, 2) ?? id) ?? [],
     quorum: declared.quorum ?? [],
     log: declared.log ?? [],
   };

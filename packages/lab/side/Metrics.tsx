@@ -41,7 +41,10 @@ export function Metrics({ branch, position }: { branch: Branch; position: number
       <td>{formatNumber(count)}</td>
     </tr>
   ));
-  const facts = useMemo(() => factsOf(trace), [trace]);
+  const facts = useMemo(
+    () => (branch.real ? 'This is a real run, timed in milliseconds.' : factsOf(trace)),
+    [branch],
+  );
   const mean = (value = '–'): string => value.split(' ')[0];
   return (
     <table className="metrics">

@@ -1,5 +1,6 @@
 /** Beside the network: what can happen next, what has happened, and what it has cost. */
 import { useState, type ComponentProps, type ReactNode } from 'react';
+import { canSteer } from '../model/branch.js';
 import { Segments } from '../ui/controls.js';
 import { Metrics } from './Metrics.js';
 import { NextMoves } from './NextMoves.js';
@@ -9,10 +10,11 @@ const TABS = { next: NextMoves, story: Story, metrics: Metrics };
 
 export function SidePanel(props: ComponentProps<typeof NextMoves>): ReactNode {
   const [chosen, setTab] = useState<keyof typeof TABS>();
-  const { algorithm, trace } = props.branch;
-  const names = { ...(algorithm && { next: 'Next' }), story: 'Story', metrics: 'Metrics' };
+  const { trace } = props.branch;
+  const hasMoves = canSteer(props.branch);
+  const names = { ...(hasMoves && { next: 'Next' }), story: 'Story', metrics: 'Metrics' };
   const usual =
-    algorithm && !(trace.violation && props.branch.choices.length === 0) ? 'next' : 'story';
+    hasMoves && !(trace.violation && props.branch.choices.length === 0) ? 'next' : 'story';
   const tab = chosen && chosen in names ? chosen : usual;
   const Body = TABS[tab];
   return (

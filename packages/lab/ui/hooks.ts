@@ -1,7 +1,7 @@
 import { createContext, use, useCallback, useEffect, useMemo, useState } from 'react';
 import type { RefCallback } from 'react';
 import type { ProcessMove } from '../../core/index.js';
-import type { Branch } from '../model/branch.js';
+import { canSteer, type Branch } from '../model/branch.js';
 import type { Lab } from '../model/lab.js';
 import { Probe } from '../model/probe.js';
 
@@ -42,7 +42,7 @@ const SETTLE_MS = 150;
 
 /** What can happen next. Far into a long run, it is found once the user has stopped scrubbing. */
 export function useNextMoves(branch: Branch, position: number): ProcessMove[] | undefined {
-  const probe = useMemo(() => branch.algorithm && new Probe(branch), [branch]);
+  const probe = useMemo(() => (canSteer(branch) ? new Probe(branch) : undefined), [branch]);
   const atOnce = useMemo(
     () =>
       probe && probe.distanceTo(position) <= STEPS_PER_FRAME ? probe.movesAt(position) : undefined,

@@ -18,9 +18,10 @@ import { memo, useRef, useState, type ReactNode } from 'react';
 import { rolesOf, sentenceCase } from '../../core/index.js';
 import { writeTrace } from '../../formats/trace-text.js';
 import { download } from '../browser/download.js';
-import { openFile } from '../browser/open-file.js';
+import { openFiles } from '../browser/open-file.js';
 import { switchTheme } from '../browser/theme.js';
 import icon from '../icon.svg';
+import { canSteer } from '../model/branch.js';
 import type { Lab } from '../model/lab.js';
 import { LIMITS } from '../model/limits.js';
 import { writeLink } from '../model/link.js';
@@ -113,7 +114,7 @@ function Seed({ doc, seed }: { doc: OpenDocument; seed: number }): ReactNode {
 }
 
 function sharesOf(lab: Lab, doc: OpenDocument): Record<string, (() => unknown) | undefined> {
-  const branch = doc.kind === 'run' ? doc.branch : undefined;
+  const branch = doc.kind === 'run' && !doc.branch.real ? doc.branch : undefined;
   return {
     'Copy a link': async () => {
       const address = new URL(`#${await writeLink(lab.lastingLink()!)}`, location.href).href;
@@ -154,7 +155,7 @@ export const Header = memo(function Header({
   const picker = useRef<HTMLInputElement>(null);
   const [dialog, setDialog] = useState<'algorithms' | 'scenarios' | 'settings' | 'help'>();
   const close = (): void => setDialog(undefined);
-  const run = doc?.kind === 'run' && doc.branch.algorithm ? doc : undefined;
+  const run = doc?.kind === 'run' && canSteer(doc.branch) ? doc : undefined;
   const seed = doc?.kind === 'exercise' ? doc.seed : run?.branch.trace.scenario.seed;
   useKeys({ '?': () => setDialog('help') });
   return (
@@ -194,7 +195,7 @@ export const Header = memo(function Header({
         <ToolButton
           icon={FolderOpen}
           label="Open"
-          title="A scenario, a trace, a typed diagram or a ShiViz log"
+          title="A scenario, a trace, a typed diagram, a ShiViz log or the records of a real run"
           onClick={() => picker.current!.click()}
         />
         {run && (
@@ -229,9 +230,12 @@ export const Header = memo(function Header({
       )}
       <input
         type="file"
+        multiple
         hidden
         ref={picker}
-        onChange={({ target }) => openFile(lab, target.files![0]).then(() => (target.value = ''))}
+        onChange={({ target }) =>
+          openFiles(lab, [...target.files!]).then(() => (target.value = ''))
+        }
       />
       {(dialog === 'algorithms' || dialog === 'scenarios') && (
         <Gallery first={dialog} onClose={close} />

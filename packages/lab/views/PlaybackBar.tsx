@@ -11,7 +11,7 @@ import {
 import { useEffect, useMemo, useState, type CSSProperties, type ReactNode } from 'react';
 import { formatNumber } from '../../core/format-number.js';
 import { narrateStart } from '../../render/story.js';
-import type { Branch, Choice } from '../model/branch.js';
+import { canSteer, type Branch, type Choice } from '../model/branch.js';
 import type { RunDocument } from '../model/document.js';
 import { isSameBranch } from '../model/lab.js';
 import { moveText, sentenceOf } from '../model/sentence.js';
@@ -130,7 +130,7 @@ export function PlaybackBar(props: Props): ReactNode {
     starts.join(' ') || `${isAlone ? 'The machine has' : 'The processes have'} started.`;
   const invitation =
     end > 0
-      ? 'Press play, step with the arrow keys, or choose a move.'
+      ? `Press play${canSteer(doc.branch) ? ', step with the arrow keys, or choose a move' : ', or step with the arrow keys'}.`
       : isAlone
         ? 'Send it an event.'
         : 'Click a process to make a request.';

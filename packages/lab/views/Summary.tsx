@@ -13,13 +13,13 @@ import { Banner } from '../ui/Banner.js';
 import { useLab } from '../ui/hooks.js';
 import { Violated } from './Violated.js';
 
-function Outcome({ branch: { algorithm, trace } }: { branch: Branch }): ReactNode {
+function Outcome({ branch: { algorithm, trace, real } }: { branch: Branch }): ReactNode {
   if (trace.verdict === 'incomplete') {
     return (
       <p className="outcome incomplete">
         <CircleHelp />{' '}
         {algorithm
-          ? 'Nothing is violated so far, but the run stops before its work is done'
+          ? `Nothing is violated so far, but ${real ? 'the records leave something open' : 'the run stops before its work is done'}`
           : 'Recorded as incomplete'}
       </p>
     );
@@ -39,7 +39,7 @@ function Outcome({ branch: { algorithm, trace } }: { branch: Branch }): ReactNod
       title={judged.map(({ name, description = '' }) => `${name}: ${description}`).join('\n')}
     >
       <CircleCheck />{' '}
-      {algorithm.endless
+      {algorithm.endless && !real
         ? `Holds until this endless run is cut short at step ${formatNumber(trace.steps.length)}`
         : 'Holds in this run'}
       {judged.length > 0 && ': '}
@@ -64,6 +64,7 @@ function About({ doc }: { doc: RunDocument }): ReactNode {
   const assumed = algorithm?.assumptions?.join(', ');
   return (
     <>
+      {doc.branch.real && <strong>A real run, timed in milliseconds. </strong>}
       {title && (isAmended ? `Based on “${title}”. ` : <strong>{title}. </strong>)}
       {description ?? algorithm?.description}
       {!description && assumed && <span> Assumes: {assumed}.</span>}
@@ -90,6 +91,7 @@ export function Summary({
 }): ReactNode {
   const { branch, source } = doc;
   const { algorithm, trace, interruption } = branch;
+  const unknown = branch.real?.unknown ?? [];
   const lab = useLab();
   const repaired = algorithm?.lesson && !doc.isTrace && referenceOf(algorithm.name)?.repairedBy;
   const [isExpanded, setExpanded] = useState(false);
@@ -120,6 +122,14 @@ export function Summary({
         {!trace.violation && !interruption && <Outcome branch={branch} />}
       </div>
       {trace.violation && <Violated {...{ branch, position, waits }} />}
+      {unknown.length > 0 && (
+        <Banner
+          icon={Info}
+          className="info"
+          title="What the records leave open"
+          text={unknown.join(' ')}
+        />
+      )}
       {idle.length > 0 && (
         <Banner
           icon={Info}

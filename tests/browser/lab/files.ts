@@ -3,12 +3,46 @@ import { join } from 'node:path';
 import { simulate } from 'quorate';
 import { writeTrace } from 'quorate/formats';
 import { maekawa, ricartAgrawala } from 'quorate/machines';
+import { deploy, memory } from 'quorate/cluster';
+import { ricartAgrawala } from 'quorate/machines';
 import { open, project, save, serve } from './harness.js';
 
 const sound = readFileSync('bench/models/ricart-agrawala.ts', 'utf8');
 const flawed = sound.replace('from < context.id', 'true');
 const { trace } = simulate(ricartAgrawala, { nodes: 2 });
 const MARKUP = '<img src=x onerror=alert(1)>';
+
+test('the records of a real run are followed as they grow', async () => {
+  const lines = [];
+  const node = await deploy(ricartAgrawala, {
+    id: 'worker-1',
+    members: ['worker-1'],
+    transport: memory(),
+    record: (line) => lines.push(line),
+  });
+  const take = async () => {
+    await node.locks.request('report', () => {});
+    save('worker.ndjson', lines.join(''));
+  };
+  await take();
+  save('empty.ndjson', '');
+  const { press, shows, position, button, page, slider } = await open(
+    await serve('worker.ndjson', 'empty.ndjson'),
+  );
+  await shows('.about', 'A real run');
+  await shows('.process .name', 'w1');
+  await press('End');
+  await shows('.context', 'clock');
+  const before = await position();
+  await take();
+  await node.stop();
+  await page.waitForFunction(
+    (steps) => Number(document.querySelector('[type=range]').value) > steps,
+    before,
+  );
+  expect(await slider.getAttribute('max')).toBe(String(await position()));
+  expect([await button('Find a bug').count(), await button('Crash').count()]).toEqual([0, 0]);
+});
 
 describe('files', () => {
   test('an algorithm file is run, checked, and reloaded when it is saved', async () => {

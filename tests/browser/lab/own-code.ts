@@ -41,7 +41,7 @@ describe("a user's code", () => {
       export default createMachine({ context });`,
     );
     const { shows } = await open(await serve('late.ts'));
-    await shows('[aria-label=Notices], .summary', 'late.json');
+    await shows('[aria-label="Left out"], [role=alert]', 'late.json');
     save('late.json', '{ "count": 1 }');
     await shows('.context', 'count1');
     save('late.json', '{ "count": 2 }');
