@@ -4,7 +4,7 @@ import type { Chart } from './chart.js';
 import { distinct, listOf, objectOf, type Samples } from './combine.js';
 import { byEventType, type Sampled } from './events.js';
 import { errorWith, Sampler } from './sampler.js';
-import { keyText } from './source.js';
+import { keyText } from '../../core/source-text.js';
 import { findAll, isFunction, returnsOf, walk, type FunctionNode, type Syntax } from './syntax.js';
 
 /** Calls that do not throw, or whose callbacks are looked at where they are written. */

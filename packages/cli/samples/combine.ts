@@ -1,5 +1,5 @@
 /** A sample is the source text of an expression, so that one form serves to run it and to show it. */
-import { keyText } from './source.js';
+import { keyText } from '../../core/source-text.js';
 
 export type Samples = readonly string[];
 

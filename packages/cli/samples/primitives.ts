@@ -1,6 +1,6 @@
 /** Strings, numbers and the platform's own classes, chosen by their name and their use. */
 import { distinct, type Samples } from './combine.js';
-import { quoted } from './source.js';
+import { quoted } from '../../core/source-text.js';
 import type { Use } from './uses.js';
 
 /** Code parses these, and would throw on a mere letter. */

@@ -10,7 +10,7 @@ import {
   type Samples,
 } from './combine.js';
 import { INSTANCES, lengthsIn, numbers, strings } from './primitives.js';
-import { quoted } from './source.js';
+import { quoted } from '../../core/source-text.js';
 import { OUTSIDE_CONTEXT, type Use, type Uses } from './uses.js';
 
 const Flags = ts.TypeFlags;

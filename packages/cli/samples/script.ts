@@ -7,7 +7,7 @@ import { listOf, objectOf } from './combine.js';
 import { sampleEvents } from './events.js';
 import { createProgram } from './program.js';
 import { Sampler } from './sampler.js';
-import { quoted } from './source.js';
+import { quoted } from '../../core/source-text.js';
 import { findAll, isFunction, returnsOf, Syntax, unwrapped } from './syntax.js';
 import { Uses } from './uses.js';
 
