@@ -12,7 +12,7 @@ import {
 import { checkLimit, checkValue, type Path } from './document.js';
 import { readJson } from './json-text.js';
 import { LIMITS } from './limits.js';
-import { scenarioSchema } from './scenario-schema.js';
+import { OPTIONAL_SETTINGS, scenarioSchema } from './scenario-schema.js';
 import { isProcess, parseProcess } from './value-parsers.js';
 
 type Refusal = (path: Path, message: string) => QuorateError;
@@ -67,7 +67,7 @@ const traceSchema = z.strictObject({
     .strictObject({ nodes, roles: z.record(z.string(), z.array(id)), ...settings })
     .omit({ start: true })
     .required()
-    .partial({ property: true, partialSends: true, skew: true, roles: true })
+    .partial({ ...OPTIONAL_SETTINGS, roles: true })
     .refine(
       ({ nodes, requests, delay }) =>
         Array.isArray(nodes) && Array.isArray(requests) && typeof delay === 'object',
