@@ -1,156 +1,167 @@
-import type { Algorithm, ResolvedScenario, Scenario, Verdict } from '../core/index.js';
-import { leftOutOf, type LeftOutReport } from '../semantics/index.js';
-import { ResourceBudget, type Limits } from './limits.js';
-import { ModelTooCoarse, type Detail } from './model/context.js';
+import { MachineError, type Algorithm, type Verdict } from '../core/index.js';
+import { leftOutOf } from '../semantics/index.js';
+import { Checker, type CheckerOptions } from './checker.js';
+import { audit } from './explain/explanation.js';
+import { LimitReached, ResourceBudget } from './limits.js';
+import { KeptGrowing } from './local/growth.js';
+import type { Detail } from './model/context.js';
 import { Model } from './model/model.js';
-import { assertBoundsExist, assertTimeIsModelled, everySchedule } from './question.js';
-import { reductionsFor, type ReductionName } from './reduction/reduction.js';
+import { assertBoundsExist, ENDLESS_BOUNDS, everySchedule } from './question.js';
+import { reductionsFor } from './reduction/reduction.js';
 import { progressWeights } from './reduction/sweep-line.js';
-import { neverTrue, type Counterexample } from './report/counterexample.js';
-import { growth, keyOrderAdvice, unreached, type Unreached } from './report/diagnosis.js';
+import { neverTrue } from './report/counterexample.js';
+import { growth, keyOrderAdvice } from './report/diagnosis.js';
+import { unreached } from './report/unreached.js';
 import { verdictsOf, type PropertyVerdict } from './report/verdicts.js';
-import { CheckDriver, type SearchOutcome } from './search/driver.js';
-import type { Threads } from './threads/parallel-search.js';
+import type { CheckOptions, CheckResult } from './result.js';
+import { atMost, runTimeSliced, type Coroutine } from './time-slicing.js';
+
+export type { CheckOptions, CheckResult };
 
 const ADVICE_SECONDS = 10;
+/** After a violation, the other properties are decided if that takes no more slices of work than this. */
+const OTHER_PROPERTIES_SLICES = 150;
 
-export interface CheckOptions extends Scenario {
-  /** Skip the search for starvation cycles. Deadlocks still count. */
-  safety?: boolean;
-  /**
-   * If false, every move is made and every state is visited and kept. A list names the reductions
-   * to use. The verdict is always the same.
-   */
-  reduction?: boolean | readonly ReductionName[];
-  /** In place of the algorithm's own bounds on these context keys. */
-  bounds?: Readonly<Record<string, number>>;
-  /** Every message takes exactly the longest delay. By default, as the algorithm declares. */
-  punctual?: boolean;
-  limits?: Limits;
-  /** Other threads that can share a long search. */
-  helpers?: Threads;
-  /** Stops the search, which then says `incomplete`. */
-  signal?: AbortSignal;
-  /** `advice` comes once, if the search has run for a while: what is growing, and what to try. */
-  onProgress?(progress: { states: number; seconds: number; advice?: string }): void;
-  /** Hears of a violation at once, while the search goes on for a shorter or a graver one. */
-  onViolation?(violation: Counterexample['violation']): void;
-}
-
-export interface CheckResult extends SearchOutcome {
-  /** It is `holds` only if every property does. */
-  verdict: Verdict;
-  /** The verdict on each property, by its name. */
-  verdicts: Record<string, PropertyVerdict>;
-  /** Distinct global states visited. A violation or a limit cuts the count short. */
-  states: number;
-  transitions: number;
-  seconds: number;
-  /** What was explored, with every default filled in. */
-  scenario: ResolvedScenario;
-  /** The names of the properties that were judged. */
-  properties: string[];
-  /** The declared bounds that cut the search: the verdict covers only runs within them. */
-  bounds: Record<string, number>;
-  /** The verdict covers only runs in which every message takes exactly the longest delay. */
-  punctual: boolean;
-  /** The declared counters, if the verdict relies on their values being relative. */
-  counters: string[];
-  /** Empty unless every state was visited. */
-  unreached: Unreached;
-  /** Changes to the chart that would make the search smaller. */
-  advice: string[];
-  /** The reductions that left states or moves out of the last search. */
-  reductions: ReductionName[];
-  /** How many threads shared the search. */
-  threads: number;
-  /** The real effects that did not run, if there were any. */
-  leftOut?: LeftOutReport;
-}
-
-/** Explores every schedule of a scenario, and gives a shortest counterexample if there is one. */
+/** Explores every schedule of a scenario, and gives a short counterexample if there is one. */
 export async function check(
   algorithm: Algorithm,
   options: CheckOptions = {},
 ): Promise<CheckResult> {
+  return (await search(algorithm, options)).result;
+}
+
+/** Answers one question, and also gives the model that it has searched. */
+export async function search(
+  algorithm: Algorithm,
+  { limits, signal, onProgress, ...options }: CheckOptions,
+): Promise<{ result: CheckResult; model: Model }> {
+  const budget = new ResourceBudget(limits, signal);
+  const checker = checkerFor(algorithm, options, budget);
+  let isAdvised = false;
+  const perform = async (work: Coroutine<unknown>): Promise<LimitReached | undefined> => {
+    try {
+      await runTimeSliced(work, () => {
+        budget.assertTimeLeft();
+        const isLong = !isAdvised && !checker.explanation.best && budget.seconds >= ADVICE_SECONDS;
+        isAdvised ||= isLong;
+        const advice = isLong && { advice: growth(checker.model) };
+        onProgress?.({ states: checker.states, seconds: budget.seconds, ...advice });
+      });
+      return undefined;
+    } catch (error) {
+      if (error instanceof LimitReached) return error;
+      throw error;
+    }
+  };
+  const interruption = await perform(checker.run());
+  const result = resultOf(checker, options, interruption ?? checker.limit);
+  if (checker.explanation.best && !interruption && options.only !== 'hunt')
+    await perform(
+      atMost(OTHER_PROPERTIES_SLICES, decideOthers(checker.model, options, result.verdicts)),
+    );
+  return { result: { ...result, seconds: budget.seconds }, model: checker.model };
+}
+
+function checkerFor(
+  algorithm: Algorithm,
+  options: Omit<CheckOptions, 'only' | 'limits' | 'signal' | 'onProgress'> &
+    Pick<CheckerOptions, 'only'>,
+  budget: ResourceBudget,
+): Checker {
   const {
     safety,
     reduction = true,
     bounds: given,
-    punctual: chosen,
-    limits,
-    helpers,
-    signal,
-    onProgress,
+    punctual = algorithm.punctual ?? false,
+    helpers: threads,
+    only,
     onViolation,
     ...scenario
   } = options;
-  const budget = new ResourceBudget(limits, signal);
   const question = everySchedule(algorithm, scenario);
   const { setup, allowances } = question;
-  const bounds = { ...algorithm.bounds, ...given } as Record<string, number>;
-  const punctual = chosen ?? algorithm.punctual ?? false;
+  const bounds = {
+    ...(setup.scenario.forever && ENDLESS_BOUNDS),
+    ...algorithm.bounds,
+    ...given,
+  } as Record<string, number>;
+  assertBoundsExist(setup, bounds);
   const reductions = reductionsFor(reduction);
   const weights = progressWeights(setup, allowances, reductions.has('layers'));
-  const report = (states: number): void => onProgress?.({ states, seconds: budget.seconds });
-  assertBoundsExist(setup, bounds);
-  // Most algorithms need neither clocks nor the last states of crashed processes, and both cost much.
   const details = new Set<Detail>(punctual ? ['clocks'] : []);
+  const model = new Model(setup, budget, { allowances, bounds, details, punctual, weights });
+  const isAutomatic = reduction === true;
+  return new Checker(model, question, {
+    cycles: !safety,
+    reductions,
+    isAutomatic,
+    threads,
+    only,
+    onViolation,
+  });
+}
+
+/** Asks again about the properties that a violation has left undecided, as long as it finds more. */
+function* decideOthers(
+  { setup, budget }: Model,
+  options: CheckOptions,
+  verdicts: Record<string, PropertyVerdict>,
+): Coroutine<void> {
   for (;;) {
-    if (details.has('clocks')) assertTimeIsModelled(question);
-    const model = new Model(setup, budget, { allowances, bounds, details, punctual, weights });
+    const open = Object.keys(verdicts).filter((name) => verdicts[name].verdict === 'incomplete');
+    if (open.length === 0) return;
+    budget.releaseAll();
+    const asked = { ...options, property: open.join(), helpers: undefined, onViolation: undefined };
+    const checker = checkerFor(setup.algorithm, { ...asked, only: 'verdict' }, budget);
     try {
-      let isAdvised = false;
-      const advise = (states: number): void => {
-        if (isAdvised || budget.seconds < ADVICE_SECONDS) return report(states);
-        isAdvised = true;
-        onProgress?.({ states, seconds: budget.seconds, advice: growth(model) });
-      };
-      const isAutomatic = reduction === true;
-      return await judge(
-        model,
-        new CheckDriver(model, {
-          cycles: !safety,
-          reductions,
-          isAutomatic,
-          threads: helpers,
-          onProgress: advise,
-          onViolation,
-        }),
-      );
+      yield* checker.run();
     } catch (error) {
-      if (!(error instanceof ModelTooCoarse)) throw error;
-      details.add(error.needs);
-      budget.releaseAll();
+      // A machine may well fail once a property is broken.
+      if (error instanceof MachineError) return;
+      throw error;
     }
+    const next = resultOf(checker, options, checker.limit);
+    for (const name of open)
+      if (next.verdicts[name].verdict !== 'incomplete') verdicts[name] = next.verdicts[name];
+    if (!checker.explanation.best) return;
   }
 }
 
-async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
+function stopOf(model: Model, limit: LimitReached): CheckResult['stopped'] {
+  const { reason, message } = limit;
+  if (limit instanceof KeptGrowing) return { reason, explanation: message };
+  return { reason, explanation: `The search stopped at ${message}. ${growth(model)}` };
+}
+
+function resultOf(
+  checker: Checker,
+  { safety }: CheckOptions,
+  limit: LimitReached | undefined,
+): CheckResult {
+  const { model, coverage, hunt } = checker;
+  const { best, isShortest } = checker.explanation;
   const { setup, options, budget } = model;
-  const outcome = await driver.run();
-  const { search, used, threads } = driver.coverage;
-  const { cycles } = driver.options;
+  const { search, used, threads } = coverage;
+  if (!best) audit(model);
+  let violation = best?.violation;
+  let stopped = limit && !violation ? stopOf(model, limit) : undefined;
   const verdicts = verdictsOf(model, search, {
-    cycles,
-    violation: outcome.violation,
-    stopped: outcome.stopped?.explanation,
+    cycles: !safety,
+    violation,
+    stopped: stopped?.explanation,
   });
   const first = (verdict: Verdict): (typeof setup.properties)[number] | undefined =>
     setup.properties.find(({ name }) => verdicts[name].verdict === verdict);
   const [violated, undecided] = [first('violated'), first('incomplete')];
-  if (violated) outcome.violation ??= neverTrue(violated);
+  if (violated) violation ??= neverTrue(violated);
   else if (undecided)
-    outcome.stopped ??= { reason: 'bound', explanation: verdicts[undecided.name].reason! };
+    stopped ??= { reason: 'bound', explanation: verdicts[undecided.name].reason! };
   else if (search?.states === 0)
-    outcome.stopped ??= {
-      reason: 'bound',
-      explanation: 'The first state is already past a bound.',
-    };
+    stopped ??= { reason: 'bound', explanation: 'The first state is already past a bound.' };
   return {
-    verdict: outcome.violation ? 'violated' : outcome.stopped ? 'incomplete' : 'holds',
+    verdict: violation ? 'violated' : stopped ? 'incomplete' : 'holds',
     verdicts,
-    states: driver.states,
+    states: checker.states,
     transitions: search?.transitions ?? 0,
     seconds: budget.seconds,
     scenario: setup.scenario,
@@ -160,13 +171,15 @@ async function judge(model: Model, driver: CheckDriver): Promise<CheckResult> {
     ),
     punctual: options.punctual,
     counters: model.builder.counters?.used ? [...setup.algorithm.counters!] : [],
-    unreached: search?.finished
-      ? unreached(driver.coverage.model)
-      : { states: [], transitions: [] },
+    unreached: search?.finished ? unreached(coverage.model) : { states: [], transitions: [] },
     advice: keyOrderAdvice(model),
+    plan: checker.entries,
     reductions: [...used],
     threads,
+    ...(hunt?.hunter.messages && { messages: hunt.hunter.messages }),
     ...leftOutOf(setup),
-    ...outcome,
+    ...(violation && { violation }),
+    ...(best && { trace: best.trace, shortest: isShortest }),
+    ...(stopped && { stopped }),
   };
 }

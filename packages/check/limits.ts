@@ -1,4 +1,5 @@
 import { QuorateError } from '../core/index.js';
+import { SLICE_WORK } from './time-slicing.js';
 
 /** Where a search gives up. It then says `incomplete`, never `holds`. */
 export interface Limits {
@@ -24,6 +25,7 @@ export class LimitReached extends Error {
   }
 }
 
+const BYTES_PER_WORK_BITS = 5;
 const MB = 2 ** 20;
 /** Objects, unlike typed arrays, count against the engine's heap, and exhausting that is fatal. */
 const HEAP_BYTES_MAX = 1024 * MB;
@@ -46,6 +48,7 @@ export class ResourceBudget {
   readonly limits: Required<Limits>;
   private readonly heapBytesMax = heapBytesMax();
   private readonly startedAt = performance.now();
+  private work = 0;
   private heapBytes = 0;
   private tableBytes = 0;
   private arrayBytes = 0;
@@ -77,8 +80,21 @@ export class ResourceBudget {
     return (performance.now() - this.startedAt) / 1000;
   }
 
-  /** `bytes` is an estimate, on the high side. */
+  /** Notes some work, and returns whether a slice is over. Slow work ends a slice as surely as much work. */
+  spend(work: number): boolean {
+    if ((this.work += work) < SLICE_WORK) return false;
+    this.work -= SLICE_WORK;
+    return true;
+  }
+
+  /** For work in the middle of a state, where nothing can yield. */
+  chargeWork(work: number): void {
+    this.work += work;
+  }
+
+  /** `bytes` is an estimate, on the high side. What takes memory has also taken time to compute. */
   chargeHeap(bytes: number): void {
+    this.work += bytes >> BYTES_PER_WORK_BITS;
     this.heapBytes += bytes;
     if (this.heapBytes > this.heapBytesMax) {
       const limit = Math.round(this.heapBytesMax / MB);

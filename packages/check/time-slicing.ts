@@ -3,13 +3,31 @@ import { withImpurityProbe } from './cache/purity.js';
 /** Work that yields now and then, so that its caller can report progress or stop it. */
 export type Coroutine<Result> = Generator<void, Result>;
 
-/** States between two yields. */
+/** The items between two yields, where each takes a few microseconds. */
 export const SLICE = 512;
+/** The work between two yields. A unit of work is about a microsecond. */
+export const SLICE_WORK = 2_000;
 
 const BURST_MS = 100;
 
 /** Lets timers, signals and messages through. */
 export const yieldToEventLoop = (): Promise<void> => new Promise((resolve) => setTimeout(resolve));
+
+/** Runs a coroutine to its end at once. */
+export function finish<Result>(work: Coroutine<Result>): Result {
+  for (;;) {
+    const { done, value } = work.next();
+    if (done) return value;
+  }
+}
+
+/** Gives up on some work after so many slices. */
+export function* atMost(slices: number, work: Coroutine<void>): Coroutine<void> {
+  for (const slice of work) {
+    if (slices-- <= 0) return;
+    yield slice;
+  }
+}
 
 /** Runs a coroutine in bursts, and calls `between` after each. That may throw, to stop it and let it clean up. */
 export async function runTimeSliced<Result>(

@@ -30,10 +30,11 @@ test('makes the very runs that the live system makes', async () => {
     faults: { crash: 1, duplicate: 1 },
     property: 'one-leader',
   };
-  // A sweep lets a crash cut a step short, and a single run does so only when asked.
+  // A sweep skews its timing and lets a crash cut a step short. A single run does so only when asked.
   const live = Array.from(
     { length: 50 },
-    (_, index) => simulate(bully, { ...scenario, partialSends: true, seed: 7 + index }).steps,
+    (_, index) =>
+      simulate(bully, { ...scenario, partialSends: true, skew: true, seed: 7 + index }).steps,
   );
   const { steps } = await sweep(bully, { ...scenario, seed: 7, runs: 50 });
   expect(steps).toBe(live.reduce((a, b) => a + b));

@@ -47,7 +47,9 @@ export class Model extends StateTables implements StateSpace {
   readonly plainMoves: PlainMoves;
   readonly faulty: boolean;
   private readonly faults: FaultMoves;
-  private readonly hasOptionalMoves: boolean;
+  readonly hasOptionalMoves: boolean;
+  /** The work of building one successor. */
+  readonly moveWork: number;
   /** A process's move may change the states of others. */
   private readonly sideEffects: boolean;
 
@@ -73,16 +75,22 @@ export class Model extends StateTables implements StateSpace {
     );
     this.faults = new FaultMoves(this, this.builder);
     this.faulty = options.allowances.length > 0;
-    this.hasOptionalMoves = this.timed || setup.algorithm.standalone !== undefined;
+    this.hasOptionalMoves =
+      this.timed || setup.algorithm.standalone !== undefined || setup.scenario.forever === true;
+    this.moveWork = this.timed ? this.width : this.width / 24;
     const pauses = options.allowances.some(({ kind }) => kind === 'pause');
     this.sideEffects = setup.algorithm.counters !== undefined || (pauses && setup.hearsDetector);
   }
 
   expand(state: Int32Array): Successors {
-    this.builder.load(state);
-    if (this.timed) addProcessMoves(this, this.builder, state);
-    else this.addListedMoves(state);
+    this.addProcessMoves(state);
     return this.addEnvironmentMoves(state);
+  }
+
+  /** Also with the losses and duplicates that could as well strike later, which macro steps make. */
+  expandFully(state: Int32Array): Successors {
+    this.addProcessMoves(state);
+    return this.addEnvironmentMoves(state, { anyMessage: true });
   }
 
   isUnsafe(state: Int32Array): boolean {
@@ -162,8 +170,10 @@ export class Model extends StateTables implements StateSpace {
     return this.successors;
   }
 
-  private addListedMoves(state: Int32Array): void {
-    const { enabled } = this;
+  private addProcessMoves(state: Int32Array): void {
+    const { enabled, builder } = this;
+    builder.load(state);
+    if (this.timed) return addProcessMoves(this, builder, state);
     const maker = this.makerFor(state);
     enabled.use(this.listAll);
     for (let process = 0; process < this.environmentAt; process++) {

@@ -170,6 +170,10 @@ export class DeadMessages implements StateSpace {
     return this.inner.hasTerminal(state, passes);
   }
 
+  withoutDead(state: Int32Array): Int32Array {
+    return state.map((word, at) => (at < this.model.environmentAt ? this.prune(at, word) : word));
+  }
+
   private readonly learn = (process: number, slot: number): number => {
     const pruned = this.prune(process, slot);
     this.pruned.values[slot] = pruned + 1;

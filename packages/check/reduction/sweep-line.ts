@@ -23,7 +23,9 @@ export function progressWeights(
     return layers / values;
   };
   return {
-    operations: setup.operations.map(({ length }) => nextWeight(length + 1)),
+    operations: setup.operations.map(({ length }) =>
+      setup.scenario.forever ? 0 : nextWeight(length + 1),
+    ),
     faults: allowances.map(({ count }) => nextWeight(count + 1)),
   };
 }

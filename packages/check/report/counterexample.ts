@@ -1,11 +1,18 @@
 import {
   MachineError,
+  type Algorithm,
   type Property,
   type Step,
   type Trace,
   type Violation,
 } from '../../core/index.js';
-import { MoveNotEnabledError, moveName, type Simulation } from '../../sim/index.js';
+import {
+  MoveNotEnabledError,
+  moveName,
+  replay as replayTrace,
+  type Simulation,
+} from '../../sim/index.js';
+import type { FailingRun } from '../hunt/hunter.js';
 import type { Model } from '../model/model.js';
 import type { FailureOnPath, Path } from '../search/paths.js';
 import { CounterexampleReplay } from './replay.js';
@@ -40,8 +47,14 @@ export function replayAndVerify(model: Model, path: Path, cycle?: Path): Counter
   return counterexampleOf(system);
 }
 
+/** Repeats a sampled run on live actors. Its steps have their times, so it needs no skew. */
+export function replayRun(algorithm: Algorithm, run: FailingRun): Counterexample {
+  const scenario = { ...run.scenario, skew: undefined };
+  return counterexampleOf(replayTrace(algorithm, { ...run, scenario }, { logger: () => {} }));
+}
+
 /** The violation that a live system has come to. */
-export function counterexampleOf(system: Simulation): Counterexample {
+function counterexampleOf(system: Simulation): Counterexample {
   const trace = system.trace();
   if (!trace.violation) throw unconfirmed(system, 'They break no property.');
   return {

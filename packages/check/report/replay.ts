@@ -38,7 +38,7 @@ export class CounterexampleReplay {
   /** Makes the path's moves up to this one. */
   advanceTo(end: number): void {
     for (; this.position < end; this.position++) {
-      const move = this.moveAt(this.path.states[this.position], this.path.moves[this.position]);
+      const move = this.moveAt(this.position);
       if (move) this.system.take(move, this.times?.[this.position]);
     }
   }
@@ -64,10 +64,11 @@ export class CounterexampleReplay {
     );
   }
 
-  private moveAt(state: Int32Array, move: number): Move | undefined {
-    const { model } = this;
+  private moveAt(nth: number): Move | undefined {
+    const { model, path } = this;
+    const [state, move] = [path.states[nth], path.moves[nth]];
     const { members, sections } = model.setup;
-    const successors = model.expand(state);
+    const successors = (path.space ?? model).expand(state, 0);
     const [kind, process, detail] = [
       KIND_NAMES[successors.kind(move)],
       successors.process(move),
@@ -78,10 +79,17 @@ export class CounterexampleReplay {
       case 'deliver':
       case 'loss':
       case 'duplicate': {
-        const { envelopes } = model.inboxes[process];
-        const position = model
-          .inboxOf(state, process)
-          .findIndex((each) => model.inboxes[process].envelopeOf(each) === envelopes[detail]);
+        const [inbox, after] = [state, path.states[nth + 1]].map((each) =>
+          model.inboxOf(each, process),
+        );
+        const places = [...inbox.keys()].filter(
+          (at) => model.inboxes[process].envelopeOf(inbox[at]).id === detail,
+        );
+        // A fault may strike any of several equal messages.
+        const struck = (at: number): number[] =>
+          kind === 'loss' ? inbox.toSpliced(at, 1) : inbox.toSpliced(at, 0, inbox[at]);
+        const position =
+          places.find((at) => kind !== 'deliver' && `${struck(at)}` === `${after}`) ?? places[0];
         const { id, from, message } = this.liveMessage(state, process, position);
         return kind === 'deliver'
           ? { kind, node, id, from, message }

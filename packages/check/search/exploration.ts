@@ -1,22 +1,16 @@
 import type { StateSet } from '../collections/state-set.js';
-import type { Model, StateSpace } from '../model/model.js';
-import { reduce } from '../reduction/choose.js';
+import { statesWithTags, Unfolding } from '../explain/retrace.js';
+import type { Model } from '../model/model.js';
+import { isUntimedReduction, type PlanEntry, type SearchStage } from '../plan/plan.js';
+import { chooseReductions } from '../plan/reductions.js';
 import { Deadness } from '../reduction/dead-messages.js';
-import { mayCycle } from '../reduction/local-cycles.js';
+import { reduce, type Reduced } from '../reduction/reduce.js';
 import { SearchOutdated, type ReductionName } from '../reduction/reduction.js';
 import { ZoneInclusion } from '../reduction/zone-inclusion.js';
 import { ParallelSearch, type Threads } from '../threads/parallel-search.js';
 import type { Coroutine } from '../time-slicing.js';
-import { Search } from './search.js';
-
-export interface ExplorationOptions {
-  /** Look for fair cycles that break a liveness property. */
-  cycles: boolean;
-  reductions: ReadonlySet<ReductionName>;
-  /** The checker is to choose among the reductions. Otherwise it uses every one that is sound. */
-  isAutomatic: boolean;
-  threads?: Threads;
-}
+import { pathThrough, type Path } from './paths.js';
+import { Search, type Sighting } from './search.js';
 
 /** How much of a model's graph has been visited, and by what means. */
 export interface Coverage {
@@ -26,111 +20,106 @@ export interface Coverage {
   readonly threads: number;
 }
 
-/** Covers the whole graph. It tries the cheapest search first, and a fuller one only for what that leaves open. */
+/** A violation, and a way to it. That to a cycle ends in the cycle's component. */
+export interface Finding {
+  kind: Sighting['kind'];
+  path: Path;
+  component?: StateSet;
+}
+
+export interface ExplorationOptions {
+  isAutomatic: boolean;
+  threads?: Threads;
+  /** Hears of the first violation of each kind. Without it, no ways are worked out. */
+  onFinding?(finding: Finding): Coroutine<void>;
+}
+
+/** Runs the searches of a plan. */
 export class Exploration implements Coverage {
   /** The latest search, and the reductions that it uses. */
   search: Search | undefined;
   used: readonly ReductionName[] = [];
   /** The most threads that any search has used. */
   threads = 1;
-  /** What the searches have found so far. Each of these is real. */
-  unsafe = false;
   deadlock = false;
-  fairCycle: StateSet | undefined;
+  mayStarve = false;
+  /** The stages that have begun, each with its reductions. */
+  readonly entries = new Map<SearchStage, PlanEntry[]>();
+  private readonly unfit = new Set<ReductionName>();
+  private readonly deadness: Deadness;
 
   constructor(
     readonly model: Model,
+    private readonly stages: readonly SearchStage[],
     private readonly options: ExplorationOptions,
-  ) {}
+  ) {
+    this.deadness = new Deadness(model);
+  }
 
   *run(): Coroutine<void> {
-    const { model } = this;
-    const { endless, counters, standalone } = model.setup.algorithm;
-    const { reductions } = this.options;
-    const cycles = this.options.cycles && model.properties.liveness.length > 0;
-    if (model.timed && reductions.has('zone-inclusion')) {
-      const { finished, deadlock, fairCycle } = yield* this.visit(
-        new ZoneInclusion(model),
-        ['zone-inclusion'],
-        cycles,
-      );
-      if (finished && !deadlock && fairCycle) yield* this.visit(model, [], true);
-      return;
-    }
-    // A lone process has no interleavings, a shift of counters concerns every process, and an
-    // endless algorithm is sure to have cycles.
-    const isIrreducible =
-      model.timed || standalone || counters || (cycles && endless) || reductions.size === 0;
-    if (isIrreducible) yield* this.visit(model, [], cycles);
-    else yield* this.runReduced(cycles);
-  }
-
-  private *runReduced(cycles: boolean): Coroutine<void> {
-    const { model } = this;
-    const allowed = new Set(this.options.reductions);
-    if (model.setup.algorithm.endless) allowed.delete('persistent-sets');
-    yield* this.visitReduced(allowed);
-    if (!this.search!.finished) return;
-    const needsCycles = cycles && !this.deadlock;
-    const putsOff = this.used.includes('persistent-sets');
-    if ((needsCycles || putsOff) && mayCycle(model)) {
-      if (needsCycles) return void (yield* this.visit(model, [], true));
-      allowed.delete('persistent-sets');
-      yield* this.visitReduced(allowed);
-    }
-    // Only sleep sets visit every state, and a `sometimes` may be true in just one.
-    const skipsStates = this.used.some((name) => name !== 'sleep-sets');
-    if (
-      this.search!.finished &&
-      !this.deadlock &&
-      skipsStates &&
-      model.properties.unwitnessed.length > 0
-    ) {
-      yield* this.visitReduced(new Set(allowed.has('sleep-sets') ? ['sleep-sets'] : []));
+    for (const stage of this.stages) {
+      if (this.search?.finished === false) return;
+      if (stage.isNeeded(this)) while (!(yield* this.attempt(stage)));
     }
   }
 
-  private *visitReduced(allowed: Set<ReductionName>): Coroutine<void> {
-    const { model } = this;
-    const { isAutomatic, threads } = this.options;
-    const deadness = new Deadness(model);
-    for (;;) {
-      try {
-        model.budget.releaseArrays();
-        const { space, used, parts } = reduce(model, allowed, !isAutomatic, deadness);
-        const parallel = parts && threads && new ParallelSearch(model, parts, threads);
-        const knowledge = (): number =>
-          model.properties.readSet.version +
-          (used.includes('dead-messages') ? deadness.update() : 0);
-        const before = knowledge();
-        const { finished } = yield* this.visit(space, used, false, parallel);
-        const reliesOnIt = used.some((name) => name !== 'sleep-sets');
-        if (!finished || !reliesOnIt || before === knowledge()) return;
-      } catch (error) {
-        if (!(error instanceof SearchOutdated)) throw error;
-        if (error.unfit) allowed.delete(error.unfit);
-      }
-    }
-  }
-
-  private *visit(
-    space: StateSpace,
-    used: readonly ReductionName[],
-    cycles: boolean,
-    parallel?: ParallelSearch,
-  ): Coroutine<Search> {
-    if (space === this.model) this.model.budget.releaseArrays();
-    const search = (this.search = new Search(this.model, space, cycles));
-    this.used = used;
+  /** A reduction rests on what is known of the model. Returns false if the search has outdated that. */
+  private *attempt(stage: SearchStage): Coroutine<boolean> {
+    const { model, deadness, options } = this;
+    model.budget.releaseArrays();
+    const allowed = new Set([...stage.allowed].filter((name) => !this.unfit.has(name)));
+    const choice = chooseReductions(model, allowed, options.isAutomatic, deadness);
+    const { reasons } = choice;
+    this.used = Object.keys(reasons) as ReductionName[];
+    this.entries.set(stage, [
+      { kind: 'stage', name: stage.name, why: stage.why },
+      ...Object.entries(reasons).map(([name, why]) => ({ kind: 'reduction' as const, name, why })),
+    ]);
+    const reduced = [...stage.allowed].some(isUntimedReduction)
+      ? reduce(model, choice, deadness)
+      : undefined;
+    const space = reduced?.space ?? (reasons['zone-inclusion'] ? new ZoneInclusion(model) : model);
+    const parallel =
+      reduced && options.threads && new ParallelSearch(model, reduced, options.threads);
+    const knowledge = (): number =>
+      model.properties.readSet.version + (reasons['dead-messages'] ? deadness.update() : 0);
+    const before = knowledge();
+    const search = (this.search = new Search(model, space, stage.cycles));
     try {
-      yield* search.run(parallel);
+      for (const slice of search.run(parallel)) {
+        yield* this.report(search, reduced);
+        yield slice;
+      }
+      yield* this.report(search, reduced);
+    } catch (error) {
+      if (!(error instanceof SearchOutdated)) throw error;
+      if (error.unfit) this.unfit.add(error.unfit);
+      return false;
     } finally {
       parallel?.stop();
       this.threads = Math.max(this.threads, parallel?.used ?? 1);
-      this.unsafe ||= search.unsafe;
-      this.deadlock ||= search.deadlock;
-      if (space === this.model) this.fairCycle = search.fairCycle;
     }
-    return search;
+    const reliesOnIt = this.used.some((name) => name !== 'sleep-sets' && isUntimedReduction(name));
+    return !search.finished || !reliesOnIt || before === knowledge();
+  }
+
+  private *report(search: Search, reduced: Reduced | undefined): Coroutine<void> {
+    const { model } = this;
+    const { onFinding } = this.options;
+    for (const { kind, id, state, component } of search.sightings.splice(0)) {
+      const isDoubtful = kind === 'cycle' && this.used.includes('zone-inclusion');
+      if (onFinding && !isDoubtful && !(kind === 'deadlock' && this.deadlock)) {
+        // A state keeps the zone that it first came with, so a timed trail is a path of the model.
+        const tags = search.trail.tagsTo(id);
+        const states = yield* statesWithTags(model, reduced?.space ?? model, tags, state);
+        const path =
+          reduced && kind !== 'cycle'
+            ? yield* new Unfolding(model, reduced, states).to(kind)
+            : pathThrough(states, model);
+        yield* onFinding({ kind, path, component });
+      }
+      this.mayStarve ||= kind === 'cycle';
+      this.deadlock ||= kind === 'deadlock';
+    }
   }
 }

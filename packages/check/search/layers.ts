@@ -3,21 +3,25 @@ import { IntList } from '../collections/int-list.js';
 import { StateSet } from '../collections/state-set.js';
 import type { ArrayBudget } from '../limits.js';
 
-/** The states of equal progress, each with its sleep set. */
+/** The states of equal progress, each with its sleep set and its parent's number on the trail. */
 export class Layer {
   progress = 0;
   readonly states: StateSet;
   readonly sleeps: IntList;
+  readonly parents: IntList;
 
   constructor(width: number, budget: ArrayBudget) {
     this.states = new StateSet(width, budget);
     this.sleeps = new IntList(budget);
+    this.parents = new IntList(budget);
   }
 
-  /** The number of the state at an offset in `states`. It keeps the sleep set that it first came with. */
-  reach(states: Int32Array, at: number, asleep: number): number {
+  /** The number of the state at an offset in `states`. It keeps what it first came with. */
+  reach(states: Int32Array, at: number, asleep: number, parent: number): number {
     const index = this.states.add(states, at);
-    if (index === this.sleeps.length) this.sleeps.push(asleep);
+    if (index < this.sleeps.length) return index;
+    this.sleeps.push(asleep);
+    this.parents.push(parent);
     return index;
   }
 }
@@ -52,6 +56,7 @@ export class Layers {
       this.byProgress.delete(current.progress);
       current.states.clear();
       current.sleeps.clear();
+      current.parents.clear();
       this.spares.push(current);
     }
     this.current = this.byProgress.get(this.next);

@@ -3,64 +3,56 @@
  * model has all the runs of the timed one and more, and the reductions of untimed models apply to it.
  * If none of its runs goes wrong, none of the timed model's does. If one does, that proves nothing.
  */
-import type { Detail } from '../model/context.js';
-import type { Model } from '../model/model.js';
+import { QuorateError } from '../../core/index.js';
+import { LimitReached, ResourceBudget } from '../limits.js';
+import { ModelTooCoarse, type Detail } from '../model/context.js';
+import { Model } from '../model/model.js';
+import { plan, type Plan, type PlanOptions } from '../plan/plan.js';
 import { mayCycle } from '../reduction/local-cycles.js';
-import { canUseMessageSets, MessageSetProof } from '../symbolic/proof.js';
+import { MessageSetProof } from '../symbolic/proof.js';
 import type { Coroutine } from '../time-slicing.js';
-import { Exploration, type Coverage, type ExplorationOptions } from './exploration.js';
-import { inSideModel } from './side-model.js';
+import { Exploration, type Coverage } from './exploration.js';
 
-const MEMORY_SHARE = { search: 1 / 8, diagrams: 1 / 4 } as const;
-
-/** A pause and an early timeout speak of time themselves, and a bound would cut other runs off. */
-export const canAbstractTime = ({ timed, options, setup }: Model): boolean =>
-  timed &&
-  !setup.algorithm.standalone &&
-  !setup.algorithm.counters &&
-  !setup.algorithm.endless &&
-  Object.keys(options.bounds).length === 0 &&
-  options.allowances.every(({ kind }) => kind !== 'pause' && kind !== 'early');
+const MEMORY_SHARE = { 'time-abstraction': 1 / 8, 'message-sets': 1 / 4 } as const;
+const MEMORY_MB_MAX = 1024;
 
 type Proof = Coroutine<Coverage | undefined>;
 
-/**
- * Tries each allowed abstraction, and gives the first that proves every `always` and `eventually`.
- * Message sets wait until the timed search `isLong`.
- */
+/** Tries to prove every `always` and `eventually` in a model with timers but no clocks. */
 export function* proveWithoutClocks(
-  timed: Model,
-  options: ExplorationOptions,
-  isLong: () => boolean,
+  { setup, budget, options }: Model,
+  { name }: Plan['abstractions'][number],
+  planOptions: PlanOptions,
 ): Proof {
-  const { reductions, cycles } = options;
-  if (reductions.has('time-abstraction')) {
-    const plain = { ...options, cycles: false, threads: undefined };
-    const proof = yield* attempt(timed, MEMORY_SHARE.search, (model) =>
-      proveAcyclic(new Exploration(model, plain)),
-    );
-    if (proof) return proof;
-  }
-  if (!reductions.has('message-sets') || !canUseMessageSets(timed)) return undefined;
-  while (!isLong()) yield;
-  return yield* attempt(timed, MEMORY_SHARE.diagrams, (model) =>
-    new MessageSetProof(model).run(cycles),
-  );
-}
-
-/** Gives a proof a model with timers but no clocks. */
-function attempt(timed: Model, memoryShare: number, prove: (model: Model) => Proof): Proof {
-  const details = new Set<Detail>(timed.options.details).add('timers');
+  const details = new Set<Detail>(options.details).add('timers');
   details.delete('clocks');
-  return inSideModel(timed, memoryShare, { details, punctual: false }, prove);
+  const { limits, tables } = budget;
+  const memoryMb = Math.min(limits.memoryMb * MEMORY_SHARE[name], MEMORY_MB_MAX);
+  try {
+    tables.chargeArrays(memoryMb * 2 ** 20);
+    const share = new ResourceBudget({ states: limits.states, memoryMb });
+    const model = new Model(setup, share, { ...options, details, punctual: false });
+    model.properties.unwitnessed = [];
+    return yield* name === 'message-sets'
+      ? new MessageSetProof(model).run(planOptions.cycles)
+      : proveAcyclic(model, planOptions);
+  } catch (error) {
+    // A machine or a property may fail in a run that no real system has. Any other error is ours.
+    if ([LimitReached, QuorateError, ModelTooCoarse].some((kind) => error instanceof kind))
+      return undefined;
+    throw error;
+  } finally {
+    tables.chargeArrays(-memoryMb * 2 ** 20);
+  }
 }
 
 /** A timer on a cycle could fire without end and flood the channels, so any cycle ends the attempt. */
-function* proveAcyclic(exploration: Exploration): Proof {
-  const { model } = exploration;
+function* proveAcyclic(model: Model, options: PlanOptions): Proof {
+  const { searches } = plan(model, { ...options, cycles: false });
+  const exploration = new Exploration(model, searches, { isAutomatic: options.isAutomatic });
   let tested = 0;
   for (const slice of exploration.run()) {
-    if (exploration.search!.deadlock) return undefined;
+    if (exploration.deadlock) return undefined;
     if (model.transitions.records.length > 2 * tested) {
       tested = model.transitions.records.length;
       if (mayCycle(model)) return undefined;

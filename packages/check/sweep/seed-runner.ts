@@ -1,71 +1,62 @@
-import {
-  MachineError,
-  Setup,
-  type Algorithm,
-  type Scenario,
-  type Violation,
-} from '../../core/index.js';
+import { Setup, type Algorithm, type Scenario, type Violation } from '../../core/index.js';
 import { leftOutOf, type LeftOutReport } from '../../semantics/index.js';
-import { MemoizedRunner } from './memoized-runner.js';
 import { withImpurityProbe } from '../cache/purity.js';
+import { Hunter, type MessageRange } from '../hunt/hunter.js';
+import { unreachedBy, type Unreached } from '../report/unreached.js';
+import { finish, type Coroutine } from '../time-slicing.js';
 
 /** What a range of seeds has shown. It is plain JSON, so that it can come from another thread. */
 export interface SeedBatchResult {
   runs: number;
   steps: number;
   /** The lowest seed with each kind of violation. */
-  failures: { [Kind in Violation['kind']]?: number };
-  /** The lowest seed whose run had no verdict. */
+  failures: { [Kind in Violation['kind']]?: { seed: number; violation: Violation } };
+  /** How many runs did not end, and the lowest seed among them that had no verdict. */
+  endless: number;
   undecided?: { seed: number; waiting?: string };
-  /** The `sometimes` properties that some run made true. */
+  /** The rest cover all that this thread has run, also in earlier batches. */
   witnessed: string[];
-  /** What this thread has left out, in these runs or in earlier ones. */
+  messages?: MessageRange;
+  unreached?: Unreached;
   leftOut?: LeftOutReport;
 }
 
-/** Runs `count` seeds from `first` on. It stops early at a safety violation or an undecided run. */
+/** Runs `count` seeds from `first` on. It stops early at a safety violation or a run that does not end. */
 export type RunSeeds = (first: number, count: number) => SeedBatchResult | Promise<SeedBatchResult>;
 
-export class SeedRunner {
-  readonly runs: MemoizedRunner;
+export const emptyBatch = (): SeedBatchResult => ({
+  runs: 0,
+  steps: 0,
+  failures: {},
+  endless: 0,
+  witnessed: [],
+});
 
-  constructor(readonly setup: Setup) {
-    this.runs = new MemoizedRunner(setup);
+function* runSeeds(hunter: Hunter, first: number, count: number): Coroutine<SeedBatchResult> {
+  const { setup, runs } = hunter;
+  const batch = emptyBatch();
+  while (batch.runs < count && !batch.failures.safety && batch.endless === 0) {
+    const seed = first + batch.runs++;
+    const { steps, violation, waiting, isEndless } = yield* hunter.sample(seed);
+    batch.steps += steps;
+    if (isEndless) batch.endless++;
+    if (violation) batch.failures[violation.kind] ??= { seed, violation };
+    else if (isEndless) batch.undecided = { seed, waiting };
   }
-
-  run(first: number, count: number): SeedBatchResult {
-    const batch: SeedBatchResult = { runs: 0, steps: 0, failures: {}, witnessed: [] };
-    const expected = this.setup.properties.filter(({ sometimes }) => sometimes).length;
-    for (let seed = first; seed < first + count; seed++) {
-      try {
-        const run = this.runs.start(seed);
-        while (run.advance());
-        const { verdict, violation, waiting } = run.outcome();
-        batch.runs++;
-        batch.steps += run.engine.steps;
-        if (batch.witnessed.length < expected) {
-          const names = run.engine.properties.witnessed().map(({ name }) => name);
-          batch.witnessed = [...new Set([...batch.witnessed, ...names])];
-        }
-        if (violation) batch.failures[violation.kind] ??= seed;
-        if (verdict === 'incomplete') batch.undecided = { seed, waiting };
-      } catch (error) {
-        if (!(error instanceof MachineError)) throw error;
-        throw new MachineError(`${error.message}\nThat was with seed ${seed}.`, {
-          cause: error.cause,
-        });
-      }
-      if (batch.failures.safety !== undefined || batch.undecided) break;
-    }
-    return { ...batch, ...leftOutOf(this.setup) };
-  }
+  return {
+    ...batch,
+    witnessed: [...hunter.witnessed],
+    messages: hunter.messages,
+    unreached: unreachedBy(setup, runs.taken, runs.active),
+    ...leftOutOf(setup),
+  };
 }
 
 export const runnerOf =
-  (runner: SeedRunner): RunSeeds =>
+  (hunter: Hunter): RunSeeds =>
   (first, count) =>
-    withImpurityProbe(() => runner.run(first, count));
+    withImpurityProbe(() => finish(runSeeds(hunter, first, count)));
 
 /** For another thread to help with a sweep. `scenario` is the one that `helpers` was given. */
 export const createSeedRunner = (algorithm: Algorithm, scenario: Scenario): RunSeeds =>
-  runnerOf(new SeedRunner(new Setup(algorithm, scenario)));
+  runnerOf(new Hunter(new Setup(algorithm, scenario)));

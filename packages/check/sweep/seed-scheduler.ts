@@ -1,40 +1,41 @@
 import type { LeftOutReport } from '../../semantics/index.js';
+import { widened } from '../hunt/hunter.js';
+import type { Unreached } from '../report/unreached.js';
 import { yieldToEventLoop } from '../time-slicing.js';
-import type { SeedBatchResult, RunSeeds } from './seed-runner.js';
+import { emptyBatch, type RunSeeds, type SeedBatchResult } from './seed-runner.js';
 
 const BATCH_MS = 100;
 const ALONE_MS = 200;
-/** A run with no verdict is long, so the sweep gives up after this many. */
-const UNDECIDED_MAX = 5;
+/** A run that does not end is long, so the sweep stops after this many. */
+const ENDLESS_MAX = 5;
 
 /** Hands out batches of seeds, and adds up their results in the order of the seeds. */
 export class SeedScheduler {
-  readonly total: SeedBatchResult = { runs: 0, steps: 0, failures: {}, witnessed: [] };
+  readonly total = emptyBatch();
   private readonly startedAt = performance.now();
   private readonly finished = new Map<number, SeedBatchResult>();
   /** An error counts only once all lower seeds are done, since one of them may decide the sweep. */
   private readonly errors = new Map<number, unknown>();
   /** Ranges of seeds that nobody is running, lowest first. */
-  private readonly open: [first: number, end: number][];
-  private undecidedRuns = 0;
+  private readonly open: [first: number, end: number][] = [];
   private failure: unknown;
 
   constructor(
     private readonly first: number,
-    count: number,
     private readonly options: {
       signal?: AbortSignal;
       onProgress?(progress: { runs: number; seconds: number }): void;
     },
-  ) {
-    this.open = [[first, first + count]];
-  }
+  ) {}
 
   get seconds(): number {
     return (performance.now() - this.startedAt) / 1000;
   }
 
-  async share(own: RunSeeds, startWorkers: () => Promise<RunSeeds>[]): Promise<void> {
+  /** Goes on until there have been `runs` in all. */
+  async share(runs: number, own: RunSeeds, startWorkers: () => Promise<RunSeeds>[]): Promise<void> {
+    if (this.isDecided() || this.options.signal?.aborted) return;
+    this.reopen(this.first + this.total.runs, this.first + runs);
     await this.work(own, ALONE_MS);
     if (!this.isOver()) await this.workTogether(own, startWorkers());
     if (this.failure) throw this.failure;
@@ -57,7 +58,7 @@ export class SeedScheduler {
   }
 
   private isDecided(): boolean {
-    return this.total.failures.safety !== undefined || this.undecidedRuns >= UNDECIDED_MAX;
+    return this.total.failures.safety !== undefined || this.total.endless >= ENDLESS_MAX;
   }
 
   private async work(runSeeds: RunSeeds, forMs = Infinity): Promise<void> {
@@ -94,12 +95,19 @@ export class SeedScheduler {
       total.failures = { ...next.failures, ...total.failures };
       total.witnessed = [...new Set([...total.witnessed, ...next.witnessed])];
       total.undecided ??= next.undecided;
-      if (next.undecided) this.undecidedRuns++;
+      total.endless += next.endless;
+      total.messages = widened(total.messages, next.messages);
+      total.unreached = common(total.unreached ?? next.unreached!, next.unreached!);
       if (next.leftOut) total.leftOut = merged(total.leftOut ?? next.leftOut, next.leftOut);
     }
     if (!this.isDecided()) this.failure ??= this.errors.get(this.first + total.runs);
   }
 }
+
+const common = (a: Unreached, b: Unreached): Unreached => ({
+  states: a.states.filter((name) => b.states.includes(name)),
+  transitions: a.transitions.filter((name) => b.transitions.includes(name)),
+});
 
 function merged(a: LeftOutReport, b: LeftOutReport): LeftOutReport {
   const payloads = new Map([...a.payloads, ...b.payloads].map((each) => [each.read, each]));

@@ -6,17 +6,19 @@ import {
   type ResolvedScenario,
   type Scenario,
   type Verdict,
+  type Violation,
 } from '../../core/index.js';
 import { interruptsStep, specificationOf, type LeftOutReport } from '../../semantics/index.js';
-import { replay } from '../../sim/index.js';
-import { counterexampleOf, type Counterexample } from '../report/counterexample.js';
-import { runTimeSliced } from '../time-slicing.js';
-import { SeedRunner, runnerOf, type RunSeeds } from './seed-runner.js';
+import { Shrinker } from '../explain/shrink.js';
+import { Hunter, type MessageRange } from '../hunt/hunter.js';
+import { replayRun, type Counterexample } from '../report/counterexample.js';
+import type { Unreached } from '../report/unreached.js';
+import { atMost, runTimeSliced } from '../time-slicing.js';
+import { runnerOf, type RunSeeds } from './seed-runner.js';
 import { SeedScheduler } from './seed-scheduler.js';
-import { Shrinker } from './shrink.js';
 
 export interface SweepOptions extends Scenario {
-  /** How many seeds, from `seed` on. */
+  /** How many seeds, from `seed` on. By default 1,000, and more if the runs are short. */
   runs?: number;
   /** Stops the sweep, which then says `incomplete` unless it has found a violation. */
   signal?: AbortSignal;
@@ -35,6 +37,10 @@ export interface SweepResult extends Partial<Counterexample> {
   scenario: ResolvedScenario;
   /** The seed that failed, before shrinking, or whose run had no verdict. */
   seed?: number;
+  /** The parts of the chart that no run used. Empty unless every run was made. */
+  unreached: Unreached;
+  /** The fewest and the most messages of a run, if every run was made. */
+  messages?: MessageRange;
   /** The real effects that did not run, if there were any. */
   leftOut?: LeftOutReport;
   /** Why there is no verdict. */
@@ -42,13 +48,17 @@ export interface SweepResult extends Partial<Counterexample> {
 }
 
 export const DEFAULT_RUNS = 1_000;
+/** Short runs are cheap, and by default more are made until there have been about so many steps. */
+const BY_DEFAULT = { steps: 1_000_000, runsMax: 20_000 } as const;
+const SHRINKING_SLICES = 1_000;
 
 /** Runs a scenario with many seeds, and shrinks a failure. The result does not depend on `helpers`. */
 export async function sweep(
   algorithm: Algorithm,
   options: SweepOptions = {},
 ): Promise<SweepResult> {
-  const { runs = DEFAULT_RUNS, signal, onProgress, helpers, ...scenario } = options;
+  const { runs: wanted, signal, onProgress, helpers, ...scenario } = options;
+  let runs = wanted ?? DEFAULT_RUNS;
   const given = new Setup(algorithm, { ...scenario, order: [] }).scenario;
   if (!Number.isInteger(runs) || runs < 1 || given.seed + runs > 2 ** 32) {
     throw new QuorateError(`runs: expected a whole number from 1 to ${2 ** 32 - given.seed}.`);
@@ -56,28 +66,47 @@ export async function sweep(
   // Requests that all come at time 0 would hide every bug that needs one to come late.
   const jitter = scenario.jitter ?? given.delay.max;
   const crashes = budgetsOf(given).some(({ kind }) => interruptsStep({ kind, partialSends: true }));
-  const setup = new Setup(algorithm, { ...(crashes && { partialSends: true }), ...given, jitter });
-  const runner = new SeedRunner(setup);
-  const seeds = new SeedScheduler(given.seed, runs, { signal, onProgress });
-  await seeds.share(runnerOf(runner), () => helpers?.(setup.scenario) ?? []);
+  const setup = new Setup(algorithm, {
+    skew: true,
+    ...(crashes && { partialSends: true }),
+    ...given,
+    jitter,
+  });
+  const hunter = new Hunter(setup);
+  const seeds = new SeedScheduler(given.seed, { signal, onProgress });
+  let workers: Promise<RunSeeds>[] | undefined;
+  const share = (): Promise<void> =>
+    seeds.share(runs, runnerOf(hunter), () => (workers ??= helpers?.(setup.scenario) ?? []));
+  await share();
+  if (wanted === undefined && seeds.total.runs === runs) {
+    const affordable = Math.floor((runs * BY_DEFAULT.steps) / (seeds.total.steps + 1));
+    runs = Math.max(runs, Math.min(affordable, BY_DEFAULT.runsMax, 2 ** 32 - given.seed));
+    await share();
+  }
   for (const claim of specificationOf(setup).claims) claim.assertPure();
-  const { failures, undecided, witnessed, ...counts } = seeds.total;
+  const { failures, undecided, witnessed, messages, unreached, leftOut, steps } = seeds.total;
+  const isWhole = seeds.total.runs === runs;
   const result = (verdict: Verdict, more?: Partial<SweepResult>): SweepResult => ({
     verdict,
-    ...counts,
+    runs: seeds.total.runs,
+    steps,
+    // Threads run ahead of a seed that decides the sweep, and what they meet there must not show.
+    unreached: isWhole ? unreached! : { states: [], transitions: [] },
+    ...(isWhole && messages && { messages }),
+    ...(leftOut && { leftOut }),
     seconds: seeds.seconds,
     scenario: setup.scenario,
     ...more,
   });
-  const seed = failures.safety ?? failures.liveness;
-  if (seed !== undefined)
-    return result('violated', { seed, ...(await shrunk(runner, seed, signal)) });
+  const failure = failures.safety ?? failures.liveness;
+  if (failure)
+    return result('violated', { seed: failure.seed, ...(await shrunk(hunter, failure, signal)) });
   if (undecided) {
     const explanation = `The run with seed ${undecided.seed} did not come to an end. ${undecided.waiting ?? ''}`;
     const stopped = { reason: 'undecided', explanation: explanation.trim() } as const;
     return result('incomplete', { seed: undecided.seed, stopped });
   }
-  if (counts.runs < runs) {
+  if (!isWhole) {
     return result('incomplete', {
       stopped: { reason: 'interrupted', explanation: 'Interrupted.' },
     });
@@ -92,13 +121,18 @@ export async function sweep(
 
 /** Shrinks the failure of a seed, and has live actors confirm what is left. */
 async function shrunk(
-  runner: SeedRunner,
-  seed: number,
+  hunter: Hunter,
+  { seed, violation }: { seed: number; violation: Violation },
   signal?: AbortSignal,
 ): Promise<Counterexample> {
-  const shrinker = new Shrinker(runner.runs, runner.setup, seed);
-  await runTimeSliced(shrinker.shrink(), () => signal?.throwIfAborted()).catch((error) => {
+  const shrinker = new Shrinker(
+    hunter,
+    await runTimeSliced(hunter.failingRun(seed, violation), () => {}),
+  );
+  await runTimeSliced(atMost(SHRINKING_SLICES, shrinker.shrink()), () =>
+    signal?.throwIfAborted(),
+  ).catch((error) => {
     if (!signal?.aborted) throw error;
   });
-  return counterexampleOf(replay(runner.setup.algorithm, shrinker.best, { logger: () => {} }));
+  return replayRun(hunter.setup.algorithm, shrinker.best);
 }

@@ -13,14 +13,6 @@ import { SymbolicGraph } from './graph.js';
 import { Layout } from './layout.js';
 import { Moves } from './moves.js';
 
-/** There is a level for each pair of processes. */
-const PROCESSES_MAX = 16;
-
-/** Duplicates and reordering need no moves, since a message in a set may come at any time, again and again. */
-export const canUseMessageSets = ({ options, processes }: Model): boolean =>
-  processes.length <= PROCESSES_MAX &&
-  options.allowances.every(({ kind }) => kind === 'crash' || kind === 'duplicate');
-
 /** Tries to prove every `always` and `eventually` of a model that has timers but no clocks. */
 export class MessageSetProof {
   private readonly diagrams: Diagrams;

@@ -1,10 +1,11 @@
 import { hashOf } from '../collections/state-set.js';
 import { OUT_OF_BOUNDS, type Successors } from '../model/successors.js';
 
-/** A record is these two, and then a state. */
+/** A record is these three, and then a state. */
 export const PROGRESS = 0;
 export const ASLEEP = 1;
-export const STATE = 2;
+export const PARENT = 2;
+export const STATE = 3;
 
 /** What one thread may send in a round, and the least for each receiver. */
 const RECORDS = { all: 1 << 15, each: 1 << 9 } as const;
@@ -18,6 +19,8 @@ const HEAD_WORDS = 32;
 export class Exchange {
   readonly recordWords: number;
   readonly words: Int32Array;
+  /** Counts the chunks of the trail. */
+  readonly chunks: Int32Array;
   /** In place of a receiver: the states that only the main thread can expand. */
   readonly deferred: number;
   private readonly capacity: number;
@@ -36,7 +39,9 @@ export class Exchange {
     this.recordWords = STATE + width;
     this.capacity = Math.max(RECORDS.each, Math.floor(RECORDS.all / threads));
     this.queueWords = HEAD_WORDS + this.capacity * this.recordWords;
-    this.words = words ?? new Int32Array(new SharedArrayBuffer(4 * this.queueAt(1, threads, 0)));
+    this.words =
+      words ?? new Int32Array(new SharedArrayBuffer(4 * this.queueAt(1, threads, 0) + 4));
+    this.chunks = this.words.subarray(-1);
   }
 
   /** How many more states this thread can send in this round, whoever owns them. */
@@ -60,26 +65,40 @@ export class Exchange {
     );
   }
 
-  send(progress: number, asleep: number, states: Int32Array, at: number): void {
+  send(progress: number, asleep: number, parent: number, states: Int32Array, at: number): void {
     // A table goes by the low bits of the hash, so the owner goes by the high ones.
     const owner = ((hashOf(states, at, this.width) >>> 16) * this.threads) >>> 16;
-    this.sendTo(owner, progress, asleep, states, at);
+    this.sendTo(owner, progress, asleep, parent, states, at);
   }
 
   /** Sends on the successor of a state that has the given progress. */
-  sendSuccessor(progress: number, successors: Successors, move: number): void {
+  sendSuccessor(progress: number, parent: number, successors: Successors, move: number): void {
     const delta = successors.progress(move);
     if (delta !== OUT_OF_BOUNDS)
-      this.send(progress + delta, successors.asleep(move), successors.states, move * this.width);
+      this.send(
+        progress + delta,
+        successors.asleep(move),
+        parent,
+        successors.states,
+        move * this.width,
+      );
   }
 
-  sendTo(to: number, progress: number, asleep: number, states: Int32Array, at: number): void {
+  sendTo(
+    to: number,
+    progress: number,
+    asleep: number,
+    parent: number,
+    states: Int32Array,
+    at: number,
+  ): void {
     const { words, width } = this;
     const queue = this.base + to * this.queueWords;
     const record = queue + HEAD_WORDS + words[queue] * this.recordWords;
     if (++words[queue] > this.longest) this.longest = words[queue];
     words[record + PROGRESS] = progress;
     words[record + ASLEEP] = asleep;
+    words[record + PARENT] = parent;
     for (let word = 0; word < width; word++) words[record + STATE + word] = states[at + word];
   }
 

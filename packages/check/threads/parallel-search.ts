@@ -5,13 +5,14 @@
  */
 import { IntList } from '../collections/int-list.js';
 import type { Model } from '../model/model.js';
-import type { ReducedParts } from '../reduction/choose.js';
+import type { Reduced } from '../reduction/reduce.js';
 import { SearchOutdated } from '../reduction/reduction.js';
 import type { Layers } from '../search/layers.js';
 import type { Relief, Search } from '../search/search.js';
-import { SLICE, type Coroutine } from '../time-slicing.js';
+import type { Trail } from '../search/trail.js';
+import { finish, type Coroutine } from '../time-slicing.js';
 import { Crew, type StartThread } from './crew.js';
-import { ASLEEP, STATE } from './exchange.js';
+import { ASLEEP, PARENT, STATE } from './exchange.js';
 import type { SharedTables, TableArrays } from './replica.js';
 import type { Report } from './shard.js';
 
@@ -30,7 +31,7 @@ export interface Threads {
  */
 const WORTH = { states: 300_000, level: 10_000, statesPerSlot: 10 } as const;
 
-const sum = (reports: Report[], field: keyof Report): number =>
+const sum = (reports: Report[], field: Exclude<keyof Report, 'chunks'>): number =>
   reports.reduce((total, report) => total + report[field], 0);
 
 export class ParallelSearch implements Relief {
@@ -41,16 +42,16 @@ export class ParallelSearch implements Relief {
   private readonly tables: SharedTables;
   /** The arrays that the threads have. */
   private readonly sent: TableArrays = {};
+  private trail: Trail | undefined;
   private round = 0;
   private progress = 0;
 
   constructor(
     private readonly model: Model,
-    private readonly parts: ReducedParts,
+    private readonly parts: Reduced,
     private readonly threads: Threads,
   ) {
-    // Without FIFO the order of the moves follows that of the search, and so would a counterexample.
-    this.isPossible = threads.count > 1 && model.canBeQuiet && !model.setup.scenario.faults.reorder;
+    this.isPossible = threads.count > 1 && model.canBeQuiet && !parts.symmetry;
     this.tables = {
       ...model.plainMoves.tables,
       slotRecords: model.slots.records,
@@ -79,6 +80,7 @@ export class ParallelSearch implements Relief {
     const { budget, properties } = this.model;
     const { version } = properties.readSet;
     this.used = this.threads.count;
+    (this.trail = search.trail).share(this.crew!.exchange.chunks);
     yield* this.distribute(layers);
     for (let startsLevel = true; this.progress < Infinity;) {
       const quota = Math.ceil((budget.limits.states - search.states) / this.used);
@@ -117,6 +119,7 @@ export class ParallelSearch implements Relief {
         exchange.send(
           layer.progress,
           layer.sleeps.values[index],
+          layer.parents.values[index],
           layer.states.read(index, state),
           0,
         );
@@ -132,16 +135,21 @@ export class ParallelSearch implements Relief {
       exchange.read(this.round, from, exchange.deferred).slice(),
     );
     for (const records of queues) {
-      for (let at = 0, nth = 1; at < records.length; at += exchange.recordWords, nth++) {
+      for (let at = 0; at < records.length; at += exchange.recordWords) {
         for (let word = 0; word < state.length; word++) state[word] = records[at + STATE + word];
-        const successors = search.examine(state, records[at + ASLEEP]);
+        let successors = search.examine(state, records[at + ASLEEP], records[at + PARENT]);
         if (!successors) return;
         this.publish(state);
-        for (let move = 0; move < successors.count; move++) {
-          if (exchange.room === 0) yield* this.flush();
-          exchange.sendSuccessor(this.progress, successors, move);
+        // A flush yields, and others may then use the model's successors.
+        if (exchange.room < successors.count) {
+          yield* this.flush();
+          successors = search.space.expand(state, records[at + ASLEEP]);
         }
-        if (nth % SLICE === 0) yield;
+        for (let move = 0; move < successors.count; move++) {
+          if (exchange.room === 0) finish(this.flush());
+          exchange.sendSuccessor(this.progress, search.lastId, successors, move);
+        }
+        if (this.model.budget.spend(1)) yield;
       }
     }
   }
@@ -178,6 +186,7 @@ export class ParallelSearch implements Relief {
       arrays: this.movedArrays(),
     });
     this.model.budget.chargeArrays(sum(reports, 'bytes'));
+    for (const { chunks } of reports) for (const chunk of chunks) this.trail!.adopt(chunk);
     return reports;
   }
 

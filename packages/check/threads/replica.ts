@@ -4,6 +4,7 @@ import { StateSet } from '../collections/state-set.js';
 import type { ArrayBudget } from '../limits.js';
 import { MoveLists } from '../moves/move-lists.js';
 import { PlainMoves } from '../moves/plain-moves.js';
+import { MOVES, SLOT_WORDS } from '../model/slots.js';
 import { Successors } from '../model/successors.js';
 import { ALL_PROCESSES, AwakeMoves, HAS_VISIBLE_MOVE } from '../reduction/awake-moves.js';
 import { smallestSet } from '../reduction/smallest-set.js';
@@ -93,6 +94,8 @@ export class Replica {
     let possible = 0;
     for (let process = 0; process < last; process++) {
       if (!(key[process] = tables.appearances.values[state[process]])) return undefined;
+      // The main thread forgets its lists when it works out the way to a violation.
+      if (tables.slotRecords.values[state[process] * SLOT_WORDS + MOVES] === 0) return undefined;
       possible |= lists.bits(state[process]);
     }
     if (shown.size > SHOWN_MAX) shown.clear();

@@ -1,5 +1,6 @@
 import { Layers, type Layer } from '../search/layers.js';
-import { ASLEEP, PROGRESS, STATE, type Exchange } from './exchange.js';
+import { Trail, type TrailChunk } from '../search/trail.js';
+import { ASLEEP, PARENT, PROGRESS, STATE, type Exchange } from './exchange.js';
 import { Replica, type Knowledge } from './replica.js';
 
 /** A thread stops for the round when it has no more room than this. */
@@ -27,12 +28,15 @@ export interface Report {
   next: number;
   /** How much memory it has taken or given back since its last report. */
   bytes: number;
+  /** The chunks of the trail that it has begun since then. */
+  chunks: TrailChunk[];
 }
 
 /** The states that one thread owns. */
 export class Shard {
   private readonly layers: Layers;
   private readonly replica: Replica;
+  private readonly trail: Trail;
   private readonly state: Int32Array;
   private done = 0;
   private levelEnd = 0;
@@ -42,6 +46,7 @@ export class Shard {
     const budget = { chargeArrays: (bytes: number) => void (this.bytes += bytes) };
     this.layers = new Layers(exchange.width, budget);
     this.replica = new Replica(exchange.width, budget);
+    this.trail = new Trail(budget, exchange.chunks);
     this.state = new Int32Array(exchange.width);
   }
 
@@ -72,13 +77,13 @@ export class Shard {
     for (let at = 0; at < records.length; at += recordWords) {
       const progress = records[at + PROGRESS];
       if (layer?.progress !== progress) layer = this.layers.at(progress);
-      const index = layer.reach(records, at + STATE, records[at + ASLEEP]);
+      const index = layer.reach(records, at + STATE, records[at + ASLEEP], records[at + PARENT]);
       if (layer !== this.layers.current || index >= this.levelEnd)
         layer.sleeps.values[index] &= records[at + ASLEEP];
     }
   }
 
-  private expand({ progress, states, sleeps }: Layer, end: number): Report {
+  private expand({ progress, states, sleeps, parents }: Layer, end: number): Report {
     const { exchange, replica, state } = this;
     const first = this.done;
     let [transitions, deferred] = [0, 0];
@@ -86,11 +91,12 @@ export class Shard {
       const asleep = sleeps.values[this.done];
       const successors = replica.expand(states.read(this.done, state), asleep);
       if (successors && successors.count <= exchange.room) {
+        const id = this.trail.add(parents.values[this.done], state);
         for (let move = 0; move < successors.count; move++)
-          exchange.sendSuccessor(progress, successors, move);
+          exchange.sendSuccessor(progress, id, successors, move);
         transitions += successors.count;
       } else {
-        exchange.sendTo(exchange.deferred, progress, asleep, state, 0);
+        exchange.sendTo(exchange.deferred, progress, asleep, parents.values[this.done], state, 0);
         deferred++;
       }
     }
@@ -101,6 +107,7 @@ export class Shard {
       left: this.levelEnd - this.done,
       next: this.layers.next,
       bytes: this.bytes,
+      chunks: this.trail.fresh.splice(0),
     };
   }
 }

@@ -23,7 +23,7 @@ Examples:
   quorate sweep bully --nodes 12 --faults crash=2 --runs 10000`;
 
 export function define(command: Command): void {
-  addScenarioFlags(addTarget(command), scenarioFlagsBut('partialSends'))
+  addScenarioFlags(addTarget(command), scenarioFlagsBut('partialSends', 'skew'))
     .description('Runs many seeds, for sizes too large to check, and shrinks a failure.')
     .optionsGroup('Search:')
     .addOption(wholeFlag('--runs <n>', `how many seeds (default: ${DEFAULT_RUNS})`, 1, 1e9))

@@ -33,7 +33,7 @@ export class Skew {
   private waitsLeft: number;
 
   /** Nothing, if this run is to have even timing. */
-  static of(scenario: ResolvedScenario & { skew?: boolean }, seed: number): Skew | undefined {
+  static of(scenario: ResolvedScenario, seed: number): Skew | undefined {
     if (!scenario.skew || scenario.serial) return undefined;
     const random = new Random(seed, STREAM);
     return random.below(EVEN_ONE_IN) === 0 ? undefined : new Skew(scenario, random);

@@ -102,9 +102,10 @@ export class FaultInjector {
       if (index < 0) return [];
       this.repairs.splice(index, 1);
     }
-    const { now, setup } = this.engine;
+    const { now, setup, skew } = this.engine;
     const fraction = this.random.fraction();
     const delays = 1 + (OUTAGE_DELAYS_MAX - 1) * fraction * fraction * fraction;
-    return [{ ...fault, at: Math.ceil(now + delays * setup.scenario.delay.max) }];
+    const at = Math.ceil(now + delays * setup.scenario.delay.max);
+    return [{ ...fault, at: skew?.aftermath(now, at) ?? at }];
   }
 }

@@ -14,6 +14,8 @@ import { Signatures } from './signatures.js';
 import { Transposition } from './transposition.js';
 
 const PROCESSES_MAX = 32;
+/** If a property has to be shown more images of one state than this, symmetry saves nothing. */
+const IMAGES_MAX = 20_000;
 
 /** Processes that can be put in any order, as the exchanges of each with the next. */
 export type SymmetryGroup = readonly Transposition[];
@@ -92,6 +94,7 @@ export class Symmetry implements StateSpace {
     this.verify();
     // The model weighs each process's operations differently, which an exchange would upset.
     const before = this.progressOf(state, 0);
+    this.model.budget.chargeWork((successors.count * state.length) / 4);
     for (let move = 0; move < successors.count; move++) {
       if (successors.progress(move) === OUT_OF_BOUNDS) continue;
       const at = move * successors.width;
@@ -101,31 +104,40 @@ export class Symmetry implements StateSpace {
     return successors;
   }
 
-  /** Counts are known to be symmetric, but a function has to be shown every image. */
+  /** Sorts a state as `expand` does, and returns the exchanges that it has made. */
+  exchangesToSort(state: Int32Array): Transposition[] {
+    const made: Transposition[] = [];
+    for (const group of this.groups) this.sort(group, state, 0, made);
+    return made;
+  }
+
   isUnsafe(state: Int32Array): boolean {
+    return this.exchangesToUnsafe(state, this.shown.safety) !== undefined;
+  }
+
+  /** Counts are known to be symmetric, but a function has to be shown every image. */
+  exchangesToUnsafe(state: Int32Array, shown?: StateSet): Transposition[] | undefined {
     const { model } = this;
-    if (model.isUnsafe(state)) return true;
+    if (model.isUnsafe(state)) return [];
     const { safety, readSet } = model.properties;
-    if (!hasFunctions(safety)) return false;
+    if (!hasFunctions(safety)) return undefined;
+    const isUnsafe = (image: Int32Array): boolean => model.isUnsafe(image);
+    if (readSet.isEmpty) return this.exchangesTo(state, isUnsafe, shown, true);
     const key = state.map((word, at) =>
-      at === model.environmentAt ? word : readSet.isEmpty ? 0 : this.withoutMessages(at, word),
+      at === model.environmentAt ? word : this.withoutMessages(at, word),
     );
-    return this.someImage(
-      this.shown.safety,
-      readSet.isEmpty ? state : key,
-      readSet.isEmpty,
-      (image) => model.isUnsafe(image),
-    );
+    return this.exchangesTo(key, isUnsafe, shown);
   }
 
   hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
     if (!hasFunctions(this.model.properties.liveness)) return this.inner.hasTerminal(state, passes);
-    return this.inner.hasTerminal(state, (terminal) =>
-      this.someImage(this.shown.liveness, terminal, false, passes),
+    return this.inner.hasTerminal(
+      state,
+      (terminal) => this.exchangesTo(terminal, passes, this.shown.liveness) !== undefined,
     );
   }
 
-  private verify(): void {
+  verify(): void {
     const { transpositions, model } = this;
     if (model.properties.readSet.version !== this.readSetVersion) throw new SearchOutdated();
     for (let nth = 0; nth < transpositions.length; nth++) {
@@ -136,29 +148,34 @@ export class Symmetry implements StateSpace {
     }
   }
 
-  /** Tests each image of a state that has not been shown yet. If `byMonitors`, only their states tell images apart. */
-  private someImage(
-    shown: StateSet,
+  /**
+   * The exchanges that lead to an image that passes a test, among those that have not been `shown` yet.
+   * If `byMonitors`, only their states tell images apart.
+   */
+  exchangesTo(
     state: Int32Array,
-    byMonitors: boolean,
     passes: (image: Int32Array) => boolean,
-  ): boolean {
-    const { environmentAt } = this.model;
+    shown = new StateSet(this.model.width, this.model.budget),
+    byMonitors = false,
+  ): Transposition[] | undefined {
+    const { environmentAt, budget } = this.model;
     const isNew = (image: Int32Array): boolean =>
       shown.size ===
       shown.add(byMonitors ? image.map((word, at) => (at === environmentAt ? word : 0)) : image, 0);
-    if (!isNew(state)) return false;
+    if (!isNew(state)) return undefined;
     this.verify();
-    const images = [state];
+    const images: Image[] = [{ state }];
     for (const each of images) {
-      if (passes(each)) return true;
-      for (const transposition of this.transpositions) {
-        const image = each.slice();
-        transposition.apply(image, 0);
-        if (isNew(image)) images.push(image);
+      if (passes(each.state)) return exchangesOf(each);
+      if (images.length > IMAGES_MAX) throw new SearchOutdated('symmetry');
+      budget.chargeWork(this.transpositions.length);
+      for (const by of this.transpositions) {
+        const image = each.state.slice();
+        by.apply(image, 0);
+        if (isNew(image)) images.push({ state: image, from: { image: each, by } });
       }
     }
-    return false;
+    return undefined;
   }
 
   private withoutMessages(process: number, slot: number): number {
@@ -180,7 +197,7 @@ export class Symmetry implements StateSpace {
   }
 
   /** An insertion sort of a group's processes by their signatures. */
-  private sort(group: SymmetryGroup, states: Int32Array, at: number): void {
+  private sort(group: SymmetryGroup, states: Int32Array, at: number, made?: Transposition[]): void {
     const { signatures, rest } = this;
     signatures.fill(states, at, rest);
     for (let last = 0; last < group.length; last++) {
@@ -191,6 +208,7 @@ export class Symmetry implements StateSpace {
           rest[a] - rest[b];
         if (order <= 0) break;
         group[nth].apply(states, at);
+        made?.push(group[nth]);
         const first = rest[a];
         rest[a] = rest[b];
         rest[b] = first;
@@ -198,6 +216,14 @@ export class Symmetry implements StateSpace {
     }
   }
 }
+
+interface Image {
+  state: Int32Array;
+  from?: { image: Image; by: Transposition };
+}
+
+const exchangesOf = ({ from }: Image): Transposition[] =>
+  from ? [...exchangesOf(from.image), from.by] : [];
 
 const hasFunctions = (claims: readonly CachedClaim[]): boolean =>
   claims.some(({ claim }) => !claim.count);

@@ -1,0 +1,198 @@
+/** Carries out the plan for one question: it hunts and proves in turns, and then explains. */
+import { MachineError, type ResolvedScenario } from '../core/index.js';
+import { Explanation } from './explain/explanation.js';
+import { SideHunt } from './hunt/side-hunt.js';
+import { LimitReached } from './limits.js';
+import { ModelTooCoarse } from './model/context.js';
+import { Model } from './model/model.js';
+import { plan, type Plan, type PlanEntry, type PlanOptions, type Stage } from './plan/plan.js';
+import { assertTimeIsModelled, type Question } from './question.js';
+import type { Counterexample } from './report/counterexample.js';
+import { Exploration, type Coverage } from './search/exploration.js';
+import { proveWithoutClocks } from './search/time-abstraction.js';
+import type { Threads } from './threads/parallel-search.js';
+import type { Coroutine } from './time-slicing.js';
+
+export interface CheckerOptions extends PlanOptions {
+  threads?: Threads;
+  /** `hunt` leaves out the proof, and `verdict` leaves out the work on a counterexample. */
+  only?: 'hunt' | 'verdict';
+  onViolation?(violation: Counterexample['violation']): void;
+}
+
+const SURVEY = { statesMax: 2_000, movesMax: 15_000 } as const;
+/** Work is shared out in slices, and not in seconds, so that a result does not depend on the load. */
+const SLICES = {
+  smallHunt: 2,
+  firstHunt: 15,
+  onlyHunt: 250,
+  proofAlone: 250,
+  graver: 1_000,
+  lastHunt: 500,
+} as const;
+/** A shorter timed search ends within seconds, and knows exactly what is never reached. */
+const STATES_BEFORE_MESSAGE_SETS = 50_000;
+
+/** The hunt's slices beside so many of the proof: a fifth of all the work at first, and then ever less. */
+const huntSlices = (proof: number): number =>
+  Math.min((proof - SLICES.proofAlone) / 4, 15 * Math.sqrt(proof));
+
+export class Checker {
+  readonly explanation: Explanation;
+  /** The searches, unless a proof without clocks has ended first. */
+  coverage: Coverage;
+  /** What has ended the proof too soon. */
+  limit: LimitReached | undefined;
+  hunt: SideHunt | undefined;
+  private exploration: Exploration | undefined;
+  private readonly begun = new Set<Stage>();
+  private readonly survey = { states: 0, gaveUp: false };
+
+  constructor(
+    public model: Model,
+    private readonly question: Question,
+    private readonly options: CheckerOptions,
+  ) {
+    this.coverage = { model, search: undefined, used: [], threads: 1 };
+    this.explanation = new Explanation(options.isAutomatic, options.onViolation);
+  }
+
+  get states(): number {
+    const { search } = this.coverage;
+    return search?.finished ? search.states : Math.max(search?.states ?? 0, this.survey.states);
+  }
+
+  /** The stages that have begun, in that order. */
+  get entries(): PlanEntry[] {
+    const searches = this.exploration?.entries;
+    const stages = [...this.begun].map(({ name, why }): PlanEntry => ({
+      kind: 'stage',
+      name,
+      why,
+    }));
+    const first = stages.filter(({ name }) => name === 'survey' || name === 'hunt');
+    return [...first, ...[...(searches?.values() ?? [])].flat(), ...stages.slice(first.length)];
+  }
+
+  /** Most algorithms need neither clocks nor the last states of crashed processes, and both cost much. */
+  *run(): Coroutine<void> {
+    for (;;) {
+      const { setup, budget, options, timed } = this.model;
+      if (timed) assertTimeIsModelled(this.question);
+      try {
+        return yield* this.follow(plan(this.model, this.options));
+      } catch (error) {
+        if (!(error instanceof ModelTooCoarse)) throw error;
+        budget.releaseAll();
+        this.begun.clear();
+        const details = new Set(options.details).add(error.needs);
+        this.model = new Model(setup, budget, { ...options, details });
+      }
+    }
+  }
+
+  private *follow(stages: Plan): Coroutine<void> {
+    const { model, explanation, options } = this;
+    try {
+      if (stages.survey) {
+        this.begun.add(stages.survey);
+        yield* explanation.findUnsafe(model, { ...SURVEY, tally: this.survey });
+      }
+      const isLarge = this.survey.gaveUp;
+      if (stages.hunt && !this.isDecided()) {
+        this.begun.add(stages.hunt);
+        this.hunt ??= this.startHunt(this.question.given);
+        const first = options.only === 'hunt' ? SLICES.onlyHunt : SLICES.firstHunt;
+        yield* this.huntUntil(isLarge ? first : SLICES.smallHunt);
+      }
+      if (!this.isDecided() && !(options.only === 'hunt' && isLarge)) yield* this.prove(stages);
+    } catch (error) {
+      model.budget.releaseArrays();
+      if (error instanceof MachineError) yield* explanation.findFailure(model, error);
+      else if (error instanceof LimitReached) this.limit = error;
+      else throw error;
+    }
+    // A search that a limit has cut short leaves time for the hunt.
+    if (this.limit) yield* this.huntUntil(Math.min(SLICES.lastHunt, this.states / 1_000));
+    if (this.hunt?.failure && !explanation.best && !this.coverage.search?.finished)
+      throw this.hunt.failure;
+    if (!explanation.best || options.only === 'verdict') return;
+    this.begun.add(stages.explain);
+    model.budget.releaseArrays();
+    yield* explanation.shorten(model, this.hunt?.hunter);
+  }
+
+  private startHunt(given: ResolvedScenario): SideHunt {
+    return new SideHunt(this.model, given, this.options.cycles, (run) =>
+      this.explanation.offerRun(this.model, run),
+    );
+  }
+
+  private *huntUntil(slices: number): Coroutine<void> {
+    const { hunt, model } = this;
+    if (!hunt || hunt.slices >= slices) return;
+    yield* hunt.until(slices, () => !this.isDecided());
+    model.properties.unwitnessed = model.properties.unwitnessed.filter(
+      ({ claim }) => !hunt.hunter.witnessed.has(claim.property.name),
+    );
+  }
+
+  /** A safety violation comes first, so a deadlock decides only where there can be none. */
+  private isDecided(): boolean {
+    const { kind } = this.explanation;
+    return kind === 'unsafe' || (kind === 'deadlock' && this.model.properties.safety.length === 0);
+  }
+
+  /** Once a violation is known, the proof has a few seconds to find a graver one. */
+  private *prove(stages: Plan): Coroutine<void> {
+    const { isAutomatic } = this.options;
+    let [slices, slicesSinceViolation] = [0, 0];
+    for (const slice of this.searchOrAbstract(stages)) {
+      yield slice;
+      // The hunt is the likelier to find that one.
+      slices += this.explanation.best ? 4 : 1;
+      yield* this.huntUntil(huntSlices(slices));
+      if (this.explanation.best && isAutomatic && ++slicesSinceViolation > SLICES.graver) return;
+      if (this.isDecided()) return;
+    }
+  }
+
+  /** The searches take turns with the proofs that leave the clocks out, and the first to end counts. */
+  private *searchOrAbstract({ searches, abstractions }: Plan): Coroutine<void> {
+    const { model, explanation } = this;
+    const { isAutomatic, threads } = this.options;
+    const exploration = new Exploration(model, searches, {
+      isAutomatic,
+      threads,
+      onFinding: (finding) => explanation.offerPath(model, finding),
+    });
+    this.coverage = this.exploration = exploration;
+    const [exact, coarse] = [exploration.run(), this.abstract(abstractions)];
+    try {
+      let proof = isAutomatic ? undefined : yield* coarse;
+      // Only an exact run can show that something is possible.
+      while (!proof || model.properties.unwitnessed.length > 0) {
+        if (exact.next().done) return;
+        yield;
+        if (proof || !this.survey.gaveUp || explanation.best) continue;
+        proof = coarse.next().value ?? undefined;
+      }
+      this.coverage = proof;
+    } finally {
+      coarse.return(undefined);
+      exact.return();
+    }
+  }
+
+  private *abstract(stages: Plan['abstractions']): Coroutine<Coverage | undefined> {
+    const { model, options } = this;
+    for (const stage of stages) {
+      const waits = stage.name === 'message-sets' && options.isAutomatic;
+      while (waits && this.states < STATES_BEFORE_MESSAGE_SETS) yield;
+      this.begun.add(stage);
+      const proof = yield* proveWithoutClocks(model, stage, options);
+      if (proof) return proof;
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,147 @@
+/** The hunt: seeded runs, each judged as it goes. `sweep` is all hunt, and `check` hunts beside its proof. */
+import {
+  MachineError,
+  type ResolvedScenario,
+  type Setup,
+  type Step,
+  type Violation,
+} from '../../core/index.js';
+import type { Outcome, Scheduler } from '../../sim/index.js';
+import { exceeds } from '../local/growth.js';
+import { SLICE_WORK, type Coroutine } from '../time-slicing.js';
+import { Lasso } from './lasso.js';
+import { MemoizedRunner } from './memoized-runner.js';
+
+/** A cycle is looked for in so many steps for each process. */
+const LASSO_STEPS = 1_000;
+
+export interface HuntOptions {
+  /** A run ends, with no verdict, where it passes one of these. They also cap draws. */
+  bounds?: Readonly<Record<string, number>>;
+  /** If false, a run that never ends is no violation. */
+  cycles?: boolean;
+  /** A run ends, with no verdict, after so many steps. */
+  stepsMax?: number;
+  /** For the cache of reactions. */
+  memoryMb?: number;
+}
+
+export interface Sample extends Outcome {
+  steps: number;
+  /** It was given up, or found to go round in a cycle. */
+  isEndless: boolean;
+}
+
+export interface FailingRun {
+  scenario: ResolvedScenario;
+  steps: Step[];
+  violation: Violation;
+}
+
+export interface MessageRange {
+  min: number;
+  max: number;
+}
+
+export class Hunter {
+  readonly runs: MemoizedRunner;
+  /** The `sometimes` properties that some run has made true. */
+  readonly witnessed = new Set<string>();
+  /** The fewest and the most messages of a run that came to its end with nothing wrong. */
+  messages: MessageRange | undefined;
+  private readonly bounds: [key: string, max: number][];
+  /** The work since the last yield, in the units of `SLICE_WORK`. */
+  private work = 0;
+
+  constructor(
+    readonly setup: Setup,
+    private readonly options: HuntOptions = {},
+  ) {
+    this.runs = new MemoizedRunner(setup, options.memoryMb);
+    this.bounds = Object.entries(options.bounds ?? {});
+  }
+
+  /** Makes the run of one seed. */
+  *sample(seed: number): Coroutine<Sample> {
+    const { cycles = true, stepsMax = Infinity } = this.options;
+    try {
+      const run = this.runs.start(seed);
+      const isWithinBounds = yield* this.play(run, stepsMax);
+      const { steps } = run.engine;
+      if (!isWithinBounds) return { verdict: 'incomplete', steps, isEndless: false };
+      const outcome = run.outcome();
+      for (const { name } of run.engine.properties.witnessed()) this.witnessed.add(name);
+      if (outcome.verdict === 'holds') {
+        const sent = run.engine.router.sent;
+        this.messages = widened(this.messages, { min: sent, max: sent });
+      }
+      const isEndless = outcome.verdict === 'incomplete';
+      const mayCycle = cycles && isEndless && outcome.waiting && outcome.ending !== 'until';
+      const cycle =
+        mayCycle && !this.setup.algorithm.standalone ? yield* this.record(seed) : undefined;
+      return { ...outcome, steps, isEndless, ...(cycle && { violation: cycle.violation }) };
+    } catch (error) {
+      if (!(error instanceof MachineError)) throw error;
+      throw new MachineError(`${error.message}\nThat was with seed ${seed}.`, {
+        cause: error.cause,
+      });
+    }
+  }
+
+  /** Repeats a seed whose sample has a violation, and keeps its steps. */
+  *failingRun(seed: number, { cycleStart }: Violation): Coroutine<FailingRun> {
+    if (cycleStart !== undefined) return (yield* this.record(seed))!;
+    return (yield* this.record(seed, { cycles: false, stepsMax: Infinity }))!;
+  }
+
+  /** A run with its steps, if it fails. `begin` may make the first moves. */
+  *record(
+    seed: number,
+    {
+      setup = this.setup,
+      cycles = true,
+      stepsMax = LASSO_STEPS * setup.members.length,
+      begin,
+    }: { setup?: Setup; cycles?: boolean; stepsMax?: number; begin?(run: Scheduler): void } = {},
+  ): Coroutine<FailingRun | undefined> {
+    const steps: Step[] = [];
+    const run = this.runs.start(seed, setup, [{ stepped: (step) => steps.push(step) }]);
+    begin?.(run);
+    const lasso = cycles ? new Lasso(run, steps, this.runs.cache) : undefined;
+    let cycle: Violation | undefined;
+    if (!(yield* this.play(run, stepsMax, () => Boolean((cycle = lasso?.close()))))) return;
+    const violation = cycle ?? run.outcome().violation;
+    return violation && { scenario: { ...setup.scenario, seed }, steps, violation };
+  }
+
+  /** Returns whether the run has stayed within the bounds. */
+  private *play(run: Scheduler, stepsMax: number, isOver?: () => boolean): Coroutine<boolean> {
+    const { engine } = run;
+    const { runs } = this;
+    const stepWork = isOver ? 4 * engine.nodes.length : 2;
+    this.work += 10 * engine.nodes.length + stepWork * engine.steps;
+    do {
+      if (this.bounds.length > 0 && !this.keepWithinBounds(run)) return false;
+      if ((this.work += stepWork) + runs.work < SLICE_WORK) continue;
+      this.work = runs.work = 0;
+      yield;
+    } while (engine.steps < stepsMax && !isOver?.() && run.advance());
+    return true;
+  }
+
+  private keepWithinBounds({ engine }: Scheduler): boolean {
+    return this.bounds.every(([key, max]) =>
+      engine.nodes.every(({ process, draws }) => {
+        for (const draw of draws) {
+          if (draw.event.name !== key || draw.below! <= max + 1) continue;
+          const event = { ...draw.event, value: (draw.event.value as number) % (max + 1) };
+          Object.assign(draw, { event, below: max + 1 });
+        }
+        return !process.locals.some((local) => exceeds(local, key, max));
+      }),
+    );
+  }
+}
+
+export const widened = (a?: MessageRange, b?: MessageRange): MessageRange | undefined =>
+  a && b ? { min: Math.min(a.min, b.min), max: Math.max(a.max, b.max) } : (a ?? b);

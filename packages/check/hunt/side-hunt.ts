@@ -1,0 +1,68 @@
+import { MachineError, Setup, type ResolvedScenario } from '../../core/index.js';
+import { UNCHOSEN } from '../../sim/engine/skew.js';
+import type { Model } from '../model/model.js';
+import type { Coroutine } from '../time-slicing.js';
+import { Hunter, type FailingRun } from './hunter.js';
+
+const MEMORY_SHARE = 1 / 16;
+/** A run that is longer than this, for each process and each operation, is unlikely to end. */
+const STEPS_MAX = { process: 1_000, operation: 100 } as const;
+
+/** The hunt of a check. Its runs are among those that the model has, whatever the scenario says of time. */
+export class SideHunt {
+  readonly hunter: Hunter;
+  /** A machine has failed in a run. The search usually meets that too, by a shorter way. */
+  failure: MachineError | undefined;
+  slices = 0;
+  private readonly samples: Coroutine<void>;
+
+  constructor(
+    { setup, options, budget }: Model,
+    given: ResolvedScenario,
+    cycles: boolean,
+    private readonly onFailingRun: (run: FailingRun) => void,
+  ) {
+    const { max } = given.delay;
+    const own = new Setup(setup.algorithm, {
+      ...given,
+      delay: { min: options.punctual ? max : Math.min(UNCHOSEN.delayMin, max), max },
+      hold: UNCHOSEN.hold,
+      think: UNCHOSEN.think,
+      jitter: max,
+      drift: 0,
+      order: [],
+      until: {},
+      skew: true,
+      partialSends: given.partialSends ?? true,
+    });
+    this.hunter = new Hunter(own, {
+      bounds: options.bounds,
+      cycles,
+      stepsMax:
+        STEPS_MAX.process * own.members.length + STEPS_MAX.operation * own.operations.flat().length,
+      memoryMb: budget.limits.memoryMb * MEMORY_SHARE,
+    });
+    this.samples = this.sample();
+  }
+
+  /** Goes on until it has had so many slices in all, or is no longer wanted. */
+  *until(slices: number, isWanted: () => boolean): Coroutine<void> {
+    for (; this.slices < slices && isWanted() && !this.samples.next().done; this.slices++) yield;
+  }
+
+  /** After one violation, only a violation of safety is news. */
+  private *sample(): Coroutine<void> {
+    try {
+      for (let seed = 1, hasFailed = false; ; seed++) {
+        const { violation } = yield* this.hunter.sample(seed);
+        if (!violation || (hasFailed && violation.kind !== 'safety')) continue;
+        hasFailed = true;
+        this.onFailingRun(yield* this.hunter.failingRun(seed, violation));
+        yield;
+      }
+    } catch (error) {
+      if (!(error instanceof MachineError)) throw error;
+      this.failure = error;
+    }
+  }
+}

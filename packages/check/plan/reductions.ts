@@ -1,0 +1,80 @@
+/** Which reductions a search uses, and why. */
+import type { Model } from '../model/model.js';
+import type { Deadness } from '../reduction/dead-messages.js';
+import { canMergeSteps } from '../reduction/macro-steps.js';
+import { canUsePersistentSets, Topology } from '../reduction/persistent-sets.js';
+import type { ReductionName } from '../reduction/reduction.js';
+import { symmetryGroups, type SymmetryGroup } from '../reduction/symmetry/symmetry.js';
+
+/** Both of these rule sleep sets out, so they are worth using only where they do better. */
+const CHANNELS_PER_PROCESS_MAX = 1.5;
+const TRANSPOSITIONS_MIN = 2;
+
+export interface Choice {
+  reasons: Partial<Record<ReductionName, string>>;
+  groups: SymmetryGroup[];
+}
+
+/**
+ * Goes by what is known of the model so far. Unless it `isAutomatic`, every allowed reduction that is
+ * sound is used, whether or not it pays.
+ */
+export function chooseReductions(
+  model: Model,
+  allowed: ReadonlySet<ReductionName>,
+  isAutomatic: boolean,
+  deadness: Deadness,
+): Choice {
+  const { length } = model.processes;
+  const { operations, faults } = model.options.weights;
+  const found = allowed.has('symmetry') ? symmetryGroups(model) : [];
+  const groups = !isAutomatic || found.flat().length >= TRANSPOSITIONS_MIN ? found : [];
+  const canPersist = allowed.has('persistent-sets') && canUsePersistentSets(model);
+  const channels = canPersist ? new Topology(model).channels : Infinity;
+  const persists =
+    canPersist &&
+    (!isAutomatic || groups.length > 0 || channels <= CHANNELS_PER_PROCESS_MAX * length);
+  // On a one-way ring a process has no choice of message, and states merge best if it takes each at once.
+  const isRing = persists && isAutomatic && channels <= length;
+  const candidates: [ReductionName, boolean, string][] = [
+    [
+      'layers',
+      [...operations, ...faults].some((weight) => weight > 0),
+      'No run gets back a request or a fault that it has used, so the states before it can be forgotten.',
+    ],
+    [
+      'zone-inclusion',
+      model.timed,
+      'The model has clocks, and a zone that lies inside a visited one leads nowhere new.',
+    ],
+    [
+      'macro-steps',
+      canMergeSteps(model) && !isRing,
+      'Nothing can see a step that sends no message and changes no property, so it waits for the next step.',
+    ],
+    [
+      'sleep-sets',
+      !persists && groups.length === 0,
+      'The moves of different processes commute, so one order of them is enough.',
+    ],
+    [
+      'persistent-sets',
+      persists,
+      'The moves of a few processes often do not depend on the others, which can wait.',
+    ],
+    [
+      'dead-messages',
+      allowed.has('dead-messages') &&
+        !model.properties.readSet.isOpaque &&
+        (!isAutomatic || deadness.isPromising),
+      'Some messages are ignored whenever they come, and no property reads the messages.',
+    ],
+    [
+      'symmetry',
+      groups.length > 0,
+      `${groups.flat().length + groups.length} processes can be exchanged with others that behave alike.`,
+    ],
+  ];
+  const chosen = candidates.filter(([name, applies]) => applies && allowed.has(name));
+  return { reasons: Object.fromEntries(chosen.map(([name, , why]) => [name, why])), groups };
+}
