@@ -1,5 +1,5 @@
 import { displayOf, processNamer, type Algorithm, type Trace } from '../../core/index.js';
-import { narrate, narrateStart } from '../../render/story.js';
+import { keptTracker, narrate, narrateStart } from '../../render/story.js';
 import { replay } from '../../sim/index.js';
 
 /** A counterexample in words: a line for each step with its time, and then what is wrong. */
@@ -12,13 +12,19 @@ export function storyOf(algorithm: Algorithm, trace: Trace): string {
   const starts = trace.initial.flatMap(({ node, outputs }) =>
     outputs ? line(0, narrateStart(node, outputs, { display, nameOf })) : [],
   );
+  const keptAt = keptTracker(algorithm.durable);
   const lines: string[] = [];
   replay(algorithm, trace, {
     logger: () => {},
     observers: [
       {
         stepped: (step, reaction) =>
-          void lines.push(line(step.time, narrate(step, reaction, { display, nameOf }))),
+          void lines.push(
+            line(
+              step.time,
+              narrate(step, reaction, { display, nameOf, kept: keptAt(step, reaction) }),
+            ),
+          ),
       },
     ],
   });
