@@ -11,8 +11,13 @@
  * Costs      about 3n messages per election, then n+1 per heartbeat
  */
 import { and, not } from '../../../packages/core/authoring/guards.js';
-import { defineAlgorithm, type Option, type Property } from '../../../packages/core/index.js';
-import { leaseOption, refusingSnapshots, termsRise } from '../leases.js';
+import {
+  defineAlgorithm,
+  type Leases,
+  type Option,
+  type Property,
+} from '../../../packages/core/index.js';
+import { leaseOption, leases, refusingSnapshots, termsRise } from '../leases.js';
 import { describeRecord, describeRegister, register } from './register.js';
 import { electionContext, electionMessages, electionRules as rules } from './rules.js';
 
@@ -263,5 +268,6 @@ export const registerElection = defineAlgorithm({
   counters: COUNTERS,
   bounds: { round: 40 },
   deadlines: ['lease', 'roundTrip'],
+  leases: leases as Leases<object>,
   messages: electionMessages,
 });
