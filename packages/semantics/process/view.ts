@@ -2,6 +2,7 @@ import type { Family, Identity, JsonObject, PerSection, ProcessView } from '../.
 import type { LocalState } from '../host/reaction.js';
 import { isStuck } from './choices.js';
 import type { Program } from './program.js';
+import { mergeContexts, mergeStates } from './sections.js';
 import type { ProcessState } from './state.js';
 
 /** The tags of a section, with that of a waiting process if its chart has ignored a request. */
@@ -16,8 +17,7 @@ export function withSharedKeys(
 ): LocalState {
   const { snapshot, request, children } = local;
   if (snapshot.context === shared) return local;
-  const context: Record<string, unknown> = { ...shared };
-  for (const key of keys) context[key] = snapshot.context[key];
+  const context = mergeContexts(shared, snapshot.context, keys);
   return { snapshot: { ...snapshot, context }, request, children };
 }
 
@@ -58,7 +58,7 @@ export function viewOf(
   if (local.children) Object.assign(view, { children: local.snapshot.children });
   if (perSection) {
     const shared = locals[0].snapshot;
-    view.state = { ...shared.value, ...value };
+    view.state = mergeStates(shared.value, value);
     view.tags = new Set([...shared.tags, ...view.tags]);
   }
   return role === undefined ? view : Object.assign(view, { role });
