@@ -62,4 +62,8 @@ export const loadCatalogue = (): Promise<Algorithm[]> =>
   Promise.all(Object.keys(catalogue).map(loadAlgorithm));
 
 /** Charts that have changed since release 0.1.0, so that a trace from then may no longer replay. */
-export const changedCharts: readonly string[] = ['elected-lock', 'majority-election'];
+export const changedCharts: readonly string[] = [
+  'elected-lock',
+  'majority-election',
+  'register-lock',
+];
