@@ -20,21 +20,8 @@ export function canonicalJson(value: unknown): string {
   }
 }
 
-const comparableErrors = new WeakSet<object>();
-
-/** Gives an Error a JSON form, so that it may stand in a trace and in a context that is checked. */
-export function comparableError<Value>(value: Value): Value {
-  const error = Object(value);
-  if (!('stack' in error && 'message' in error && Object.isExtensible(error))) return value;
-  const toJSON = (): object => ({ ...error, name: error.name, message: error.message });
-  if (!error.toJSON) Object.defineProperty(error, 'toJSON', { value: toJSON, configurable: true });
-  comparableErrors.add(error);
-  return value;
-}
-
-/** Whether an instance of a class is known by its `toJSON`: an actor reference, or such an Error. */
-export const hasJsonForm = (value: object): value is { toJSON(): unknown } =>
-  isActor(value) || comparableErrors.has(value);
+export const comparableError = <Value>(value: Value): Value => value;
+export const hasJsonForm = isActor;
 
 export class NotJsonError extends Error {
   readonly path: (string | number)[] = [];
@@ -51,7 +38,8 @@ function containerJson(value: object): string {
     // By depth and not by identity: under Jest, plain objects come from two realms.
     const prototype: object | null = Object.getPrototypeOf(value);
     if (prototype !== null && Object.getPrototypeOf(prototype) !== null) {
-      if (hasJsonForm(value)) return canonicalJson(value.toJSON());
+      if (isActor(value)) return canonicalJson(value.toJSON!());
+      if ('stack' in value) return '{}';
       throw new NotJsonError(`a ${value.constructor.name}`);
     }
     for (at of Object.keys(value).sort()) {

@@ -2,6 +2,7 @@
 import type { AnyStateMachine } from 'xstate';
 import type { Child, ChildSnapshot, Relay } from '../semantics/index.js';
 import { isChildDone, isChildError } from '../core/xstate/index.js';
+import { type JsonObject, toShown } from '../core/index.js';
 
 type WireType = '@xstate.actor' | '@xstate.event' | '@xstate.snapshot';
 
@@ -20,9 +21,7 @@ const textOf = ({ status, value, context, output, error, tags }: ChildSnapshot):
   JSON.stringify({
     status,
     value,
-    context,
-    output,
-    error,
+    ...(toShown({ context, output, error }) as object),
     tags: [...(tags ?? [])],
     children: {},
     historyValue: {},
@@ -57,7 +56,7 @@ export class ChildSessions {
       const hasEnded = isChildDone(event.type) || isChildError(event.type);
       const source = (hasEnded && old.get(from)) || sessions.get(from) || old.get(from);
       const target = to === '' ? this.processId : (sessions.get(to) ?? old.get(to))?.id;
-      const shown = JSON.parse(JSON.stringify(event));
+      const shown = toShown(event) as JsonObject;
       if (target)
         wire.emit('@xstate.event', target, {
           event: shown,
@@ -98,6 +97,6 @@ export class ChildSessions {
 
   private show({ id, text }: Session, changes: object, event: object): void {
     const snapshot = { ...JSON.parse(text), ...changes };
-    this.wire.emit('@xstate.snapshot', id, { event: JSON.parse(JSON.stringify(event)), snapshot });
+    this.wire.emit('@xstate.snapshot', id, { event: toShown(event), snapshot });
   }
 }

@@ -1,7 +1,7 @@
 /** Turns steps into the wire events of `@statelyai/inspect`. */
 import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
 import { processName, processNamer, type Id, type Message } from '../core/contract.js';
-import { resolveScenario, type Algorithm, type Scenario } from '../core/index.js';
+import { toShown, resolveScenario, type Algorithm, type Scenario } from '../core/index.js';
 import type { Child, Reaction } from '../semantics/index.js';
 import type { Observer } from '../semantics/observer.js';
 import type { ProcessMove, Step } from '../core/trace/trace.js';
@@ -50,7 +50,7 @@ function definitionOf(machine: AnyStateMachine): string {
 }
 
 /** A copy, because an adapter may hold it for long and a sanitizer may change it. */
-const copy = <Value>(value: Value): Value => JSON.parse(JSON.stringify(value));
+const copy = <Value>(value: Value): Value => toShown(value) as Value;
 
 interface Session {
   id: string;

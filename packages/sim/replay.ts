@@ -1,5 +1,5 @@
 import {
-  canonicalJson,
+  isStoredAs,
   QuorateError,
   stateName,
   type Algorithm,
@@ -74,9 +74,7 @@ export function replay(
 
 /** Recording `outputs` is optional in a trace. */
 const isSame = (recorded: Step, actual: Step): boolean =>
-  JSON.stringify(recorded) === JSON.stringify(actual) ||
-  canonicalJson(recorded) ===
-    canonicalJson({ ...actual, outputs: recorded.outputs && actual.outputs });
+  isStoredAs(recorded, recorded.outputs ? actual : { ...actual, outputs: undefined });
 
 function effects(step: Step): string {
   const state = step.state === undefined ? 'no change of state' : `state ${stateName(step.state)}`;

@@ -1,56 +1,24 @@
-/** Notices a machine that reads a clock or a source of randomness. */
+/** Notices a protocol that reads a clock or a source of randomness. */
+import { setSources, withSources, type Sources } from '../../semantics/ambient/globals.js';
 
-/** The last such source that was used during `withImpurityProbe`. */
-export const impurityProbe: { used: string | undefined } = { used: undefined };
+export const withImpurityProbe = <Result>(work: () => Result): Result =>
+  withSources(undefined, work);
 
-type Source = readonly [name: string, owner: object | undefined, key: string];
+/** Notes the last global that was used, and lets the real one answer. It works inside `withImpurityProbe`. */
+export class ImpurityProbe implements Sources {
+  used: string | undefined;
+  readonly now = (name: string): undefined => void (this.used = name);
+  readonly random = this.now;
+  readonly noise = this.now;
+  readonly choose = (): undefined => undefined;
 
-/** Reading one of these properties counts as a use, so nothing has to be loaded to watch it. */
-function sources(): Source[] {
-  const node = globalThis.process;
-  return [
-    ['Date', Date, 'now'],
-    ['Math.random', Math, 'random'],
-    ['performance.now', performance, 'now'],
-    ['crypto', globalThis, 'crypto'],
-    ['process.hrtime', node, 'hrtime'],
-    ['process.uptime', node, 'uptime'],
-    ...['randomBytes', 'randomFillSync', 'randomInt', 'randomUUID'].map((key): Source => [
-      'crypto',
-      node?.getBuiltinModule?.('node:crypto'),
-      key,
-    ]),
-  ];
-}
-
-/** Returns how to stop watching. */
-function watch([name, owner, key]: Source): () => void {
-  const own = owner && Object.getOwnPropertyDescriptor(owner, key);
-  if (!owner || !(key in owner) || own?.configurable === false) return () => {};
-  const inherited: unknown = own ? undefined : Reflect.get(owner, key);
-  const get = (): unknown => {
-    impurityProbe.used = name;
-    return own?.get ? own.get.call(owner) : (own?.value ?? inherited);
-  };
-  Object.defineProperty(owner, key, { get, configurable: true });
-  return () =>
-    void (own ? Object.defineProperty(owner, key, own) : Reflect.deleteProperty(owner, key));
-}
-
-/** Runs synchronous work, and notes in `impurityProbe` each use of those sources. */
-export function withImpurityProbe<T>(work: () => T): T {
-  const restores = sources().map(watch);
-  const realDate = Date;
-  globalThis.Date = new Proxy(realDate, {
-    construct(target, args, newTarget) {
-      if (args.length === 0) impurityProbe.used = 'Date';
-      return Reflect.construct(target, args, newTarget);
-    },
-  });
-  try {
-    return work();
-  } finally {
-    globalThis.Date = realDate;
-    for (const restore of restores) restore();
+  watch<Result>(work: () => Result): Result {
+    this.used = undefined;
+    const outer = setSources(this);
+    try {
+      return work();
+    } finally {
+      setSources(outer);
+    }
   }
 }

@@ -1,19 +1,35 @@
 import type { AnyTransitionDefinition } from 'xstate';
-import { MachineError, messageOf, stateName, type Id, type Message } from '../../core/index.js';
-import { shareStates } from '../../core/xstate/index.js';
+import {
+  canonicalJson,
+  KeyWriter,
+  MachineError,
+  NotJsonError,
+  ObjectGraph,
+  stateName,
+  valueKey,
+} from '../../core/index.js';
+import type { Id, KeyOptions, Message } from '../../core/index.js';
+import { activeStatesOf, shareStates } from '../../core/xstate/index.js';
 import type { Host, LocalState, Reaction, Send } from '../../semantics/index.js';
 import { compactCopy } from '../collections/compact-copy.js';
-import { childrenText, historyText, textOf } from './children-text.js';
-import { hasText, NotComparable } from './exact-json.js';
-import { impurityProbe } from './purity.js';
+import { exactJson, hasText } from './exact-json.js';
+import { restText, statesText } from './local-key.js';
+import { ImpurityProbe } from './purity.js';
 
 /** A local state that has been seen. Equal local states are the same object. */
 export interface InternedLocal extends LocalState {
   readonly id: number;
-  /** The context as JSON. */
+  /** Its context and the rest of it, as they are compared. */
   readonly text: string;
   readonly childrenText: string;
+  readonly control: Control;
   readonly reactions: Map<Message, CachedReaction>;
+}
+
+/** The active states of a machine. All snapshots in them share the parts of one. */
+interface Control {
+  readonly id: number;
+  readonly snapshot: LocalState['snapshot'];
 }
 
 /** A remembered reaction. The events in it are interned. */
@@ -35,11 +51,11 @@ const BYTES = {
   character: 6,
 } as const;
 
-class Impure extends Error {}
+class Refusal extends Error {}
 
 /**
  * Asks XState once for each local state and event, and remembers the reaction. That is sound only
- * for a pure machine whose context is JSON, so it checks both.
+ * for a pure machine, so it checks that.
  */
 export class TransitionCache {
   /** By process, then by state. */
@@ -48,21 +64,32 @@ export class TransitionCache {
   readonly taken = new Map<AnyTransitionDefinition, number>();
   private readonly events = new Map<string, Message>();
   private readonly sends = new Map<Message, Map<Id, Send>>();
-  /** One snapshot for each machine and state value, whose parts all the others share. */
-  private readonly controls = new Map<unknown, Map<string, LocalState['snapshot']>>();
+  /** By machine, then by its active states. */
+  private readonly controls = new Map<unknown, Map<string, Control>>();
+  private controlCount = 0;
   private readonly aliases = new WeakMap<Message, Message>();
+  private readonly probe = new ImpurityProbe();
+  /** The objects of a standalone machine's declared events. It may compare them with those that it holds. */
+  private constants: Set<object> | undefined;
+  private keyOptions: KeyOptions = { ignoresSharing: true };
   private computed = 0;
 
   constructor(private readonly charge: (bytes: number) => void) {}
 
   start(host: Host): CachedReaction {
+    if (host.isStandalone && !this.constants) {
+      this.constants = new Set(new ObjectGraph(host.payloads).entries.keys());
+      this.keyOptions = this.constants.size > 0 ? { constants: this.constants } : {};
+    }
     return this.compute(host, undefined, { type: 'its start' });
   }
 
   react(host: Host, from: InternedLocal, event: Message): CachedReaction {
     let reaction = this.lookup(from, event);
     if (!reaction) {
-      const interned = this.internEvent(event);
+      // An outcome belongs to its state, and may share objects with it.
+      const isOutcome = from.children?.some(({ outcomes }) => outcomes?.includes(event));
+      const interned = isOutcome ? event : this.internEvent(event);
       reaction = from.reactions.get(interned) ?? this.compute(host, from, interned);
       from.reactions.set(interned, reaction);
     }
@@ -89,7 +116,10 @@ export class TransitionCache {
   private internSend({ to, message, event }: Send): Send {
     const interned = this.internNewEvent(event);
     let sends = this.sends.get(interned);
-    if (!sends) this.sends.set(interned, (sends = new Map()));
+    if (!sends) {
+      assertJson(event);
+      this.sends.set(interned, (sends = new Map()));
+    }
     if (!sends.has(to)) {
       this.charge(BYTES.send);
       sends.set(to, { to, message, event: interned });
@@ -98,7 +128,7 @@ export class TransitionCache {
   }
 
   private internNewEvent(event: Message): Message {
-    const text = textOf(event.type, event);
+    const text = this.constants ? valueKey(event, this.keyOptions) : exactJson(event);
     const interned = this.events.get(text);
     if (interned) return interned;
     this.charge(BYTES.event + BYTES.character * text.length);
@@ -108,41 +138,35 @@ export class TransitionCache {
   }
 
   private compute(host: Host, from: InternedLocal | undefined, event: Message): CachedReaction {
-    impurityProbe.used = undefined;
-    const reaction = from ? host.react(from, event) : host.start();
+    const step = (): Reaction => (from ? host.react(from, event) : host.start());
+    const isProtocol = !this.constants;
+    const reaction = isProtocol ? this.probe.watch(step) : step();
     try {
-      const instead = host.isStandalone
-        ? 'Let an event or an actor bring the value'
-        : 'Use "after" or "draw" instead';
-      if (impurityProbe.used) throw new Impure(`it uses ${impurityProbe.used}. ${instead}`);
-      const cached = this.toCached(host.input.id, from, reaction);
-      if (
-        from &&
-        !(hasText(from.snapshot.context, from.text) && childrenText(from) === from.childrenText)
-      ) {
-        throw new Impure('it changes its context in place. Use assign');
-      }
-      if (
-        this.isAuditDue(reaction) &&
-        summary(reaction) !== summary(from ? host.react(from, event) : host.start())
-      ) {
-        throw new Impure('asked twice, it answered differently. Keep all state in the context');
-      }
-      return cached;
+      if (this.probe.used)
+        throw new Refusal(
+          `it is impure: it uses ${this.probe.used}. Use "after" or "draw" instead`,
+        );
+      if (isProtocol && from && !this.isIntact(from))
+        throw new Refusal('it is impure: it changes its context in place. Use assign');
+      if (this.isAuditDue(reaction) && summary(reaction) !== summary(step()))
+        throw new Refusal(
+          'it is impure: asked twice, it answered differently. Keep all state in the context',
+        );
+      return this.toCached(host.input.id, from, reaction);
     } catch (error) {
-      if (!(error instanceof Impure || error instanceof NotComparable)) throw error;
-      const flaw =
-        error instanceof Impure
-          ? `it is impure: ${error.message}`
-          : `${error.message}, which is not JSON`;
+      if (!(error instanceof Refusal)) throw error;
       const state = from ? ` in state "${stateName(from.snapshot.value)}"` : '';
-      const where = `${host.name}${state} on ${event.type}`;
-      const text = `${where} cannot be checked: ${flaw}.`;
-      const { lastRead } = host.leftOut;
-      throw lastRead && error instanceof NotComparable
-        ? host.leftOut.payloadError(text, [lastRead])
-        : new MachineError(text);
+      throw new MachineError(
+        `${host.name}${state} on ${event.type} cannot be checked: ${error.message}.`,
+      );
     }
+  }
+
+  private isIntact(local: InternedLocal): boolean {
+    return (
+      hasText(local.snapshot.context, local.text) &&
+      (!local.children || restText(local, new KeyWriter(this.keyOptions)) === local.childrenText)
+    );
   }
 
   private toCached(
@@ -150,16 +174,21 @@ export class TransitionCache {
     from: InternedLocal | undefined,
     reaction: Reaction,
   ): CachedReaction {
-    const unchanged = from?.snapshot === reaction.snapshot && from.request === reaction.request;
-    const interned = unchanged ? from : this.internNewLocal(process, reaction);
+    const unchanged =
+      from?.snapshot === reaction.snapshot &&
+      from.request === reaction.request &&
+      from.ambient === reaction.ambient &&
+      from.suspended === reaction.suspended;
+    const interned = unchanged ? from : this.internNewLocal(process, reaction, from);
     this.charge(BYTES.reaction + 8 * reaction.sends.length);
-    for (const timer of reaction.timers) if ('event' in timer) this.internEvent(timer.event);
-    for (const output of reaction.outputs) this.internEvent(output);
     return {
       interned,
       snapshot: interned.snapshot,
       request: interned.request,
       children: interned.children,
+      ambient: interned.ambient,
+      suspended: interned.suspended,
+      resumed: reaction.resumed,
       sends: compactCopy(reaction.sends.map((send) => this.internSend(send))),
       draws: reaction.draws,
       timers: reaction.timers,
@@ -186,26 +215,32 @@ export class TransitionCache {
     return due;
   }
 
-  private internNewLocal(process: Id, local: LocalState): InternedLocal {
-    const { snapshot, request, children } = local;
+  private internNewLocal(process: Id, local: LocalState, from?: InternedLocal): InternedLocal {
+    const { snapshot, request, children, ambient, suspended } = local;
     let table = this.locals.get(process);
     if (!table) this.locals.set(process, (table = new Map()));
-    const control = controlOf(local);
-    const below = childrenText(local);
-    const key = control + textOf('context', snapshot.context) + below;
+    const control = this.controlOf(snapshot, from);
+    const writer = new KeyWriter(this.keyOptions);
+    const text = this.constants ? writer.write(snapshot.context) : exactJson(snapshot.context);
+    const rest = restText(local, writer);
+    const key = `${control.id} ${text}${rest}`;
     let interned = table.get(key);
     if (!interned) {
       this.charge(
         BYTES.local + BYTES.child * (children?.length ?? 0) + BYTES.character * key.length,
       );
-      this.shareControl(snapshot, control);
+      shareStates(snapshot, control.snapshot);
+      const end = key.length - rest.length;
       interned = {
         id: table.size,
         snapshot,
         request,
         children,
-        text: key.slice(control.length, key.length - below.length),
-        childrenText: key.slice(key.length - below.length),
+        ambient,
+        suspended,
+        text: key.slice(end - text.length, end),
+        childrenText: key.slice(end),
+        control,
         reactions: new Map(),
       };
       table.set(key, interned);
@@ -213,29 +248,40 @@ export class TransitionCache {
     return interned;
   }
 
-  private shareControl(snapshot: LocalState['snapshot'], control: string): void {
+  private controlOf(snapshot: LocalState['snapshot'], from: InternedLocal | undefined): Control {
+    if (
+      from &&
+      activeStatesOf(from.snapshot) === activeStatesOf(snapshot) &&
+      from.snapshot.historyValue === snapshot.historyValue
+    )
+      return from.control;
     let known = this.controls.get(snapshot.machine);
     if (!known) this.controls.set(snapshot.machine, (known = new Map()));
-    if (!known.has(control)) known.set(control, snapshot);
-    shareStates(snapshot, known.get(control)!);
+    const text = statesText(snapshot);
+    let control = known.get(text);
+    if (!control) known.set(text, (control = { id: this.controlCount++, snapshot }));
+    return control;
   }
 }
 
-/** All of a local state but its context and its children. */
-function controlOf({ snapshot, request }: LocalState): string {
-  const { value, historyValue, status } = snapshot;
-  let text = typeof value === 'string' ? `${value.length} ${value}` : JSON.stringify(value);
-  if (request) text += request;
-  if (status === 'error') text += JSON.stringify(messageOf(snapshot.error));
-  if (snapshot.output !== undefined) text += textOf('output', snapshot.output);
-  return text + historyText(historyValue);
+/** A deployed process sends JSON, so any other value would arrive as something else. */
+function assertJson(message: Message): void {
+  try {
+    canonicalJson(message);
+  } catch (error) {
+    const path =
+      error instanceof NotJsonError
+        ? error.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
+        : [];
+    const flaw = error instanceof NotJsonError ? error.message : 'circular';
+    throw new Refusal(`${message.type}${path.join('')} is ${flaw}, which is not JSON`);
+  }
 }
 
-const summary = (reaction: Reaction): string => {
+/** Equal for two runs of one step, although each may have made functions and clients of its own. */
+function summary(reaction: Reaction): string {
   const { snapshot, sends, draws, timers, outputs } = reaction;
-  return (
-    controlOf(reaction) +
-    childrenText(reaction) +
-    JSON.stringify([snapshot.context, sends, draws, timers, outputs])
-  );
-};
+  const writer = new KeyWriter({ ignoresIdentity: true, ignoresSharing: true });
+  const effects = writer.write([snapshot.context, sends, draws, timers, outputs]);
+  return statesText(snapshot) + effects + restText(reaction, writer);
+}

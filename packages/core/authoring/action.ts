@@ -1,9 +1,10 @@
-import { Immer, isDraft } from 'immer';
+import { enableMapSet, Immer, isDraft } from 'immer';
 import type { ContextOf, OutputOf, OwnEventOf, ProtocolTypes, SentBy } from './chart.js';
 import type { Id, Json } from '../contract.js';
 import { QuorateError } from '../errors.js';
 import { undraft } from './sets.js';
 import { builtInAction, emit, raise } from '../xstate/index.js';
+import { valueKind } from '../values/kinds.js';
 
 /** Immer's `Draft`, but a field of type `Json` stays as it is, so that any JSON can be put in it. */
 type Writable<T> = Json extends T ? T : WritableParts<T>;
@@ -33,6 +34,7 @@ function detach<T>(value: T): T {
   if (typeof value !== 'object' || value === null) return value;
   if (isDraft(value)) return undraft(value);
   if (Array.isArray(value)) return value.map(detach) as T;
+  if (valueKind(value) !== 'plain') return value;
   const copy = { ...value };
   for (const key in copy) copy[key] = detach(copy[key]);
   return copy;
@@ -51,6 +53,7 @@ export function toXStateAction(action: (args: ActionArgs<ProtocolTypes>) => void
       `The action "${action.name}" is async, but a step cannot wait. Use "after".`,
     );
   }
+  enableMapSet();
   return builtInAction<ContextOf<ProtocolTypes>>((before, event, effects) => {
     const sendAll = (ids: readonly Id[], draft: ProtocolTypes['messages'], except?: Id): void => {
       const message = detach(draft);

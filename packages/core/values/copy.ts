@@ -1,4 +1,5 @@
 /** Walks and copies values, keeping their classes, their shared objects and their cycles. */
+import type { Actor } from '../xstate/actors.js';
 import { blankLike, contentsOf, isObject, setContents, valueKind } from './kinds.js';
 import type { ValueKind } from './kinds.js';
 
@@ -10,6 +11,7 @@ interface Entry {
 /** Every object that a value leads to, and what each held at one moment. */
 export class ObjectGraph {
   readonly entries = new Map<object, Entry>();
+  readonly actors: Actor[] = [];
 
   /** It does not look inside the objects for which `isLeaf` is true. */
   constructor(roots: readonly unknown[], isLeaf?: (object: object) => boolean) {
@@ -20,6 +22,7 @@ export class ObjectGraph {
       const kind = isLeaf?.(object) ? 'opaque' : valueKind(object);
       const contents = contentsOf(object, kind);
       entries.set(object, { kind, contents });
+      if (kind === 'actor') this.actors.push(object as Actor);
       for (const item of contents) if (isObject(item)) waiting.push(item);
     }
   }

@@ -1,5 +1,5 @@
 /** Tells the kinds of actor logic apart. XState gives them no tag, and they may come from any copy of it. */
-import type { AnyActorLogic, AnyActorScope, AnyStateMachine } from 'xstate';
+import type { AnyActorLogic, AnyActorScope, AnyEventObject, AnyStateMachine } from 'xstate';
 import { QuorateError } from '../errors.js';
 import { NEEDS_XSTATE_5 } from './library.js';
 
@@ -46,3 +46,20 @@ function recognize(logic: AnyActorLogic): LogicKind {
 /** Whether it is a machine or one of its states, which a snapshot in a context leads to. */
 export const isChartPart = (object: object): boolean =>
   'config' in object && ('root' in object || ('machine' in object && 'transitions' in object));
+
+const PROGRESS = new Map<string, 'done' | 'error' | 'next'>([
+  ['xstate.promise.resolve', 'done'],
+  ['xstate.promise.reject', 'error'],
+  ['xstate.observable.next', 'next'],
+  ['xstate.observable.error', 'error'],
+  ['xstate.observable.complete', 'done'],
+]);
+
+/** What has happened, if it is an event that a promise or an observable sends to its own actor. */
+export function progressIn({
+  type,
+  data,
+}: AnyEventObject): { kind: 'done' | 'error' | 'next'; value: unknown } | undefined {
+  const kind = PROGRESS.get(type);
+  return kind && { kind, value: data };
+}

@@ -62,7 +62,7 @@ export abstract class System {
   }
 
   _set(systemId: string, actor: Actor): void {
-    if ((this.get(systemId) ?? actor) !== actor) {
+    if ((this.bySystemId.get(systemId) ?? actor) !== actor) {
       throw new Error(`Actor with system ID '${systemId}' already exists.`);
     }
     this.bySystemId.set(systemId, actor);

@@ -1,47 +1,33 @@
 /** Finds and replaces the actor references inside a context, an input or an event. */
+import { replaceIn } from '../../core/index.js';
 import { isActor, type Actor } from '../../core/xstate/index.js';
+import type { ChildSnapshot } from './child.js';
 
-export { isActor };
-
-function isContainer(value: object): boolean {
-  const prototype = Object.getPrototypeOf(value);
-  return Array.isArray(value) || prototype === null || Object.getPrototypeOf(prototype) === null;
-}
-
-/** Offers each object in `value` to `replace`, and copies only the parts that change. */
-export function replaceIn<Value>(
-  value: Value,
-  replace: (object: object) => unknown,
-  ancestors: object[] = [],
-): Value {
-  if (typeof value !== 'object' || value === null) return value;
-  const replacement = replace(value);
-  if (replacement !== undefined) return replacement as Value;
-  if (!isContainer(value) || ancestors.includes(value)) return value;
-  let copy = value;
-  ancestors.push(value);
-  for (const key of Object.keys(value) as (keyof typeof value)[]) {
-    const field = replaceIn(value[key], replace, ancestors);
-    if (Object.is(field, value[key])) continue;
-    if (copy === value)
-      copy = (Array.isArray(value) ? value.slice() : { ...value }) as typeof value;
-    copy[key] = field;
-  }
-  ancestors.pop();
-  return copy;
-}
+export { isActor, replaceIn };
 
 export const replaceActors = <Value>(value: Value, replace: (actor: Actor) => unknown): Value =>
   replaceIn(value, (object) => (isActor(object) ? (replace(object) ?? object) : undefined));
 
-/** The parts of a snapshot that may hold references. */
-export const DATA_KEYS = ['context', 'children', 'input', 'output'] as const;
+/** The parts of a snapshot that hold the machine's own values. */
+const DATA_KEYS = ['context', 'input', 'output'] as const;
 
-export function replaceInSnapshot<Snapshot extends object>(
+export const dataOf = ({ context, input, output }: ChildSnapshot): unknown[] => [
+  context,
+  input,
+  output,
+];
+
+/** A copy of a snapshot, with the images of its values and of its children where they have one. */
+export function withImages<Snapshot extends ChildSnapshot>(
   snapshot: Snapshot,
-  replace: (actor: Actor) => unknown,
+  images: ReadonlyMap<unknown, unknown>,
 ): Snapshot {
-  const copy = { ...snapshot } as Record<string, unknown>;
-  for (const key of DATA_KEYS) if (key in copy) copy[key] = replaceActors(copy[key], replace);
+  const copy: ChildSnapshot = Object.assign({}, snapshot);
+  for (const key of DATA_KEYS) if (images.has(copy[key])) copy[key] = images.get(copy[key]);
+  if (snapshot.children) {
+    const children: Record<string, unknown> = (copy.children = {});
+    for (const id in snapshot.children)
+      children[id] = images.get(snapshot.children[id]) ?? snapshot.children[id];
+  }
   return copy as Snapshot;
 }

@@ -1,6 +1,6 @@
 import { CHILD_EVENT, type Message } from '../../core/index.js';
 import { type Actor, type Scheduler } from '../../core/xstate/index.js';
-import { timerOf, type TimerCommand } from '../host/reaction.js';
+import type { Timer, TimerCommand } from '../host/reaction.js';
 import { replaceActors } from './references.js';
 import type { ActorTree } from './tree.js';
 
@@ -12,12 +12,13 @@ export class RecordingScheduler implements Scheduler {
 
   constructor(
     private readonly tree: ActorTree,
+    private readonly timerOf: (event: Message, delay: number, id: string | undefined) => Timer,
     private readonly record: (command: TimerCommand) => void,
     private readonly relay: (source: Actor, target: Actor, event: Message) => void,
   ) {}
 
   schedule(source: Actor, target: Actor, event: Message, delay: number, id?: string): void {
-    if (this.tree.has(target)) this.add(timerOf(event, delay, id), source, target);
+    if (this.tree.has(target)) this.add(this.timerOf(event, delay, id), source, target);
     else this.relay(source, target, event);
   }
 

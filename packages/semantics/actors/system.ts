@@ -4,20 +4,21 @@
  */
 import type { AnyMachineSnapshot, AnyTransitionDefinition, ExecutableActionObject } from 'xstate';
 import {
+  replaceIn,
+  valueKey,
   CHILD_EVENT,
-  comparableError,
   messageOf,
   QuorateError,
   writtenId,
 } from '../../core/index.js';
 import type { Message, Outcomes } from '../../core/index.js';
 import {
+  progressIn,
   addressIn,
   enqueue,
   interceptEffects,
   isBuiltIn,
   isChildDone,
-  isChildError,
   isRunning,
   isStopped,
   parentOf,
@@ -25,13 +26,13 @@ import {
   System,
   type Actor,
 } from '../../core/xstate/index.js';
-import type { Child } from './child.js';
-import { replaceIn } from './references.js';
+import { graphOf } from '../ambient/in-place.js';
+import { withImages } from './references.js';
 import { RecordingScheduler } from './scheduler.js';
 import { hasEffects, outcomesOf, STAND_IN } from './stand-in.js';
 import { ActorTree } from './tree.js';
 import type { LeftOut } from '../host/left-out.js';
-import type { Reaction, TimerCommand } from '../host/reaction.js';
+import type { LocalState, Reaction, Timer, TimerCommand } from '../host/reaction.js';
 
 /** What the children need of their process's host. */
 export interface SystemHost {
@@ -40,6 +41,9 @@ export interface SystemHost {
   /** Present where effects are real. It asks for `event` to be given to the process soon. */
   readonly post: ((event: Message) => void) | undefined;
   readonly stepping: boolean;
+  readonly isStandalone: boolean;
+  /** Under these the system finds the process's own machine. */
+  readonly systemIds: readonly string[];
   noteMicrostep(
     actor: object,
     snapshot: AnyMachineSnapshot,
@@ -48,6 +52,7 @@ export interface SystemHost {
   /** Calls a custom action, or records it. */
   runCustom(action: ExecutableActionObject): void;
   emitted(event: Message, byChild: boolean): void;
+  timerOf(event: Message, delay: unknown, id: string | undefined): Timer;
   addTimer(command: TimerCommand): void;
   log(words: unknown[]): void;
   /** Ends the step with this error, which no `onError` can catch. */
@@ -56,11 +61,22 @@ export interface SystemHost {
 
 type Ends = { source: Actor | undefined; target: Actor };
 
+const VALUE_KEYS = { done: 'output', error: 'error', next: 'value' } as const;
+
+/** The declared outcome that an event stands for. It may be that of an equal state. */
+const outcomeFor = (event: Message, outcomes: readonly Message[]): Message =>
+  outcomes.includes(event)
+    ? event
+    : (outcomes.find((each) => valueKey(each) === valueKey(event)) ?? event);
+
 export class ActorSystem extends System {
+  private static readonly everPosted = new WeakSet<Message>();
   readonly tree: ActorTree;
   readonly scheduler: RecordingScheduler;
   /** The events of this step between actors, whose addresses come later. */
   private readonly relayed: (Ends & { event: Message })[] = [];
+  /** The state in which the step began. */
+  private local: LocalState | undefined;
   /** What real effects did between steps, by the event that was posted for it. */
   private readonly posted = new WeakMap<Message, () => void>();
   private readonly effects: Parameters<typeof interceptEffects>[1] = {
@@ -80,6 +96,7 @@ export class ActorSystem extends System {
     this.tree = new ActorTree(root, this.bySystemId);
     this.scheduler = new RecordingScheduler(
       this.tree,
+      (...args) => host.timerOf(...args),
       (command) => host.addTimer(command),
       (...args) => this.relay(...args),
     );
@@ -91,12 +108,18 @@ export class ActorSystem extends System {
   }
 
   /** Starts a step. Real effects live on in their actors, so those are not copied. */
-  open(snapshot: AnyMachineSnapshot, children: readonly Child[] | undefined): AnyMachineSnapshot {
+  open(local: LocalState | undefined): AnyMachineSnapshot {
     if (this.scheduler.ends.size > 0) this.scheduler.ends.clear();
     if (this.relayed.length > 0) this.relayed.length = 0;
+    const snapshot = local?.snapshot as AnyMachineSnapshot;
+    this.local = local;
     if (this.host.post) return snapshot;
     this.tree.clear();
-    return children ? this.tree.restore(snapshot, children) : snapshot;
+    // A machine may keep its own `self`.
+    const hasActors =
+      local?.children || (this.host.isStandalone && graphOf(local).actors.length > 0);
+    if (!hasActors) return snapshot;
+    return withImages(snapshot, this.tree.restore(local!.children ?? [], graphOf(local)));
   }
 
   /** Ends a step, in which the process has given these timer commands. */
@@ -130,6 +153,7 @@ export class ActorSystem extends System {
     const posted = this.posted.get(event);
     if (posted) return posted();
     // It was posted to a host that has since been replaced.
+    if (this.host.post && ActorSystem.everPosted.has(event)) return;
     if (event.actor === undefined) return;
     const actor = this.tree.at(event.actor as string);
     if (!actor) throw new QuorateError(`It has no child "${event.actor}".`);
@@ -140,10 +164,7 @@ export class ActorSystem extends System {
       });
       return this.relay(actor, actor, revived as Message);
     }
-    // An event from a trace is only JSON, and the declared one may hold an Error.
-    const { outcomes = [] } = this.tree.members.get(actor)!;
-    const text = JSON.stringify(event);
-    const outcome = outcomes.find((each) => JSON.stringify(each) === text) ?? event;
+    const outcome = outcomeFor(event, this.tree.members.get(actor)!.outcomes ?? []);
     if (event.type === CHILD_EVENT.send)
       this.relay(actor, parentOf(actor)!, outcome.event as Message);
     else enqueue(actor, outcome);
@@ -159,13 +180,17 @@ export class ActorSystem extends System {
   }
 
   protected newId(): string {
-    return this.tree.copying ? '' : this.tree.freeId();
+    return this.tree.copying ? '' : this.tree.freeId(undefined, graphOf(this.local));
   }
 
   relay(source: Actor | undefined, target: Actor, event: Message): void {
     if (this.tree.copying || isStopped(target)) return;
     const { host } = this;
-    if (!host.stepping) return this.postpone(() => this.relay(source, target, event));
+    if (!host.stepping)
+      return this.postpone(
+        () => this.relay(source, target, event),
+        this.answerFor(source, target, event),
+      );
     if (this.tree.has(target)) {
       if (source !== target) this.relayed.push({ source, target, event });
       enqueue(target, source ? this.watched(source, event) : event);
@@ -186,14 +211,34 @@ export class ActorSystem extends System {
     this.host.noteMicrostep(actor, snapshot, taken);
   }
 
-  private postpone(work: () => void): void {
+  /** What a real effect has done, as the event by which its stand-in would do the same. */
+  private answerFor(source: Actor | undefined, target: Actor, event: Message): Message {
+    const actor = this.tree.addressOf(target);
+    const progress = source === target ? progressIn(event) : undefined;
+    if (progress)
+      return {
+        type: CHILD_EVENT[progress.kind],
+        actor,
+        [VALUE_KEYS[progress.kind]]: progress.value,
+      } as Message;
+    return source && parentOf(source) === target
+      ? { type: CHILD_EVENT.send, actor: this.tree.addressOf(source), event }
+      : { type: CHILD_EVENT.receive, actor, event };
+  }
+
+  /** The root has the system id that was declared for it. Failing that, it answers to the usual ones. */
+  override get(systemId: string): Actor | undefined {
+    return super.get(systemId) ?? (this.host.systemIds.includes(systemId) ? this.root : undefined);
+  }
+
+  private postpone(work: () => void, event: Message = { type: CHILD_EVENT.receive }): void {
     if (!this.host.post) {
       throw new QuorateError(
         'An actor of a simulation was sent an event between steps. Use a delayed raise.',
       );
     }
-    const event = { type: CHILD_EVENT.receive };
     this.posted.set(event, work);
+    ActorSystem.everPosted.add(event);
     this.host.post(event);
   }
 
@@ -202,7 +247,7 @@ export class ActorSystem extends System {
     interceptEffects(actor, this.effects);
     if (this.tree.copying) return;
     const { id, src, logic } = actor;
-    actor.sessionId = id;
+    if (actor.sessionId !== id) actor.sessionId = this.tree.freeId(id, graphOf(this.local));
     const name =
       typeof src === 'string' && !isBuiltIn(src) ? src : writtenId(id).replace(/^x:\d+$/, 'actor');
     const declared = host.outcomes?.[name] ?? host.outcomes?.[id];
@@ -222,7 +267,6 @@ export class ActorSystem extends System {
   /** Notes when a machine reads the output of an actor whose outcomes nobody has declared. */
   private watched(source: Actor, event: Message): Message {
     const { outcomes, leftOut } = this.host;
-    if (!this.host.post && isChildError(event.type)) comparableError(event.error);
     if (source.logic !== STAND_IN || !isChildDone(event.type)) return event;
     const { name } = this.tree.members.get(source)!;
     if (outcomes?.[name] ?? outcomes?.[source.id]) return event;

@@ -3,7 +3,6 @@
  * which order. Each step works on fresh copies, which makes an earlier state safe to go on from.
  */
 import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
-import type { Message } from '../../core/index.js';
 import {
   isGeneratedId,
   copyActor,
@@ -13,8 +12,9 @@ import {
   setSnapshot,
   type Actor,
 } from '../../core/xstate/index.js';
+import { ObjectGraph, type Message } from '../../core/index.js';
 import type { Child, ChildSnapshot } from './child.js';
-import { replaceInSnapshot } from './references.js';
+import { dataOf, withImages } from './references.js';
 
 /** What is known of a child during a step. A new one gets its address when the step ends. */
 export interface Member {
@@ -40,29 +40,26 @@ export class ActorTree {
     this.bySystemId.clear();
   }
 
-  /** Makes copies of the children, and returns the snapshot with its references pointing at them. */
-  restore(snapshot: AnyMachineSnapshot, children: readonly Child[]): AnyMachineSnapshot {
-    const copies = new Map<unknown, Actor>();
+  /** Makes copies of the children. `graph` has the values of the state, which may refer to them. */
+  restore(children: readonly Child[], graph: ObjectGraph): Map<unknown, unknown> {
+    const images = new Map<unknown, unknown>();
     // Another host may have made the state, so its root stands for this one.
-    const copyOf = (actor: Actor): Actor | undefined =>
-      copies.get(actor) ?? ('isProcess' in actor ? this.root : undefined);
+    const copyOf = (actor: Actor): Actor => (images.get(actor) ?? this.root) as Actor;
     this.copying = true;
-    for (const child of children) {
-      const original = child.actor as Actor;
-      const copy = copyActor(original, copyOf(parentOf(original)!)!, child.running);
-      copies.set(original, copy);
-      this.members.set(copy, {
-        address: child.address,
-        name: child.name,
-        outcomes: child.outcomes,
-      });
-      if (child.systemId !== undefined) this.bySystemId.set(child.systemId, copy);
+    for (const { actor, running, address, name, outcomes, systemId } of children) {
+      const copy = copyActor(actor as Actor, copyOf(parentOf(actor)!), running);
+      images.set(actor, copy);
+      this.members.set(copy, { address, name, outcomes });
+      if (systemId !== undefined) this.bySystemId.set(systemId, copy);
     }
     this.copying = false;
-    for (const { actor, snapshot } of children) {
-      setSnapshot(copies.get(actor)!, replaceInSnapshot(snapshot, copyOf));
-    }
-    return replaceInSnapshot(snapshot, copyOf);
+    const referred = graph.actors;
+    for (const actor of referred)
+      if ('isProcess' in actor && actor !== this.root) images.set(actor, this.root);
+    if (referred.length > 0) graph.copyInto(images);
+    for (const { actor, snapshot } of children)
+      setSnapshot(copyOf(actor as Actor), withImages(snapshot, images));
+    return images;
   }
 
   has(actor: Actor): boolean {
@@ -79,12 +76,20 @@ export class ActorTree {
     return (actor && this.members.get(actor)?.address) ?? '';
   }
 
-  /** An id for a child that was given none. Reusing ids lets a state recur. */
-  freeId(): string {
-    const taken = new Set(Array.from(this.members.keys(), ({ id }) => id));
-    let number = 1;
-    while (taken.has(`x:${number}`)) number++;
-    return `x:${number}`;
+  /**
+   * The first id made from `name` that no child has, and that no value of the state mentions. The
+   * machine cannot tell it from an id that is new, and using ids again lets a state recur.
+   */
+  freeId(name: string | undefined, graph: ObjectGraph): string {
+    const taken = new Set<unknown>();
+    for (const { id, sessionId } of this.members.keys()) taken.add(id).add(sessionId);
+    const texts = [...graph.entries.values()].flatMap(({ contents }) =>
+      contents.filter((item) => typeof item === 'string'),
+    );
+    for (let number = 1; ; number++) {
+      const id = `${name ?? 'x'}:${number}`;
+      if (!taken.has(id) && !texts.some((text) => text.includes(id))) return id;
+    }
   }
 
   /** Addresses every child, and returns those that run or that something refers to. */
@@ -122,11 +127,16 @@ export class ActorTree {
     const reach = (actor: Actor): void => {
       if (this.members.has(actor)) reached.add(actor);
     };
+    const reachFrom = (from: ChildSnapshot): void => {
+      for (const child of Object.values(from.children ?? {})) reach(child as Actor);
+      new ObjectGraph(dataOf(from)).actors.forEach(reach);
+    };
     for (const actor of this.members.keys()) if (isRunning(actor)) reach(actor);
-    replaceInSnapshot(snapshot, reach);
+    if (reached.size === this.members.size) return reached;
+    reachFrom(snapshot);
     for (const actor of reached) {
       reach(parentOf(actor)!);
-      replaceInSnapshot(actor.getSnapshot(), reach);
+      reachFrom(actor.getSnapshot());
     }
     return reached;
   }

@@ -13,8 +13,9 @@ import {
   processName,
 } from '../../core/index.js';
 import type { Family, Message, Outcomes, ProcessInput } from '../../core/index.js';
-import { ACTION, isAfter, RootActor } from '../../core/xstate/index.js';
+import { INIT_EVENT, ACTION, isAfter, RootActor } from '../../core/xstate/index.js';
 import { ActorSystem, type SystemHost } from '../actors/system.js';
+import { Sandbox } from '../ambient/sandbox.js';
 import { Commands } from './commands.js';
 import { actionNameOf, onlySends } from './custom-actions.js';
 import { describeFailure, type Failure } from './failure.js';
@@ -24,7 +25,9 @@ import type { Outside } from './outside.js';
 import {
   emptyDraft,
   withChanges,
+  realDelay,
   timerOf,
+  type Timer,
   type Draft,
   type Interpreter,
   type LocalState,
@@ -53,7 +56,11 @@ const TRANSITIONS_PER_STEP_MAX = 100_000;
 export class Host implements Interpreter, SystemHost {
   readonly outcomes: HostRules['outcomes'];
   readonly leftOut: LeftOut;
+  readonly systemIds: readonly string[];
+  /** The clocks and random numbers that the machine has read. */
+  readonly sampled = new Set<string>();
   stepping = false;
+  private readonly sandbox: Sandbox | undefined;
   private readonly requests: Requests | undefined;
   private readonly outside: Outside | undefined;
   private readonly commands: Commands;
@@ -82,6 +89,17 @@ export class Host implements Interpreter, SystemHost {
     this.outcomes = rules.outcomes;
     this.outside = rules.outside;
     this.leftOut = rules.leftOut ?? new LeftOut();
+    const { outside } = this;
+    this.systemIds = outside
+      ? [(outside as { systemId?: string }).systemId ?? ['root', machine.id]].flat()
+      : [];
+    if (outside && !post) {
+      this.sandbox = new Sandbox(
+        (local, event) => this.step(local, event),
+        ({ input }) => [machine.config.context, this.inputFor(input)],
+        (name) => this.sampled.add(name),
+      );
+    }
     const receive = (event: Message): void => this.receive(event);
     this.commands = new Commands(input, receive);
     // A standalone machine may be written as somebody's child. What it sends them is an output.
@@ -107,19 +125,37 @@ export class Host implements Interpreter, SystemHost {
     return this.outside !== undefined;
   }
 
+  /** The values in the events that may come from outside. */
+  get payloads(): unknown[] {
+    return this.outside?.events.flatMap(Object.values) ?? [];
+  }
+
   /** What a message calls it. */
   get name(): string {
     return this.outside ? 'The machine' : `${this.self.id} of "${this.machine.id}"`;
   }
 
   start(): Reaction {
+    const event = { type: INIT_EVENT, input: this.input as unknown } as Message;
+    return this.sandbox ? this.sandbox.react(undefined, event) : this.step(undefined, event);
+  }
+
+  react(local: LocalState, event: Message): Reaction {
+    return this.sandbox ? this.sandbox.react(local, event) : this.step(local, event);
+  }
+
+  private inputFor(input: unknown): unknown {
+    return this.outside ? this.outside.input : input;
+  }
+
+  private enter(event: Message): Reaction {
     const reaction = this.begin(undefined);
     const { machine, outside, mailbox } = this;
     this.phase = 'starting';
     try {
       const snapshot = (reaction.snapshot = machine.getInitialSnapshot(
         this.scope,
-        outside ? outside.input : this.input,
+        this.inputFor(event.input),
       ));
       if (snapshot.status === 'error') throw snapshot.error;
       this.phase = 'busy';
@@ -133,10 +169,11 @@ export class Host implements Interpreter, SystemHost {
       this.failure ??= { cause };
     }
     this.flush();
-    return this.end(undefined, undefined);
+    return this.end(undefined, event);
   }
 
-  react(local: LocalState, event: Message): Reaction {
+  private step(local: LocalState | undefined, event: Message): Reaction {
+    if (!local) return this.enter(event);
     this.begin(local);
     if (isChildEvent(event) && !('from' in event)) this.system.deliver(event);
     else if (this.outside) this.receive(this.outside.watched(event));
@@ -157,7 +194,7 @@ export class Host implements Interpreter, SystemHost {
     this.stepping = false;
   }
 
-  // The next six are for the children's system.
+  // The next seven are for the children's system.
 
   noteMicrostep(
     actor: object,
@@ -188,6 +225,11 @@ export class Host implements Interpreter, SystemHost {
     const { reaction } = this;
     const isCommand = !this.outside && this.commands.record(event, reaction);
     if (!isCommand && !byChild) reaction.outputs = [...reaction.outputs, event];
+  }
+
+  /** A deployed process has a scheduler of ours, and an ordinary machine has `setTimeout`. */
+  timerOf(event: Message, delay: unknown, id: string | undefined): Timer {
+    return timerOf(event, this.outside ? realDelay(delay) : delay, id);
   }
 
   addTimer(command: TimerCommand): void {
@@ -247,7 +289,7 @@ export class Host implements Interpreter, SystemHost {
     if (type === ACTION.raise) {
       const { event, id, delay } = params as { event: Message; id?: string; delay?: unknown };
       if (delay === undefined && !isAfter(event.type)) return;
-      const timer = timerOf(event, delay, id);
+      const timer = this.timerOf(event, delay, id);
       if (this.deferred.length === 0) this.addTimer(timer);
       else this.deferred.push(() => this.addTimer(timer));
     } else if (this.deferred.length > 0) {
@@ -267,11 +309,11 @@ export class Host implements Interpreter, SystemHost {
     this.phase = 'idle';
     this.failure = this.leftOut.lastRead = undefined;
     if (this.deferred.length > 0) this.deferred.length = 0;
-    const snapshot = this.system.open(local?.snapshot as AnyMachineSnapshot, local?.children);
+    const snapshot = this.system.open(local);
     return (this.reaction = emptyDraft(snapshot, local));
   }
 
-  private end(before: LocalState | undefined, event: Message | undefined): Reaction {
+  private end(before: LocalState | undefined, event: Message): Reaction {
     const { reaction, system } = this;
     this.stepping = false;
     if (system.isInUse) Object.assign(reaction, system.close(reaction.snapshot, reaction.timers));
@@ -280,18 +322,21 @@ export class Host implements Interpreter, SystemHost {
   }
 
   /** A standalone machine's failure is a state, which a property judges. Any other is thrown. */
-  private fail(failure: Failure, before: LocalState | undefined, event: Message | undefined): void {
+  private fail(failure: Failure, before: LocalState | undefined, event: Message): void {
     if (this.isRepeating) return;
     const { reaction, machine, leftOut } = this;
     const { lastRead } = leftOut;
     if (!this.post) {
       this.isRepeating = true;
-      recoverGuardError(failure.cause, machine, before, () =>
-        before ? this.react(before, event!) : this.start(),
-      );
+      recoverGuardError(failure.cause, machine, before, () => this.step(before, event));
       this.isRepeating = false;
     }
-    const error = describeFailure(failure, this.name, { event, before, leftOut, lastRead });
+    const error = describeFailure(failure, this.name, {
+      event: before && event,
+      before,
+      leftOut,
+      lastRead,
+    });
     if (this.post) this.stop();
     if (!this.outside || this.post || !(error instanceof MachineError)) throw error;
     this.reaction = reaction;

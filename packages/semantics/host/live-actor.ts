@@ -1,11 +1,5 @@
 import type { Actor, ActorLogic, AnyMachineSnapshot } from 'xstate';
-import {
-  canonicalJson,
-  MachineError,
-  NotJsonError,
-  processName,
-  type Message,
-} from '../../core/index.js';
+import { processName, type Message } from '../../core/index.js';
 import { createActor } from '../../core/xstate/index.js';
 import type { Host } from './host.js';
 import type { Interpreter, LocalState, Reaction } from './reaction.js';
@@ -53,29 +47,7 @@ export class LiveActor implements Interpreter {
   }
 
   private logged(reaction: Reaction): Reaction {
-    if (this.host.isStandalone) assertJson(this.host, reaction);
     for (const words of reaction.logs) this.logger(...words);
     return reaction;
-  }
-}
-
-/** Stories, traces and the lab show contexts as JSON, so a run refuses what a check would. */
-function assertJson(host: Host, { snapshot, children = [] }: Reaction): void {
-  for (const {
-    address,
-    snapshot: { context },
-  } of [{ address: '', snapshot }, ...children]) {
-    try {
-      canonicalJson(context ?? null);
-    } catch (error) {
-      const isKnown = error instanceof NotJsonError;
-      const path = isKnown
-        ? error.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`)).join('')
-        : '';
-      const flaw = `${address && `${address}: `}context${path} is ${isKnown ? error.message : 'circular'}`;
-      const text = `${host.name} cannot be run: ${flaw}, which is not JSON.`;
-      const { lastRead } = host.leftOut;
-      throw lastRead ? host.leftOut.payloadError(text, [lastRead]) : new MachineError(text);
-    }
   }
 }

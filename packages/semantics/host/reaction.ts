@@ -13,6 +13,36 @@ export interface LocalState {
   readonly request: 'ignored' | 'cancelled' | undefined;
   /** The actors below it, each after its parent. Absent if there are none. */
   readonly children?: readonly Child[];
+  /** Absent until a standalone machine has used any of it. */
+  readonly ambient?: Ambient;
+  /** Present while a step waits for a draw. The rest is then the state before that step. */
+  readonly suspended?: Suspension;
+}
+
+/** What a standalone machine's future depends on, beside its snapshots and timers. */
+export interface Ambient {
+  /** The virtual clock's first and latest time, since 1970. It starts when it is first read. */
+  readonly origin: number | undefined;
+  readonly now: number | undefined;
+  /** How often the clock has moved, and how many of those were long waits. */
+  readonly ticks: number;
+  readonly waits: number;
+  /** How many steps have kept an id or a random number. */
+  readonly ids: number;
+  /** The running timers whose events hold objects. */
+  readonly delayed: {
+    readonly armed: readonly (Timer & { section: number })[];
+    readonly cancellable: readonly (Timer & { section: number })[];
+  };
+}
+
+export interface Suspension {
+  readonly event: Message;
+  /** The answers to the step's first reads. */
+  readonly picks: readonly number[];
+  /** What it reads next, such as `Date.now()`, and the answers among which the draw chooses. */
+  readonly name: string;
+  readonly options: readonly number[];
 }
 
 export interface Send {
@@ -34,6 +64,8 @@ export interface Timer {
   readonly delay: number;
   /** The machine gets this when the delay is over. */
   readonly event: Message;
+  /** When it fires on the virtual clock, if that had started when it was set. */
+  readonly due?: number;
   /** A delayed `raise` without an id cannot be cancelled. */
   readonly cancellable: boolean;
   /** The addresses of the actor that set it and of the one that gets its event. */
@@ -47,6 +79,14 @@ export function timerOf(event: Message, delay: unknown, id: string | undefined):
     throw new Error(`the delay "${timerName(id ?? event.type)}" is ${shown}, which is no time`);
   }
   return { id: id ?? event.type, delay, event, cancellable: id !== undefined };
+}
+
+const TIMEOUT_MAX = 2 ** 31 - 1;
+
+/** The delay that `setTimeout` makes of one that is past, or too long for it. */
+export function realDelay(delay: unknown): unknown {
+  if (typeof delay !== 'number' || !Number.isFinite(delay)) return delay;
+  return delay > TIMEOUT_MAX ? 1 : Math.max(0, delay);
 }
 
 /** `stopped` is the address of a child that has ended. Timers from it and to it end too. */
@@ -70,6 +110,8 @@ export interface Reaction extends LocalState {
   readonly relays: readonly Relay[];
   /** The transitions that were taken, in its chart and in those of its children. */
   readonly transitions: readonly AnyTransitionDefinition[];
+  /** If it goes on with a suspended step: the answer that was drawn, and the application's event, if that began the step. */
+  readonly resumed: { readonly answer: number; readonly request: Message | undefined } | undefined;
   /** The state value and the sorted tags, each only if it changed. */
   readonly state: StateValue | undefined;
   readonly tags: string[] | undefined;
@@ -96,6 +138,9 @@ export const emptyDraft = (
   snapshot,
   request: before?.request,
   children: undefined,
+  ambient: undefined,
+  suspended: undefined,
+  resumed: undefined,
   sends: [],
   draws: NONE,
   timers: NONE,
