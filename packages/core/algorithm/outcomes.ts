@@ -19,6 +19,14 @@ export const OUTCOME_KINDS = ['done', 'error', 'events'] as const;
 /** Where a sampled value comes from: a type that has too many values to list, or a guess at an `any`. */
 export type SampleOrigin = 'type' | 'guess';
 
+/** An import that could not be loaded. */
+export interface MissingModule {
+  name: string;
+  reason: string;
+  /** A step has called or read its stand-in. */
+  isUsed: boolean;
+}
+
 /** Values for what a machine's author has not declared. */
 export interface Samples {
   /** A type that the chart handles, and that has no sample, is sent with no payload. */
@@ -28,6 +36,8 @@ export interface Samples {
   outcomes?: Readonly<Record<string, Outcomes>>;
   /** By event type, by actor, or as `input`. Samples that cover every value have none. */
   origins?: Readonly<Record<string, SampleOrigin>>;
+  /** The imports that have inert stand-ins, and whether they have been used so far. */
+  modules?(): MissingModule[];
 }
 
 /** Marks a machine that is an application by itself, and not one process of a protocol. */

@@ -34,6 +34,13 @@ export function actorsProblem(algorithm: Algorithm): string | undefined {
       return `${what} a "${kind}" that is neither a list nor a function that gives one.`;
     }
   }
+  const odd = Object.entries(algorithm.actions ?? {}).find(
+    ([, plan]) => plan !== 'run' && plan !== 'skip',
+  );
+  if (odd) return `has "actions" in which "${odd[0]}" is neither 'run' nor 'skip'.`;
+  const { constants = [] } = standalone ?? {};
+  if (!Array.isArray(constants) || constants.some((name) => typeof name !== 'string'))
+    return `has "constants" that are not a list of names.`;
   for (const list of [events ?? [], ...Object.values(childEvents)]) {
     if (Array.isArray(list) && list.every((event) => typeof event?.type === 'string')) continue;
     return `has "events" that are not a list of objects such as { type: 'SUBMIT' }.`;

@@ -15,7 +15,8 @@ import { QuorateError, suggest } from '../errors.js';
 import { standalone } from '../families/standalone.js';
 import { isBuiltIn, isMachine, fromPromise } from '../xstate/index.js';
 
-type Borrowed = 'name' | 'description' | 'properties' | 'monitors' | 'bounds' | 'shown' | 'display';
+type Borrowed =
+  'name' | 'description' | 'actions' | 'properties' | 'monitors' | 'bounds' | 'shown' | 'display';
 
 /** The actors that a machine names in `setup`. */
 type ActorsOf<Machine extends AnyStateMachine> = Parameters<Machine['provide']>[0]['actors'] & {};
@@ -44,6 +45,8 @@ export interface MachineOptions<
   childEvents?: Readonly<Record<string, readonly Message[]>>;
   /** The machine's input. */
   input?: InputFrom<Machine>;
+  /** Several inputs, with each of which the checker starts it. */
+  inputs?: readonly InputFrom<Machine>[];
   /** How each promise, callback or observable may answer, by its name in `setup`. */
   outcomes?: OutcomesByActor<ActorsOf<Machine>>;
   /** The id under which `system.get` finds the machine itself, as in `createActor`. */
@@ -54,8 +57,8 @@ export interface MachineOptions<
 
 // prettier-ignore
 const OPTIONS: Record<keyof MachineOptions<AnyStateMachine>, 0> = {
-  events: 0, childEvents: 0, input: 0, outcomes: 0, properties: 0, monitors: 0, bounds: 0, shown: 0, display: 0,
-  name: 0, description: 0, systemId: 0, constants: 0,
+  events: 0, childEvents: 0, input: 0, inputs: 0, outcomes: 0, properties: 0, monitors: 0, bounds: 0, shown: 0, display: 0,
+  name: 0, description: 0, systemId: 0, actions: 0, constants: 0,
 };
 
 const EVENTS_IN_A_RUN = 20;
@@ -99,6 +102,7 @@ export function fromMachine<Machine extends AnyStateMachine, Monitors = MonitorS
     events,
     childEvents,
     input,
+    inputs,
     systemId,
     constants,
     name = machine.config.id ?? 'machine',
@@ -118,7 +122,12 @@ export function fromMachine<Machine extends AnyStateMachine, Monitors = MonitorS
     },
     ...rest,
   };
-  return algorithm as unknown as Algorithm<Machine>;
+  if (inputs === undefined) return algorithm as unknown as Algorithm<Machine>;
+  if ('input' in options || !Array.isArray(inputs) || inputs.length === 0)
+    throw new QuorateError(
+      'fromMachine takes "inputs" as a list of one or more, in place of "input".',
+    );
+  return withSamples(algorithm as unknown as Algorithm, { inputs }) as Algorithm<Machine>;
 }
 
 /** Lets a bare machine stand wherever an algorithm does. */
@@ -133,7 +142,7 @@ export function withSamples(algorithm: Algorithm, given: Samples): Algorithm {
   const { standalone, outcomes: declared = {} } = algorithm;
   if (!standalone) return algorithm;
   const events = standalone.events ? [] : (given.events ?? []);
-  const inputs = 'input' in standalone ? [] : (given.inputs ?? []);
+  const inputs = standalone.samples?.inputs ?? ('input' in standalone ? [] : (given.inputs ?? []));
   const outcomes = Object.fromEntries(
     Object.entries(given.outcomes ?? {}).filter(([name]) => !Object.hasOwn(declared, name)),
   );
@@ -143,12 +152,15 @@ export function withSamples(algorithm: Algorithm, given: Samples): Algorithm {
   const isInUse = ([source]: [string, unknown]): boolean =>
     Object.hasOwn(outcomes, source) ||
     [...events, ...sentBack].some((event) => event?.type === source) ||
-    (source === 'input' && inputs.length > 0);
+    (source === 'input' && inputs === given.inputs);
   const origins = Object.fromEntries(Object.entries(given.origins ?? {}).filter(isInUse));
   return {
     ...algorithm,
     outcomes: { ...outcomes, ...declared },
-    standalone: { ...standalone, samples: { events, inputs, outcomes, origins } },
+    standalone: {
+      ...standalone,
+      samples: { events, inputs, outcomes, origins, modules: given.modules },
+    },
     ...(inputs.length > 1 && { arbitrary: () => ({ [SAMPLED_INPUT]: inputs.length }) }),
   };
 }

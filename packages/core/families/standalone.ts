@@ -1,9 +1,19 @@
 /** An ordinary XState machine, which is an application by itself. See `fromMachine`. */
 import type { ProcessView, Property } from '../algorithm/property.js';
-import { stateName } from '../algorithm/statechart.js';
-import { messageOf, UnhandledRejectionError } from '../errors.js';
+import type { Message } from '../contract.js';
+import { messageOf, RefusedSampleError, UnhandledRejectionError } from '../errors.js';
 import { withSourceLocation } from '../source-location.js';
 import type { Family } from './family.js';
+
+/** Looks ahead from one state. Each answer is a sentence on what is wrong, or nothing. */
+export interface MachineProbe {
+  deadEnd(): string | undefined;
+  staleInput(event: Message): string | undefined;
+}
+
+/** The view of a plain machine has it, for the properties below. */
+const probeOf = (view: ProcessView): MachineProbe =>
+  (view as ProcessView & { probe(): MachineProbe }).probe();
 
 const never = (
   name: string,
@@ -25,8 +35,10 @@ export const standalone: Family = {
   properties: [
     never(
       'nothing-throws',
-      'No action or guard throws.',
-      ({ error }) => error !== undefined && !(error instanceof UnhandledRejectionError),
+      'No guard throws, and no action that is called.',
+      ({ error }) =>
+        error !== undefined &&
+        !(error instanceof UnhandledRejectionError || error instanceof RefusedSampleError),
       failureOf,
     ),
     never(
@@ -37,10 +49,15 @@ export const standalone: Family = {
     ),
     never(
       'no-dead-end',
-      'Every state that nothing can leave is final.',
-      ({ isStuck }) => isStuck?.() === true,
-      ({ state }) =>
-        `The machine is stuck in "${stateName(state)}": it is not final, and no event, timer or actor can move it.`,
+      'No state waits for what can no longer come.',
+      (view) => probeOf(view).deadEnd() !== undefined,
+      (view) => probeOf(view).deadEnd()!,
     ),
+    {
+      name: 'no-stale-input',
+      description: 'No event is lost on a promise that is already in flight.',
+      step: (before, _, event) => probeOf(before).staleInput(event) === undefined,
+      explain: (_, step) => probeOf(step!.before).staleInput(step!.event)!,
+    },
   ],
 };

@@ -2,14 +2,15 @@
 import type { AnyActorLogic } from 'xstate';
 import {
   CHILD_EVENT,
-  canonicalJson,
-  comparableError,
-  messageOf,
+  handles,
+  machinesIn,
+  rolesOf,
   QuorateError,
   type Message,
   type Outcomes,
 } from '../../core/index.js';
-import { kindOf, STOP_EVENT } from '../../core/xstate/index.js';
+import { isBuiltIn, isChildDone, kindOf, STOP_EVENT, type Actor } from '../../core/xstate/index.js';
+import type { LeftOut } from '../host/left-out.js';
 
 /** Logic that does something when it starts, other than starting a machine's children. */
 export const hasEffects = (logic: AnyActorLogic): boolean => !('root' in logic) && !!logic.start;
@@ -31,6 +32,78 @@ export const STAND_IN: AnyActorLogic = {
   },
   getPersistedSnapshot: (snapshot) => snapshot,
 };
+
+/** What an actor may do: what is declared or sampled, and else what one of its kind can. */
+function withDefaults(
+  name: string,
+  { id, logic }: Actor,
+  given: Outcomes | undefined,
+  leftOut: LeftOut,
+): Outcomes {
+  const { algorithm, reader } = leftOut;
+  const kind = kindOf(logic);
+  const isDeclared = given !== undefined && !algorithm?.standalone?.samples?.outcomes?.[name];
+  if (!isDeclared && kind !== 'promise' && !given?.events) leftOut.silent.add(name);
+  // A callback never finishes by itself.
+  if (kind === 'callback') {
+    const { events = [] } = given ?? {};
+    if (isDeclared || !algorithm?.standalone || typeof events === 'function') return given ?? {};
+    const isNew = ({ type }: Message): boolean =>
+      !events.some((each) => Object(each).type === type);
+    return { ...given, events: [...events, ...(reader?.sentBackBy(logic).filter(isNew) ?? [])] };
+  }
+  const done = given?.done ?? (isDeclared ? undefined : [undefined]);
+  if (given?.error || !done) return { ...given, done };
+  // Most observables cannot fail, so one does only where the chart expects it.
+  const machines = algorithm
+    ? rolesOf(algorithm).flatMap(({ machine }) => machinesIn(machine))
+    : [];
+  const mayFail =
+    (kind !== 'observable' && kind !== 'eventObservable') ||
+    machines.some((machine) => handles(machine, `xstate.error.actor.${id}`));
+  if (!mayFail) leftOut.infallible.add(name);
+  return { ...given, done, error: mayFail ? [new Error(`${name} failed`)] : [] };
+}
+
+/** The events by which an actor may answer. They lack its address, which it has yet to get. */
+export function answersOf(
+  name: string,
+  actor: Actor,
+  given: Outcomes | undefined,
+  leftOut: LeftOut,
+): Message[] {
+  const outcomes = withDefaults(name, actor, given, leftOut);
+  const listOf = (kind: keyof Outcomes): readonly unknown[] => {
+    const choices = outcomes[kind] ?? [];
+    const list = typeof choices === 'function' ? choices(actor.options.input) : choices;
+    if (Array.isArray(list)) return list;
+    throw new QuorateError(`"${kind}" must give a list, even of one choice`);
+  };
+  const sent = (value: unknown): object => {
+    if (kindOf(actor.logic) === 'observable') return { type: CHILD_EVENT.next, value };
+    if (typeof Object(value).type === 'string') return { type: CHILD_EVENT.send, event: value };
+    throw new QuorateError('each of its "events" needs a type');
+  };
+  return [
+    ...listOf('done').map((output) => ({ type: CHILD_EVENT.done, output })),
+    ...listOf('error').map((error) => ({ type: CHILD_EVENT.error, error })),
+    ...listOf('events').map(sent),
+  ] as Message[];
+}
+
+/** What a stand-in tells its parent. If nobody has given it a value, a copy that notes what is read from it. */
+export function watchedAnswer(
+  name: string,
+  event: Message,
+  given: Outcomes | undefined,
+  leftOut: LeftOut,
+): Message {
+  const { type, actorId } = event;
+  if (isChildDone(type)) return given?.done ? event : leftOut.watchOutput(name, { type, actorId });
+  const { events = [] } = given ?? {};
+  const isGiven = typeof events === 'function' || events.some((each) => Object(each).type === type);
+  return isBuiltIn(type) || isGiven ? event : leftOut.watchSentBack(name, event);
+}
 
 /** The events by which an actor may answer. They lack its address, which it has yet to get. */
 export function outcomesOf(
@@ -58,13 +131,8 @@ export function outcomesOf(
   };
   const events = [
     ...listOf('done').map((output) => ({ type: CHILD_EVENT.done, output })),
-    ...listOf('error').map((error) => ({ type: CHILD_EVENT.error, error: comparableError(error) })),
+    ...listOf('error').map((error) => ({ type: CHILD_EVENT.error, error })),
     ...listOf('events').map(sent),
   ] as Message[];
-  try {
-    canonicalJson(events);
-  } catch (error) {
-    throw new QuorateError(`one of them holds ${messageOf(error)}, which is not JSON`);
-  }
   return events;
 }

@@ -7,8 +7,10 @@ import {
   MachineError,
   messageOf,
   processName,
+  RefusedSampleError,
   stateName,
   UnhandledRejectionError,
+  valueKey,
   type Message,
 } from '../../core/index.js';
 import { isActor, isAfter, isChildError } from '../../core/xstate/index.js';
@@ -65,6 +67,32 @@ function holdsUndefined(local: LocalState | undefined): boolean {
   return found;
 }
 
+/** The names under which the values of a step may have been sampled. */
+function sourcesOf({ event, before }: Circumstances): unknown[] {
+  if (!event) return ['input'];
+  const child = before?.children?.find(({ address }) => address === event.actor);
+  return [event.type, child?.name, Object(event.event).type];
+}
+
+/**
+ * A guessed value may have any shape that the machine does not expect. A value of the right type is
+ * one that it must cope with, unless it refuses it with a `throw` of its own.
+ */
+function isDueToSample(cause: unknown, step: Circumstances): boolean {
+  const { origins = {}, modules } = step.leftOut.algorithm?.standalone?.samples ?? {};
+  const found = sourcesOf(step).map((source) => origins[source as string]);
+  const text = messageOf(cause);
+  const isAccident =
+    /cannot (read|destructure|set)|is not (a function|iterable|defined)|is (undefined|null)|unable to send|never comes to rest/i.test(
+      text,
+    );
+  const isGuessed = found.includes('guess') || modules?.().some(({ isUsed }) => isUsed);
+  if (isGuessed && !/\bnull\b|unable to send/i.test(text)) return true;
+  // A guess may have been kept in the context.
+  if (/is not (a function|iterable)/.test(text)) return Object.values(origins).includes('guess');
+  return !isAccident && found.includes('type');
+}
+
 /** The error to show. It is a `MachineError` only if the machine is to blame. */
 export function describeFailure(failure: Failure, subject: string, step: Circumstances): Error {
   const { cause } = failure;
@@ -75,7 +103,7 @@ export function describeFailure(failure: Failure, subject: string, step: Circums
   if (
     isUnhandled &&
     event?.type === CHILD_EVENT.error &&
-    JSON.stringify(event.error) === JSON.stringify(cause)
+    valueKey(event.error) === valueKey(cause)
   ) {
     const text = `${event.actor} fails in state "${stateName(failure.state!)}", and no onError handles it`;
     return new UnhandledRejectionError(`${subject} stops: ${text}.`);
@@ -84,7 +112,6 @@ export function describeFailure(failure: Failure, subject: string, step: Circums
   // A payload that was missing earlier may have left `undefined` in the context.
   const isSuspect = /\bundefined\b/.test(messageOf(cause)) && holdsUndefined(step.before);
   const suspects = lastRead ? [lastRead] : isSuspect ? [...leftOut.payloads.values()] : [];
-  return suspects.length > 0
-    ? leftOut.payloadError(text, suspects, cause)
-    : new MachineError(text, { cause });
+  if (suspects.length > 0) return leftOut.payloadError(text, suspects, cause);
+  return new (isDueToSample(cause, step) ? RefusedSampleError : MachineError)(text, { cause });
 }

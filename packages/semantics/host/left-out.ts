@@ -1,4 +1,18 @@
-import { QuorateError, type Message } from '../../core/index.js';
+import type {
+  AnyActorLogic,
+  AnyActorRef,
+  AnyMachineSnapshot,
+  AnyStateMachine,
+  ExecutableActionObject,
+} from 'xstate';
+import {
+  QuorateError,
+  type Algorithm,
+  type Message,
+  type MissingModule,
+} from '../../core/index.js';
+import { keyText, quoted } from '../../core/source-text.js';
+import { isBuiltIn } from '../../core/xstate/index.js';
 
 /** What a simulation or a check did not run. Each list is sorted. */
 export interface LeftOutReport {
@@ -8,6 +22,8 @@ export interface LeftOutReport {
   actors: string[];
   /** What a machine read, and got `undefined` for because nobody had declared it. */
   payloads: MissingPayload[];
+  /** Imports that were replaced by inert stand-ins, if there were any. */
+  modules?: MissingModule[];
 }
 
 export interface MissingPayload {
@@ -16,6 +32,21 @@ export interface MissingPayload {
   /** The option of `fromMachine` that would supply it, with … for the value. */
   declare: string;
 }
+
+/** An `undecided` action may act both inside and outside the machine. It is not called. */
+export type ActionPlan = 'run' | 'skip' | 'undecided';
+
+/** Answers from the source of a user's functions. It is passed in, so that a deployed node loads no parser. */
+export interface SourceReader {
+  planFor(action: ExecutableActionObject): ActionPlan;
+  /** The events that a callback sends back, as far as they are written out. */
+  sentBackBy(logic: AnyActorLogic): Message[];
+  isInputOptional(machine: AnyStateMachine): boolean;
+}
+
+/** An inline function takes the name of the key that it stands under, which says nothing. */
+export const actionNameOf = ({ type }: ExecutableActionObject): string =>
+  /^(actions|entry|exit|\(anonymous\))$/.test(type) ? '(inline)' : type;
 
 /** Libraries probe any object for these. */
 const PROBES = new Set(['toJSON', 'then']);
@@ -27,14 +58,52 @@ export class LeftOut {
   readonly payloads = new Map<string, MissingPayload>();
   /** The latest read of a missing payload. A host clears it before a step. */
   lastRead: MissingPayload | undefined;
+  /** The actions among them that could have changed what the machine does. */
+  readonly undecided = new Set<string>();
+  /** Callbacks and observables of which it is not known all that they send. */
+  readonly silent = new Set<string>();
+  /** The clocks and random numbers that the machine has read, of which only some answers are tried. */
+  readonly sampled = new Set<string>();
+  /** Observables that never fail here, because nothing would handle it. */
+  readonly infallible = new Set<string>();
+  /** Events that were sent to an actor that had stopped, each with the sender's snapshot. */
+  readonly undelivered = new Map<string, { type: string; to: string; from: AnyMachineSnapshot }>();
+  /** The events that come from outside. Advice must list all, since a declaration is complete. */
+  outsideEvents: readonly Message[] = [];
   private readonly events = new Map<string, Message>();
+
+  constructor(
+    readonly algorithm?: Algorithm,
+    readonly reader?: SourceReader,
+  ) {}
+
+  /** Whether a simulation calls this custom action. If not, it is noted. */
+  runs(action: ExecutableActionObject): boolean {
+    const name = actionNameOf(action);
+    const plan = this.algorithm?.actions?.[name] ?? this.reader?.planFor(action) ?? 'skip';
+    if (plan === 'undecided') this.undecided.add(name);
+    if (plan !== 'run') this.actions.add(name);
+    return plan === 'run';
+  }
+
+  noteUndelivered(sender: AnyActorRef, { id: to }: AnyActorRef, { type }: Message): void {
+    const from = sender.getSnapshot();
+    if (this.reader && from?.machine && !isBuiltIn(type))
+      this.undelivered.set(`${type} ${to}`, { type, to, from });
+  }
 
   report(): LeftOutReport | undefined {
     const [actions, actors, reads] = [this.actions, this.actors, this.payloads.keys()].map(
       (names) => [...names].sort(),
     );
-    if (actions.length + actors.length + reads.length === 0) return undefined;
-    return { actions, actors, payloads: reads.map((read) => this.payloads.get(read)!) };
+    const modules = this.algorithm?.standalone?.samples?.modules?.() ?? [];
+    if (actions.length + actors.length + reads.length + modules.length === 0) return undefined;
+    return {
+      actions,
+      actors,
+      payloads: reads.map((read) => this.payloads.get(read)!),
+      ...(modules.length > 0 && { modules }),
+    };
   }
 
   /** Says what to declare, where a missing payload has led to `consequence`. */
@@ -43,23 +112,35 @@ export class LeftOut {
     missing: readonly MissingPayload[],
     cause?: unknown,
   ): QuorateError {
-    const reads = missing.map(({ read }) => read).join(' and ');
-    const options = missing
-      .map(({ declare }) => `\n  fromMachine(machine, { ${declare} })`)
-      .join('');
-    const advice = `The machine reads ${reads}, and there is no value to give it. Declare one:${options}`;
-    return new QuorateError(`${advice}\nWithout it: ${consequence.replace(/\.$/, '')}.`, { cause });
+    return new QuorateError(
+      `${adviceOn(missing)}\nWithout it: ${consequence.replace(/\.$/, '')}.`,
+      { cause },
+    );
+  }
+
+  /** That an outside event of this type lacks a key, or its whole payload. */
+  missingKey(type: string, key?: string): MissingPayload {
+    const events = this.outsideEvents.map((event) => {
+      const { type: its, ...payload } = event;
+      const fields = Object.entries(payload).map(
+        ([key, value]) => `${keyText(key)}: ${typeof value === 'string' ? quoted(value) : '…'}`,
+      );
+      if (its === type) fields.push(key === undefined ? '…' : `${keyText(key)}: …`);
+      return `{ ${[`type: ${quoted(its)}`, ...fields].join(', ')} }`;
+    });
+    return {
+      read: key === undefined ? `the payload of ${type}` : `${type}.${key}`,
+      declare: `events: [${[...new Set(events)].join(', ')}]`,
+    };
   }
 
   /** The event of this type with no payload. */
   watchEvent(type: string): Message {
-    if (!this.events.has(type)) {
-      const missing = (key: string): MissingPayload => ({
-        read: `${type}.${key}`,
-        declare: `events: [{ type: ${quoted(type)}, ${keyText(key)}: … }]`,
-      });
-      this.events.set(type, this.watch({ type }, missing));
-    }
+    if (!this.events.has(type))
+      this.events.set(
+        type,
+        this.watch({ type }, (key) => this.missingKey(type, key)),
+      );
     return this.events.get(type)!;
   }
 
@@ -68,6 +149,13 @@ export class LeftOut {
     return this.watch(event, (key) =>
       key === 'output' ? { read: `the output of ${name}`, declare } : undefined,
     );
+  }
+
+  watchSentBack(name: string, event: Message): Message {
+    return this.watch(event, (key) => ({
+      read: `${event.type}.${key}`,
+      declare: `outcomes: { ${keyText(name)}: { events: [{ type: ${quoted(event.type)}, ${keyText(key)}: … }, …] } }`,
+    }));
   }
 
   watchInput(): object {
@@ -82,18 +170,19 @@ export class LeftOut {
     fields: Fields,
     missing: (key: string) => MissingPayload | undefined,
   ): Fields {
+    const note = (key: string | symbol): undefined => {
+      const payload = typeof key === 'string' && !PROBES.has(key) && missing(key);
+      if (payload) this.payloads.set(payload.read, (this.lastRead = payload));
+    };
     const prototype = new Proxy(Object.create(null), {
-      get: (_, key) => {
-        if (key in Object.prototype) return Reflect.get(Object.prototype, key);
-        const payload = typeof key === 'string' && !PROBES.has(key) && missing(key);
-        if (payload) this.payloads.set(payload.read, (this.lastRead = payload));
-        return undefined;
-      },
+      get: (_, key) => (key in Object.prototype ? Reflect.get(Object.prototype, key) : note(key)),
     });
     return Object.setPrototypeOf({ ...fields }, prototype);
   }
 }
 
-const quoted = (text: string): string =>
-  `'${JSON.stringify(text).slice(1, -1).replaceAll("'", "\\'")}'`;
-const keyText = (key: string): string => (/^[\p{L}_$][\p{L}\d_$]*$/u.test(key) ? key : quoted(key));
+export function adviceOn(missing: readonly MissingPayload[]): string {
+  const reads = missing.map(({ read }) => read).join(' and ');
+  const options = missing.map(({ declare }) => `\n  fromMachine(machine, { ${declare} })`).join('');
+  return `The machine reads ${reads}, and there is no value to give it. Declare one:${options}`;
+}

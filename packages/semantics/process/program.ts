@@ -8,6 +8,7 @@ import {
   type PerSection,
   type Setup,
 } from '../../core/index.js';
+import { SOURCE_READER } from '../source/reader.js';
 import { LeftOut, type LeftOutReport } from '../host/left-out.js';
 import { Outside } from '../host/outside.js';
 
@@ -35,11 +36,11 @@ export class Program {
     readonly algorithm: Algorithm,
     readonly machine: AnyStateMachine,
     named: boolean,
-    readonly leftOut = new LeftOut(),
+    readonly leftOut = new LeftOut(algorithm),
   ) {
     const { standalone } = algorithm;
     this.outcomes = algorithm.outcomes;
-    this.outside = standalone && new Outside(machine, standalone, leftOut);
+    this.outside = standalone && new Outside(algorithm, machine, leftOut);
     this.family = familyOf(algorithm);
     this.perSection = named ? algorithm.perSection : undefined;
     const machines = this.perSection ? partsOf(machine, this.perSection) : [machine];
@@ -63,7 +64,7 @@ const programs = new WeakMap<Setup, Program[]>();
 export function programsOf(setup: Setup): readonly Program[] {
   if (!programs.has(setup)) {
     const named = setup.scenario.sections.length > 0;
-    const leftOut = new LeftOut();
+    const leftOut = new LeftOut(setup.algorithm, SOURCE_READER);
     const byMachine = new Map<AnyStateMachine, Program>();
     const programAt = (_: unknown, index: number): Program => {
       const machine = setup.machineOf(index);

@@ -1,6 +1,15 @@
-import type { Family, Identity, JsonObject, PerSection, ProcessView } from '../../core/index.js';
+import type { StateValue } from 'xstate';
+import type {
+  Family,
+  Id,
+  Identity,
+  JsonObject,
+  PerSection,
+  ProcessView,
+} from '../../core/index.js';
+import { matchesState } from '../../core/xstate/index.js';
 import type { LocalState } from '../host/reaction.js';
-import { isStuck } from './choices.js';
+import { Probe } from '../machine/probe.js';
 import type { Program } from './program.js';
 import { mergeContexts, mergeStates } from './sections.js';
 import type { ProcessState } from './state.js';
@@ -21,6 +30,22 @@ export function withSharedKeys(
   return { snapshot: { ...snapshot, context }, request, children };
 }
 
+class View implements ProcessView {
+  constructor(
+    readonly id: Id,
+    public state: StateValue,
+    public tags: ReadonlySet<string>,
+    readonly context: JsonObject,
+    readonly paused: boolean,
+    readonly crashed: boolean,
+  ) {}
+
+  /** A getter, so that a property may take it out of the view. */
+  get matches(): (state: StateValue) => boolean {
+    return (state) => matchesState(state, this.state);
+  }
+}
+
 /**
  * A process as the properties of one section see it, given the up-to-date state of that section. A
  * split chart is shown whole. A resumed process counts as paused until its overdue timers have fired.
@@ -36,24 +61,12 @@ export function viewOf(
   const { value, context } = local.snapshot;
   const paused =
     status === 'paused' || (backlog.length > 0 && backlog.some(({ kind }) => kind === 'timeout'));
-  const view = {
-    id,
-    state: value,
-    tags: tagsOf(local, family),
-    context,
-    paused,
-    crashed: status === 'crashed',
-  };
+  const view = new View(id, value, tagsOf(local, family), context, paused, status === 'crashed');
   if (program.outside) {
-    const isIdle = state.status === 'up' && state.timers[0].armed.length === 0;
     const { status, output, error, children } = local.snapshot;
-    return Object.assign(view, {
-      status,
-      output,
-      error,
-      children,
-      isStuck: () => isIdle && isStuck(program, local),
-    });
+    const timers = state.timers[0];
+    const probe = (): Probe => new Probe(program, local, timers);
+    return Object.assign(view, { status, output, error, children, probe });
   }
   if (local.children) Object.assign(view, { children: local.snapshot.children });
   if (perSection) {

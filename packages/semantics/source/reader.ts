@@ -1,0 +1,50 @@
+/** What a simulation learns from the source of a machine's functions. A deployed node needs none of it. */
+import type { AnyNode } from 'acorn';
+import type { AnyActorLogic, AnyStateMachine } from 'xstate';
+import type { Message } from '../../core/index.js';
+import type { SourceReader } from '../host/left-out.js';
+import { planFor } from './actions.js';
+import { keyOf, nodesIn, syntaxOf } from './syntax.js';
+import { usesOf } from './uses.js';
+
+/** The fields of an object literal whose values are literals too. */
+function literalFields(node: AnyNode | undefined): Record<string, unknown> {
+  const properties = node?.type === 'ObjectExpression' ? node.properties : [];
+  return Object.fromEntries(
+    properties.flatMap((each) =>
+      each.type === 'Property' && each.value.type === 'Literal' && !each.computed
+        ? [[keyOf(each.key, false), each.value.value]]
+        : [],
+    ),
+  );
+}
+
+function sentBackBy({ config }: AnyActorLogic): Message[] {
+  const syntax = typeof config === 'function' && syntaxOf(config);
+  const nodes = syntax ? nodesIn(syntax as AnyNode) : [];
+  // A minifier renames the variable, and leaves the key.
+  const names = nodes.flatMap((node) =>
+    node.type === 'Property' && keyOf(node.key, node.computed) === 'sendBack'
+      ? [keyOf(node.value, false)]
+      : [],
+  );
+  const isSendBack = (callee: AnyNode): boolean =>
+    callee.type === 'MemberExpression'
+      ? keyOf(callee.property, callee.computed) === 'sendBack'
+      : callee.type === 'Identifier' && names.includes(callee.name);
+  const events = nodes
+    .map((node) =>
+      node.type === 'CallExpression' && isSendBack(node.callee)
+        ? literalFields(node.arguments[0])
+        : {},
+    )
+    .filter(({ type }) => typeof type === 'string');
+  return [...new Map(events.map((event) => [JSON.stringify(event), event as Message])).values()];
+}
+
+function isInputOptional({ config: { context } }: AnyStateMachine): boolean {
+  const uses = typeof context === 'function' ? usesOf(context) : undefined;
+  return uses?.tested.some(({ path }) => path.join() === '0,input') ?? false;
+}
+
+export const SOURCE_READER: SourceReader = { planFor, sentBackBy, isInputOptional };
