@@ -6,7 +6,7 @@ import {
   type FaultAllowance,
   type Partition,
 } from '../../semantics/index.js';
-import { exactJson, hasText, NotComparable } from '../cache/exact-json.js';
+import { exactJson, hasText } from '../cache/exact-json.js';
 import { PairMap } from '../collections/pair-map.js';
 import type { ResourceBudget } from '../limits.js';
 import { partitionsFor } from '../moves/partitions.js';
@@ -115,15 +115,7 @@ export class EnvironmentTable {
   }
 
   private internHistory(states: readonly MonitorStates[]): number {
-    let key: string;
-    try {
-      key = exactJson(states);
-    } catch (error) {
-      if (!(error instanceof NotComparable)) throw error;
-      throw new QuorateError(
-        `monitors${error.message.replace(/^\[\d+\]/, '')}, which is not JSON.`,
-      );
-    }
+    const key = exactJson(states);
     if (!this.historyIds.has(key)) {
       this.budget.chargeHeap(BYTES.history + BYTES.character * key.length);
       this.historyIds.set(key, this.histories.push(states) - 1);

@@ -33,11 +33,11 @@ export class TimerSpecs {
 
   constructor(private readonly internEvent: (event: Message) => Message) {}
 
-  of({ event, section, id, cancellable }: ArmedTimer): number {
+  of({ event, section, id, cancellable, due }: ArmedTimer): number {
     const interned = this.internEvent(event);
     let ids = this.ids.get(interned);
     if (!ids) this.ids.set(interned, (ids = new Map()));
-    const key = `${section} ${cancellable} ${id}`;
+    const key = `${section} ${cancellable} ${due} ${id}`;
     if (!ids.has(key)) ids.set(key, this.count++);
     return ids.get(key)!;
   }

@@ -1,5 +1,5 @@
 /** What a search has learnt about the machine itself. */
-import { canonicalJson, formatNumber, processName } from '../../core/index.js';
+import { showValue, toShown, canonicalJson, formatNumber, processName } from '../../core/index.js';
 import type { InternedLocal } from '../cache/transition-cache.js';
 import type { Model } from '../model/model.js';
 
@@ -79,7 +79,7 @@ function variety(
   locals: readonly InternedLocal[],
 ): { key: string; values: number; last: string }[] {
   return Object.keys(locals.at(-1)!.snapshot.context).map((key) => {
-    const texts = locals.map(({ snapshot }) => JSON.stringify(snapshot.context[key]) ?? '');
+    const texts = locals.map(({ snapshot }) => showValue(snapshot.context[key]));
     return { key, values: new Set(texts).size, last: texts.at(-1)! };
   });
 }
@@ -99,7 +99,7 @@ export function keyOrderAdvice({ cache }: Model): string[] {
           (Array.isArray(value) && typeof value[0] !== 'object')
         )
           continue;
-        const [sorted, text] = [key + canonicalJson(value), JSON.stringify(value)];
+        const [sorted, text] = [key + canonicalJson(toShown(value)), showValue(value)];
         if ((texts.get(sorted) ?? text) !== text) unsorted.add(key);
         texts.set(sorted, text);
       }

@@ -1,4 +1,6 @@
 import {
+  showValue,
+  storedEvent,
   canonicalJson,
   type Id,
   type JsonObject,
@@ -105,13 +107,18 @@ export class CounterexampleReplay {
         return this.offered(kind, node, detail);
       case 'outcome':
       case 'outside': {
-        const input = model.processes[process].choicesIn(model.stateOf(state, process), KIND[kind])[
-          detail
-        ];
+        const inputs = model.processes[process].choicesIn(
+          model.stateOf(state, process),
+          KIND[kind],
+        );
+        const input = inputs[detail];
         return {
           kind: input.kind as 'host',
           node,
-          event: input.event,
+          event: storedEvent(
+            input.event,
+            inputs.map(({ event }) => event),
+          ),
           section: sections[input.section],
         };
       }
@@ -192,7 +199,7 @@ function inputsFor({ setup, options }: Model, start: InitialState): Record<Id, J
 function readsWallClock(setup: Setup, index: number): boolean {
   const [early, late] = [0, 1_000_000].map((startedAt) => {
     const input = { ...setup.inputOf(index), restarted: true, startedAt };
-    return JSON.stringify(
+    return showValue(
       new Host(setup.machineOf(index), input, programsOf(setup)[index]).start().snapshot.context,
     );
   });
