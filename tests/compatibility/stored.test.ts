@@ -1,6 +1,6 @@
 /**
- * Everything under 0.1.0/ was written by that release, and must open for as long as format
- * version 1 is read. Never write those files again.
+ * Each folder here was written by the release that it is named after, and must open for as long as
+ * format version 1 is read. Never write those files again.
  */
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
@@ -22,14 +22,14 @@ const RUNS_DIFFERENTLY: Record<string, string> = {
   'scenarios/maekawa-published-deadlock.yaml': 'The explanation says who holds each vote.',
 };
 
-const pathOf = (name: string) => fileURLToPath(new URL(`0.1.0/${name}`, import.meta.url));
+const pathOf = (name: string) => fileURLToPath(new URL(name, new URL('0.1.0/', import.meta.url)));
 const read = (name: string) => readFileSync(pathOf(name), 'utf8');
 const filesIn = (folder: string) => readdirSync(pathOf(folder)).map((name) => `${folder}/${name}`);
 const traceIn = (file: string) => readTrace(read(file), file);
 const hasChanged = (algorithm: string) => changedCharts.includes(algorithm);
 const EXIT = { holds: 0, violated: 1, incomplete: 3 };
 
-const traces = [...filesIn('traces'), ...filesIn('counterexamples')];
+const traces = ['traces', 'counterexamples', '../f3c5b1f/traces'].flatMap(filesIn);
 const [changed, unchanged] = [true, false].map((wanted) =>
   traces.filter((file) => hasChanged(traceIn(file).algorithm) === wanted),
 );
@@ -45,7 +45,7 @@ test.each(unchanged)('%s replays', async (file) => {
   expect(system.result().violation?.property).toBe(trace.violation?.property);
 });
 
-test.each(unchanged.filter((file) => file.startsWith('traces/')))(
+test.each(unchanged.filter((file) => /traces\/(?!.*counterexample)/.test(file)))(
   'the seed of %s gives the same bytes',
   async (file) => {
     const { algorithm, scenario } = traceIn(file);
@@ -73,6 +73,13 @@ test('a trace that a changed chart cannot replay is told from its record, and sa
   const { stdout: drawn, stderr } = quorate('diagram old.json --json', { cwd });
   expect(stderr).toContain('The chart of "majority-election" has changed');
   expect(JSON.parse(drawn)).toMatchObject({ recorded: true, processes: ['P1', 'P2', 'P3'] });
+});
+
+test('a trace whose script has events with payloads is read whole, and opens', () => {
+  const file = '../f3c5b1f/raft-figure-8.json';
+  expect(traceIn(file)).toEqual(JSON.parse(read(file)));
+  const { steps } = JSON.parse(quorate(['run', pathOf(file), '--json']).stdout);
+  expect(steps).toBe(traceIn(file).steps.length);
 });
 
 test('a diagram says nothing of a change if the trace still replays', () => {
