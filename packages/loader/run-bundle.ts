@@ -117,7 +117,7 @@ export async function runBundle(
   const modules: Record<string, object> = {};
   for (const each of bundle.provided) modules[each] = await PROVIDED[each]();
   modules.xstate &&= recording(modules.xstate, machines);
-  registerBundle(url, locatorOf(bundle));
+  registerBundle(url, locatorOf(bundle), (bundle as Partial<Bundle>).code ?? script);
   try {
     const { exports, samples: brought } = await script({
       ...runtime,

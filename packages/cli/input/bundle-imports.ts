@@ -1,6 +1,7 @@
 /** Tells esbuild what each import of a user's file stands for. */
+import { existsSync } from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
-import { basename, dirname, extname, isAbsolute, sep } from 'node:path';
+import { basename, dirname, extname, isAbsolute, join, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isModuleNamespaceObject } from 'node:util/types';
 import type {
@@ -114,6 +115,13 @@ async function resolved(
   return result.errors.length === 0 ? result : undefined;
 }
 
+/** The nearest folder that exists on the way to a missing import. It changes when the import appears. */
+function folderToHold(specifier: string, from: string): string {
+  let path = dirname(join(from, specifier.startsWith('.') ? '' : 'node_modules', specifier));
+  while (!existsSync(path)) path = dirname(path);
+  return path;
+}
+
 export function importsPlugin({ entry, provided, read, require }: Options): Plugin {
   const namespace = 'quorate-module';
 
@@ -144,6 +152,7 @@ export function importsPlugin({ entry, provided, read, require }: Options): Plug
     if (found && !isAbsolute(found.path)) return undefined;
     if (found?.namespace === 'file')
       return { path: found.path, sideEffects: found.sideEffects, suffix };
+    if (!found) read.add(folderToHold(path, args.resolveDir));
     return found || isMisspelt(path) ? undefined : { path, namespace: 'missing' };
   }
 
