@@ -9,6 +9,7 @@ import {
   type Operation,
   type ProcessInput,
 } from '../../core/index.js';
+import { timed } from '../ambient/sandbox.js';
 import { NONE, type LocalState, type Reaction } from '../host/reaction.js';
 import type { Program } from './program.js';
 import { wakesOthers } from './sections.js';
@@ -252,7 +253,13 @@ export class Process implements ProcessState {
     const reaction = this.driver.start(section, this.program.partOf(section).machine, input);
     this.locals[section] = reaction;
     this.timers[section] = NO_TIMERS;
+    this.awaitDraws(section, reaction);
     this.driver.started(section, reaction, this.updateTimers(section, reaction));
+  }
+
+  private awaitDraws(section: number, { draws }: Reaction): void {
+    if (draws.length > 0)
+      this.draws = this.draws.concat(draws.map((draw) => ({ section, ...draw })));
   }
 
   private noteDetection(type: 'suspect' | 'trust', id: Id, automatic: boolean): void {
@@ -284,12 +291,11 @@ export class Process implements ProcessState {
     if (input.kind === 'timeout')
       this.timers[section] = afterFiring(this.timers[section], input.timer);
     const before = this.local(section);
-    const reaction = this.driver.react(section, before, input.event);
+    const event = this.program.outside ? timed(input, this.timers[section], before) : input.event;
+    const reaction = this.driver.react(section, before, event);
     this.locals[section] = reaction;
     const timers = this.updateTimers(section, reaction);
-    if (reaction.draws.length > 0) {
-      this.draws = this.draws.concat(reaction.draws.map((draw) => ({ section, ...draw })));
-    }
+    this.awaitDraws(section, reaction);
     if (reaction.tags || input.kind === 'application') this.skipOperations();
     if (this.program.perSection)
       this.share(section, before.snapshot.context, reaction.snapshot.context);

@@ -60,8 +60,8 @@ export function afterCommands(
       };
       [armed, cancellable] = [armed.filter(goesOn), cancellable.filter(goesOn)];
     } else {
-      const { id, delay, event, actors } = command;
-      const timer = { id, delay, event, cancellable: command.cancellable, section, actors };
+      const { id, delay, due, event, actors } = command;
+      const timer = { id, delay, due, event, cancellable: command.cancellable, section, actors };
       armed.push(timer);
       if (!timer.cancellable) continue;
       takeHandle(cancellable, id);
