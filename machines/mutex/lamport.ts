@@ -187,6 +187,7 @@ function variant(
     traits: ['permission', 'static'],
     assumptions: ['reliable channels', 'FIFO', 'no crashes'],
     delays: { entry: '2', synchronization: '1' },
+    counters: ['clock', 'stamp', 'queue.stamp'],
     display: {
       legend: { badge: 'stamp' },
       process: ({ context: { clock, stamp, queue } }) => ({

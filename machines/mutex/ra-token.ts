@@ -140,6 +140,7 @@ export const raToken = defineAlgorithm({
   assumptions: ['reliable channels', 'no crashes'],
   cost: '0 or n',
   delays: { entry: '0 or 2', synchronization: '1' },
+  counters: ['requested', 'served', 'number'],
   // Anyone may have the token, so there is no sender to name.
   waitsFor: () => ({ message: 'TOKEN', from: [] }),
   display: {

@@ -128,6 +128,7 @@ export const ricartAgrawala = defineAlgorithm({
   assumptions: ['reliable channels', 'no crashes'],
   cost: '2(n−1)',
   delays: { entry: '2', synchronization: '1' },
+  counters: ['clock', 'stamp'],
   waitsFor: ({ context }) => ({ message: 'OK', from: context.awaited }),
   display: {
     legend: { badge: 'stamp', queue: 'OKs kept back' },

@@ -107,7 +107,8 @@ export const scenarioSchema = z
     inputs: inputs.describe('Input for single processes, such as P1: { bid: 5 }.'),
     requests: z
       .union([z.int(), z.array(whole), typed(words.parseRequests)])
-      .describe('Requests per process. A list is in ring order.'),
+      .describe('Requests per process, or forever. A list is in ring order.'),
+    forever: flag.describe('Every process that has any requests may go on asking for ever.'),
     start: z
       .union([processes, z.int().transform((id) => [id]), typed(words.parseStart)])
       .describe('Who makes one request, such as beginning an election: processes, or all.'),
@@ -173,4 +174,9 @@ export const scenarioFileSchema = z
   .meta({ title: 'Quorate scenario' });
 
 /** The settings that a resolved scenario, and so a trace, has only if they were given. */
-export const OPTIONAL_SETTINGS = { property: true, partialSends: true, skew: true } as const;
+export const OPTIONAL_SETTINGS = {
+  property: true,
+  partialSends: true,
+  skew: true,
+  forever: true,
+} as const;

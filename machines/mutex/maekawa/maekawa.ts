@@ -149,6 +149,8 @@ const chart = (id: string, form: 'published' | 'repaired'): ProcessMachine<Spec>
     states: { requester, arbiter: arbiter(form) },
   });
 
+const counters = ['clock', 'stamp', 'holder.stamp', 'queue.stamp'];
+
 const display = votingDisplay<Context>(({ holder, queue }) => ({
   vote: holder?.id ?? null,
   queue: queue.map(({ id }) => id),
@@ -160,6 +162,7 @@ export const maekawa = defineAlgorithm({
   machine: chart('maekawa', 'repaired'),
   description: 'Quorum voting, where a later request gives its votes back.',
   cost: '3(K−1) and up',
+  counters,
   display,
 });
 
@@ -169,6 +172,7 @@ export const maekawaPublished = defineAlgorithm({
   machine: chart('maekawa-published', 'published'),
   description: 'Quorum voting with INQUIRE, FAILED and RELINQUISH, as first published.',
   cost: '3(K−1) and up',
+  counters,
   display,
   lesson: {
     flaw: 'Still deadlocks: a request that is displaced in a queue is never told that it is losing.',

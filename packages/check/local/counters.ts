@@ -2,141 +2,121 @@
  * A counter that rises with every heartbeat would make the graph infinite and remove every cycle. If
  * the chart only compares, subtracts and increments it, then adding a constant to all its values
  * changes nothing. So each state is shifted until the least value in it is 1.
+ *
+ * With endless requests, the logical clock of an idle or starving process falls behind for ever. So
+ * there, every gap between two values is also narrowed to a bound. That keeps their order.
  */
-import { MachineError, processName, type JsonObject, type Message } from '../../core/index.js';
-import { Host, type LocalState, type Reaction } from '../../semantics/index.js';
-import { exactJson } from '../cache/exact-json.js';
+import type { JsonObject } from '../../core/index.js';
 import { PairMap } from '../collections/pair-map.js';
 import { ARRIVED, inFlight, RECENT } from '../model/inboxes.js';
-import { mapCounters } from './map-counters.js';
-import type { ProcessModel } from './process-model.js';
 import type { InternedProcessState } from '../model/interned-state.js';
 import type { StateTables } from '../model/tables.js';
+import { COUNTER_GAP } from '../question.js';
+import { auditCounters } from './counter-audit.js';
+import { countersIn, mapCounters } from './map-counters.js';
+import type { ProcessModel } from './process-model.js';
 import type { LocalTransition } from './transitions.js';
 
-/** Above every value. */
-const NO_COUNTER = 2 ** 30;
-/** How many local states of each process are tried with shifted counters, and by how much in turn. */
-const AUDITED_STATES = 200;
-const AUDIT_SHIFTS = [1, 2, 3, 5, 8, 1_000_003];
+/** Lowers the values above `floor`. Equal shifts are the same object. */
+export interface Shift {
+  readonly id: number;
+  readonly floor: number;
+  readonly by: number;
+}
 
 export class Counters {
   /** Some state has been shifted. */
   used = false;
-  /** By process: the least value in each of its states and inboxes, and the shifted inboxes. */
-  private readonly leastByState: number[][];
-  private readonly leastByInbox: number[][];
+  /** By process: the values in each of its states and inboxes, and the shifted inboxes. */
+  private readonly byState: number[][][];
+  private readonly byInbox: number[][][];
   private readonly shiftedInboxes: PairMap[];
+  private readonly shifts = new Map<string, Shift>();
+  /** Absent where the differences are kept exactly, since a chart with timers may measure them. */
+  private readonly gapMax: number | undefined;
 
   constructor(
     private readonly tables: StateTables,
     private readonly names: readonly string[],
   ) {
-    this.leastByState = tables.processes.map(() => []);
-    this.leastByInbox = tables.processes.map(() => []);
-    this.shiftedInboxes = tables.processes.map(() => new PairMap(tables.budget));
+    const { processes, budget, options, setup, keepsTimers } = tables;
+    this.byState = processes.map(() => []);
+    this.byInbox = processes.map(() => []);
+    this.shiftedInboxes = processes.map(() => new PairMap(budget));
+    this.gapMax = setup.scenario.forever && !keepsTimers ? options.bounds[COUNTER_GAP] : undefined;
   }
 
-  /** How far above 1 the least value in a global state is. */
-  excessOf(state: Int32Array): number {
-    const { slots, processes } = this.tables;
-    let least = NO_COUNTER;
-    for (const model of processes) {
-      const [local, inbox] = [slots.state(state[model.index]), slots.inbox(state[model.index])];
-      const inState = (this.leastByState[model.index][local] ??= this.leastIn(
-        contextsOf(model.states[local]),
-      ));
-      const inInbox = (this.leastByInbox[model.index][inbox] ??= this.leastIn(
-        model.inboxes.all[inbox].map((message) => model.inboxes.envelopeOf(message).event),
-      ));
-      if (inState < least) least = inState;
-      if (inInbox < least) least = inInbox;
+  /** The shift that closes the lowest gap that is too wide in a global state, if there is one. */
+  shiftOf(state: Int32Array): Shift | undefined {
+    const { gapMax } = this;
+    for (let floor = 0, next; (next = this.leastAbove(state, floor)) < Infinity; floor = next) {
+      const by = next - floor - (gapMax ?? 1);
+      if (by > 0) return this.intern(floor, by);
+      if (gapMax === undefined) break;
     }
-    this.used ||= least > 1 && least < NO_COUNTER;
-    return least < NO_COUNTER ? least - 1 : 0;
+    return undefined;
   }
 
-  lowerState(model: ProcessModel, state: InternedProcessState, by: number): LocalTransition {
-    return model.external(state, `lower ${by}`, (process) => {
-      if (state.status !== 'crashed')
-        process.locals = state.locals.map((local) => this.shiftLocal(local, -by));
+  lowerState(model: ProcessModel, state: InternedProcessState, shift: Shift): LocalTransition {
+    return model.external(state, `lower ${shift.id}`, (process) => {
+      if (state.status === 'crashed') return;
+      process.locals = state.locals.map(({ snapshot, request }) => ({
+        snapshot: { ...snapshot, context: this.lower(snapshot.context, shift) },
+        request,
+      }));
     });
   }
 
-  lowerInbox({ index, inboxes }: ProcessModel, inbox: number, by: number): number {
+  lowerInbox({ index, inboxes }: ProcessModel, inbox: number, shift: Shift): number {
     if (inboxes.all[inbox].length === 0) return inbox;
-    let lowered = this.shiftedInboxes[index].get(inbox, by);
+    let lowered = this.shiftedInboxes[index].get(inbox, shift.id);
     if (lowered < 0) {
       const messages = inboxes.all[inbox].map((each) => {
         const { from, section, message, event } = inboxes.envelopeOf(each);
         const send = {
-          message: this.shift(message, -by),
-          event: this.tables.cache.internEvent(this.shift(event, -by)),
+          message: this.lower(message, shift),
+          event: this.tables.cache.internEvent(this.lower(event, shift)),
         };
         return inFlight(inboxes.envelope(from, section, send)) | (each & (RECENT | ARRIVED));
       });
-      this.shiftedInboxes[index].set(inbox, by, (lowered = inboxes.intern(messages)));
+      this.shiftedInboxes[index].set(inbox, shift.id, (lowered = inboxes.intern(messages)));
     }
     return lowered;
   }
 
-  /** Repeats a sample of the steps with larger counters, and refuses a chart that then acts differently. */
   audit(): void {
-    const { cache, processes, setup } = this.tables;
-    for (const { id, index } of processes) {
-      const locals = [...(cache.locals.get(id)?.values() ?? [])];
-      const stride = Math.ceil(locals.length / AUDITED_STATES);
-      for (let nth = 0; nth * stride < locals.length; nth++) {
-        const local = locals[nth * stride];
-        const host = new Host(
-          local.snapshot.machine,
-          setup.inputOf(index),
-          processes[index].program,
-        );
-        const shifts = stride > 1 ? [AUDIT_SHIFTS[nth % AUDIT_SHIFTS.length]] : AUDIT_SHIFTS;
-        for (const [event, reaction] of local.reactions) {
-          const by = shifts.find(
-            (by) =>
-              this.outline(host.react(this.shiftLocal(local, by), this.shift(event, by))) !==
-              this.outline(reaction),
-          );
-          if (by === undefined) continue;
-          throw new MachineError(
-            `${processName(id)} of "${host.machine.id}" acts differently on ${event.type} when its "counters" ` +
-              `(${this.names.join(', ')}) are ${by} higher. They may only be compared with each other, ` +
-              'subtracted, incremented and copied into one another.',
-          );
-        }
-      }
+    auditCounters(this.tables, this.names);
+  }
+
+  private leastAbove(state: Int32Array, floor: number): number {
+    const { slots, processes } = this.tables;
+    let least = Infinity;
+    for (const { index, states, inboxes } of processes) {
+      const [local, inbox] = [slots.state(state[index]), slots.inbox(state[index])];
+      this.byState[index][local] ??= countersIn(contextsOf(states[local]), this.names);
+      this.byInbox[index][inbox] ??= countersIn(
+        inboxes.all[inbox].map((message) => inboxes.envelopeOf(message).event),
+        this.names,
+      );
+      for (const value of this.byState[index][local])
+        if (value > floor && value < least) least = value;
+      for (const value of this.byInbox[index][inbox])
+        if (value > floor && value < least) least = value;
     }
-  }
-
-  /** A reaction, without the values of the counters. */
-  private outline({ snapshot, sends, timers, outputs, draws }: Reaction): string {
-    const blank = (fields: JsonObject): JsonObject => mapCounters(fields, this.names, () => 1);
-    return exactJson([
-      snapshot.value,
-      blank(snapshot.context),
-      sends.map(({ to, event }) => [to, blank(event)]),
-      timers,
-      outputs,
-      draws,
-    ]);
-  }
-
-  private shift<T extends JsonObject | Message>(fields: T, by: number): T {
-    return mapCounters(fields, this.names, (value) => value + by);
-  }
-
-  private shiftLocal({ snapshot, request }: LocalState, by: number): LocalState {
-    return { snapshot: { ...snapshot, context: this.shift(snapshot.context, by) }, request };
-  }
-
-  private leastIn(objects: readonly JsonObject[]): number {
-    let least = NO_COUNTER;
-    for (const fields of objects)
-      mapCounters(fields, this.names, (value) => (least = Math.min(least, value)));
     return least;
+  }
+
+  private intern(floor: number, by: number): Shift {
+    const { shifts } = this;
+    const key = `${floor} ${by}`;
+    this.used = true;
+    if (floor > 0) this.tables.capped.add(COUNTER_GAP);
+    if (!shifts.has(key)) shifts.set(key, { id: shifts.size, floor, by });
+    return shifts.get(key)!;
+  }
+
+  private lower<Fields extends JsonObject>(fields: Fields, { floor, by }: Shift): Fields {
+    return mapCounters(fields, this.names, (value) => (value > floor ? value - by : value));
   }
 }
 

@@ -1,4 +1,4 @@
-import { QuorateError, settles, type Id, type JsonObject } from '../../core/index.js';
+import { QuorateError, settles, type Id, type JsonObject, type Message } from '../../core/index.js';
 import {
   eventsIn,
   isOverdue,
@@ -43,6 +43,8 @@ export class ProcessModel extends ProcessStates {
   readonly transitions: LocalTransition[] = [];
   /** What the environment does in each of the transitions that `undergo` has made. */
   readonly actions = new Map<LocalTransition, EnvironmentAction>();
+  /** For the audit of counters: the event of each section in each step that a property follows. */
+  readonly events = new Map<LocalTransition, readonly (Message | undefined)[]>();
   private readonly recorder: StepRecorder;
   private readonly deliveries: PairMap;
   /** The order of arming breaks ties among overdue timers, and matters for nothing else. */
@@ -237,6 +239,9 @@ export class ProcessModel extends ProcessStates {
       steps: recorder.steps,
       sends: recorder.sends,
     });
+    const isFollowed = recorder.monitors.ofProperties.length > 0 && from.locals.length > 0;
+    if (isFollowed && recorder.steps && this.program.algorithm.counters)
+      this.events.set(transition, [...recorder.events]);
     if (keepsTimers) {
       const sourceOf = ({ timer }: TimerClock): number =>
         from.clocks.findIndex((clock) => clock.timer === timer) + 1 || clockFor(timer.delay);

@@ -192,12 +192,12 @@ export class MoveBuilder implements MoveMaker {
 
   private lowerCounters(counters: Counters): void {
     const { next, tables } = this;
-    const excess = counters.excessOf(next);
-    if (excess === 0) return;
-    for (const model of tables.processes) {
-      const { index } = model;
-      this.follow(index, counters.lowerState(model, tables.stateOf(next, index), excess));
-      this.setInbox(index, counters.lowerInbox(model, tables.slots.inbox(next[index]), excess));
+    for (let shift; (shift = counters.shiftOf(next));) {
+      for (const model of tables.processes) {
+        const { index } = model;
+        this.follow(index, counters.lowerState(model, tables.stateOf(next, index), shift));
+        this.setInbox(index, counters.lowerInbox(model, tables.slots.inbox(next[index]), shift));
+      }
     }
   }
 
