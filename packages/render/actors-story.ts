@@ -5,6 +5,7 @@ import type { Message } from '../core/contract.js';
 import type { ProcessMove } from '../core/trace/trace.js';
 import { fromStored, showValue } from '../core/values/index.js';
 import { isChildDone, isChildError } from '../core/xstate/index.js';
+import { READ } from '../semantics/ambient/readings.js';
 import type { Child, Reaction } from '../semantics/index.js';
 
 const VALUE_LENGTH_MAX = 48;
@@ -16,6 +17,14 @@ export function listOf(words: readonly string[], most = NAMED_MAX): string {
   const shown =
     words.length > most ? [...words.slice(0, most - 1), `${words.length - most + 1} more`] : words;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}
+
+/** `Math.random() gives 0.5`, for the draw that lets a suspended step go on. */
+function answerText({ name, value }: Message, reaction: Reaction | undefined): string {
+  const answer = reaction?.resumed?.answer;
+  if (answer === undefined) return `${name} gives its answer number ${Number(value) + 1}`;
+  if (name === READ.clock) return `The time is ${showValue(new Date(answer))}`;
+  return `${name} gives ${answer}`;
 }
 
 function valueText(value: unknown): string {
@@ -62,6 +71,7 @@ export function plainOccasion(
   } else {
     const event = move.kind === 'deliver' ? move.message : move.event;
     subject = event.actor;
+    if (move.kind === 'host' && event.type === 'drawn') return answerText(event, reaction);
     happening = childEventText(event, eventText) ?? `${eventText(event)} arrives`;
   }
   const pending = (reaction?.childrenBefore ?? [])
@@ -77,6 +87,7 @@ const runningIn = (children: readonly Child[] = []): Child[] =>
 /** What a step did with children and custom actions, as phrases that follow "it". */
 export function actorDeeds(move: ProcessMove, reaction: Reaction | undefined): string[] {
   if (!reaction) return [];
+  if (reaction.suspended) return [`reads ${reaction.suspended.name}`];
   const [before, after] = [runningIn(reaction.childrenBefore), runningIn(reaction.children)];
   const successorOf = ({ address }: Child): Child | undefined =>
     reaction.started.includes(address)

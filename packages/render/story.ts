@@ -98,7 +98,9 @@ function plainDeeds(step: Step, reaction: Reaction | undefined, { nameOf }: Word
     ...(step.state === undefined ? [] : [`is now ${stateName(step.state)}`]),
   ];
   if (deeds.length > 0) return [deeds.join(' and ')];
-  return reaction?.transitions.length === 0 && step.kind !== 'host' ? ['ignores it'] : [];
+  return reaction?.transitions.length === 0 && !reaction.suspended && step.kind !== 'host'
+    ? ['ignores it']
+    : [];
 }
 
 /** What happened to the process, and the words that lead on to what it did. */

@@ -1,6 +1,7 @@
 /** A run on the terminal: its story, its metrics and its verdict. */
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
 import {
+  showValue,
   displayOf,
   processName,
   processNamer,
@@ -59,7 +60,7 @@ function movedTo(state: StateValue, before: StateValue | undefined): string {
 function changesOf({ reaction, before }: NarratedStep, shown: readonly string[] | 'all'): string[] {
   const [old, context] = [before?.context, reaction?.snapshot.context];
   return (shown === 'all' ? Object.keys(context ?? {}) : shown)
-    .filter((key) => context && JSON.stringify(context[key]) !== JSON.stringify(old?.[key]))
+    .filter((key) => context && showValue(context[key]) !== showValue(old?.[key]))
     .map((key) => fieldsText({ [key]: context[key] }) || `${key} undefined`);
 }
 
