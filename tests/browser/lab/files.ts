@@ -4,7 +4,6 @@ import { simulate } from 'quorate';
 import { writeTrace } from 'quorate/formats';
 import { maekawa, ricartAgrawala } from 'quorate/machines';
 import { deploy, memory } from 'quorate/cluster';
-import { ricartAgrawala } from 'quorate/machines';
 import { open, project, save, serve } from './harness.js';
 
 const sound = readFileSync('bench/models/ricart-agrawala.ts', 'utf8');
