@@ -1,4 +1,5 @@
 import {
+  storedEvent,
   QuorateError,
   ScenarioError,
   Setup,
@@ -252,7 +253,8 @@ export class Simulation {
           initial.state = { ...(initial.state as object), ...value };
           initial.tags = [...initial.tags, ...tags].sort();
         }
-        if (outputs.length > 0) (initial.outputs ??= []).push(...outputs);
+        if (outputs.length > 0)
+          (initial.outputs ??= []).push(...outputs.map((output) => storedEvent(output)));
       },
       stepped: (step) => {
         this.chosen ??= step;

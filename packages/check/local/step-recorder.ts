@@ -1,5 +1,6 @@
 import type { AnyStateMachine } from 'xstate';
 import type { Message, ObservedEvent, ProcessInput, Setup } from '../../core/index.js';
+import { requestOf } from '../../semantics/ambient/reactions.js';
 import {
   Host,
   Process,
@@ -74,13 +75,10 @@ export class StepRecorder implements ProcessDriver {
     this.record(section, undefined, reaction, timers);
   }
 
-  stepped(
-    { kind, section, event }: Input,
-    reaction: Reaction,
-    timers: TimerChanges | undefined,
-  ): void {
+  stepped(input: Input, reaction: Reaction, timers: TimerChanges | undefined): void {
+    const { section, event } = input;
     for (const world of this.setup.worldsOf(section)) this.events[world] ??= event;
-    this.record(section, kind === 'application' ? event : undefined, reaction, timers);
+    this.record(section, requestOf(input, reaction), reaction, timers);
   }
 
   observe(section: number, events: readonly ObservedEvent[]): void {

@@ -56,6 +56,8 @@ export class ReadSet {
 
   private classify(process: number, state: number): number {
     const model = this.tables.processes[process];
+    // A property can read a child through its reference, and can see which objects are shared.
+    if (model.program.outside || model.states[state].hasChildren) return -1 - state;
     const key = this.tables.setup.worlds
       .map((section) => {
         const view = model.view(model.states[state], section);

@@ -1,5 +1,5 @@
 /** Lets the seed decide when, and how, a child answers or an outside event comes. */
-import { settles, type Message, type Random } from '../../core/index.js';
+import { valueKey, settles, type Message, type Random } from '../../core/index.js';
 import { eventsIn } from '../../semantics/index.js';
 import type { EventQueue } from './event-queue.js';
 import type { Node } from './node.js';
@@ -14,8 +14,9 @@ interface Clock {
   nextTieBreak(): number;
 }
 
-const includes = (events: readonly Message[], event: Message): boolean =>
-  events.some((each) => each === event || JSON.stringify(each) === JSON.stringify(event));
+/** The one among `events` that is equal to `event`. */
+const equalIn = (events: readonly Message[], event: Message): Message | undefined =>
+  events.includes(event) ? event : events.find((each) => valueKey(each) === valueKey(event));
 
 export class Choices {
   /** The longest timer so far. Waits on this scale make races with the timers likely. */
@@ -38,8 +39,10 @@ export class Choices {
       if (item.section !== section) return true;
       const address = item.event.actor as string;
       const outcomes = waiting.get(address);
-      item.removed ||= !outcomes || !includes(outcomes, item.event);
+      const event = outcomes && equalIn(outcomes, item.event);
+      item.removed ||= !event;
       if (item.removed) return false;
+      item.event = event!;
       item.alternatives = outcomes;
       return waiting.delete(address);
     });

@@ -1,5 +1,6 @@
 import type { AnyStateMachine } from 'xstate';
 import {
+  storedEvent,
   Random,
   type Id,
   type JsonObject,
@@ -11,6 +12,7 @@ import {
   type Step,
   type World,
 } from '../../core/index.js';
+import { requestOf } from '../../semantics/ambient/reactions.js';
 import {
   isLost,
   isUnreachable,
@@ -222,12 +224,13 @@ export class Engine implements NodeListener {
   started(
     node: Node,
     section: number,
-    { snapshot, children, outputs }: Reaction,
+    { snapshot, children, outputs, draws }: Reaction,
     timers: TimerChanges | undefined,
   ): void {
     if (timers) this.scheduleTimers(node, timers);
+    for (const draw of draws) this.scheduleDraw(node, section, draw);
     if (outputs.length > 0) this.observe(node, section, undefined, outputs);
-    this.recoveryOutputs?.push(...outputs);
+    this.recoveryOutputs?.push(...outputs.map((output) => storedEvent(output)));
     for (const observer of this.options.observers) {
       observer.started?.(
         node.id,
@@ -263,7 +266,7 @@ export class Engine implements NodeListener {
     this.properties.noteEvent(node.index, section, input.event);
     if (node.process.program.perSection) this.updateViews(node);
     else this.properties.update(node.index, section, node.view(section));
-    const request = kind === 'application' ? input.event : undefined;
+    const request = requestOf(input, reaction);
     if (request || reaction.outputs.length > 0)
       this.observe(node, section, request, reaction.outputs);
     if (step) this.publish(step, reaction, node.process.timers[section].armed);

@@ -1,5 +1,6 @@
 /** Writes what happens in a run as the moves and steps of a trace. */
 import {
+  storedEvent,
   recordContext,
   type Id,
   type ProcessMove,
@@ -20,7 +21,7 @@ export function moveOf(setup: Setup, item: Pending, now: number): ProcessMove {
     move = { kind: 'timeout', node, timer: item.timer.id };
     if (item.time > now) move.early = true;
   } else {
-    move = { kind: item.kind, node, event: item.event };
+    move = { kind: item.kind, node, event: storedEvent(item.event, item.alternatives) };
   }
   return inSection(setup, move, item.section);
 }
@@ -51,6 +52,7 @@ export function toStep(
   if (reaction.state !== undefined) step.state = reaction.state;
   if (reaction.tags) step.tags = reaction.tags;
   recordContext(step, before.snapshot.context, reaction.snapshot.context);
-  if (reaction.outputs.length > 0) step.outputs = [...reaction.outputs];
+  if (reaction.outputs.length > 0)
+    step.outputs = reaction.outputs.map((output) => storedEvent(output));
   return step;
 }

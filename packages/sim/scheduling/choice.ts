@@ -1,5 +1,7 @@
 import {
-  canonicalJson,
+  fromStored,
+  isStoredAs,
+  storedEvent,
   QuorateError,
   type Fault,
   type Message,
@@ -67,9 +69,9 @@ const alternativesOf = (item: Pending): readonly Message[] | undefined =>
 export function offers(scheduler: Scheduler, item: Pending): ProcessMove[] {
   const move = scheduler.engine.moveOf(item);
   if (move.kind === 'timeout' && timeOf(scheduler, item) >= item.time) delete move.early;
-  const chosen = JSON.stringify(item.event);
-  const others = alternativesOf(item)?.filter((event) => JSON.stringify(event) !== chosen) ?? [];
-  return [move, ...others.map((event) => ({ ...move, event }))];
+  const all = alternativesOf(item) ?? [];
+  const others = all.filter((event) => event !== item.event);
+  return [move, ...others.map((event) => ({ ...move, event: storedEvent(event, all) }))];
 }
 
 function candidates(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending[] {
@@ -102,8 +104,7 @@ function isMeant(wanted: Exclude<Move, Fault> | MovePattern, actual: ProcessMove
   return (
     'event' in actual &&
     (wanted.section ?? actual.section) === actual.section &&
-    canonicalJson({ ...actual.event, ...ignored }) ===
-      canonicalJson({ ...wanted.event, ...ignored })
+    isStoredAs({ ...storedEvent(wanted.event), ...ignored }, { ...actual.event, ...ignored })
   );
 }
 
@@ -111,9 +112,12 @@ function pendingFor(engine: Engine, move: Exclude<Move, Fault> | MovePattern): P
   return candidates(engine, move).find((candidate) => {
     if (!isMessageFault(move) && !isPossible(engine, candidate)) return false;
     const actual = engine.moveOf(candidate);
+    const all = alternativesOf(candidate);
+    if ('event' in move && all?.includes(move.event) && move.section === actual.section)
+      return Object.assign(candidate, { event: move.event });
     if (isMeant(move, actual)) return true;
-    const event = alternativesOf(candidate)?.find((event) =>
-      isMeant(move, { ...actual, event } as ProcessMove),
+    const event = all?.find((event) =>
+      isMeant(move, { ...actual, event: storedEvent(event, all) } as ProcessMove),
     );
     return event && Object.assign(candidate, { event });
   });
@@ -133,7 +137,7 @@ function find(engine: Engine, move: Exclude<Move, Fault> | MovePattern): Pending
 function unscripted(engine: Engine, move: Move | MovePattern): Pending | undefined {
   const { setup } = engine;
   if (move.kind !== 'application' || !setup.indexOf.has(move.node!)) return undefined;
-  const event = 'event' in move ? move.event : { type: move.type ?? '' };
+  const event = 'event' in move ? (fromStored(move.event) as Message) : { type: move.type ?? '' };
   const node = engine.node(move.node!);
   const section = setup.sectionOf(node.index, event.type, move.section);
   if (!setup.accepts(node.index, event.type) || section < 0 || !isRunning(node.process))
