@@ -86,10 +86,12 @@ export class ReadSet {
       if (read.size < read.add(name).size) this.grow();
     };
     const context = watching(view.context ?? {}, (key) => note(this.keys, key));
-    return watching({ ...view, context }, (field) => {
+    const copy = watching({ ...view, context }, (field) => {
       if (field === 'state' || field === 'tags') note(this.fields, field);
       else if (!['id', 'role', 'context', 'paused', 'crashed'].includes(field)) this.markOpaque();
     });
+    // Its methods read the fields above.
+    return Object.setPrototypeOf(copy, Object.getPrototypeOf(view));
   }
 }
 

@@ -19,8 +19,8 @@ export interface ProcessView<Context = JsonObject> {
   readonly status?: 'active' | 'done' | 'error' | 'stopped';
   readonly output?: unknown;
   readonly error?: unknown;
-  /** Whether such a machine is in a state that is not final and that nothing can leave. */
-  isStuck?(): boolean;
+  /** Whether it is in this state or in one inside it, as in XState's snapshot. */
+  matches(state: StateValue): boolean;
 }
 
 /** The whole system at one moment. With named sections, each section is a world of its own. */

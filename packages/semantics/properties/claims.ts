@@ -62,7 +62,12 @@ export abstract class LazyWorld implements World {
 export type Distortion = <Fields extends JsonObject>(fields: Fields) => Fields;
 
 export const distorted = (view: ProcessView, distort: Distortion | undefined): ProcessView =>
-  distort ? { ...view, context: distort(view.context) } : view;
+  distort
+    ? Object.setPrototypeOf(
+        { ...view, context: distort(view.context) },
+        Object.getPrototypeOf(view),
+      )
+    : view;
 
 /** One property in one section. */
 export class Claim {
