@@ -18,7 +18,6 @@ import {
   enqueue,
   interceptEffects,
   isBuiltIn,
-  isChildDone,
   isRunning,
   isStopped,
   parentOf,
@@ -29,7 +28,7 @@ import {
 import { graphOf } from '../ambient/in-place.js';
 import { withImages } from './references.js';
 import { RecordingScheduler } from './scheduler.js';
-import { hasEffects, outcomesOf, STAND_IN } from './stand-in.js';
+import { answersOf, hasEffects, STAND_IN, watchedAnswer } from './stand-in.js';
 import { ActorTree } from './tree.js';
 import type { LeftOut } from '../host/left-out.js';
 import type { LocalState, Reaction, Timer, TimerCommand } from '../host/reaction.js';
@@ -184,8 +183,9 @@ export class ActorSystem extends System {
   }
 
   relay(source: Actor | undefined, target: Actor, event: Message): void {
-    if (this.tree.copying || isStopped(target)) return;
+    if (this.tree.copying) return;
     const { host } = this;
+    if (isStopped(target)) return host.leftOut.noteUndelivered(source ?? this.root, target, event);
     if (!host.stepping)
       return this.postpone(
         () => this.relay(source, target, event),
@@ -253,13 +253,13 @@ export class ActorSystem extends System {
     const declared = host.outcomes?.[name] ?? host.outcomes?.[id];
     let outcomes: Message[] | undefined;
     if (!host.post && (declared || hasEffects(logic))) {
-      actor.logic = STAND_IN;
       host.leftOut.actors.add(name);
       try {
-        outcomes = outcomesOf(name, logic, declared, actor.options.input);
+        outcomes = answersOf(name, actor, declared, host.leftOut);
       } catch (cause) {
         host.abort(new QuorateError(`The outcomes of "${name}": ${messageOf(cause)}.`, { cause }));
       }
+      actor.logic = STAND_IN;
     }
     this.tree.members.set(actor, { name, outcomes });
   }
@@ -267,9 +267,8 @@ export class ActorSystem extends System {
   /** Notes when a machine reads the output of an actor whose outcomes nobody has declared. */
   private watched(source: Actor, event: Message): Message {
     const { outcomes, leftOut } = this.host;
-    if (source.logic !== STAND_IN || !isChildDone(event.type)) return event;
+    if (source.logic !== STAND_IN) return event;
     const { name } = this.tree.members.get(source)!;
-    if (outcomes?.[name] ?? outcomes?.[source.id]) return event;
-    return leftOut.watchOutput(name, { type: event.type, actorId: source.id });
+    return watchedAnswer(name, event, outcomes?.[name] ?? outcomes?.[source.id], leftOut);
   }
 }

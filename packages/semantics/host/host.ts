@@ -17,10 +17,9 @@ import { INIT_EVENT, ACTION, isAfter, RootActor } from '../../core/xstate/index.
 import { ActorSystem, type SystemHost } from '../actors/system.js';
 import { Sandbox } from '../ambient/sandbox.js';
 import { Commands } from './commands.js';
-import { actionNameOf, onlySends } from './custom-actions.js';
 import { describeFailure, type Failure } from './failure.js';
 import { recoverGuardError } from './guard-error.js';
-import { LeftOut } from './left-out.js';
+import { actionNameOf, LeftOut } from './left-out.js';
 import type { Outside } from './outside.js';
 import {
   emptyDraft,
@@ -57,8 +56,6 @@ export class Host implements Interpreter, SystemHost {
   readonly outcomes: HostRules['outcomes'];
   readonly leftOut: LeftOut;
   readonly systemIds: readonly string[];
-  /** The clocks and random numbers that the machine has read. */
-  readonly sampled = new Set<string>();
   stepping = false;
   private readonly sandbox: Sandbox | undefined;
   private readonly requests: Requests | undefined;
@@ -90,14 +87,12 @@ export class Host implements Interpreter, SystemHost {
     this.outside = rules.outside;
     this.leftOut = rules.leftOut ?? new LeftOut();
     const { outside } = this;
-    this.systemIds = outside
-      ? [(outside as { systemId?: string }).systemId ?? ['root', machine.id]].flat()
-      : [];
+    this.systemIds = outside ? [outside.systemId ?? ['root', machine.id]].flat() : [];
     if (outside && !post) {
       this.sandbox = new Sandbox(
         (local, event) => this.step(local, event),
         ({ input }) => [machine.config.context, this.inputFor(input)],
-        (name) => this.sampled.add(name),
+        (name) => this.leftOut.sampled.add(name),
       );
     }
     const receive = (event: Message): void => this.receive(event);
@@ -145,7 +140,7 @@ export class Host implements Interpreter, SystemHost {
   }
 
   private inputFor(input: unknown): unknown {
-    return this.outside ? this.outside.input : input;
+    return this.outside ? this.outside.inputFor(input as object) : input;
   }
 
   private enter(event: Message): Reaction {
@@ -214,10 +209,8 @@ export class Host implements Interpreter, SystemHost {
   }
 
   runCustom(action: ExecutableActionObject): void {
-    if (this.post || onlySends(action)) return action.exec?.(action.info, action.params);
-    const name = actionNameOf(action);
-    this.reaction.actions = [...this.reaction.actions, name];
-    this.leftOut.actions.add(name);
+    if (this.post || this.leftOut.runs(action)) return action.exec?.(action.info, action.params);
+    this.reaction.actions = [...this.reaction.actions, actionNameOf(action)];
   }
 
   /** As in XState, the parent's listeners do not hear what a child emits. */
