@@ -32,5 +32,3 @@ function isJson(value: unknown, depth: number): boolean {
   for (const key in value) if (!isJson(value[key as never], depth + 1)) return false;
   return true;
 }
-
-export class NotComparable extends Error {}
