@@ -391,7 +391,7 @@ export class Engine implements NodeListener {
     const time = Math.max(at, this.now + after) + (jitter && this.random.below(jitter + 1));
     const item: PendingOperation = {
       kind: 'application',
-      time: this.skew?.operation(node.index, this.now, time, this.choices.longestDelay) ?? time,
+      time: this.skew?.operation(this.now, time, this.choices.longestDelay) ?? time,
       tieBreak: this.nextTieBreak(),
       removed: false,
       node: node.index,
