@@ -28,7 +28,7 @@ afterAll(async () => {
 });
 
 let subjects = 0;
-describeTransport('NATS', () => nats(connection, `test.${++subjects}`));
+describeTransport('NATS', () => nats(connection, `test.${++subjects}`), { broker: true });
 
 test.each(['', 'a b', 'jobs.*', 'jobs.>', 'a..b', 'a\r\nPUB b 0'])(
   'the subject %j is refused',
@@ -90,8 +90,10 @@ describe('a server with a small max_payload and permissions', () => {
     await strict?.stop();
   });
 
-  describeTransport('NATS with 2 kB payloads', () => nats(limited, `test.${++subjects}`));
-  describeTransport('NATS with noEcho', () => nats(noEcho, `test.${++subjects}`));
+  describeTransport('NATS with 2 kB payloads', () => nats(limited, `test.${++subjects}`), {
+    broker: true,
+  });
+  describeTransport('NATS with noEcho', () => nats(noEcho, `test.${++subjects}`), { broker: true });
 
   test('grants many locks with long names in another script', async () => {
     const [members, transport] = [['a', 'b'], nats(limited, 'long')];

@@ -31,7 +31,7 @@ describe.each(['ioredis', 'redis'] as const)('with %s', (kind) => {
   });
   afterAll(() => client.disconnect());
 
-  describeTransport('Redis', () => redis(client, `any text: ${++names} *`));
+  describeTransport('Redis', () => redis(client, `any text: ${++names} *`), { broker: true });
 
   test('requests made while Redis restarts are all served, and leaving closes what was opened', async () => {
     const [members, transport] = [['a', 'b', 'c'], redis(client, `restart ${kind}`)];

@@ -21,8 +21,25 @@ const AWKWARD_IDS = [
   '\ud800',
 ];
 
-/** What every transport must do. `create` gives a transport on a network of its own. */
-export function describeTransport(name: string, create: () => Transport, { watches = false } = {}) {
+/** Runs a group once on a short lease, so that later nodes find a record and need not wait. */
+export async function used(transport: Transport) {
+  const node = await join({ transport, leaseMs: 300, onProblem() {} });
+  await node.locks.request('first', () => {});
+  await node.leave();
+  return transport;
+}
+
+/**
+ * What every transport must do. `create` gives a transport on a network of its own. One that is no
+ * `broker` must know that a group is new.
+ */
+export function describeTransport(
+  name: string,
+  create: () => Transport,
+  { watches = false, broker = false } = {},
+) {
+  const createOpen = async () => (broker ? used(create()) : create());
+
   describe(`${name} as a transport`, () => {
     const opened: Connection[] = [];
     afterEach(() => Promise.all(opened.splice(0).map((connection) => connection.close())));
@@ -143,7 +160,7 @@ export function describeTransport(name: string, create: () => Transport, { watch
     });
 
     test('lets an open group grow, shrink to nothing and begin again, with rising numbers', async () => {
-      const transport = create();
+      const transport = await createOpen();
       const [tokens, terms]: number[][] = [[], []];
       let count = 0;
       for (const size of [1, 5, 2]) {
@@ -166,7 +183,7 @@ export function describeTransport(name: string, create: () => Transport, { watch
     });
 
     test('carries calls to whoever leads an open group', async () => {
-      const transport = create();
+      const transport = await createOpen();
       const nodes = await Promise.all([...'abc'].map((id) => join({ id, transport })));
       for (const node of nodes) node.handle('節', (text: string) => [node.id, text.length]);
       while (nodes.length > 0) {

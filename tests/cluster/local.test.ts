@@ -1,7 +1,7 @@
 /** The child processes load the built package. */
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, mkdirSync, mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { join, type Connection } from 'quorate/cluster';
 import { local } from 'quorate/local';
@@ -76,11 +76,8 @@ test('connections find each other again after their folder has been removed', as
   expect([a.frames, b.frames[0]]).toEqual([[], 'hello']);
 });
 
-test('a folder that others could use, or that is too long, is refused', async () => {
-  mkdirSync(`${root}/open`);
-  chmodSync(`${root}/open`, 0o777);
+test('a folder that is a link, or whose path is too long, is refused', async () => {
   symlinkSync(root, `${root}/link`);
-  await expect(connect(`${root}/open`)).rejects.toThrow('nobody else can use');
   await expect(connect(`${root}/link`)).rejects.toThrow('not a link');
   await expect(connect(`${root}/${'x'.repeat(80)}`)).rejects.toThrow('too long a path');
   expect(() => local('jobs', { dir: root } as never)).toThrow('only option');

@@ -1,96 +1,11 @@
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
-import { join, memory, type ClusterNode, type JoinOptions, type Problem } from 'quorate/cluster';
-import type { Register, Transport } from 'quorate/cluster';
+import { join, memory, type ClusterNode } from 'quorate/cluster';
 import { bully, registerElection } from 'quorate/machines';
 import { hold, isRising, pass, sleep, useVirtualTime } from './harness.js';
+import { A_MOMENT, Group, LEASE } from './open-harness.js';
 
 useVirtualTime();
-
-const LEASE = 8000;
-const A_MOMENT = 200;
-
-/** An open group whose nodes can be killed. Without `certain`, it is as on a broker. */
-class Group {
-  readonly network = memory();
-  readonly nodes: ClusterNode[] = [];
-  readonly problems: Problem[] = [];
-  readonly reigns: { id: string; term: number; signal: AbortSignal }[] = [];
-  frames = 0;
-  private text: string | undefined;
-  private writtenAt: number | undefined;
-  private readonly killers = new Map<ClusterNode, () => void>();
-
-  constructor(private readonly certain: boolean) {}
-
-  /** What a broker that restarts empty does. */
-  wipe() {
-    this.text = this.writtenAt = undefined;
-  }
-
-  async add(options: JoinOptions = {}) {
-    const closers: (() => unknown)[] = [];
-    let dead = false;
-    const transport: Transport = {
-      connect: async (id, inbox, name) => {
-        const receive = (frame: unknown) => (this.frames++, inbox.receive(frame));
-        const inner = await this.network.connect(id, { ...inbox, receive }, name);
-        closers.push(inner.close);
-        const reach = () => (dead ? new Promise(() => {}) : inner.register!.read());
-        const register: Register = {
-          read: () => reach().then(() => this.text),
-          compareAndSet: (expected, next) =>
-            reach().then(() => {
-              if (this.text === expected) [this.text, this.writtenAt] = [next, Date.now()];
-              return this.text;
-            }),
-          clock: async () => ({ now: Date.now(), writtenAt: this.writtenAt }),
-        };
-        const send = (to: string, frame: string) => dead || inner.send(to, frame);
-        return {
-          send,
-          close: inner.close,
-          register,
-          watch: this.certain ? inner.watch : undefined,
-        };
-      },
-    };
-    const onProblem = (problem: Problem) => dead || this.problems.push(problem);
-    const node = await join({ transport, onProblem, ...options });
-    node.whileLeader(({ term, signal }) => dead || this.reigns.push({ id: node.id, term, signal }));
-    this.killers.set(node, () => {
-      dead = true;
-      for (const close of closers) close();
-      void node.leave();
-    });
-    this.nodes.push(node);
-    return node;
-  }
-
-  async grow(count: number, options?: JoinOptions) {
-    const added = await Promise.all(Array.from({ length: count }, () => this.add(options)));
-    await pass(A_MOMENT);
-    return added;
-  }
-
-  remove(node: ClusterNode, how: 'kill' | 'leave') {
-    this.nodes.splice(this.nodes.indexOf(node), 1);
-    if (how === 'kill') this.killers.get(node)!();
-    else void node.leave();
-  }
-
-  /** The one node that all name. */
-  get leader() {
-    const named = [...new Set(this.nodes.map(({ leader }) => leader))];
-    expect(named).toEqual([expect.any(String)]);
-    return this.nodes.find(({ id }) => id === named[0])!;
-  }
-
-  get follower() {
-    const { leader } = this;
-    return this.nodes.find((node) => node !== leader)!;
-  }
-}
 
 describe.each([
   ['certain', true],
@@ -220,23 +135,6 @@ describe.each([
     ));
 });
 
-test('a register that is wiped lets no newcomer in beside a holder, and no number fall', async () => {
-  const group = new Group(false);
-  await group.grow(2);
-  const holder = hold(group.follower);
-  await pass(A_MOMENT);
-  group.wipe();
-  const rival = hold(await group.add());
-  await pass(3 * LEASE);
-  expect([holder.lock!.signal.aborted, rival.lock]).toEqual([false, undefined]);
-  for (const node of [...group.nodes]) group.remove(node, 'kill');
-  group.wipe();
-  const next = hold(await group.add());
-  await pass(A_MOMENT);
-  expect(next.lock!.token).toBeGreaterThan(holder.lock!.token);
-  expect(isRising(group.reigns.map(({ term }) => term))).toBe(true);
-});
-
 test('a record that killed nodes left long ago costs no wait', async () => {
   const group = new Group(false);
   const [first] = await group.grow(1);
@@ -266,7 +164,10 @@ test('nodes may share a name, and `query` gives it', async () => {
   await pass(A_MOMENT);
   const [answer] = await Promise.all([second.locks.query(), pass(A_MOMENT)]);
   const row = { name: 'x', mode: 'exclusive', clientId: 'worker' };
-  expect([second.leader, answer]).toEqual(['節 *', { held: [row], pending: [row] }]);
+  expect([second.leader, answer]).toEqual([
+    '節 *',
+    { held: [expect.objectContaining(row)], pending: [row] },
+  ]);
   expect([holder.lock?.name, waiter.lock]).toEqual(['x', undefined]);
 });
 

@@ -5,6 +5,9 @@
  * others take over only when the record has not changed for a whole promise, which is longer, or
  * when its holder has resigned or is known to have stopped. No node needs to know the others.
  *
+ * A register that has lost data may have forgotten a leader. So the blank record that it then holds
+ * counts as taken, and names no roster. A leader that is still at work writes over it.
+ *
  * Assumes    clocks that drift by at most 5%; a register whose clock does not go back if it loses
  *            its record; for progress only, a register whose answers are timely
  * Guarantees at most one coordinator at a time and per term, and terms that only rise
@@ -18,7 +21,7 @@ import {
   type Property,
 } from '../../../packages/core/index.js';
 import { leaseOption, leases, refusingSnapshots, termsRise } from '../leases.js';
-import { describeRecord, describeRegister, register } from './register.js';
+import { describeRecord, describeRegister, register, REGISTER_DURABLE } from './register.js';
 import { electionContext, electionMessages, electionRules as rules } from './rules.js';
 
 /** What a node that does not lead makes of a record. */
@@ -241,7 +244,7 @@ export const registerElection = defineAlgorithm({
   cost: '3n',
   options: electionOptions,
   defaults: { requests: 0 },
-  durable: ['highest'],
+  durable: REGISTER_DURABLE,
   properties: [
     termsRise as Property<object>,
     {

@@ -2,7 +2,8 @@
  * The register: one small record with compare-and-set, which tells every node of each write.
  *
  * In a deployment the transport plays this role, with a Redis key or a file. This chart stands in
- * for it when the election is simulated and checked.
+ * for it when the election is simulated and checked. Its restart is a loss of data: it comes back
+ * from a backup that lacks the last term, and is empty if there was only one.
  */
 import {
   processName,
@@ -14,7 +15,10 @@ import {
 import { counterFloor, timingOf } from '../leases.js';
 
 export type LeaseRecord = {
-  /** Together these two tell each write from every other. An empty register has the term 0. */
+  /**
+   * Together these two tell each write from every other. A record that was lost is replaced by a
+   * blank one, with a negative term that no other blank record has.
+   */
   term: number;
   round: number;
   /** The coordinator, or 0 if it has resigned. */
@@ -32,7 +36,7 @@ export type RegisterMessage =
   | ({ type: 'SWAP'; afterTerm: number; afterRound: number } & LeaseRecord)
   /**
    * `floor` comes from the register's clock, and is above every number in use. `abandoned` says
-   * that nobody can still rely on the record: it is the very first, or long unwritten.
+   * that nobody can still rely on the record: it has long been unwritten, or no node is running.
    */
   | ({ type: 'VALUE'; floor: number; abandoned: boolean } & LeaseRecord);
 
@@ -48,7 +52,22 @@ export const EMPTY_RECORD: LeaseRecord = {
 /** Longer than a coordinator's lease and a lock's lease from its last moment, on any clocks. */
 export const ABANDONED_AFTER_LEASES = 3;
 
-type Context = LeaseRecord & { floor: number; abandoned: boolean; lease: number };
+export const isBlank = ({ term }: LeaseRecord): boolean => term < 0;
+
+type Backup = Pick<LeaseRecord, 'term' | 'holder'>;
+
+type Context = LeaseRecord & {
+  floor: number;
+  abandoned: boolean;
+  lease: number;
+  /** The server's identity, which is new after each restart, and the one that the record carries. */
+  server: number;
+  writtenOn: number;
+  backup: Backup;
+};
+
+/** What a restart of the register leaves. `highest` stands in for its clock. */
+export const REGISTER_DURABLE = ['highest', 'server', 'backup'] as const;
 
 function valueOf(context: Context): RegisterMessage {
   const { term, round, holder, highest, roster, reluctant, floor, abandoned } = context;
@@ -62,8 +81,15 @@ const rules = protocol<{
 }>()
   .define({
     delays: { abandonment: ({ context }) => ABANDONED_AFTER_LEASES * context.lease },
-    guards: { isAbandoned: ({ context }) => context.abandoned },
+    guards: {
+      isAbandoned: ({ context }) => context.abandoned,
+      isFromAnotherServer: ({ context }) => context.writtenOn !== context.server,
+    },
     actions: {
+      blank({ context }) {
+        Object.assign(context, { term: -context.server, holder: 0, abandoned: false });
+        context.writtenOn = context.server;
+      },
       abandon({ context }) {
         context.abandoned = true;
       },
@@ -79,6 +105,7 @@ const rules = protocol<{
     },
     actions: {
       write({ context, event: { term, round, holder, highest, roster, reluctant }, broadcast }) {
+        if (term !== context.term) context.backup = { term: context.term, holder: context.holder };
         Object.assign(context, { term, round, holder, highest, roster, reluctant });
         context.abandoned = false;
         broadcast(valueOf(context));
@@ -103,24 +130,30 @@ export const register = rules.createMachine({
     // The checker has no clock, so there the stored number stands in for one.
     const floor = counterFloor(stored?.highest, startedAt);
     const timing = timingOf(0, maxDelay, lease);
-    // So that a write which was meant for the very first record fails after a restart.
-    const round = restarted ? 1 : 0;
+    const writtenOn = Number(stored?.server ?? 0);
+    const backup = (stored?.backup as Backup | undefined) ?? { term: 0, holder: 0 };
     return {
       ...EMPTY_RECORD,
-      round,
+      ...backup,
       highest: floor,
       floor,
-      abandoned: !restarted,
+      abandoned: true,
       lease: timing.lease,
+      server: restarted ? counterFloor(writtenOn, startedAt) + 1 : writtenOn,
+      writtenOn,
+      backup,
     };
   },
   initial: 'inUse',
   on: { READ: { description: 'Tells the record', actions: 'answer' } },
   states: {
     inUse: {
-      description: 'May back a lease, even one that a restart made it forget',
+      description: 'May back a lease, even one that it has lost',
       on: { SWAP: swap },
-      always: { description: 'Has no past', guard: 'isAbandoned', target: 'unused' },
+      always: [
+        { description: 'May have lost writes', guard: 'isFromAnotherServer', actions: 'blank' },
+        { description: 'Has no past', guard: 'isAbandoned', target: 'unused' },
+      ],
       after: {
         abandonment: {
           description: 'Has long been unwritten',
@@ -134,12 +167,13 @@ export const register = rules.createMachine({
 });
 
 export const describeRegister = ({ term, holder }: LeaseRecord): ProcessDisplay => ({
-  state: holder ? `held by ${processName(holder)}` : term ? 'vacant' : 'empty',
+  state: holder ? `held by ${processName(holder)}` : term > 0 ? 'vacant' : term ? 'lost' : 'empty',
   notes: [term > 0 && `term ${term}`],
 });
 
 /** Of a record, only the term and the holder matter to a reader. */
-export const describeRecord: NonNullable<Display['message']> = ({ type, term, holder }) =>
-  type === 'SWAP' || type === 'VALUE'
-    ? `${type}(term ${Number(term)}, ${holder ? processName(Number(holder)) : 'vacant'})`
-    : undefined;
+export const describeRecord: NonNullable<Display['message']> = ({ type, term, holder }) => {
+  if (type !== 'SWAP' && type !== 'VALUE') return undefined;
+  if (Number(term) < 0) return `${type}(lost)`;
+  return `${type}(term ${Number(term)}, ${holder ? processName(Number(holder)) : 'vacant'})`;
+};

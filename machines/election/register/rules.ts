@@ -16,7 +16,7 @@ import {
   type LeaderContext,
   type LeaderEvent,
 } from '../leases.js';
-import { EMPTY_RECORD, type LeaseRecord, type RegisterMessage } from './register.js';
+import { EMPTY_RECORD, isBlank, type LeaseRecord, type RegisterMessage } from './register.js';
 
 export type ElectionMessage = RegisterMessage | { type: 'VOLUNTEER'; term: number };
 
@@ -46,7 +46,6 @@ export interface ElectionContext extends LeaderContext, RosterContext {
   inherited: Id[] | null;
   /** That record is known to back no lease. */
   free: boolean;
-  hasSeenRecord: boolean;
 }
 
 export interface Options {
@@ -67,7 +66,6 @@ export function electionContext(input: ProcessInput & Options): ElectionContext 
     seenRound: 0,
     inherited: null,
     free: false,
-    hasSeenRecord: false,
     clients: null,
     enrolled: null,
     roster: null,
@@ -99,12 +97,6 @@ const common = (ids: readonly Id[] | null, others: readonly Id[] | null): Id[] |
 
 const isSeen = ({ seenTerm, seenRound }: ElectionContext, record: LeaseRecord): boolean =>
   record.term === seenTerm && record.round === seenRound;
-
-/** A node that has seen a record knows that an empty register has lost one, whatever it says. */
-const isAbandoned = (
-  { hasSeenRecord }: ElectionContext,
-  value: { term: number; abandoned: boolean },
-): boolean => value.abandoned && (value.term > 0 || !hasSeenRecord);
 
 /** The roster for a record of which this node is the holder. */
 function rosterOf({ clients, id }: Context): Id[] | null {
@@ -164,18 +156,17 @@ export const electionRules = protocol<Types>()
   .upon('VALUE', {
     guards: {
       isSeenRecord: ({ context, event }) => isSeen(context, event),
-      isOldRecord: ({ context: { seenTerm, seenRound }, event: { term, round } }) =>
-        term < seenTerm || (term === seenTerm && round <= seenRound),
-      backsNoLease({ context, event }) {
-        if (isAbandoned(context, event)) return true;
-        // An empty register may have been written and emptied again since it was last seen.
-        if (event.term === 0) return false;
-        return (
-          event.holder === 0 ||
-          event.holder === context.id ||
-          (context.free && isSeen(context, event))
-        );
+      isOldRecord({ context, event }) {
+        // Blank records have no order, and any new one tells of another loss.
+        if (isBlank(event)) return isSeen(context, event) && (context.free || !event.abandoned);
+        const { seenTerm, seenRound } = context;
+        return event.term < seenTerm || (event.term === seenTerm && event.round <= seenRound);
       },
+      backsNoLease: ({ context, event }) =>
+        event.abandoned ||
+        (event.holder === 0 && !isBlank(event)) ||
+        event.holder === context.id ||
+        (context.free && isSeen(context, event)),
       isOurWrite: ({ context, event }) =>
         event.holder === context.id && event.term === context.term && event.round === context.round,
       isOurVacancy: ({ context, event }) => event.holder === 0 && event.term === context.term,
@@ -189,15 +180,14 @@ export const electionRules = protocol<Types>()
       },
       noteRecord({ context, event }) {
         context.free &&= isSeen(context, event);
-        context.inherited = isAbandoned(context, event) ? [] : event.roster;
-        context.hasSeenRecord ||= event.term > 0;
+        context.inherited = event.abandoned ? [] : event.roster;
         context.seenTerm = event.term;
         context.seenRound = event.round;
         context.highest = Math.max(context.highest, event.highest, event.floor);
       },
       follow({ context, event: { holder, term, round, reluctant }, send }) {
         context.leader = holder || null;
-        context.term = term;
+        context.term = holder && term;
         context.round = round;
         if (reluctant && !context.reluctant && context.eligible)
           send(holder, { type: 'VOLUNTEER', term });
@@ -208,7 +198,6 @@ export const electionRules = protocol<Types>()
         context.roster = event.roster && including(event.roster, context.id);
         context.inherited = null;
         context.free = false;
-        context.hasSeenRecord = true;
       },
       secure({ context, event }) {
         context.secured = event.highest;

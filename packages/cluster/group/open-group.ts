@@ -1,4 +1,4 @@
-import { EMPTY_RECORD } from '../../../machines/election/register/register.js';
+import { isBlank } from '../../../machines/election/register/register.js';
 import {
   QuorateError,
   type Id,
@@ -9,32 +9,29 @@ import {
 import { within } from '../deadline.js';
 import type { Report } from '../problems.js';
 import type { Settings } from '../settings.js';
-import type { Register } from '../transports/transport.js';
 import { OpenMesh } from '../wire/open-mesh.js';
+import { CheckedRegister, isLost } from './checked-register.js';
 import type { Group, GroupListener } from './group.js';
+import { Presence } from './presence.js';
 import { readStored, type Stored } from './record.js';
 import { RegisterClient, type Swap } from './register-client.js';
 
 const FIRST_READ_MS_MAX = 30_000;
-/** On their default settings, Redis clients are back by then, unless the outage has outlasted a lease. */
-const RECONNECT_MS = 3_500;
 
-/** A server that has only just started may have lost the record of nodes that have yet to reconnect. */
-async function firstRead(register: Register, leaseMs: number): Promise<string | undefined> {
-  const text = await register.read();
-  if (text !== undefined || !register.uptime) return text;
-  const waitMs = Math.min(RECONNECT_MS, leaseMs) - (await register.uptime());
-  if (waitMs <= 0) return text;
-  await new Promise((resolve) => setTimeout(resolve, waitMs));
-  return register.read();
-}
+const RECOVERING =
+  'The register is new or has lost data, so an unknown leader may be at work. ' +
+  'The group waits until its lease and the leases of its locks are over.';
 
 /** A group that any node may join. Its chart talks to the transport's register as to a process. */
 export class OpenGroup implements Group {
   readonly mesh: OpenMesh;
   readonly isAdmitted = true;
   private readonly registerId: Id;
+  private register: CheckedRegister | undefined;
   private client: RegisterClient | undefined;
+  private presence: Presence | undefined;
+  private isPresent = false;
+  private hasAsked = false;
   private stored: Stored = { ended: [] };
   /** What must wait until other nodes and other groups have had time to answer. */
   private readonly afterListening: (() => void)[] = [];
@@ -54,8 +51,8 @@ export class OpenGroup implements Group {
       {
         ...listener,
         updated: () => this.updated(),
-        heardRecord: (text) => this.onValue(text, false),
-        lastRecord: () => this.client?.lastText,
+        heardRecord: (text) => this.onHeard(text),
+        lastRecord: () => ((this.stored.record?.term ?? 0) > 0 ? this.register!.latest : undefined),
         leads: () => this.context.leader === settings.input.id,
       },
       report,
@@ -63,7 +60,9 @@ export class OpenGroup implements Group {
   }
 
   get obstacle(): string | undefined {
-    return this.client?.trouble;
+    // A leader knows that its wait is over before it has written so.
+    const isRecovering = this.stored.recovering && !Array.isArray(this.context.awaited);
+    return this.client?.trouble ?? (isRecovering ? RECOVERING : undefined);
   }
 
   addressOf(id: Id): string {
@@ -89,43 +88,52 @@ export class OpenGroup implements Group {
   /** Reads the register once, so that `join` rejects if it cannot be used. */
   async open(): Promise<void> {
     const { mesh, listener, settings } = this;
-    const { register, canWatch } = mesh.endpoint;
-    if (!register) {
+    const { endpoint } = mesh;
+    if (!endpoint.register) {
       throw new QuorateError(
         'join: without "members" the group is open, which needs a transport with a register. ' +
           "This one has none, so list the members, or use one such as local('jobs').",
       );
     }
-    const text = await within(FIRST_READ_MS_MAX, firstRead(register, settings.leaseMs), () => {
+    const register = new CheckedRegister(endpoint.register, settings, this.report);
+    const text = await within(FIRST_READ_MS_MAX, register.open(), () => {
       throw new QuorateError(`join: the register has not answered in ${FIRST_READ_MS_MAX} ms.`);
     });
+    this.register = register;
     this.client = new RegisterClient(
       register,
       settings,
       mesh.roundTripMaxMs,
       {
-        value: (value, isOld) => listener.run(() => this.onValue(value, isOld)),
+        value: (value, abandoned) => listener.run(() => this.onValue(value, abandoned)),
         written: (value, isRenewal) => mesh.broadcastRecord(value, isRenewal),
         updated: () => listener.run(listener.updated),
       },
       this.report,
     );
-    this.note(text);
-    // A server can lose the record while its nodes live on. The operating system does not.
-    if (text === undefined && !canWatch) mesh.askForRecord();
+    this.presence = new Presence(endpoint, settings);
+    this.enter(this.presence, text).then(
+      () => listener.run(listener.updated),
+      (error: unknown) =>
+        listener.run(() => {
+          throw error;
+        }),
+    );
   }
 
-  startInput(): Partial<ProcessInput> {
-    return { startedAt: 0 };
+  startInput(): Partial<ProcessInput> | undefined {
+    return this.isPresent ? { startedAt: 0 } : undefined;
+  }
+
+  /** Changes what the register keeps beside the record, and gives what it keeps afterwards. */
+  update(change: (stored: Stored) => Stored | undefined): Promise<Stored> {
+    return this.client!.update(change);
   }
 
   intercept(to: Id, message: Message): boolean {
     if (to !== this.registerId) return false;
     if (message.type === 'READ') this.client!.read();
-    else
-      this.whenListened(
-        () => this.mesh.otherGroups.conflict ?? this.client!.swap(message as never as Swap),
-      );
+    else this.whenListened(() => this.swap(message as never as Swap));
     return true;
   }
 
@@ -157,8 +165,20 @@ export class OpenGroup implements Group {
 
   async close(released: boolean): Promise<void> {
     for (const stop of this.watches.values()) stop?.();
-    const mustSay = released && !this.mesh.endpoint.canWatch;
-    await this.client?.close(mustSay ? this.settings.input.id : undefined);
+    await this.client?.close(released ? this.settings.input.id : undefined);
+    await this.presence?.close(released);
+  }
+
+  /** A first start need not wait where the system knows that no other node is running. */
+  private async enter(presence: Presence, text: string): Promise<void> {
+    const isNew = isLost(readStored(text)) && (await presence.isEmpty());
+    this.note(isNew ? await this.register!.startAfresh(text) : text);
+    await presence.enter();
+    this.isPresent = true;
+  }
+
+  private swap(swap: Swap): void {
+    if (!this.mesh.otherGroups.conflict) this.client!.swap(swap, this.context.awaited === null);
   }
 
   private whenListened(work: () => void): void {
@@ -172,14 +192,10 @@ export class OpenGroup implements Group {
   }
 
   /** A record that nodes with another configuration keep alive is a conflict, as their frames are. */
-  private note(text: string | undefined): Stored {
+  private note(text: string): Stored {
     const stored = readStored(text);
     const { record, config, leaseMs, name = '' } = stored;
-    if (record) this.client!.lastText = text;
-    if (record && record.term >= (this.stored.record?.term ?? 0)) this.stored = stored;
-    if (text !== undefined && config === undefined) {
-      this.report({ kind: 'malformed', message: 'The register held text that is no record.' });
-    }
+    if (text === this.register!.latest) this.stored = stored;
     const isNews = text !== this.lastForeignText;
     if (config !== undefined && config !== this.settings.config && record?.holder !== 0 && isNews) {
       const sender = { from: name, incarnation: 'register', config, leaseMs };
@@ -189,14 +205,20 @@ export class OpenGroup implements Group {
     return stored;
   }
 
-  private onValue(text: string | undefined, isOld: boolean): void {
-    if (!this.client) return;
-    // Whether an empty register is new or has been wiped shows only once the others have answered.
-    if (text === undefined && !this.mesh.hasListened)
-      return this.whenListened(() => this.client!.read());
+  private onHeard(text: string): void {
+    const { record } = readStored(text);
+    if (!this.register || !record || isBlank(record)) return;
+    this.register.remember(text);
+    this.presence!.stopWaiting?.();
+    this.onValue(text, false);
+  }
+
+  private onValue(text: string, abandoned: boolean): void {
     const { record, ended } = this.note(text);
-    const abandoned = record ? isOld : text === undefined && this.client.lastText === undefined;
-    const value = { ...(record ?? EMPTY_RECORD), floor: 1000 * this.now(), abandoned };
+    // An old text can be put back without a trace, and then only the other nodes know better.
+    if (!this.hasAsked && (abandoned || record!.holder === 0)) this.mesh.askForRecord();
+    this.hasAsked ||= this.isPresent;
+    const value = { ...record, floor: 1000 * this.now(), abandoned };
     this.listener.updated();
     this.listener.received({ ...value, type: 'VALUE', from: this.registerId });
     for (const id of ended) {

@@ -13,23 +13,41 @@ export interface Stored {
   name?: string;
   /** Nodes that have left for certain, on a transport that cannot tell. */
   ended: Id[];
+  /** The register's `identity` when this was written. */
+  server?: string;
+  /** Data has been lost, and the locks from before that may still be held. */
+  recovering?: true;
+  /** When each scheduled job last started, in milliseconds. */
+  jobs?: Record<string, number>;
 }
 
 const isList = (value: unknown): value is Id[] => Array.isArray(value) && value.every(isCount);
 
 const isRecord = (value: LeaseRecord | undefined): boolean =>
-  [value?.term, value?.round, value?.holder, value?.highest].every(isCount) &&
+  Number.isSafeInteger(value?.term) &&
+  [value!.round, value!.holder, value!.highest].every(isCount) &&
   (value!.roster === null || isList(value!.roster));
+
+/** Of each job, the latest start in any of the lists. */
+export function latestJobs(...lists: Stored['jobs'][]): Stored['jobs'] {
+  const starts = lists.flatMap((jobs) => Object.entries(jobs ?? {}));
+  const valid = starts.filter(([, at]) => isCount(at)).sort(([, a], [, b]) => a - b);
+  return valid.length > 0 ? Object.fromEntries(valid) : undefined;
+}
 
 export function readStored(text: string | undefined): Stored {
   try {
-    const { record, config, leaseMs, name, ended } = JSON.parse(text ?? '{}') as Stored;
+    const stored = JSON.parse(text ?? '{}') as Stored;
+    const { record, config, leaseMs, name, ended, server, recovering, jobs } = stored;
     return {
       record: isRecord(record) ? record : undefined,
       config: typeof config === 'string' ? config : undefined,
       leaseMs: isCount(leaseMs) ? leaseMs : undefined,
       name: typeof name === 'string' ? name : undefined,
       ended: isList(ended) ? ended : [],
+      server: typeof server === 'string' ? server : undefined,
+      recovering: recovering === true || undefined,
+      jobs: latestJobs(jobs),
     };
   } catch {
     return { ended: [] };

@@ -1,12 +1,12 @@
 import {
   ABANDONED_AFTER_LEASES,
-  EMPTY_RECORD,
+  isBlank,
   type LeaseRecord,
 } from '../../../machines/election/register/register.js';
 import { messageOf, type Id } from '../../core/index.js';
 import type { Report } from '../problems.js';
 import type { Settings } from '../settings.js';
-import type { Register } from '../transports/transport.js';
+import { isLost, type CheckedRegister } from './checked-register.js';
 import { namesNode, readStored, type Stored } from './record.js';
 
 /** While the server is away its client queues calls, so no more than these are made. */
@@ -16,8 +16,8 @@ const ENDED_MAX = 64;
 export type Swap = LeaseRecord & { afterTerm: number; afterRound: number };
 
 interface RegisterListener {
-  /** The register holds this. `isOld` says that it has long been unwritten. */
-  value(text: string | undefined, isOld: boolean): void;
+  /** The register holds this. `abandoned` says that nobody can still rely on it. */
+  value(text: string, abandoned: boolean): void;
   written(text: string, isRenewal: boolean): void;
   /** `trouble` has changed. */
   updated(): void;
@@ -25,8 +25,6 @@ interface RegisterListener {
 
 /** Carries out the chart's READ and SWAP on a transport's register. A call that fails gets no answer. */
 export class RegisterClient {
-  /** The last text that was seen, unless none ever was. */
-  lastText: string | undefined;
   /** Why the register cannot be used at present. */
   trouble: string | undefined;
   private readonly pending = new Set<Promise<void>>();
@@ -35,7 +33,7 @@ export class RegisterClient {
   private wasSlow = false;
 
   constructor(
-    private readonly register: Register,
+    private readonly register: CheckedRegister,
     private readonly settings: Settings,
     private readonly roundTripMaxMs: number,
     private readonly listener: RegisterListener,
@@ -51,17 +49,25 @@ export class RegisterClient {
     this.attempt(async () => this.answer(await this.register.read(), true));
   }
 
-  swap({ afterTerm, afterRound, term, round, holder, highest, roster, reluctant }: Swap): void {
+  /** `waitsOut` says that the writer does not know who holds a lock. */
+  swap({ afterTerm, afterRound, ...swap }: Swap, waitsOut: boolean): void {
     const { config, leaseMs, id: name } = this.settings;
+    const { term, round, holder, highest, roster, reluctant } = swap;
     const record = { term, round, holder, highest, roster, reluctant };
     const change = (stored: Stored): Stored | undefined => {
-      const before = stored.record ?? EMPTY_RECORD;
-      if (before.term !== afterTerm || before.round !== afterRound) return undefined;
+      if (stored.record?.term !== afterTerm || stored.record.round !== afterRound) return undefined;
       const ended = stored.ended.filter((id) => namesNode(record, id));
-      return { record, config, leaseMs, name, ended };
+      const recovering = (waitsOut && roster === null && stored.recovering) || undefined;
+      return { record, config, leaseMs, name, ended, recovering };
     };
     const isRenewal = holder !== 0 && term === afterTerm;
-    this.attempt(async () => this.answer(await this.update(change, isRenewal), false));
+    this.attempt(async () => this.answer(await this.write(change, isRenewal), false));
+  }
+
+  /** Changes what is stored beside the record, unless `change` declines. `now` is fresh for it. */
+  async update(change: (stored: Stored) => Stored | undefined): Promise<Stored> {
+    await this.ageMs();
+    return readStored(await this.write(change, true));
   }
 
   /** Finishes the calls under way. Then it notes that the node `ended` has left, if that matters. */
@@ -71,35 +77,34 @@ export class RegisterClient {
       stored.record && ended && namesNode(stored.record, ended) && !stored.ended.includes(ended)
         ? { ...stored, ended: [...stored.ended, ended].slice(-ENDED_MAX) }
         : undefined;
-    if (!change(readStored(this.lastText))) return;
-    this.attempt(async () => void (await this.update(change, false)));
+    if (!change(readStored(this.register.latest))) return;
+    this.attempt(async () => void (await this.write(change, false)));
     await Promise.all(this.pending);
   }
 
-  /** Writes what `change` makes of the stored value, unless it declines. Gives the text afterwards. */
-  private async update(
+  private write(
     change: (stored: Stored) => Stored | undefined,
     isRenewal: boolean,
-  ): Promise<string | undefined> {
-    const { register, lastText } = this;
-    let text = change(readStored(lastText)) ? lastText : await register.read();
-    for (let next = change(readStored(text)); next; next = change(readStored(text))) {
-      const wanted = JSON.stringify(next);
-      text = await register.compareAndSet(text, wanted);
-      if (text !== wanted) continue;
-      this.listener.written(wanted, isRenewal);
-      break;
-    }
-    return text;
+  ): Promise<string> {
+    return this.register.update(change, (text) => this.listener.written(text, isRenewal));
+  }
+
+  /** For how long the register has been unwritten, or 0 if it has no clock. */
+  private async ageMs(): Promise<number> {
+    const clock = await this.register.clock();
+    if (clock) this.clockOffset = clock.now - performance.now();
+    return clock?.writtenAt === undefined ? 0 : clock.now - clock.writtenAt;
   }
 
   /** The clock is read after the value, so that the value never seems older than it is. */
-  private async answer(text: string | undefined, withAge: boolean): Promise<void> {
-    const clock = withAge || text === undefined ? await this.register.clock?.() : undefined;
-    if (clock) this.clockOffset = clock.now - performance.now();
-    const ageMs = clock?.writtenAt === undefined ? 0 : clock.now - clock.writtenAt;
-    const leaseMs = Math.max(this.settings.leaseMs, readStored(text).leaseMs ?? 0);
-    this.listener.value(text, ageMs >= ABANDONED_AFTER_LEASES * leaseMs);
+  private async answer(text: string, withAge: boolean): Promise<void> {
+    const stored = readStored(text);
+    const blank = isBlank(stored.record!);
+    // After a loss, the next term comes from the clock of what may be another server.
+    const ageMs = withAge || blank ? await this.ageMs() : 0;
+    const leaseMs = Math.max(this.settings.leaseMs, stored.leaseMs ?? 0);
+    const isOld = ageMs >= ABANDONED_AFTER_LEASES * leaseMs;
+    this.listener.value(text, isOld || (blank && !isLost(stored)));
   }
 
   private attempt(call: () => Promise<void>): void {

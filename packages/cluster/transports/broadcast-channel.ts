@@ -1,6 +1,13 @@
 import { QuorateError } from '../../core/index.js';
 import { channelRegister } from './registers/channel.js';
-import type { Connection, Inbox, Register, Transport } from './transport.js';
+import { RollCall } from './roll-call.js';
+import {
+  PRESENT_NODES,
+  type Connection,
+  type Inbox,
+  type Register,
+  type Transport,
+} from './transport.js';
 
 /** A hidden tab's timers fire only once a second, and a timeout must outlast that by far. */
 const BROWSER_LEASE_MS = 3000;
@@ -25,34 +32,54 @@ function connectChannel(name: string, id: string, inbox: Inbox): Connection {
   };
 }
 
-/** Each connection holds a Web Lock of its own, which the browser releases when its tab ends. */
-async function connectWithWebLock(name: string, id: string, inbox: Inbox): Promise<Connection> {
+/**
+ * Clearing a site's data gives new pages a new set of Web Locks, while the channel still joins them
+ * to the old pages. So only a lock that was seen held proves an end by its release. A lock that is
+ * missing counts only if nobody answers to its id, and both nodes came after the last clearing.
+ */
+async function connectWithWebLock(
+  name: string,
+  id: string,
+  inbox: Inbox,
+  register: Register,
+): Promise<Connection> {
   const { locks } = navigator;
   const prefixOf = (each: string): string => `quorate:${JSON.stringify([name, each])}:`;
   const release = await new Promise<() => void>((held, reject) => {
     locks.request(prefixOf(id) + crypto.randomUUID(), () => new Promise<void>(held)).catch(reject);
   });
   const connection = connectChannel(name, id, inbox);
+  const roll = new RollCall(name, id);
 
-  async function untilEnded(watched: string, signal: AbortSignal): Promise<void> {
+  async function hasEnded(watched: string, signal: AbortSignal): Promise<boolean> {
     const { held = [] } = await locks.query();
-    for (const { name: lock } of held) {
-      if (!lock?.startsWith(prefixOf(watched))) continue;
-      await locks.request(lock, { mode: 'shared', signal }, () => {});
-    }
-    signal.throwIfAborted();
+    const seen = held.filter((lock) => lock.name?.startsWith(prefixOf(watched)));
+    for (const lock of seen) await locks.request(lock.name!, { mode: 'shared', signal }, () => {});
+    const isProved = seen.length > 0 && watched !== PRESENT_NODES;
+    return (isProved || (await roll.isAbsent(watched))) && !signal.aborted;
   }
 
   return {
+    register: {
+      ...register,
+      async read() {
+        await roll.sign();
+        return register.read();
+      },
+    },
     send: connection.send,
     close() {
       void connection.close();
+      roll.close();
       release();
     },
     watch(watched, ended) {
       const watching = new AbortController();
       const { signal } = watching;
-      untilEnded(watched, signal).then(ended, (error) => signal.aborted || inbox.fail(error));
+      hasEnded(watched, signal).then(
+        (isOver) => isOver && ended(),
+        (error) => signal.aborted || inbox.fail(error),
+      );
       return () => watching.abort();
     },
   };
@@ -63,21 +90,26 @@ export function broadcastChannel(name: string): Transport {
   if (typeof name !== 'string') {
     throw new QuorateError(`broadcastChannel needs a name, as in broadcastChannel('jobs').`);
   }
-  // Tabs and their workers have a location.
-  const inBrowser = 'location' in globalThis;
+  if (typeof BroadcastChannel !== 'function') {
+    throw new QuorateError('This runtime has no BroadcastChannel.');
+  }
+  // Deno has a location and Web Locks, but no IndexedDB.
+  const inBrowser = 'indexedDB' in globalThis;
   // Made on first use, so that a fixed group touches no storage.
   let opened: Register | undefined;
   const open = (): Register => (opened ??= channelRegister(name));
   const register: Register = {
     read: async () => open().read(),
     compareAndSet: async (expected, next) => open().compareAndSet(expected, next),
+    // A page without Web Locks has only the answers of the others to go by.
+    isNew: async () => open().isNew?.() ?? true,
   };
   return {
     leaseMs: inBrowser ? BROWSER_LEASE_MS : undefined,
     async connect(id, inbox) {
       // A page that is not a secure context has no Web Locks.
-      const connect = inBrowser && navigator.locks ? connectWithWebLock : connectChannel;
-      return { ...(await connect(name, id, inbox)), register };
+      if (inBrowser && navigator.locks) return connectWithWebLock(name, id, inbox, register);
+      return { ...connectChannel(name, id, inbox), register };
     },
   };
 }

@@ -2,15 +2,18 @@ import { once } from 'node:events';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { resolve } from 'node:path';
 import { QuorateError } from '../../core/index.js';
-import { Directory, newSocketName, pidOf } from './local/directory.js';
+import { Directory, pidOf } from './local/directory.js';
 import { readFrames } from './local/framing.js';
-import { IDLE_MS, Outgoing, provesDeath } from './local/outgoing.js';
-import { defaultDirectory } from './registers/files.js';
+import { IDLE_MS, isStale, Outgoing } from './local/outgoing.js';
+import { Folder } from './registers/folder.js';
 import { isRunning } from './registers/threads.js';
 import { FIXED_NODES, type Connection, type Inbox, type Transport } from './transport.js';
 
 export interface LocalOptions {
-  /** Where the sockets and the register are kept. By default `/tmp/quorate-UID`. */
+  /**
+   * Where the sockets and the register are kept. Whoever may write to it may join. By default it is
+   * `/tmp/quorate-UID`, which only this user can use.
+   */
   directory?: string;
 }
 
@@ -27,7 +30,7 @@ function sweep(directory: Directory, inbox: Inbox): void {
     const probe = connect(directory.pathOf(socketName), () => probe.destroy());
     probe.on('error', (error) => {
       try {
-        if (provesDeath(error, socketName)) remove();
+        if (isStale(error, socketName)) remove();
       } catch (cause) {
         inbox.fail(cause);
       }
@@ -36,10 +39,11 @@ function sweep(directory: Directory, inbox: Inbox): void {
 }
 
 async function open(directory: Directory, id: string, inbox: Inbox): Promise<Connection> {
-  const outgoing = new Outgoing(directory, (error) => inbox.fail(error));
+  const socketName = directory.newSocketName(id);
+  const outgoing = new Outgoing(directory, socketName, (error) => inbox.fail(error));
   const incoming = new Set<Socket>();
-  const socketName = newSocketName();
-  let server: Server | undefined;
+  /** The first stays open though its file is deleted, so that the system always lists this socket. */
+  const servers: Server[] = [];
   let closed = false;
 
   function accept(socket: Socket): void {
@@ -51,11 +55,12 @@ async function open(directory: Directory, id: string, inbox: Inbox): Promise<Con
   }
 
   async function listen(): Promise<void> {
-    server?.close();
-    directory.prepare(socketName);
+    if (servers.length > 1) servers.pop()!.close();
+    directory.prepare();
     // Without `exclusive`, a worker of node:cluster would ask its primary to listen for it.
     const path = directory.pathOf(socketName);
-    server = createServer(accept).listen({ path, exclusive: true, backlog: BACKLOG });
+    const server = createServer(accept).listen({ path, exclusive: true, backlog: BACKLOG });
+    servers.push(server);
     await once(server, 'listening');
     server.on('error', (error) => inbox.fail(error));
     if (!closed) directory.add(id, socketName);
@@ -69,7 +74,7 @@ async function open(directory: Directory, id: string, inbox: Inbox): Promise<Con
     await listen();
     sweep(directory, inbox);
   } catch (error) {
-    server?.close();
+    for (const server of servers) server.close();
     throw error;
   }
   const timers = [
@@ -85,7 +90,7 @@ async function open(directory: Directory, id: string, inbox: Inbox): Promise<Con
       for (const timer of timers) clearInterval(timer);
       // Our last frames go first, because a closed socket tells the peers that we have ended.
       await outgoing.close();
-      server!.close();
+      for (const server of servers) server.close();
       for (const socket of incoming) socket.destroy();
       directory.remove(id, socketName);
     },
@@ -93,7 +98,7 @@ async function open(directory: Directory, id: string, inbox: Inbox): Promise<Con
 }
 
 /**
- * Joins the processes of one user on one machine, with no broker. Each listens on a Unix socket, or
+ * Joins the processes of one machine, with no broker. Each listens on a Unix socket, or
  * on Windows a named pipe, and talks straight to the others.
  */
 export function local(name: string, options: LocalOptions = {}): Transport {
@@ -101,6 +106,9 @@ export function local(name: string, options: LocalOptions = {}): Transport {
   if (Object.entries(options).some(([key, value]) => key !== 'directory' || value === '')) {
     throw new QuorateError(`The only option of local is "directory", which is a path.`);
   }
-  const directory = new Directory(resolve(options.directory ?? defaultDirectory()), name);
+  const directory = new Directory(
+    new Folder(options.directory && resolve(options.directory)),
+    name,
+  );
   return { connect: (id, inbox) => open(directory, id, inbox) };
 }

@@ -1,24 +1,35 @@
-import { QuorateError } from '../../core/index.js';
+import { messageOf, QuorateError } from '../../core/index.js';
 import { commandsOf, type RedisClient, type Subscriber } from './redis/clients.js';
 import { tokenOf } from './token.js';
 import type { Inbox, Register, Transport } from './transport.js';
 
 export type { RedisClient };
 
+const CLOSED = 'The Redis client has closed.';
+
 const NOW = `local time = redis.call('TIME')
 local now = time[1] .. string.format('%03d', time[2] / 1000)`;
 const READ = `return redis.call('HGET', KEYS[1], 'value')`;
 const CLOCK = `${NOW}
 return now .. ' ' .. (redis.call('HGET', KEYS[1], 'writtenAt') or '')`;
-/** A user who may not call INFO gets 0. */
-const UPTIME = `local info = redis.pcall('INFO', 'server')
-return type(info) == 'string' and string.match(info, 'uptime_in_seconds:(%d+)') or '0'`;
+/** The first id is new after each restart, and the second after each failover. */
+const IDENTITY = `local function field(section, name)
+  return string.match(redis.call('INFO', section), name .. ':(%w+)') or ''
+end
+return field('server', 'run_id') .. field('replication', 'master_replid')`;
 /** Without a second argument, it expects no key. */
 const COMPARE_AND_SET = `local value = redis.call('HGET', KEYS[1], 'value')
 if value ~= (ARGV[2] or false) then return value end
 ${NOW}
 redis.call('HSET', KEYS[1], 'value', ARGV[1], 'writtenAt', now)
 return ARGV[1]`;
+
+function explain(cause: unknown): never {
+  if (!/NOPERM|can't (run|access)|ACL failure/.test(messageOf(cause))) throw cause;
+  const needed =
+    '~quorate:* &quorate:* +eval +hget +hset +time +info +publish +subscribe +unsubscribe';
+  throw new QuorateError(`The Redis user needs ${needed}. ${messageOf(cause)}`, { cause });
+}
 
 /**
  * Joins processes on any machines through a Redis client that you open and close. Frames go over
@@ -30,9 +41,14 @@ export function redis(client: RedisClient, name: string): Transport {
     throw new QuorateError(`redis needs a name, as in redis(client, 'jobs').`);
   }
   const key = `quorate:${tokenOf(name)}`;
-  const channelOf = (id: string): string => `${key}:${tokenOf(id)}`;
-  const run = async (script: string, ...values: string[]): Promise<string | undefined> =>
-    (await commands.run(script, key, values))?.toString();
+  const run = (script: string, ...values: string[]): Promise<string | undefined> =>
+    commands.run(script, key, values).then(
+      (answer) => answer?.toString(),
+      (error: unknown) => {
+        if (commands.isClosed()) endAll(CLOSED);
+        return explain(error);
+      },
+    );
   const register: Register = {
     read: () => run(READ),
     compareAndSet: (expected, next) =>
@@ -41,18 +57,31 @@ export function redis(client: RedisClient, name: string): Transport {
       const [now, writtenAt] = (await run(CLOCK))!.split(' ');
       return { now: Number(now), writtenAt: writtenAt ? Number(writtenAt) : undefined };
     },
-    // Redis subtracts two times in whole seconds, which can overstate it by one.
-    uptime: async () => 1000 * Math.max(0, Number(await run(UPTIME)) - 1),
+    async identity() {
+      const identity = await run(IDENTITY);
+      if (identity) return identity;
+      throw new QuorateError(
+        'This server gives no run_id in INFO, so a failover could not be noticed. ' +
+          'Use another, or give join a list of members.',
+      );
+    },
   };
 
   const channels = new Map<string, { inboxes: Set<Inbox>; subscribed: Promise<unknown> }>();
   let subscriber: Subscriber | undefined;
 
+  const everyInbox = (): Inbox[] => [...channels.values()].flatMap(({ inboxes }) => [...inboxes]);
+
+  function endAll(reason: string): void {
+    for (const inbox of everyInbox()) inbox.end?.(new QuorateError(reason));
+  }
+
   function subscribe(channel: string, inbox: Inbox): Promise<unknown> {
-    subscriber ??= commands.openSubscriber(
-      (to, frame) => channels.get(to)?.inboxes.forEach((each) => each.receive(frame)),
-      (error) => channels.forEach(({ inboxes }) => inboxes.forEach((each) => each.fail(error))),
-    );
+    subscriber ??= commands.openSubscriber({
+      receive: (to, frame) => channels.get(to)?.inboxes.forEach((each) => each.receive(frame)),
+      fail: (error) => everyInbox().forEach((each) => each.fail(error)),
+      end: () => endAll('The connection that subscribes to Redis has given up reconnecting.'),
+    });
     if (!channels.has(channel)) {
       channels.set(channel, { inboxes: new Set(), subscribed: subscriber.subscribe(channel) });
     }
@@ -73,18 +102,23 @@ export function redis(client: RedisClient, name: string): Transport {
 
   return {
     async connect(id, inbox) {
+      // Channels ignore the database and the prefix, by which users keep their keys apart.
+      const { database, keyPrefix } = await commands.keyspace();
+      const scope = database || keyPrefix ? `${key}:${database}:${tokenOf(keyPrefix)}` : key;
+      const channelOf = (each: string): string => `${scope}:${tokenOf(each)}`;
       const channel = channelOf(id);
       try {
         await subscribe(channel, inbox);
       } catch (error) {
         await unsubscribe(channel, inbox);
-        throw error;
+        explain(error);
       }
       const fail = (error: unknown): void => inbox.fail(error);
       let lastSent: Promise<unknown> | undefined;
       return {
         register,
         send(to, frame) {
+          if (commands.isClosed()) return endAll(CLOSED);
           if (commands.isReconnecting()) return;
           lastSent = commands.publish(channelOf(to), frame).catch(fail);
         },

@@ -17,6 +17,8 @@ export interface Inbox {
   receive(frame: unknown): void;
   /** Reports trouble that does not belong to one `send`. */
   fail(error: unknown): void;
+  /** The connection can never work again, as when its client has closed. The node stops. */
+  end?(error: unknown): void;
 }
 
 export interface Connection {
@@ -46,8 +48,13 @@ export interface Register {
    * the text. Without it, the nodes' own wall clocks give the first term.
    */
   clock?(): Promise<{ now: number; writtenAt: number | undefined }>;
-  /** For a server that may restart empty: how many milliseconds it has run, or fewer. */
-  uptime?(): Promise<number>;
+  /**
+   * Names the server that keeps the text, and changes whenever that may have lost its last writes,
+   * as in a restart or a failover. `written` is the name that the text carries, if any.
+   */
+  identity?(written: string | undefined): Promise<string>;
+  /** For a transport without `watch`: true if no running node can have used a text that is lost. */
+  isNew?(): Promise<boolean>;
 }
 
 /** The longest frame, in UTF-16 code units. */
@@ -56,3 +63,5 @@ export const FRAME_LENGTH_MAX = 256 * 1024;
 /** Beside its own id, each node listens on one of these, by the kind of its group. */
 export const FIXED_NODES = '*';
 export const OPEN_NODES = '*open';
+/** Where there is `watch`, a node of an open group connects under this id before it takes part. */
+export const PRESENT_NODES = '*present';

@@ -1,8 +1,8 @@
 import { connect, type Socket } from 'node:net';
 import { within } from '../../deadline.js';
-import { codeOf } from '../registers/files.js';
+import { codeOf } from '../registers/folder.js';
 import { isRunning } from '../registers/threads.js';
-import { OPEN_NODES } from '../transport.js';
+import { OPEN_NODES, PRESENT_NODES } from '../transport.js';
 import { pidOf, type Directory } from './directory.js';
 import { framed } from './framing.js';
 
@@ -18,15 +18,14 @@ export const IDLE_MS = 30_000;
 const RETRY_MS = 50;
 const FLUSH_MS = 250;
 
-/**
- * Whether a failed connection proves that nothing listens. Outside Linux, a live process whose
- * backlog is full refuses too.
- */
-export function provesDeath(error: unknown, socketName: string, wasConnected = false): boolean {
-  if (codeOf(error) === 'ENOENT') return true;
-  if (codeOf(error) !== 'ECONNREFUSED') return false;
-  return wasConnected || process.platform === 'linux' || !isRunning(pidOf(socketName));
-}
+/** Outside Linux, a live process whose backlog is full refuses too. */
+const isRefusedForGood = (error: unknown, socketName: string): boolean =>
+  codeOf(error) === 'ECONNREFUSED' &&
+  (process.platform === 'linux' || !isRunning(pidOf(socketName)));
+
+/** Whether an entry leads nowhere. If only its socket's file is missing, the owner enters it again. */
+export const isStale = (error: unknown, socketName: string): boolean =>
+  codeOf(error) === 'ENOENT' || isRefusedForGood(error, socketName);
 
 const isPeerTrouble = (error: unknown): boolean =>
   ['ENOENT', 'ECONNREFUSED', 'ECONNRESET', 'EPIPE', 'EAGAIN'].includes(codeOf(error)!);
@@ -39,6 +38,7 @@ export class Outgoing {
 
   constructor(
     private readonly directory: Directory,
+    private readonly ownSocket: string,
     private readonly fail: (error: unknown) => void,
   ) {}
 
@@ -75,9 +75,23 @@ export class Outgoing {
     }
   }
 
-  /** The system closes a process's sockets when it ends. One that is only stopped keeps them. */
+  /**
+   * The system closes a process's sockets when it ends. One that is only stopped keeps them. A file
+   * that is missing proves nothing, since anyone may have deleted it.
+   */
   watch(id: string, ended: () => void): () => void {
-    const remaining = this.directory.socketsOf(id);
+    const { directory, ownSocket } = this;
+    const entered = directory.socketsOf(id);
+    // Only of an id that many share can some entries be missing while others are there.
+    const isComplete = entered.length > 0 && id !== PRESENT_NODES;
+    const remaining = isComplete ? entered : directory.openSocketsOf(id, ownSocket);
+    if (!remaining) return () => {};
+    const isDead = (name: string, error: unknown, wasConnected: boolean): boolean => {
+      if (!['ENOENT', 'ECONNREFUSED'].includes(codeOf(error)!)) return false;
+      if (wasConnected) return true;
+      const open = directory.openSocketsOf(id, ownSocket);
+      return open ? !open.includes(name) : isRefusedForGood(error, name);
+    };
     let socket: Socket | undefined;
     let timer: NodeJS.Timeout | undefined;
     const stop = (): void => {
@@ -93,7 +107,7 @@ export class Outgoing {
       socket.on('error', (cause) => (error = cause));
       socket.on('close', () => {
         if (connected) return next(true);
-        if (!provesDeath(error, name, wasConnected))
+        if (!isDead(name, error, wasConnected))
           return void (timer = setTimeout(next, RETRY_MS, false));
         remaining.shift();
         next(false);
@@ -120,7 +134,7 @@ export class Outgoing {
     socket.on('error', (error) => {
       try {
         if (!isPeerTrouble(error)) throw error;
-        if (provesDeath(error, name)) this.directory.remove(id, name);
+        if (isStale(error, name)) this.directory.remove(id, name);
       } catch (cause) {
         this.fail(cause);
       }

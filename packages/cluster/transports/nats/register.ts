@@ -1,116 +1,120 @@
-/**
- * A key of the JetStream key-value bucket `quorate`. It takes only three requests of JetStream's
- * API, so users need no second client package.
- */
-import { headers, type MsgHdrs, type NatsConnection } from '@nats-io/nats-core';
+/** A key of the JetStream key-value bucket `quorate`. */
+import {
+  DiscardPolicy,
+  jetstream,
+  JetStreamApiCodes,
+  StorageType,
+  type StreamInfo,
+} from '@nats-io/jetstream';
+import { Kvm, type KV } from '@nats-io/kv';
+import type { NatsConnection } from '@nats-io/nats-core';
 import { QuorateError } from '../../../core/index.js';
 import type { Register } from '../transport.js';
 
 const BUCKET = 'quorate';
-const STREAM = `KV_${BUCKET}`;
-const TIMEOUT_MS = 5000;
-const ERRORS = { notEnabled: 10039, noMessage: 10037, noStream: 10059, wrongSequence: 10071 };
+/** Earlier servers let several rival writes to a replicated stream succeed. */
+const REPLICATED_VERSION_MIN = '2.10.19';
+/** A replicated stream gives the second while a rival write is under way. */
+const CONFLICTS: unknown[] = [JetStreamApiCodes.StreamWrongLastSequence, 10164];
 
 /** What `nats kv add quorate` would create. */
 const STREAM_CONFIG = {
-  name: STREAM,
+  name: `KV_${BUCKET}`,
   subjects: [`$KV.${BUCKET}.>`],
   max_msgs_per_subject: 1,
-  storage: 'file',
-  discard: 'new',
+  storage: StorageType.File,
+  discard: DiscardPolicy.New,
   allow_rollup_hdrs: true,
   deny_delete: true,
 };
 
-interface Answer {
-  error?: { err_code: number; description: string };
-  message?: { seq: number; time: string; data?: string };
+const codeOf = (error: unknown): unknown => (error as { code?: unknown }).code;
+
+async function openBucket(connection: NatsConnection): Promise<KV> {
+  const client = jetstream(connection);
+  const { streams } = await client.jetstreamManager(false);
+  // `Kvm.create` would look first, and nats-server 2.9 crashes on a read of a stream that another
+  // node is still creating. A request to create it waits, or is refused if the user has made it.
+  await streams.add(STREAM_CONFIG).catch(async (refusal: Error) => {
+    if (refusal.name === 'JetStreamNotEnabled') {
+      throw new QuorateError(
+        'An open group on NATS needs JetStream, which this server or account does not have. ' +
+          'Start nats-server with --jetstream, or give join a list of members.',
+        { cause: refusal },
+      );
+    }
+    await streams.info(STREAM_CONFIG.name).catch(() => Promise.reject(refusal));
+  });
+  // A direct read may be answered by a replica that lags.
+  return new Kvm(client).open(BUCKET, { allow_direct: false });
 }
 
-const noJetStream = (cause?: unknown): QuorateError =>
-  new QuorateError(
-    'An open group on NATS needs JetStream, which this server or account does not have. ' +
-      'Start nats-server with --jetstream, or give join a list of members.',
-    { cause },
+function assertAtomic({ config }: StreamInfo, version = '0'): void {
+  const isOld = version.localeCompare(REPLICATED_VERSION_MIN, 'en', { numeric: true }) < 0;
+  if (config.num_replicas === 1 || !isOld) return;
+  throw new QuorateError(
+    `The bucket "${BUCKET}" has ${config.num_replicas} replicas, and on nats-server ${version} ` +
+      `that can elect two leaders. Upgrade every server to ${REPLICATED_VERSION_MIN} or later, ` +
+      'give the bucket one replica, or give join a list of members.',
   );
-
-const fromBase64 = (data: string): string =>
-  new TextDecoder().decode(Uint8Array.from(atob(data), (char) => char.charCodeAt(0)));
+}
 
 export function jetStreamRegister(connection: NatsConnection, key: string): Register {
-  const subject = `$KV.${BUCKET}.${key}`;
+  let opened: { bucket: Promise<KV>; serverId: string | undefined } | undefined;
 
-  async function request(
-    to: string,
-    body: string,
-    expected: number[] | 'any',
-    more?: MsgHdrs,
-  ): Promise<Answer> {
-    const options = { timeout: TIMEOUT_MS, ...(more && { headers: more }) };
-    const reply = await connection.request(to, body, options).catch((cause) => {
-      const isAbsent = cause?.isNoResponders?.() && !connection.info?.jetstream;
-      throw isAbsent ? noJetStream(cause) : cause;
-    });
-    const answer = reply.json<Answer>();
-    const { error } = answer;
-    if (error?.err_code === ERRORS.notEnabled) throw noJetStream();
-    if (!error || expected === 'any' || expected.includes(error.err_code)) return answer;
-    throw new Error(`JetStream: ${error.description}`);
-  }
-
-  /** The server that has answered a request to create the bucket, and its refusal, if any. */
-  let prepared: { serverId: string | undefined; refusal: Answer['error'] } | undefined;
-
-  /** Asks the stream's leader, because a replica may lag. */
-  async function lastOn(of: string): Promise<Answer['message']> {
+  /** Opens the bucket anew on another server and after a failure, since it may be gone. */
+  async function withBucket<T>(work: (bucket: KV) => Promise<T>, mayRetry = true): Promise<T> {
     const serverId = connection.info?.server_id;
-    // nats-server 2.9 crashes on a read of a stream that another node is still creating, whereas a
-    // second request to create it waits. That is refused if the user has set the bucket up otherwise.
-    if (!prepared || prepared.serverId !== serverId) {
-      const { error } = await request(
-        `$JS.API.STREAM.CREATE.${STREAM}`,
-        JSON.stringify(STREAM_CONFIG),
-        'any',
-      );
-      prepared = { serverId, refusal: error };
-      return lastOn(of);
+    if (!opened || opened.serverId !== serverId)
+      opened = { bucket: openBucket(connection), serverId };
+    try {
+      return await work(await opened.bucket);
+    } catch (error) {
+      opened = undefined;
+      if (!mayRetry || codeOf(error) !== JetStreamApiCodes.StreamNotFound) throw error;
+      return withBucket(work, false);
     }
-    const { refusal } = prepared;
-    const { error, message } = await request(
-      `$JS.API.STREAM.MSG.GET.${STREAM}`,
-      JSON.stringify({ last_by_subj: of }),
-      [ERRORS.noMessage, ERRORS.noStream],
-    );
-    if (error?.err_code !== ERRORS.noStream) return message;
-    prepared = undefined;
-    if (refusal) throw new Error(`JetStream: ${refusal.description}`);
-    return lastOn(of);
   }
 
-  /** A deleted key has no data. */
-  async function get(): Promise<{ value: string | undefined; revision: number }> {
-    const { data, seq = 0 } = (await lastOn(subject)) ?? {};
-    return { value: data ? fromBase64(data) : undefined, revision: seq };
+  async function get(bucket: KV): Promise<{ value: string | undefined; revision: number }> {
+    const entry = await bucket.get(key);
+    const value = entry?.operation === 'PUT' ? entry.string() : undefined;
+    return { value, revision: entry?.revision ?? 0 };
   }
 
   return {
-    read: async () => (await get()).value,
+    read: () => withBucket(async (bucket) => (await get(bucket)).value),
+    compareAndSet: (expected, next) =>
+      withBucket(async (bucket) => {
+        for (;;) {
+          const { value, revision } = await get(bucket);
+          if (value !== expected) return value;
+          try {
+            await bucket.put(key, next, { previousSeq: revision });
+            return next;
+          } catch (error) {
+            if (!CONFLICTS.includes(codeOf(error))) throw error;
+          }
+        }
+      }),
     // The server tells its time only by stamping a message.
-    async clock() {
-      const last = await lastOn(subject);
-      await request(`${subject}.clock`, '', []);
-      const { time } = (await lastOn(`${subject}.clock`))!;
-      return { now: Date.parse(time), writtenAt: last && Date.parse(last.time) };
-    },
-    async compareAndSet(expected, next) {
-      for (;;) {
-        const { value, revision } = await get();
-        if (value !== expected) return value;
-        const condition = headers();
-        condition.set('Nats-Expected-Last-Subject-Sequence', String(revision));
-        const { error } = await request(subject, next, [ERRORS.wrongSequence], condition);
-        if (!error) return next;
-      }
-    },
+    clock: () =>
+      withBucket(async (bucket) => {
+        const last = await bucket.get(key);
+        await bucket.put(`${key}.clock`, '');
+        const { created } = (await bucket.get(`${key}.clock`))!;
+        return { now: created.getTime(), writtenAt: last?.created.getTime() };
+      }),
+    identity: (written) =>
+      withBucket(async (bucket) => {
+        const { streamInfo } = await bucket.status();
+        const { created, config, cluster } = streamInfo;
+        const { version, server_id, server_name } = connection.info ?? {};
+        assertAtomic(streamInfo, version);
+        if (config.num_replicas > 1) return created;
+        // A single server may restart from an old copy of its store. Only its own clients can tell.
+        if ((cluster?.leader ?? server_name) === server_name) return `${created} ${server_id}`;
+        return written?.startsWith(created) ? written : created;
+      }),
   };
 }

@@ -1,4 +1,5 @@
 import type { NatsConnection } from '@nats-io/nats-core';
+import { QuorateError } from '../../../core/index.js';
 import type { Inbox } from '../transport.js';
 
 export interface Subscriber {
@@ -22,6 +23,10 @@ export function subscribersOf(connection: NatsConnection): Set<Subscriber> {
   subscribersByConnection.set(connection, subscribers);
   reportDeniedPublishes(connection, subscribers).catch((error: unknown) => {
     for (const { inbox } of subscribers) inbox.fail(error);
+  });
+  void connection.closed().then((cause) => {
+    const error = new QuorateError('The NATS connection has closed.', { cause });
+    for (const { inbox } of [...subscribers]) inbox.end?.(error);
   });
   return subscribers;
 }

@@ -4,44 +4,19 @@
  * Each value is a file named by its version, and the highest is the current one. A writer prepares
  * its file and then hard-links it as the next version, which fails if that exists.
  */
-import { QuorateError } from '../../../core/index.js';
 import type { Register } from '../transport.js';
+import { codeOf, files, type Folder } from './folder.js';
 
 /** Old versions stay for a while, so that a listing that races with writers still finds one. */
 const VERSIONS_KEPT = 8;
 
-/** Loaded on use, since `broadcastChannel` also runs in browsers. */
-const files = (): typeof import('node:fs') => process.getBuiltinModule('node:fs');
-
-export const codeOf = (error: unknown): string | undefined => (error as { code?: string }).code;
-
-/** It ignores TMPDIR, or processes that differ in it would form two groups. */
-export function defaultDirectory(): string {
-  const user = process.getuid?.();
-  if (user !== undefined) return `/tmp/quorate-${user}`;
-  return `${process.getBuiltinModule('node:os').tmpdir()}/quorate`;
-}
-
-/** Creates a folder that only this user can enter, or checks that the existing one is such. */
-export function makePrivate(directory: string): void {
-  files().mkdirSync(directory, { recursive: true, mode: 0o700 });
-  const stats = files().lstatSync(directory);
-  const user = process.getuid?.();
-  if (user === undefined || (stats.uid === user && stats.isDirectory() && !(stats.mode & 0o077)))
-    return;
-  throw new QuorateError(
-    `${directory} must be a folder, not a link, that this user owns and nobody else can use (mode 700).`,
-  );
-}
-
-/** `root` is the private folder, and `path` is the register's own within it. */
-export function fileRegister(root: string, path: string): Register {
-  const folder = `${root}/${path}`;
+/** `path` is the register's own folder within `root`. */
+export function fileRegister(root: Folder, path: string): Register {
+  const folder = `${root.path}/${path}`;
 
   function list(): string[] {
-    makePrivate(root);
-    files().mkdirSync(folder, { recursive: true });
-    return files().readdirSync(folder);
+    root.prepare();
+    return files().readdirSync(root.make(path));
   }
 
   const highest = (names: string[]): number =>
@@ -49,8 +24,8 @@ export function fileRegister(root: string, path: string): Register {
 
   function current(): { version: number; value: string | undefined } {
     for (;;) {
-      const version = highest(list());
       try {
+        const version = highest(list());
         const value = version ? files().readFileSync(`${folder}/${version}`, 'utf8') : undefined;
         return { version, value };
       } catch (error) {
@@ -59,10 +34,13 @@ export function fileRegister(root: string, path: string): Register {
     }
   }
 
-  function write(version: number, value: string): boolean {
+  function write(version: number, expected: string | undefined, value: string): boolean {
     const draft = `${folder}/${version}.${crypto.randomUUID()}`;
     try {
+      // If the folder was deleted before the draft, the value has changed. If after, the draft is gone.
       files().writeFileSync(draft, value);
+      root.share(draft, 'file');
+      if (current().value !== expected) return false;
       files().linkSync(draft, `${folder}/${version}`);
     } catch (error) {
       if (codeOf(error) === 'EEXIST' || codeOf(error) === 'ENOENT') return false;
@@ -79,7 +57,7 @@ export function fileRegister(root: string, path: string): Register {
       for (;;) {
         const { version, value } = current();
         if (value !== expected) return value;
-        if (!write(version + 1, next)) continue;
+        if (!write(version + 1, expected, next)) continue;
         const names = list();
         // A writer that was paused can recreate a version that has since been removed.
         if (highest(names) > version + VERSIONS_KEPT) return current().value;

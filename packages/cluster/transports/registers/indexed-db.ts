@@ -17,7 +17,7 @@ interface Entry {
  * is opened each time, so that it never blocks the user from clearing it.
  */
 function transact(
-  name: string,
+  name: IDBValidKey,
   change?: (store: IDBObjectStore) => void,
 ): Promise<Entry | undefined> {
   return new Promise((resolve, reject) => {
@@ -43,7 +43,7 @@ function transact(
   });
 }
 
-export const indexedDbRegister = (name: string): Register => ({
+export const indexedDbRegister = (name: IDBValidKey): Register => ({
   read: async () => (await transact(name))!.value,
   async compareAndSet(expected, value) {
     for (;;) {
