@@ -23,6 +23,7 @@ export const bullyTextbook: typeof bully = {
   machine: rules.createMachine(chart),
   description: 'Bully, believing whichever announcement comes last.',
   assumptions: ['reliable channels', 'bounded delay', 'no recovery'],
+  synchronous: true,
   lesson: {
     flaw: 'After a recovery, a process can follow the wrong leader for ever.',
     command: 'quorate run bully-recovery-race',

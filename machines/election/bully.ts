@@ -168,6 +168,7 @@ export const bully = defineAlgorithm({
   description: 'Challenge every higher id; whoever hears no answer wins.',
   traits: ['complete graph', 'highest id'],
   assumptions: ['reliable channels', 'bounded delay'],
+  synchronous: true,
   cost: 'n²−n−1',
   winner: highestId,
   waitsFor: ({ context, tags }) =>

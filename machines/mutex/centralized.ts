@@ -10,6 +10,7 @@
  */
 import {
   defineAlgorithm,
+  including,
   undraft,
   processName,
   protocol,
@@ -128,7 +129,7 @@ const arbiter = {
 
 const coordinatorOf = (members: readonly Id[]): Id => Math.max(...members);
 
-const machine = rules.createMachine({
+const chart = rules.chart({
   id: 'centralized',
   context: ({ members, silent = false }) => ({
     coordinator: coordinatorOf(members),
@@ -143,7 +144,7 @@ const machine = rules.createMachine({
 export const centralized = defineAlgorithm({
   name: 'centralized',
   family: 'mutex',
-  machine,
+  machine: rules.createMachine(chart),
   description: 'One coordinator grants the critical section from a queue.',
   traits: ['permission', 'static'],
   assumptions: ['reliable channels', 'no crashes'],
@@ -167,5 +168,25 @@ export const centralized = defineAlgorithm({
         queue,
       };
     },
+  },
+});
+
+const lowestFirst = rules.upon('REQUEST', {
+  actions: {
+    enqueue({ context, event }) {
+      context.queue = including(context.queue, event.from);
+    },
+  },
+});
+
+export const centralizedUnfair = defineAlgorithm({
+  ...centralized,
+  name: 'centralized-unfair',
+  machine: lowestFirst.createMachine({ ...chart, id: 'centralized-unfair' }),
+  description: 'A coordinator that always grants the lowest id that waits.',
+  defaults: { nodes: 4 },
+  lesson: {
+    flaw: 'Two clients that keep asking starve a third.',
+    command: 'quorate check centralized-unfair',
   },
 });

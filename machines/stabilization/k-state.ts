@@ -172,6 +172,22 @@ export const kState = defineAlgorithm({
       explain: ({ members, messages }) =>
         `Only ${messages.length} of the ${members.length} links still carry a VALUE or its ACK.`,
     },
+    {
+      name: 'privilege-returns',
+      description: 'The first process has the privilege again and again.',
+      infinitelyOften: {
+        atLeast: 1,
+        of: ({ context, tags }) => isFirst(context) && tags.has('privileged'),
+      },
+    },
+    {
+      name: 'privilege-moves-on',
+      description: 'A process that has the privilege passes it on, unless it is alone.',
+      leadsTo: {
+        from: ({ context, tags }) => context.members.length > 1 && tags.has('privileged'),
+        to: ({ tags }) => !tags.has('privileged'),
+      },
+    },
   ],
   display: {
     tags: { privileged: 'holding' },

@@ -123,6 +123,7 @@ export const tokenRingAcks = defineAlgorithm({
   description: 'A token ring that skips a successor who does not acknowledge.',
   traits: ['token', 'dynamic', 'ring'],
   assumptions: ['reliable channels', 'bounded delay', 'no crash while holding or acknowledging'],
+  synchronous: true,
   cost: '2 to ∞',
   delays: { entry: '0 to n−1', synchronization: '1 to n−1' },
   options: {

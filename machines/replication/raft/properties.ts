@@ -175,6 +175,11 @@ export const properties: Property<RaftContext, RaftMonitors>[] = [
     ({ monitors }) => monitors.applied.conflict,
   ),
   {
+    name: 'term-never-falls',
+    description: "A server's term never falls, not even when it restarts.",
+    step: (before, after) => after.context.term >= before.context.term,
+  },
+  {
     name: 'every-command-applied',
     description:
       'In the end every live server follows a leader, and has applied its own commands and all that others have.',

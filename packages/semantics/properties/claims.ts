@@ -2,8 +2,6 @@
 import {
   conditionOf,
   kindOfProperty,
-  rolesOf,
-  type Algorithm,
   QuorateError,
   type Count,
   type Id,
@@ -16,6 +14,7 @@ import {
 } from '../../core/index.js';
 import { historyMonitorOf, toBoolean, type HistoryMonitor, type Rise } from './history.js';
 import { Monitors } from './monitors.js';
+import { typesHeardFrom } from './seen.js';
 
 /** A world whose parts are built only when a property asks for them. */
 export abstract class LazyWorld implements World {
@@ -166,13 +165,6 @@ export interface Specification {
 }
 
 const specifications = new WeakMap<Setup, Specification>();
-const heardTypes = new WeakMap<object, Set<string>>();
-
-/** The types of event that a monitor has heard from an algorithm's machines, in any run so far. */
-export function typesHeardFrom(algorithm: Algorithm): Set<string> {
-  const key = algorithm.roles ?? rolesOf(algorithm)[0].machine;
-  return heardTypes.get(key) ?? heardTypes.set(key, new Set()).get(key)!;
-}
 
 export function specificationOf(setup: Setup): Specification {
   if (!specifications.has(setup)) specifications.set(setup, specify(setup));
