@@ -1,113 +1,146 @@
 /** The sizes of context keys, for bounds and for noticing a context that has no end. */
+import { contentsOf, isObject, valueKind } from '../../core/index.js';
 import type { LocalState, Timer } from '../../semantics/index.js';
 import { LimitReached } from '../limits.js';
 
 /** Up to here, a search is given the benefit of the doubt. */
-export const STATES_MAX = 100_000;
-export const CHARACTERS_MAX = 10_000_000;
+const STATES_MAX = 100_000;
+/** The same in characters of state, times the events that are tried in each. */
+const WORK_MAX = 10_000_000;
 /** A key keeps growing if it has been larger than ever so many times. */
 const RECORDS_MIN = 5;
+const SAMPLING = 7;
 const CHILDREN_MAX = 10;
 const STATES_WHEN_CROWDED_MAX = 1_000;
 const COPIES_OF_TIMER_MAX = 8;
 
+/** Bounds that every plain machine has: on how often its clock moves, and on the steps that keep a new id. */
+export const AMBIENT_BOUNDS = { 'clock-ticks': 64, 'random-ids': 8 } as const;
+
 /** A number's magnitude, the length of a list or a text, or the largest of an object's size and parts. */
 export function sizeOf(value: unknown): number {
-  if (typeof value === 'number') return Math.abs(value);
+  if (typeof value === 'number' || typeof value === 'bigint') return Math.abs(Number(value)) || 0;
   if (typeof value === 'string' || Array.isArray(value)) return value.length;
-  if (typeof value !== 'object' || value === null || 'toJSON' in value) return 0;
+  if (!isObject(value)) return 0;
+  const kind = valueKind(value);
+  if (kind === 'map' || kind === 'set') return (value as Set<unknown>).size;
+  if (kind !== 'plain' || open.has(value)) return 0;
   const parts = Object.values(value);
-  return parts.reduce<number>(
+  open.add(value);
+  const size = parts.reduce<number>(
     (size, part) => Math.max(size, typeof part === 'string' ? 0 : sizeOf(part)),
     parts.length,
   );
+  open.delete(value);
+  return size;
 }
 
-/** Whether a key is larger than `max` in the machine or in a child. `children` counts those. */
-export function exceeds({ snapshot, children }: LocalState, key: string, max: number): boolean {
-  if (sizeOf(snapshot.context[key]) > max) return true;
-  if (!children) return false;
-  if (key === 'children' && children.length > max) return true;
-  return children.some((child) => sizeOf(child.snapshot.context?.[key]) > max);
+/** The objects that are being measured, since one may hold itself. */
+const open = new Set<object>();
+
+/** The largest size of a key in the machine and its children. `children` also counts those. */
+export function sizeAt({ snapshot, children, ambient }: LocalState, key: string): number {
+  if (Object.hasOwn(AMBIENT_BOUNDS, key))
+    return (key === 'clock-ticks' ? ambient?.ticks : ambient?.ids) ?? 0;
+  let size = sizeOf(snapshot.context?.[key]);
+  if (!children) return size;
+  if (key === 'children') size = Math.max(size, children.length);
+  return children.reduce(
+    (max, child) => Math.max(max, sizeOf(child.snapshot.context?.[key])),
+    size,
+  );
+}
+
+export const exceeds = (local: LocalState, key: string, max: number): boolean =>
+  sizeAt(local, key) > max;
+
+/** For each key, the sizes at which it was larger than ever. The first is its size at the start. */
+export class Records {
+  readonly byKey = new Map<string, number[]>();
+
+  /** Returns a key that is larger than ever, and not for the first few times. */
+  note({ snapshot, children = [] }: LocalState): string | undefined {
+    let growing = this.grows('children', children.length) ? 'children' : undefined;
+    for (const { context } of [snapshot, ...children.map((child) => child.snapshot)]) {
+      if (!isObject(context) || Array.isArray(context)) continue;
+      for (const [key, value] of Object.entries(context))
+        if (this.grows(key, sizeOf(value))) growing = key;
+    }
+    return growing;
+  }
+
+  private grows(key: string, size: number): boolean {
+    const sizes = this.byKey.get(key);
+    if (!sizes) this.byKey.set(key, [size]);
+    return sizes !== undefined && size > sizes.at(-1)! && sizes.push(size) > RECORDS_MIN;
+  }
 }
 
 /** The largest number, list or text at any depth. */
 function deepSizeOf(value: unknown): number {
-  if (typeof value !== 'object' || value === null || 'toJSON' in value) return sizeOf(value);
-  return Object.values(value).reduce<number>(
-    (size, part) => Math.max(size, deepSizeOf(part)),
-    sizeOf(value),
-  );
+  const all = new Set([value]);
+  let size = 0;
+  for (const each of all) {
+    size = Math.max(size, sizeOf(each));
+    if (isObject(each)) for (const part of contentsOf(each)) all.add(part);
+  }
+  return size;
 }
-
-const LIMIT_EVENTS = 'Limit the outside events to check the runs with so many: --requests 5.';
-const boundAdvice = (key: string): string =>
-  `Give it a bound to check the runs within it: --bound ${key}=5, or bounds: { ${key}: 5 }.`;
 
 /** Outside events never end, so a machine that grows with them would take all the memory there is. */
 export class GrowthWatch {
-  private readonly records = new Map<string, { size: number; times: number }>();
+  private readonly records = new Records();
+  private readonly inside = new Map<string, number[]>();
   private states = 0;
   private characters = 0;
   private stopped = false;
 
-  constructor(private readonly bounded: readonly string[]) {}
+  constructor(
+    private readonly bounded: readonly string[],
+    private readonly outside?: { events: readonly unknown[]; isSampled: boolean },
+  ) {}
 
   /** Takes note of a new state, whose text is so long. */
-  note(
-    { snapshot, children = [] }: LocalState,
-    characters: number,
-    timers: readonly Timer[] = [],
-  ): void {
-    this.states++;
+  note(local: LocalState, characters: number, timers: readonly Timer[] = []): void {
+    const { snapshot, children = [] } = local;
+    const { events = [], isSampled = false } = this.outside ?? {};
     this.characters += characters;
-    const isLate = this.states > STATES_MAX || this.characters > CHARACTERS_MAX;
-    this.noteContext(snapshot.context, isLate);
-    for (const child of children) this.noteContext(child.snapshot.context, isLate);
+    const isLate =
+      ++this.states > STATES_MAX || this.characters * Math.max(1, events.length) > WORK_MAX;
     // Children that end in any order multiply the states, and each makes every step dearer.
     const isCrowded = children.length > CHILDREN_MAX && this.states > STATES_WHEN_CROWDED_MAX;
-    if (
-      this.growsTo('children', children.length) &&
-      (isLate || isCrowded) &&
-      !this.bounded.includes('children')
-    ) {
-      this.stop('The number of children', children.length, boundAdvice('children'));
+    // A few of the states are enough to see a trend.
+    if (this.states < STATES_WHEN_CROWDED_MAX || this.states % SAMPLING === 0 || isCrowded) {
+      const key = this.records.note(local);
+      if (key && !this.bounded.includes(key) && (isLate || (isCrowded && key === 'children')))
+        this.stop(key === 'children' ? 'The number of children' : `context.${key}`);
+      if (isLate) this.noteInside(snapshot.context, children);
     }
+    // Samples that nobody has asked for must not make a search long.
+    if (isLate && isSampled) this.stop('The number of states');
     const copies = timers.filter(({ id }) => id === timers.at(-1)!.id).length;
-    if (copies > COPIES_OF_TIMER_MAX && this.growsTo('timers ', copies, 1)) {
-      this.stop(`The number of delayed ${timers.at(-1)!.id} events`, copies, LIMIT_EVENTS);
+    if (copies > COPIES_OF_TIMER_MAX)
+      this.stop(`The number of delayed ${timers.at(-1)!.id} events`);
+  }
+
+  private noteInside(context: unknown, children: NonNullable<LocalState['children']>): void {
+    for (const each of [context, ...children.map(({ snapshot }) => snapshot.context)]) {
+      for (const [key, value] of Object.entries(isObject(each) ? each : {})) {
+        const [sizes, size] = [this.inside.get(key) ?? [], deepSizeOf(value)];
+        this.inside.set(key, sizes);
+        if (size > Math.max(sizeOf(value), sizes.at(-1) ?? 0) && sizes.push(size) > RECORDS_MIN)
+          this.stop(`A value inside context.${key}`);
+      }
     }
   }
 
-  private noteContext(context: unknown, isLate: boolean): void {
-    if (typeof context !== 'object' || Array.isArray(context)) return;
-    for (const key in context) {
-      const value = context[key as keyof object];
-      const [size, deepSize] = [sizeOf(value), deepSizeOf(value)];
-      const [grows, growsInside] = [
-        this.growsTo(`.${key}`, size),
-        deepSize > size && this.growsTo(`..${key}`, deepSize),
-      ];
-      if (!isLate) continue;
-      if (grows && !this.bounded.includes(key)) this.stop(`context.${key}`, size, boundAdvice(key));
-      if (growsInside) this.stop(`A value inside context.${key}`, deepSize, LIMIT_EVENTS);
-    }
-  }
-
-  /** Whether this is larger than ever, and not for the first few times. */
-  private growsTo(name: string, size: number, timesMin = RECORDS_MIN): boolean {
-    const record = this.records.get(name);
-    if (!record) this.records.set(name, { size, times: 0 });
-    if (!record || size <= record.size) return false;
-    record.size = size;
-    return ++record.times >= timesMin;
-  }
-
-  private stop(what: string, size: number, advice: string): void {
+  private stop(what: string): void {
     if (this.stopped) return;
     this.stopped = true;
-    const growth = `${what} kept growing, to ${size.toLocaleString('en')}`;
-    throw new KeptGrowing('states', `${growth}, and no violation was found on the way. ${advice}`);
+    throw new KeptGrowing(
+      'states',
+      `${what} kept growing, and no violation was found on the way. Give a key a bound, as in --bound count=5, or limit the outside events, as in --requests 5.`,
+    );
   }
 }
 

@@ -1,4 +1,5 @@
 /** What `check` says of a plain machine, beside its verdict. */
+import type { Message } from '../../core/index.js';
 
 export type WarningRule =
   | 'lost-event'
@@ -16,6 +17,13 @@ export interface Warning {
   state: string;
   /** The id of the machine that has this state. */
   machine: string;
+}
+
+export interface ViolationDetails {
+  /** For a plain machine: XState's id for the state in which it happens. */
+  state?: string;
+  /** For `no-stale-input`: the success of the promise, after which nothing starts it again. */
+  answer?: Message;
 }
 
 export interface MachineFindings {

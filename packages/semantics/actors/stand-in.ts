@@ -104,35 +104,3 @@ export function watchedAnswer(
   const isGiven = typeof events === 'function' || events.some((each) => Object(each).type === type);
   return isBuiltIn(type) || isGiven ? event : leftOut.watchSentBack(name, event);
 }
-
-/** The events by which an actor may answer. They lack its address, which it has yet to get. */
-export function outcomesOf(
-  name: string,
-  logic: AnyActorLogic,
-  declared: Outcomes | undefined,
-  input: unknown,
-): Message[] {
-  // A callback never finishes by itself.
-  const outcomes =
-    declared ??
-    (kindOf(logic) === 'callback'
-      ? {}
-      : { done: [undefined], error: [new Error(`${name} failed`)] });
-  const listOf = (kind: keyof Outcomes): readonly unknown[] => {
-    const choices = outcomes[kind] ?? [];
-    const list = typeof choices === 'function' ? choices(input) : choices;
-    if (Array.isArray(list)) return list;
-    throw new QuorateError(`"${kind}" must give a list, even of one choice`);
-  };
-  const sent = (value: unknown): object => {
-    if (kindOf(logic) === 'observable') return { type: CHILD_EVENT.next, value };
-    if (typeof Object(value).type === 'string') return { type: CHILD_EVENT.send, event: value };
-    throw new QuorateError('each of its "events" needs a type');
-  };
-  const events = [
-    ...listOf('done').map((output) => ({ type: CHILD_EVENT.done, output })),
-    ...listOf('error').map((error) => ({ type: CHILD_EVENT.error, error })),
-    ...listOf('events').map(sent),
-  ] as Message[];
-  return events;
-}

@@ -78,8 +78,9 @@ export class Outside {
     return undefined;
   }
 
-  get input(): unknown {
-    return this.inputFor({});
+  /** Whether some of its values stand for many. */
+  get isSampled(): boolean {
+    return Object.keys(this.declared.samples?.origins ?? {}).length > 0;
   }
 
   /** An event that the machine ignores is left out, unless a monitor hears it: it would change nothing. */

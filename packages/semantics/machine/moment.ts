@@ -19,8 +19,8 @@ import { afterCommands, afterFiring, NO_TIMERS, type TimerSet } from '../process
 export interface Finding {
   readonly state: AnyStateNode;
   readonly message: string;
-  /** For a stale input: the actor, and the input that it would have got had the event come later. */
-  readonly stale?: { actor: string; input: unknown };
+  /** For a stale input: the success of the promise, after which nothing starts it again. */
+  readonly answer?: Message;
 }
 
 const hosts = new WeakMap<Program, Host>();

@@ -84,7 +84,7 @@ export function staleInputAt(before: Moment, event: Message): Finding | undefine
     const message =
       `In "${state.path.join('.') || 'running'}", ${event.type} is handled while ${child.name} is in flight with ${old}, and nothing starts it again. ` +
       `A moment later, the same event would have started it with ${next}.`;
-    return { state, message, stale: { actor: child.name, input: fresh.snapshot.input } };
+    return { state, message, answer: success };
   }
   return undefined;
 }

@@ -1,0 +1,133 @@
+/** What checking a plain machine adds to a search: bounds, warnings, and an honest verdict on what was left out. */
+import { stateName, statesIn, storedEvent, type Algorithm } from '../../core/index.js';
+import { findingBehind } from '../../semantics/machine/probe.js';
+import { AMBIENT_BOUNDS } from '../local/growth.js';
+import type { CheckOptions, CheckResult } from '../result.js';
+import { withinBounds, type Searched } from './bounds.js';
+import { gapIn, undecidedActions } from './gaps.js';
+import { warningsOf } from './warnings.js';
+
+type Search = (algorithm: Algorithm, options: CheckOptions) => Promise<Searched>;
+
+const STALE_INPUT = 'no-stale-input';
+
+/** A property that held in what was searched is undecided, since something was left out. */
+function withGap(result: CheckResult, explanation: string | undefined): CheckResult {
+  if (explanation === undefined) return result;
+  const verdicts = Object.fromEntries(
+    Object.entries(result.verdicts).map(([name, each]) => [
+      name,
+      each.verdict === 'holds' ? { verdict: 'incomplete' as const, reason: explanation } : each,
+    ]),
+  );
+  if (result.verdict !== 'holds') return { ...result, verdicts };
+  return {
+    ...result,
+    verdicts,
+    verdict: 'incomplete',
+    stopped: { reason: 'left-out', explanation },
+  };
+}
+
+/** A stale input is often the cause of another violation, whose story goes on to show the harm. */
+async function withGravest(
+  searched: Searched,
+  search: Search,
+  options: CheckOptions,
+): Promise<Searched> {
+  const { result, model } = searched;
+  const { violation, verdicts } = result;
+  const property = Object.keys(verdicts).find(
+    (name) => name !== STALE_INPUT && verdicts[name].verdict === 'violated',
+  );
+  if (violation?.property !== STALE_INPUT || property === undefined) return searched;
+  const other = await search(model.setup.algorithm, {
+    ...options,
+    property,
+    bounds: model.options.bounds,
+    onViolation: undefined,
+  });
+  if (!other.result.violation) return searched;
+  return {
+    model: other.model,
+    result: { ...other.result, verdicts, properties: result.properties },
+  };
+}
+
+function located({ result, model }: Searched): CheckResult['violation'] {
+  const { violation, trace } = result;
+  if (!violation || !trace) return violation;
+  const { program } = model.processes[0];
+  const finding = findingBehind(program, violation.explanation);
+  const value =
+    trace.steps.findLast((step) => 'state' in step && step.state !== undefined) ?? trace.initial[0];
+  const [path] = stateName(Object(value).state ?? {}).split(', ');
+  const { root } = program.machine;
+  const state =
+    finding?.state ?? statesIn(root).find((each) => each.path.join('.') === path) ?? root;
+  return {
+    ...violation,
+    state: state.id,
+    ...(finding?.answer && { answer: storedEvent(finding.answer) }),
+  };
+}
+
+function assumptionsOf({ model }: Searched): string[] {
+  const { outside, leftOut } = model.processes[0].program;
+  const { omitted } = outside!;
+  return [
+    ...(omitted.length > 0 ? [`no ${omitted.join(', ')} from outside`] : []),
+    ...(leftOut.payloads.size > 0
+      ? [`no value for ${[...leftOut.payloads.keys()].join(', ')}`]
+      : []),
+    ...(leftOut.infallible.size > 0 ? [`no failure of ${[...leftOut.infallible].join(', ')}`] : []),
+  ];
+}
+
+async function checkMachine(
+  given: Algorithm,
+  options: CheckOptions,
+  search: Search,
+): Promise<CheckResult> {
+  const startedAt = performance.now();
+  const secondsOf = (): number => (performance.now() - startedAt) / 1000;
+  const algorithm = { ...given, bounds: { ...AMBIENT_BOUNDS, ...given.bounds } };
+  // The first search checks the options. Later ones share its time, and may bound keys that appear late.
+  const again: Search = (each, asked) => {
+    const seconds = Math.max(0.001, (options.limits?.seconds ?? Infinity) - secondsOf());
+    const bounds = { ...each.bounds, ...asked.bounds };
+    return search({ ...each, bounds }, { ...asked, limits: { ...asked.limits, seconds } });
+  };
+  const first = await search(algorithm, options);
+  const bounded = await withinBounds(first, (asked) => again(algorithm, asked), options);
+  const searched = await withGravest(bounded, again, options);
+  const { model, result: found } = bounded;
+  const { leftOut } = model.processes[0].program;
+  const violation = located(searched);
+  const result = withGap(
+    { ...searched.result, ...(violation && { violation }) },
+    undecidedActions(leftOut) ??
+      (found.verdict === 'holds' ? gapIn(model, found.unreached) : undefined),
+  );
+  const throws = result.verdicts['nothing-throws'];
+  if (throws?.verdict === 'holds' && leftOut.actions.size > 0)
+    throws.reason = `These actions were not called, and may throw: ${[...leftOut.actions].sort().join(', ')}.`;
+  return {
+    ...result,
+    warnings: warningsOf(model),
+    sampled: [...Object.keys(algorithm.standalone!.samples?.origins ?? {}), ...leftOut.sampled],
+    assumptions: [...bounded.assumptions, ...assumptionsOf(bounded)],
+    seconds: secondsOf(),
+  };
+}
+
+/** Runs the searches that an algorithm needs, and withholds `holds` if they have left out something that matters. */
+export async function checkWith(
+  search: Search,
+  algorithm: Algorithm,
+  options: CheckOptions,
+): Promise<CheckResult> {
+  if (algorithm.standalone) return checkMachine(algorithm, options, search);
+  const { result, model } = await search(algorithm, options);
+  return withGap(result, undecidedActions(model.processes[0].program.leftOut));
+}

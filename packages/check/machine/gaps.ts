@@ -1,0 +1,176 @@
+/** What a search has left out that could change what the machine does. With any of it, a verdict is not `holds`. */
+import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition as Transition } from 'xstate';
+import { machinesIn, matchesEvent, statesIn, transitionsFrom } from '../../core/index.js';
+import { keyText, quoted } from '../../core/source-text.js';
+import { childNotice, isBuiltIn } from '../../core/xstate/index.js';
+import { adviceOn, type LeftOut, type MissingPayload } from '../../semantics/host/left-out.js';
+import { awaitsEvents } from '../../semantics/machine/dead-ends.js';
+import { functionsOf } from '../../semantics/source/functions.js';
+import { usesOf } from '../../semantics/source/uses.js';
+import type { Model } from '../model/model.js';
+import type { Unreached } from '../report/unreached.js';
+
+const list = (names: Iterable<string>): string => new Intl.ListFormat('en').format(new Set(names));
+
+/** A custom action that may act on the machine was not called. This is so of protocols too. */
+export function undecidedActions({ undecided }: LeftOut): string | undefined {
+  if (undecided.size === 0) return undefined;
+  const choices = [...undecided].map((name) => `${keyText(name)}: 'skip'`).join(', ');
+  return (
+    `The action ${list(undecided)} has effects outside the machine, so it was not called, but it may also send an event or change the context. ` +
+    `Say whether to 'run' or 'skip' it: actions: { ${choices} }.`
+  );
+}
+
+/** The edge of what a search has reached in one machine. */
+class Frontier {
+  readonly reached: AnyStateNode[];
+  /** The transitions from those states that were never taken, and those among them that lead to a new state. */
+  readonly untaken: Transition[];
+  readonly blocking: Transition[];
+
+  constructor(machine: AnyStateMachine, model: Model, unreached: Unreached) {
+    const isReached = ({ path }: AnyStateNode): boolean =>
+      !unreached.states.includes(path.join('.'));
+    this.reached = statesIn(machine.root).filter(isReached);
+    this.untaken = this.reached
+      .flatMap(transitionsFrom)
+      .filter((each) => !model.cache.taken.has(each));
+    this.blocking = this.untaken.filter(({ target }) => target?.some((state) => !isReached(state)));
+  }
+}
+
+/** The guards that decide whether a transition is taken: its own, and those that are tried before it. */
+function guardsOf(transition: Transition): object[] {
+  const { source, eventType } = transition;
+  const rivals = transitionsFrom(source).filter((each) => each.eventType === eventType);
+  return rivals
+    .slice(0, rivals.indexOf(transition) + 1)
+    .flatMap(({ guard }) => functionsOf(guard, source.machine));
+}
+
+const isGuarded = (transition: Transition): boolean => guardsOf(transition).length > 0;
+
+/** A guard can also depend on a payload without reading a key of it, as with `in` or a rest pattern. */
+function unseenPayloads(
+  { processes: [{ program }] }: Model,
+  { untaken }: Frontier,
+): MissingPayload[] {
+  const { outside, leftOut } = program;
+  return untaken.flatMap((transition) => {
+    const { eventType: type } = transition;
+    const isSeen = [...leftOut.payloads.keys()].some((read) => read.startsWith(`${type}.`));
+    if (isSeen || !outside!.isBare(type) || !outside!.events.some((event) => event.type === type))
+      return [];
+    const key = guardsOf(transition)
+      .flatMap((guard) => usesOf(guard)?.read ?? [])
+      .find(({ path }) => path[1] === 'event' && path.length > 2 && path[2] !== 'type')?.path[2];
+    return key === undefined
+      ? []
+      : [leftOut.missingKey(type, /^[?*]$/.test(key) ? undefined : key)];
+  });
+}
+
+/** Variables outside the context on which a condition depends alone. The search has seen one value of each. */
+function outsideVariables(
+  { setup }: Model,
+  machine: AnyStateMachine,
+  frontier: Frontier,
+): string[] {
+  const { constants = [] } = setup.algorithm.standalone!;
+  const blocking = frontier.blocking.flatMap(guardsOf);
+  const states = [
+    ...frontier.reached,
+    ...machinesIn(machine)
+      .slice(1)
+      .flatMap(({ root }) => statesIn(root)),
+  ];
+  const names = states.flatMap((state) => {
+    const transitions = transitionsFrom(state);
+    const guards = transitions.flatMap(({ guard }) => functionsOf(guard, state.machine));
+    const actions = [
+      ...state.entry,
+      ...state.exit,
+      ...transitions.flatMap(({ actions }) => actions),
+    ];
+    return [
+      ...guards,
+      ...actions.flatMap((action) => functionsOf(action, state.machine, 'actions')),
+    ].flatMap((code) => {
+      const { outsideTests = [], outsideResults = [] } = usesOf(code) ?? {};
+      return (
+        [...outsideTests, ...(guards.includes(code) ? outsideResults : [])]
+          // A plain variable is most often an argument of a factory.
+          .filter(({ path }) => path.length > 2 || blocking.includes(code))
+          .map(({ path }) =>
+            path
+              .slice(1)
+              .filter((key) => !/^[?*]$/.test(key))
+              .join('.'),
+          )
+      );
+    });
+  });
+  const isConstant = (name: string): boolean =>
+    /^([A-Z][A-Z\d_]+(\.|$)|process\.env)/.test(name) ||
+    constants.some((each) => `${name}.`.startsWith(`${each}.`));
+  return names.filter((name) => !isConstant(name));
+}
+
+/** The first reason why the verdict on a finished search cannot be `holds`, with what to declare. */
+export function gapIn(model: Model, unreached: Unreached): string | undefined {
+  const { program, states } = model.processes[0];
+  const { machine, leftOut, outside, algorithm } = program;
+  const { samples, childEvents = {} } = algorithm.standalone!;
+  const frontier = new Frontier(machine, model, unreached);
+  const { untaken, blocking } = frontier;
+  const missed =
+    blocking.length > 0
+      ? `No run reaches ${list(blocking.flatMap(({ target }) => target!.map(({ path }) => `"${path.join('.')}"`)))}.`
+      : 'Some guard has given only one answer.';
+
+  const used = samples?.modules?.().filter(({ isUsed }) => isUsed) ?? [];
+  if (used.length > 0)
+    return `The machine uses ${list(used.map(({ name, reason }) => `${name} (${reason})`))}, and got nothing but an inert stand-in.`;
+
+  const payloads = [...leftOut.payloads.values(), ...unseenPayloads(model, frontier)];
+  if (payloads.length > 0 && (untaken.some(isGuarded) || blocking.length > 0))
+    return `${missed} ${adviceOn(payloads)}`;
+
+  const variables = outsideVariables(model, machine, frontier);
+  if (variables.length > 0) {
+    return (
+      `A condition reads ${list(variables)}, which is outside the machine, and only its present value was tried. ` +
+      `Keep it in the context, or say that it never changes: fromMachine(machine, { constants: [${[...new Set(variables)].map(quoted).join(', ')}] }).`
+    );
+  }
+  if (blocking.length === 0) return undefined;
+
+  const isNeverSent = ({ eventType }: Transition): boolean =>
+    childNotice(eventType)?.handler === 'onSnapshot' ||
+    (eventType !== '' &&
+      !isBuiltIn(eventType) &&
+      !outside!.events.some(({ type }) => matchesEvent(eventType, type)));
+  const [silent] = leftOut.silent;
+  if (silent !== undefined && blocking.some(isNeverSent))
+    return `${missed} It is not known what ${silent} sends. Declare it: fromMachine(machine, { outcomes: { ${keyText(silent)}: { events: […] } } }).`;
+
+  const waiting = waitingChild();
+  if (waiting && blocking.some((each) => isNeverSent(each) || childNotice(each.eventType)))
+    return `${missed} The child ${waiting} waits for an event that its parent does not send. If the application does, declare it: fromMachine(machine, { childEvents: { ${keyText(waiting)}: […] } }).`;
+
+  const sampled = Object.keys(samples?.origins ?? {});
+  if (sampled.length > 0 && blocking.some(isGuarded))
+    return `${missed} The samples of ${list(sampled)} may lack the value that it takes. Declare it with fromMachine; --samples prints a file to start from.`;
+  return undefined;
+
+  function waitingChild(): string | undefined {
+    for (const { locals } of states) {
+      const child = locals[0]?.children?.find(
+        (each) => awaitsEvents(each) && !childEvents[each.name],
+      );
+      if (child) return child.name;
+    }
+    return undefined;
+  }
+}

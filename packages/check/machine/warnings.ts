@@ -1,0 +1,97 @@
+/** Looks through the states of a search for what is often a bug, and sometimes meant. */
+import type { AnyMachineSnapshot, AnyStateNode } from 'xstate';
+import {
+  messageOf,
+  RefusedSampleError,
+  stateName,
+  statesIn,
+  writtenId,
+  machinesIn,
+} from '../../core/index.js';
+import { withSourceLocation } from '../../core/source-location.js';
+import { activeStatesOf } from '../../core/xstate/index.js';
+import { restingStateAt } from '../../semantics/machine/dead-ends.js';
+import { Moment, type Finding } from '../../semantics/machine/moment.js';
+import { changedInputAt, lostEventAt, staleInputAt } from '../../semantics/machine/races.js';
+import type { Model } from '../model/model.js';
+import type { Warning, WarningRule } from './findings.js';
+
+/** Of the states that differ only in their data, the first few are looked at. */
+const SIMILAR_STATES_MAX = 12;
+const STATES_MAX = 600;
+
+export const innermostState = (snapshot: AnyMachineSnapshot): AnyStateNode =>
+  activeStatesOf(snapshot).find(({ type }) => type === 'atomic' || type === 'final') ??
+  snapshot.machine.root;
+
+function momentsOf({ processes: [{ states, program }] }: Model): Moment[] {
+  const byStates = new Map<unknown, number>();
+  const byValue = new Map<string, number>();
+  const isAmongFirst = <Key>(counts: Map<Key, number>, key: Key, max: number): boolean =>
+    counts.set(key, (counts.get(key) ?? 0) + 1).get(key)! <= max;
+  const moments: Moment[] = [];
+  for (const {
+    locals: [local],
+    timers,
+    status,
+    outOfBounds,
+  } of states) {
+    if (!local || local.suspended || status !== 'up' || outOfBounds) continue;
+    const { snapshot, children = [] } = local;
+    // The cheaper test comes first.
+    if (snapshot.status === 'active' && !isAmongFirst(byStates, snapshot.value, STATES_MAX))
+      continue;
+    const running = new Set(children.map((child) => child.running && child.name));
+    const key = `${stateName(snapshot.value)} ${[...running]} ${timers[0].armed.length} ${snapshot.error ?? ''}`;
+    if (isAmongFirst(byValue, key, SIMILAR_STATES_MAX))
+      moments.push(new Moment(program, local, timers[0]));
+    if (moments.length >= STATES_MAX) break;
+  }
+  return moments;
+}
+
+export function warningsOf(model: Model): Warning[] {
+  const { outside, leftOut, machine } = model.processes[0].program;
+  const warnings = new Map<string, Warning>();
+  const warn = (rule: WarningRule, finding: Finding | undefined, about = ''): void => {
+    if (!finding) return;
+    const { state, message } = finding;
+    const key = `${rule} ${state.id} ${about}`;
+    if (!warnings.has(key))
+      warnings.set(key, { rule, message, state: state.id, machine: state.machine.id });
+  };
+  for (const moment of momentsOf(model)) {
+    const { snapshot } = moment;
+    if (snapshot.error instanceof RefusedSampleError) {
+      const message = `${messageOf(withSourceLocation(snapshot.error)).replace(/\.$/, '')}. A sampled value may be the cause, so the run ends there.`;
+      warn(
+        'refused-sample',
+        { state: innermostState(snapshot), message },
+        String(snapshot.error.cause),
+      );
+    }
+    if (!moment.isActive) continue;
+    const state = restingStateAt(moment);
+    const message = `Nothing can leave "${state?.path.join('.')}". If the machine is meant to end there, make it final.`;
+    warn('resting-state', state && { state, message });
+    for (const event of moment.pending.length > 0 ? outside!.events : []) {
+      warn('lost-event', lostEventAt(moment, event), event.type);
+      if (!staleInputAt(moment, event))
+        warn('changed-input', changedInputAt(moment, event), event.type);
+    }
+  }
+  for (const [about, { type, to, from }] of leftOut.undelivered) {
+    const state = innermostState(from);
+    const message = `In "${stateName(from.value)}", ${type} is sent to ${writtenId(to)}, which has stopped.`;
+    warn('stopped-actor', { state, message }, about.replace(/\d+/g, ''));
+  }
+  const states = machinesIn(machine).flatMap(({ root }) => statesIn(root));
+  for (const name of leftOut.infallible) {
+    const state = states.find(({ invoke }) =>
+      invoke.some(({ id, src }) => src === name || writtenId(id) === name),
+    );
+    const message = `If the observable ${name} can fail, the machine stops: no onError handles it.`;
+    warn('unhandled-error', { state: state ?? machine.root, message }, name);
+  }
+  return [...warnings.values()];
+}
