@@ -105,6 +105,26 @@ export type LeaderEvent =
   /** A coordinator raises this if its successor will not wait for the locks that it holds. */
   | { type: 'deposed' };
 
+/**
+ * A witness of the election answers a PROBE with a VOUCH, which repeats its numbers, if it has taken
+ * part in no later term than `term`, and in no later round than `round`.
+ */
+export type WitnessMessage =
+  | { type: 'PROBE'; term: number; round: number; session: number; attempt: number }
+  | { type: 'VOUCH'; round: number; session: number; attempt: number };
+
+export type Probe = Extract<WitnessMessage, { type: 'PROBE' }>;
+
+export const standsStill = (seen: { term: number; round: number }, probe: Probe): boolean =>
+  seen.term === probe.term && seen.round <= probe.round;
+
+export const vouchFor = ({ round, session, attempt }: Probe): WitnessMessage => ({
+  type: 'VOUCH',
+  round,
+  session,
+  attempt,
+});
+
 export const leaderRules = protocol<{
   messages: never;
   context: LeaderContext;

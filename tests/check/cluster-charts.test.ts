@@ -115,8 +115,8 @@ describe('every schedule of three processes', () => {
   });
 
   test('tokens fall if a new coordinator does not count from its term', async () => {
-    const startGranting = assign({ granting: true, lastToken: 0, awaited: [] });
-    const reckless = mutant(electedLock, { actions: { startGranting } });
+    const awaitNobody = assign({ lastToken: 0, awaited: [] });
+    const reckless = mutant(electedLock, { actions: { awaitNobody } });
     const script = [{ node: 1, event: 'resign' }];
     const { violation } = await check(reckless, { ...contended, script });
     expect(violation?.property).toBe('tokens-rise');

@@ -74,9 +74,23 @@ describe('a held lock', () => {
     ]);
   });
 
-  test("keeps rivals out after the leader's crash, and its request rejects", async () => {
+  test.each(['b', 'c'])("stays held by %s through the leader's crash", async (id) => {
+    const { cluster, holder, waiter } = await contended('abc', id, id === 'b' ? 'c' : 'b');
+    cluster.crash('a');
+    await pass(5 * LEASE);
+    expect([holder.lock!.signal.aborted, waiter.lock]).toEqual([false, undefined]);
+    holder.release();
+    await pass(A_MOMENT);
+    expect(holder.error).toBeUndefined();
+    expect(waiter.lock!.token).toBeGreaterThan(holder.lock!.token);
+  });
+
+  test('keeps rivals out after its lease has run out, and its request rejects', async () => {
     const { cluster, holder, waiter } = await contended('abc', 'c', 'b');
     cluster.crash('a');
+    cluster.network.partition(['b']);
+    await pass(2 * LEASE);
+    cluster.network.heal();
     await pass(5 * LEASE);
     expect([holder.lock!.signal.aborted, holder.error, waiter.lock]).toEqual([
       true,

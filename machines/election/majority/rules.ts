@@ -190,8 +190,9 @@ export const electionRules = protocol<{
     actions: {
       noteCoordinator({ context, event: { from, term, round, highest } }) {
         context.leader = from;
+        // A heartbeat may be overtaken, and the process vouches for the latest round that it knows.
+        context.round = term === context.term ? Math.max(context.round, round) : round;
         context.term = term;
-        context.round = round;
         context.highest = Math.max(context.highest, highest);
       },
     },

@@ -8,7 +8,7 @@ import {
 } from '../../../packages/core/index.js';
 import type { LeaderContext } from '../../election/leases.js';
 import type { LockMessage, Policy, RequestId, SettleEvent, Successor } from './messages.js';
-import type { SessionContext } from './sessions.js';
+import { hasLease, openSessionOf, type SessionContext } from './sessions.js';
 
 export interface Claim {
   ticket: number;
@@ -63,8 +63,8 @@ const isWaiting = ({ status }: Claim): boolean => status === 'waiting';
 const isHeld = ({ status }: Claim): boolean => status === 'held';
 const keepsOthersOut = ({ status }: Claim): boolean => status === 'held' || status === 'lost';
 
-const needsRequest = ({ openSession }: Context, claim: Claim): boolean =>
-  isWaiting(claim) && openSession !== 0 && claim.session !== openSession;
+const needsRequest = (context: Context, claim: Claim): boolean =>
+  isWaiting(claim) && claim.session !== context.session && openSessionOf(context) !== 0;
 const needsReport = ({ session, sessionTerm }: Context, claim: Claim): boolean =>
   keepsOthersOut(claim) && sessionTerm !== 0 && claim.session !== session;
 
@@ -82,7 +82,7 @@ function awaits(context: Context, id: RequestId): boolean {
   const claim = claimIn(context, id);
   const { session } = id;
   return (
-    claim?.status === 'waiting' && claim.session === session && context.openSession === session
+    claim?.status === 'waiting' && claim.session === session && openSessionOf(context) === session
   );
 }
 
@@ -137,15 +137,11 @@ function dropClaim(context: Context, claim: Claim): void {
   discount(context, claim);
 }
 
-function countReport(context: Context): void {
-  context.allReported = --context.unreported === 0;
-}
-
 /** Takes a claim out of the counts that all names share. */
 function discount(context: Context, claim: Claim): void {
   if (!keepsOthersOut(claim)) return;
   context.holdings--;
-  if (!claim.confirmed || claim.session !== context.session) countReport(context);
+  if (!claim.confirmed || claim.session !== context.session) context.unreported--;
 }
 
 function change(context: Context, { ticket }: RequestId, changes: Partial<Claim>): void {
@@ -157,13 +153,13 @@ function change(context: Context, { ticket }: RequestId, changes: Partial<Claim>
 export const clientRules = protocol<Types>()
   .define({
     guards: {
-      hasSession: ({ context }) => context.openSession !== 0,
+      hasSession: ({ context }) => openSessionOf(context) !== 0,
       hasNoClaim: ({ context }) => context.claims.length === 0,
-      hasNoSession: ({ context }) => context.openSession === 0,
+      hasNoSession: ({ context }) => openSessionOf(context) === 0,
       holdsNone: ({ context }) => !context.claims.some(isHeld),
       hasEntered: someClaim((claim) => !isWaiting(claim)),
       hasLost: someClaim(({ status }) => status === 'lost' || status === 'revoked'),
-      leaseHasEnded: ({ context }) => !context.leased,
+      leaseHasEnded: ({ context }) => !hasLease(context),
       hasUnsentClaim: someClaim(
         (claim, context) => needsRequest(context, claim) || needsReport(context, claim),
       ),
@@ -182,10 +178,10 @@ export const clientRules = protocol<Types>()
         }
       },
       reportPassed({ context, send }) {
-        const { claims, leader, openSession } = undraft(context);
-        for (const { passed, session, request: ticket, token } of claims) {
-          if (passed && session === openSession)
-            send(leader!, { type: 'INSIDE', session, ticket, token });
+        const now = undraft(context);
+        for (const { passed, session, request: ticket, token } of now.claims) {
+          if (passed && session === openSessionOf(now))
+            send(now.leader!, { type: 'INSIDE', session, ticket, token });
         }
       },
       markLost({ context }) {
@@ -219,7 +215,9 @@ export const clientRules = protocol<Types>()
         context.claims.length === 1 && claimOf(context, event.ticket) !== undefined,
       knowsSuccessor({ context, event }) {
         const claim = claimOf(context, event.ticket);
-        if (claim?.status !== 'held' || claim.session !== context.openSession) return false;
+        if (claim?.status !== 'held' || claim.session !== openSessionOf(context)) return false;
+        // While the coordinator is silent, the lease of the next may be about to end.
+        if (context.lease!.attempt > 0) return false;
         return claim.next !== null && claim.next.token > claim.token;
       },
     },
@@ -266,7 +264,7 @@ export const clientRules = protocol<Types>()
     actions: {
       noteReported({ context, event }) {
         change(context, event, { confirmed: true });
-        countReport(context);
+        context.unreported--;
       },
     },
   })

@@ -13,7 +13,13 @@
  *            beside 4(n−1) per heartbeat
  */
 import { defineAlgorithm, protocol } from '../../../packages/core/index.js';
-import { leaseOption, refusingSnapshots, termsRise } from '../../election/leases.js';
+import {
+  leaseOption,
+  refusingSnapshots,
+  standsStill,
+  termsRise,
+  vouchFor,
+} from '../../election/leases.js';
 import { election } from '../../election/majority/majority-election.js';
 import {
   electionContext,
@@ -25,21 +31,39 @@ import {
 import { leases } from './interface.js';
 import * as lock from './lock.js';
 
+const rules = protocol<{
+  messages: ElectionMessage | lock.Message;
+  context: ElectionContext & lock.Context;
+  events: lock.Event;
+  options: lock.Options;
+}>()
+  .include(electionRules)
+  .include(lock.rules)
+  .upon('PROBE', {
+    guards: {
+      // A process that sits out may have forgotten a later round or term.
+      standsStill: ({ context, event }) =>
+        context.leader !== null && !context.restarted && standsStill(context, event),
+    },
+    actions: { vouch: ({ event, send }) => send(event.from, vouchFor(event)) },
+  });
+
+/** The members are the witnesses of their own election. */
+const witnessedElection = rules.state({
+  ...election,
+  on: {
+    ...election.on,
+    PROBE: { description: 'Knows of no later round', guard: 'standsStill', actions: 'vouch' },
+  },
+});
+
 const machine = refusingSnapshots(
-  protocol<{
-    messages: ElectionMessage | lock.Message;
-    context: ElectionContext & lock.Context;
-    events: lock.Event;
-    options: lock.Options;
-  }>()
-    .include(electionRules)
-    .include(lock.rules)
-    .createMachine({
-      id: 'elected-lock',
-      context: (input) => lock.contextOn(electionContext(input), input, 'fixed'),
-      type: 'parallel',
-      states: { election, ...lock.regions },
-    }),
+  rules.createMachine({
+    id: 'elected-lock',
+    context: (input) => lock.contextOn(electionContext(input), input),
+    type: 'parallel',
+    states: { election: witnessedElection, ...lock.regions },
+  }),
 );
 
 export const electedLock = defineAlgorithm({
@@ -65,8 +89,8 @@ export const electedLock = defineAlgorithm({
   punctual: true,
   // Only faults lead to so many terms, or spread the rounds so far apart.
   bounds: { highest: 500, round: 40 },
-  counters: ['round', 'renewal'],
-  deadlines: ['lease', 'roundTrip'],
+  counters: ['round', ...lock.counters],
+  deadlines: lock.deadlines,
   leases,
   messages: [...electionMessages, ...lock.messages],
   perSection: lock.perSection,

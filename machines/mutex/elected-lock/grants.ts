@@ -196,7 +196,9 @@ export const arbiterRules = protocol<Types>()
   .upon('HOLDING', {
     guards: {
       isOutdatedReport: ({ context, event }) =>
-        event.term !== context.servedTerm || event.session < (context.sessions[event.from] ?? 0),
+        context.leader !== context.id ||
+        event.term !== context.term ||
+        event.session < (context.sessions[event.from] ?? 0),
       // This coordinator knew all that the sender held, so a grant that is gone was taken away.
       wasStolen: ({ context, event }) =>
         !event.lost &&

@@ -4,6 +4,7 @@
  */
 import { protocol, undraft } from '../../../packages/core/index.js';
 import { claimIn, clientRules, isKept, newClaim, type Types } from './claims.js';
+import { openSessionOf } from './sessions.js';
 
 /**
  * A process that stalls or dies with a kept lock delays the others as a holder would. So it gives
@@ -20,8 +21,8 @@ export const keepingRules = protocol<Types>()
         leader === id ? timing.beat : Math.min(timing.beat, KEEP_PERIOD_MAX),
     },
     guards: {
-      mayKeep: ({ context: { kept, openSession } }) =>
-        kept !== null && kept.session === openSession && kept.token < kept.last,
+      mayKeep: ({ context, context: { kept } }) =>
+        kept !== null && kept.session === openSessionOf(context) && kept.token < kept.last,
       hasUsedKeptLock: ({ context }) => context.kept!.used,
     },
     actions: {

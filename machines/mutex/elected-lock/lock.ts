@@ -13,9 +13,16 @@ import type { Claim, ClientContext, ClientEvent } from './claims.js';
 import { client } from './client.js';
 import { arbiterRules } from './grants.js';
 import { keepingRules } from './keeping.js';
+import { lease } from './lease.js';
 import { lockMessages, type LockMessage } from './messages.js';
 import { TOKENS_RESERVED_MIN, type ArbiterContext } from './queue.js';
-import { registry, registryContext, registryRules, type RegistryContext } from './registry.js';
+import {
+  isGranting,
+  registry,
+  registryContext,
+  registryRules,
+  type RegistryContext,
+} from './registry.js';
 import * as sessions from './sessions.js';
 
 export type Context = LeaderContext &
@@ -40,11 +47,10 @@ export const messages: Message[] = [...sessions.sessionMessages, ...lockMessages
 export const contextOn = <Election extends LeaderContext>(
   election: Election,
   input: ProcessInput & Options,
-  group: 'fixed' | 'open',
 ): Election & Context => ({
   ...election,
   headroom: TOKENS_RESERVED_MIN,
-  ...sessions.sessionContext(input, group === 'fixed'),
+  ...sessions.sessionContext(input),
   ...registryContext(),
   lastTicket: 0,
   claims: [],
@@ -64,12 +70,12 @@ export const rules = protocol<{ messages: Message; context: Context; events: Eve
   .include(arbiterRules)
   .define({
     guards: {
-      isTimeToRepeat: ({ context }) => context.repeating && !context.repeated,
-      isPastRepeating: ({ context }) => context.repeated && !context.repeating,
+      isTimeToRepeat: ({ context }) => sessions.isRepeating(context) && !context.repeated,
+      isPastRepeating: ({ context }) => context.repeated && !sessions.isRepeating(context),
     },
     actions: {
       noteRound({ context }) {
-        context.repeated = context.repeating;
+        context.repeated = sessions.isRepeating(context);
       },
     },
   });
@@ -88,7 +94,7 @@ const repeatingClient = rules.state({
   ],
 });
 
-const { session, lease, membership } = sessions;
+const { session, membership } = sessions;
 
 export const regions = { session, lease, membership, registry, client: repeatingClient, arbiter };
 
@@ -99,19 +105,24 @@ export const perSection = {
   wakeOn: [
     'sessionTerm',
     'session',
-    'openSession',
-    'leased',
-    'allReported',
     'hasLeft',
-    'repeating',
     'sessions',
-    'granting',
     'active',
     'enrolled',
     'highest',
     'secured',
+    sessions.openSessionOf,
+    sessions.hasLease,
+    sessions.hasReportedAll,
+    sessions.isRepeating,
+    isGranting,
   ],
 } as const;
+
+/** The delays that end a lease, or the time in which an answer counts. */
+export const deadlines = ['lease', 'holding', 'roundTrip'];
+
+export const counters = ['renewal', 'renewedIn'];
 
 export const options = {
   repeatEvery: {

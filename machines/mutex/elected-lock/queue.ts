@@ -7,7 +7,7 @@
 import { undraft, type ActionArgs, type Id } from '../../../packages/core/index.js';
 import type { LeaderContext } from '../../election/leases.js';
 import type { LockMessage, Policy, RequestId, SettleEvent } from './messages.js';
-import type { RegistryContext } from './registry.js';
+import { isGranting, type RegistryContext } from './registry.js';
 
 export type Entry = RequestId & { id: Id; shared: boolean };
 
@@ -72,7 +72,7 @@ const isEnrolled = ({ leader, enrolled }: Context, { id }: Entry): boolean =>
 /** Whether this request could be granted, if nobody held the lock. */
 export const mayGrant = (context: Context, entry: Entry | undefined): boolean =>
   entry !== undefined &&
-  context.granting &&
+  isGranting(context) &&
   context.lastToken < context.secured &&
   isLive(context, entry) &&
   isEnrolled(context, entry);

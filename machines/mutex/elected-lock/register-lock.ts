@@ -34,7 +34,7 @@ const node = refusingSnapshots(
     .include(lock.rules)
     .createMachine({
       id: 'register-lock',
-      context: (input) => lock.contextOn(elections.electionContext(input), input, 'open'),
+      context: (input) => lock.contextOn(elections.electionContext(input), input),
       type: 'parallel',
       states: { election, ...lock.regions },
     }),
@@ -62,9 +62,9 @@ export const registerLock = defineAlgorithm({
   },
   endless: true,
   punctual: true,
-  counters: [...COUNTERS, 'renewal'],
+  counters: [...COUNTERS, ...lock.counters],
   bounds: { round: 40 },
-  deadlines: ['lease', 'roundTrip'],
+  deadlines: lock.deadlines,
   leases: leases as Leases<object>,
   messages: [...elections.electionMessages, ...lock.messages],
   perSection: lock.perSection,

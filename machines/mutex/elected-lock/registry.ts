@@ -15,8 +15,6 @@ import {
 } from './sessions.js';
 
 export interface RegistryContext {
-  /** The term in which the process serves as the coordinator, or 0. */
-  servedTerm: number;
   /** Each process's latest session, or 0 while it is still reporting what it holds. */
   sessions: Record<Id, number>;
   /**
@@ -28,20 +26,19 @@ export interface RegistryContext {
   awaited: Id[] | null;
   /** In an open group: those with a session and those awaited, for the election to write down. */
   clients: Id[] | null;
-  /** Every grant of an earlier coordinator is known, or over. */
-  granting: boolean;
   lastToken: number;
 }
 
 export const registryContext = (): RegistryContext => ({
-  servedTerm: 0,
   sessions: {},
   silent: [],
   awaited: null,
   clients: null,
-  granting: false,
   lastToken: 0,
 });
+
+/** It is the coordinator, and every grant of an earlier one is known, or over. */
+export const isGranting = ({ awaited }: RegistryContext): boolean => awaited?.length === 0;
 
 const idsIn = (table: Record<Id, number>): Id[] => Object.keys(undraft(table)).map(Number);
 
@@ -49,8 +46,8 @@ const idsIn = (table: Record<Id, number>): Id[] => Object.keys(undraft(table)).m
 const clientsOf = ({ sessions, awaited }: RegistryContext): Id[] | null =>
   awaited && [...new Set([...idsIn(sessions), ...awaited])].sort((a, b) => a - b);
 
-function listClients(context: RegistryContext & { fixed: boolean }): void {
-  if (!context.fixed) context.clients = clientsOf(context);
+function listClients(context: RegistryContext & SessionContext): void {
+  if (context.register !== null) context.clients = clientsOf(context);
 }
 
 const trimmed = (lists: Id[][]): Id[][] =>
@@ -62,7 +59,7 @@ export function endSilence(context: RegistryContext, id: Id): void {
   context.silent = trimmed(silent.map((ids) => (ids.includes(id) ? without(ids, id) : ids)));
 }
 
-function forget(context: RegistryContext & { fixed: boolean }, id: Id): void {
+function forget(context: RegistryContext & SessionContext, id: Id): void {
   delete context.sessions[id];
   endSilence(context, id);
   listClients(context);
@@ -77,19 +74,18 @@ export const registryRules = protocol<{
   .define({
     guards: {
       isCoordinator: ({ context }) => context.leader === context.id,
-      allHaveReported: ({ context }) => context.awaited?.length === 0,
+      allHaveReported: ({ context }) => isGranting(context),
     },
     actions: {
       awaitReports({ context }) {
-        context.servedTerm = context.term;
-        context.awaited = context.roster ?? (context.fixed ? [...context.members] : null);
+        context.lastToken = context.term;
+        context.awaited =
+          context.roster ?? (context.register === null ? [...context.members] : null);
         context.roster = null;
         listClients(context);
       },
-      startGranting({ context }) {
+      awaitNobody({ context }) {
         context.awaited = [];
-        context.granting = true;
-        context.lastToken = context.term;
         listClients(context);
       },
       countSilence({ context }) {
@@ -100,8 +96,10 @@ export const registryRules = protocol<{
       },
       handOver({ context, send }) {
         // An open group's roster is in its register.
-        const ids = context.fixed && clientsOf(context);
-        if (ids) send(idsIn(context.sessions), { type: 'HANDOVER', term: context.servedTerm, ids });
+        const ids = context.register === null && clientsOf(context);
+        // The election has forgotten the term, but the lease that this process gave itself has not.
+        const term = context.lease?.term;
+        if (ids && term) send(idsIn(context.sessions), { type: 'HANDOVER', term, ids });
       },
       dropAllSessions({ context }) {
         Object.assign(context, registryContext());
@@ -148,6 +146,13 @@ const confirm = {
   actions: ['confirm', 'dropSilentSessions'],
 } as const;
 
+const knowsEveryHolder = {
+  description: 'Knows every holder',
+  guard: 'allHaveReported',
+  actions: 'awaitNobody',
+  target: 'granting',
+} as const;
+
 export const registry = registryRules.state({
   description: "The coordinator's record of sessions",
   initial: 'dormant',
@@ -178,12 +183,7 @@ export const registry = registryRules.state({
       states: {
         waitingOut: {
           description: "Grants nothing while an earlier coordinator's grant may be unknown",
-          always: {
-            description: 'Knows every holder',
-            guard: 'allHaveReported',
-            actions: 'startGranting',
-            target: 'granting',
-          },
+          always: knowsEveryHolder,
           after: {
             promise: {
               description: 'Has waited until every old lease is over',
@@ -193,11 +193,12 @@ export const registry = registryRules.state({
         },
         waitedOut: {
           description: 'Waits for the next renewal',
+          always: knowsEveryHolder,
           on: {
             RENEW: {
               description: 'Is still the coordinator',
               guard: 'isLatestSession',
-              actions: ['confirm', 'startGranting'],
+              actions: ['confirm', 'awaitNobody'],
               target: 'granting',
             },
           },

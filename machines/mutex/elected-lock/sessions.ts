@@ -1,30 +1,31 @@
 /**
  * The client's side of sessions. One lease per process covers all its requests and grants.
  *
- * A process relies on its lease from an answer that came within a round trip. The coordinator
- * honours it for a whole promise from the question, which is longer, so the process gives up first.
  * The lease runs on while the coordinator changes. The process tells the new one what it holds, and
  * only then asks it to renew.
  */
 import { and, not } from '../../../packages/core/authoring/guards.js';
-import { protocol, without, type Id, type ProcessInput } from '../../../packages/core/index.js';
+import { protocol, type ProcessInput } from '../../../packages/core/index.js';
 import {
   counterFloor,
-  leaderRules,
   type LeaderContext,
   type LeaderEvent,
+  type WitnessMessage,
 } from '../../election/leases.js';
+import { leaseRules, type Handover, type LeaseContext, type LeaseEvent } from './lease.js';
 
 export type SessionMessage =
   | { type: 'RENEW'; term: number; session: number; renewal: number }
   | { type: 'RENEWED'; session: number; renewal: number }
-  /** From a coordinator that has stepped down: no process but these can hold a lock. */
-  | { type: 'HANDOVER'; term: number; ids: Id[] };
+  | Handover
+  | WitnessMessage;
 
 export const sessionMessages: SessionMessage[] = [
   { type: 'RENEW', term: 0, session: 0, renewal: 0 },
   { type: 'RENEWED', session: 0, renewal: 0 },
   { type: 'HANDOVER', term: 0, ids: [] },
+  { type: 'PROBE', term: 0, round: 0, session: 0, attempt: 0 },
+  { type: 'VOUCH', round: 0, session: 0, attempt: 0 },
 ];
 
 export type SessionEvent =
@@ -32,13 +33,9 @@ export type SessionEvent =
   | { type: 'leave' }
   /** Open a session, though there is no request yet. */
   | { type: 'attend' }
-  /** The process raises these for itself. */
-  | { type: 'renewed' }
-  | { type: 'lapsed' };
+  | LeaseEvent;
 
-export interface SessionContext {
-  /** Whether `members` lists everyone who can hold a lock. */
-  fixed: boolean;
+export interface SessionContext extends LeaseContext {
   /** Whether the process wants a session. In an open group it has none until its first request. */
   active: boolean;
   /** The number of the latest session, and the term that it belongs to, or 0 if it has ended. */
@@ -46,101 +43,85 @@ export interface SessionContext {
   sessionTerm: number;
   /** The round of heartbeats in which the process last asked. */
   renewal: number;
-  /** The session's number once the coordinator has confirmed it, or else 0. */
-  openSession: number;
-  /** The lease has not run out. */
-  leased: boolean;
-  /** Who gave the lease, until the process turns to another coordinator. */
-  grantor: { id: Id; term: number } | null;
-  /** Who may hold a lock, if that is known after the grantor's end. */
-  roster: Id[] | null;
-  /** How many grants the process holds over all names, and how many this session lacks. */
-  holdings: number;
+  /** How many of its grants this session has yet to hear of. */
   unreported: number;
-  allReported: boolean;
   hasLeft: boolean;
   /** Messages about locks are repeated once in so many renewals, or never if this is 0. */
   repeatEvery: number;
   renewalsToRepeat: number;
-  repeating: boolean;
 }
 
 export const ROUNDS_PER_REPEAT = 4;
 
-export function sessionContext(
-  { stored, startedAt, repeatEvery = ROUNDS_PER_REPEAT }: ProcessInput & { repeatEvery?: number },
-  fixed: boolean,
-): SessionContext {
+export function sessionContext(input: ProcessInput & { repeatEvery?: number }): SessionContext {
+  const { stored, startedAt, roles, repeatEvery = ROUNDS_PER_REPEAT } = input;
+  const register = roles?.register?.[0] ?? null;
   return {
-    fixed,
-    active: fixed,
+    register,
+    active: register === null,
     session: counterFloor(stored?.session, startedAt),
     sessionTerm: 0,
     renewal: 0,
-    openSession: 0,
-    leased: false,
-    grantor: null,
+    lease: null,
+    renewedIn: 0,
     roster: null,
     holdings: 0,
     unreported: 0,
-    allReported: true,
     hasLeft: false,
     repeatEvery,
-    renewalsToRepeat: repeatEvery,
-    repeating: false,
+    renewalsToRepeat: repeatEvery + 1,
   };
 }
+
+/** The session's number once the coordinator has confirmed it, or else 0. */
+export const openSessionOf = ({ lease, session, sessionTerm }: SessionContext): number =>
+  sessionTerm !== 0 && lease?.session === session ? session : 0;
+
+export const hasLease = ({ lease }: SessionContext): boolean => lease !== null;
+export const hasReportedAll = ({ unreported }: SessionContext): boolean => unreported === 0;
+export const isRepeating = ({ renewalsToRepeat }: SessionContext): boolean =>
+  renewalsToRepeat === 0;
 
 export const sessionRules = protocol<{
   messages: SessionMessage;
   context: LeaderContext & SessionContext;
   events: LeaderEvent | SessionEvent;
 }>()
-  .include(leaderRules)
+  .include(leaseRules)
   .define({
     guards: {
       termIsOver: ({ context }) => context.leader === null || context.term !== context.sessionTerm,
       needsSession: ({ context: { id, leader, active } }) =>
         leader !== null && (active || leader === id),
       isNewRound: ({ context }) => context.round > context.renewal,
-      hasReportedAll: ({ context }) => context.allReported,
-      isOnlyMember: ({ context }) => context.fixed && context.members.length === 1,
+      hasReportedAll: ({ context }) => hasReportedAll(context),
     },
     actions: {
       numberSession({ context }) {
         context.session++;
         context.sessionTerm = context.term;
         context.unreported = context.holdings;
-        context.allReported = context.holdings === 0;
-        if (context.term === context.grantor?.term) return;
+        if (context.term === context.lease?.term) return;
         // Once another coordinator has heard from this process it may grant, and the roster is old.
-        context.grantor = null;
+        if (context.lease) context.lease.term = context.renewedIn = 0;
         if (context.leader !== context.id) context.roster = null;
       },
       renew({ context, send }) {
         const { term, session, round: renewal, repeatEvery } = context;
         context.renewal = renewal;
         send(context.leader!, { type: 'RENEW', term, session, renewal });
-        if (repeatEvery === 0) return;
-        context.repeating = context.renewalsToRepeat === 0;
-        context.renewalsToRepeat = (context.renewalsToRepeat || Math.max(2, repeatEvery)) - 1;
+        if (repeatEvery > 0)
+          context.renewalsToRepeat = (context.renewalsToRepeat || Math.max(2, repeatEvery)) - 1;
       },
-      openSession({ context, raise }) {
-        context.openSession = context.session;
-        context.leased = true;
-        context.grantor ??= { id: context.leader!, term: context.term };
+      takeLease({ context, raise }) {
+        const { leader, term, session } = context;
+        context.lease = { grantor: leader!, term, session, attempt: 0, vouchers: [] };
+        context.renewedIn = context.renewal;
         raise({ type: 'renewed' });
       },
       closeSession({ context }) {
-        context.sessionTerm = context.renewal = context.openSession = 0;
-        context.renewalsToRepeat = context.repeatEvery;
-        context.repeating = false;
-      },
-      endLease({ context, raise }) {
-        context.leased = false;
-        context.openSession = 0;
-        context.grantor = context.roster = null;
-        raise({ type: 'lapsed' });
+        context.sessionTerm = context.renewal = 0;
+        context.renewalsToRepeat = context.repeatEvery + 1;
       },
       activate({ context }) {
         context.active = true;
@@ -154,24 +135,6 @@ export const sessionRules = protocol<{
     guards: {
       isForThisRenewal: ({ context, event }) =>
         event.session === context.session && event.renewal === context.renewal,
-    },
-  })
-  .upon('HANDOVER', {
-    guards: { isFromGrantor: ({ context, event }) => event.term === context.grantor?.term },
-    actions: {
-      noteRoster({ context, event }) {
-        context.roster = event.ids.filter((id) => context.roster?.includes(id) ?? true);
-      },
-    },
-  })
-  .upon('stopped', {
-    actions: {
-      shortenRoster({ context, event }) {
-        if (context.fixed && event.id === context.grantor?.id) {
-          context.roster ??= [...context.members];
-        }
-        context.roster &&= without(context.roster, event.id);
-      },
     },
   });
 
@@ -219,7 +182,7 @@ export const session = sessionRules.state({
             RENEWED: {
               description: 'Starts a new lease',
               guard: 'isForThisRenewal',
-              actions: 'openSession',
+              actions: 'takeLease',
               target: 'waiting',
             },
           },
@@ -233,43 +196,6 @@ export const session = sessionRules.state({
             target: 'asking',
           },
         },
-      },
-    },
-  },
-});
-
-export const lease = sessionRules.state({
-  description: 'Whether the process may hold locks',
-  initial: 'expired',
-  states: {
-    expired: {
-      description: 'May hold nothing',
-      on: { renewed: { description: 'Has a lease', target: 'valid' } },
-    },
-    // While the lease is valid, no later coordinator can grant without hearing from this process.
-    // So until then a roster stays true.
-    valid: {
-      description: 'May hold, for one lease from the last answer',
-      on: {
-        renewed: { description: 'Has a new lease', target: 'valid', reenter: true },
-        HANDOVER: {
-          description: 'Learns who may hold a lock',
-          guard: 'isFromGrantor',
-          actions: 'noteRoster',
-        },
-        stopped: { description: 'Learns who holds no lock', actions: 'shortenRoster' },
-        deposed: { description: 'Has lost the lead', actions: 'endLease', target: 'expired' },
-      },
-      after: {
-        lease: [
-          {
-            description: 'Has no rival',
-            guard: 'isOnlyMember',
-            target: 'valid',
-            reenter: true,
-          },
-          { description: 'Has let its lease run out', actions: 'endLease', target: 'expired' },
-        ],
       },
     },
   },
