@@ -9,6 +9,7 @@ export const catalogue: Readonly<Record<string, () => Promise<Algorithm>>> = {
   'causal-broadcast': async () => (await import('./clocks/causal-broadcast.js')).causalBroadcast,
   // Mutual exclusion
   'centralized': async () => (await import('./mutex/centralized.js')).centralized,
+  'centralized-unfair': async () => (await import('./mutex/centralized.js')).centralizedUnfair,
   'lamport': async () => (await import('./mutex/lamport.js')).lamport,
   'lamport-omit-later': async () => (await import('./mutex/lamport.js')).lamportOmitLater,
   'lamport-omit-earlier': async () => (await import('./mutex/lamport.js')).lamportOmitEarlier,

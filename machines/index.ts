@@ -4,7 +4,7 @@ export { lamportClock } from './clocks/lamport-clock.js';
 export { vectorClock } from './clocks/vector-clock.js';
 export { causalBroadcast } from './clocks/causal-broadcast.js';
 // Mutual exclusion
-export { centralized } from './mutex/centralized.js';
+export { centralized, centralizedUnfair } from './mutex/centralized.js';
 export { lamport, lamportOmitBoth, lamportOmitEarlier, lamportOmitLater } from './mutex/lamport.js';
 export { ricartAgrawala } from './mutex/ricart-agrawala.js';
 export { maekawaBasic } from './mutex/maekawa/basic.js';
