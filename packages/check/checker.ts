@@ -11,7 +11,7 @@ import type { Counterexample } from './report/counterexample.js';
 import { Exploration, type Coverage } from './search/exploration.js';
 import { proveWithoutClocks } from './search/time-abstraction.js';
 import type { Threads } from './threads/parallel-search.js';
-import type { Coroutine } from './time-slicing.js';
+import { SliceCounter, type Coroutine } from './time-slicing.js';
 
 export interface CheckerOptions extends PlanOptions {
   threads?: Threads;
@@ -21,21 +21,21 @@ export interface CheckerOptions extends PlanOptions {
 }
 
 const SURVEY = { statesMax: 2_000, movesMax: 15_000 } as const;
-/** Work is shared out in slices, and not in seconds, so that a result does not depend on the load. */
+/** In slices of work, each of 2 or 3 ms. */
 const SLICES = {
   smallHunt: 2,
   firstHunt: 15,
   onlyHunt: 250,
-  proofAlone: 250,
-  graver: 1_000,
+  proofAlone: 400,
+  graver: 400,
   lastHunt: 500,
 } as const;
 /** A shorter timed search ends within seconds, and knows exactly what is never reached. */
 const STATES_BEFORE_MESSAGE_SETS = 50_000;
 
-/** The hunt's slices beside so many of the proof: a fifth of all the work at first, and then ever less. */
+/** The hunt's slices beside so many of the proof: none in a short one, then a third of all, and then ever less. */
 const huntSlices = (proof: number): number =>
-  Math.min((proof - SLICES.proofAlone) / 4, 15 * Math.sqrt(proof));
+  Math.min(Math.max(0, proof - SLICES.proofAlone) / 1.5, 25 * Math.sqrt(proof));
 
 export class Checker {
   readonly explanation: Explanation;
@@ -130,7 +130,7 @@ export class Checker {
 
   private *huntUntil(slices: number): Coroutine<void> {
     const { hunt, model } = this;
-    if (!hunt || hunt.slices >= slices) return;
+    if (!hunt) return;
     yield* hunt.until(slices, () => !this.isDecided());
     model.properties.unwitnessed = model.properties.unwitnessed.filter(
       ({ claim }) => !hunt.hunter.witnessed.has(claim.property.name),
@@ -146,14 +146,15 @@ export class Checker {
   /** Once a violation is known, the proof has a few seconds to find a graver one. */
   private *prove(stages: Plan): Coroutine<void> {
     const { isAutomatic } = this.options;
-    let [slices, slicesSinceViolation] = [0, 0];
-    for (const slice of this.searchOrAbstract(stages)) {
+    const counter = new SliceCounter(this.model.budget.isCounted);
+    let violatedAt: number | undefined;
+    for (const slice of counter.count(this.searchOrAbstract(stages))) {
       yield slice;
-      // The hunt is the likelier to find that one.
-      slices += this.explanation.best ? 4 : 1;
-      yield* this.huntUntil(huntSlices(slices));
-      if (this.explanation.best && isAutomatic && ++slicesSinceViolation > SLICES.graver) return;
-      if (this.isDecided()) return;
+      if (this.explanation.best) violatedAt ??= counter.slices;
+      const since = counter.slices - (violatedAt ?? counter.slices);
+      // The hunt is the likelier to find a graver one.
+      yield* this.huntUntil(huntSlices(counter.slices) + 2 * since);
+      if (this.isDecided() || (isAutomatic && since > SLICES.graver)) return;
     }
   }
 

@@ -76,6 +76,11 @@ export class ResourceBudget {
     }
   }
 
+  /** Under a limit on states, what a search finds must not depend on how fast it runs. */
+  get isCounted(): boolean {
+    return this.limits.states < DEFAULT_LIMITS.states;
+  }
+
   get seconds(): number {
     return (performance.now() - this.startedAt) / 1000;
   }

@@ -8,6 +8,7 @@ export const SLICE = 512;
 /** The work between two yields. A unit of work is about a microsecond. */
 export const SLICE_WORK = 2_000;
 
+const SLICE_MS_MAX = 3;
 const BURST_MS = 100;
 
 /** Lets timers, signals and messages through. */
@@ -21,10 +22,30 @@ export function finish<Result>(work: Coroutine<Result>): Result {
   }
 }
 
+/**
+ * Counts slices of work. Counts repeat from run to run, as times do not. But work is only an estimate, so
+ * unless the count `isExact`, a slice that has taken long counts as several.
+ */
+export class SliceCounter {
+  slices = 0;
+
+  constructor(private readonly isExact = false) {}
+
+  *count(work: Coroutine<void>): Coroutine<void> {
+    let since = performance.now();
+    for (const slice of work) {
+      this.slices += this.isExact ? 1 : Math.max(1, (performance.now() - since) / SLICE_MS_MAX);
+      yield slice;
+      since = performance.now();
+    }
+  }
+}
+
 /** Gives up on some work after so many slices. */
-export function* atMost(slices: number, work: Coroutine<void>): Coroutine<void> {
-  for (const slice of work) {
-    if (slices-- <= 0) return;
+export function* atMost(slices: number, work: Coroutine<void>, isExact = false): Coroutine<void> {
+  const counter = new SliceCounter(isExact);
+  for (const slice of counter.count(work)) {
+    if (counter.slices > slices) return;
     yield slice;
   }
 }

@@ -20,7 +20,7 @@ import { Shrinker } from './shrink.js';
 /** From the gravest on. */
 const KINDS: readonly Finding['kind'][] = ['unsafe', 'deadlock', 'cycle'];
 /** What the search for a shortest way may take, and then the shrinking of a longer one. */
-const SLICES = { shortest: 750, shrinking: 400 } as const;
+const SLICES = { shortest: 500, shrinking: 250 } as const;
 
 /** Keeps the gravest counterexample that any stage has found, and at the end makes it short. */
 export class Explanation {

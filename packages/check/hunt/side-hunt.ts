@@ -1,7 +1,7 @@
 import { MachineError, Setup, type ResolvedScenario } from '../../core/index.js';
 import { UNCHOSEN } from '../../sim/engine/skew.js';
 import type { Model } from '../model/model.js';
-import type { Coroutine } from '../time-slicing.js';
+import { SliceCounter, type Coroutine } from '../time-slicing.js';
 import { Hunter, type FailingRun } from './hunter.js';
 
 const MEMORY_SHARE = 1 / 16;
@@ -13,7 +13,7 @@ export class SideHunt {
   readonly hunter: Hunter;
   /** A machine has failed in a run. The search usually meets that too, by a shorter way. */
   failure: MachineError | undefined;
-  slices = 0;
+  private readonly counter: SliceCounter;
   private readonly samples: Coroutine<void>;
 
   constructor(
@@ -42,12 +42,13 @@ export class SideHunt {
         STEPS_MAX.process * own.members.length + STEPS_MAX.operation * own.operations.flat().length,
       memoryMb: budget.limits.memoryMb * MEMORY_SHARE,
     });
-    this.samples = this.sample();
+    this.counter = new SliceCounter(budget.isCounted);
+    this.samples = this.counter.count(this.sample());
   }
 
   /** Goes on until it has had so many slices in all, or is no longer wanted. */
   *until(slices: number, isWanted: () => boolean): Coroutine<void> {
-    for (; this.slices < slices && isWanted() && !this.samples.next().done; this.slices++) yield;
+    while (this.counter.slices < slices && isWanted() && !this.samples.next().done) yield;
   }
 
   /** After one violation, only a violation of safety is news. */

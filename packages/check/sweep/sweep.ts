@@ -49,8 +49,8 @@ export interface SweepResult extends Partial<Counterexample> {
 
 export const DEFAULT_RUNS = 1_000;
 /** Short runs are cheap, and by default more are made until there have been about so many steps. */
-const BY_DEFAULT = { steps: 1_000_000, runsMax: 20_000 } as const;
-const SHRINKING_SLICES = 1_000;
+const BY_DEFAULT = { steps: 2_000_000, runsMax: 50_000 } as const;
+const SHRINKING_SLICES = 750;
 
 /** Runs a scenario with many seeds, and shrinks a failure. The result does not depend on `helpers`. */
 export async function sweep(
@@ -129,7 +129,7 @@ async function shrunk(
     hunter,
     await runTimeSliced(hunter.failingRun(seed, violation), () => {}),
   );
-  await runTimeSliced(atMost(SHRINKING_SLICES, shrinker.shrink()), () =>
+  await runTimeSliced(atMost(SHRINKING_SLICES, shrinker.shrink(), true), () =>
     signal?.throwIfAborted(),
   ).catch((error) => {
     if (!signal?.aborted) throw error;

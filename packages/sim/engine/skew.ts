@@ -8,15 +8,25 @@ import { Random, type ResolvedScenario } from '../../core/index.js';
 /** The random stream, after those of the engine. */
 const STREAM = 5;
 /** One seed in so many keeps the scenario's own timing. */
-const EVEN_ONE_IN = 4;
+const EVEN_ONE_IN = 5;
 /** After so many waits for each process the timing turns even, so that the run settles as usual. */
 const WAITS_PER_PROCESS = 300;
 
 /** What has a speed of its own. */
-const PARTS = ['process', 'sender', 'receiver', 'channel', 'message'] as const;
-const SLOW_SHARES = [0.1, 0.25, 0.5];
+const PARTS = [
+  'process',
+  'sender',
+  'receiver',
+  'channel',
+  'channel',
+  'message',
+  'message',
+] as const;
+/** Slow, medium and fast. */
+const SCALES = [1, 0.03, 0.001];
+const SLOW_SHARES = [0.15, 0.3, 0.45];
 /** How many waits for each process pass, on average, before all speeds are drawn anew. */
-const PHASES = [1, 4, 16, Infinity];
+const PHASES = [2, 4, 16, Infinity];
 
 /** The scenario's defaults, which nobody has chosen. Other times are kept as the least. */
 export const UNCHOSEN = { delayMin: 1, hold: 10, think: 0 } as const;
@@ -24,13 +34,17 @@ export const UNCHOSEN = { delayMin: 1, hold: 10, think: 0 } as const;
 const thousandths = (time: number): number => Math.round(time * 1000) / 1000;
 
 export class Skew {
+  /** A fault of a process waits for a lull, and otherwise tends to strike the process that has just moved. */
+  readonly strikesInLulls: boolean;
   private readonly part: (typeof PARTS)[number];
+  private readonly waitScales: readonly number[];
   private readonly slowShare: number;
   private readonly phaseWaits: number;
   private readonly delayMin: number;
   private readonly keepsWaits: boolean;
   private readonly scales = new Map<number, number>();
   private waitsLeft: number;
+  private lastSentAt = -Infinity;
 
   /** Nothing, if this run is to have even timing. */
   static of(scenario: ResolvedScenario, seed: number): Skew | undefined {
@@ -45,6 +59,8 @@ export class Skew {
   ) {
     const { nodes, delay, hold, think, script } = scenario;
     this.part = random.pick(PARTS);
+    this.waitScales = random.pick([SCALES, [SCALES[1]], SCALES.slice(1)]);
+    this.strikesInLulls = random.below(3) > 0;
     this.slowShare = random.pick(SLOW_SHARES);
     this.phaseWaits = random.pick(PHASES) * nodes.length;
     this.waitsLeft = WAITS_PER_PROCESS * nodes.length;
@@ -56,6 +72,7 @@ export class Skew {
   arrival(from: number, to: number, now: number, even: number): number {
     if (this.waitsLeft-- <= 0) return even;
     const { delayMin, part, scenario } = this;
+    this.endPhase(from, now);
     const scale =
       part === 'process'
         ? Math.max(this.scaleOf(from), this.scaleOf(to))
@@ -66,15 +83,22 @@ export class Skew {
   }
 
   /** When a process's application acts. `longestTimer` lets it race with the timers. */
-  operation(process: number, now: number, even: number, longestTimer: number): number {
+  operation(now: number, even: number, longestTimer: number): number {
     if (this.waitsLeft-- <= 0) return even;
     const longest = 2 * Math.max(this.scenario.delay.max, this.random.below(2) * longestTimer);
-    return thousandths((this.keepsWaits ? even : now) + this.wait(this.scaleOf(~process), longest));
+    return thousandths(
+      (this.keepsWaits ? even : now) + this.wait(this.random.pick(this.waitScales), longest),
+    );
   }
 
   /** When a fault is noticed or repaired. */
   aftermath(now: number, even: number): number {
-    return thousandths(now + this.wait(this.drawScale(), even - now));
+    return thousandths(now + this.wait(this.random.pick(SCALES), even - now));
+  }
+
+  /** Whether so long a silence means that all the fast parts have come to rest. */
+  isLull(time: number): boolean {
+    return this.waitsLeft <= 0 || time > 2 * SCALES[2] * this.scenario.delay.max;
   }
 
   /** A third of the waits are as long as they may be, since timeouts are tuned to that. */
@@ -85,10 +109,19 @@ export class Skew {
     );
   }
 
+  /** A lull always ends a phase, and the process that breaks it is fast in the next. */
+  private endPhase(sender: number, now: number): void {
+    const isLull = this.isLull(now - this.lastSentAt);
+    this.lastSentAt = now;
+    if (isLull && this.phaseWaits < Infinity) {
+      this.scales.clear();
+      if (this.part === 'process' || this.part === 'sender') this.scales.set(sender, SCALES[2]);
+    } else if (this.random.fraction() * this.phaseWaits < 1) this.scales.clear();
+  }
+
   private scaleOf(part: number): number {
     const { scales } = this;
     if (this.part === 'message') return this.drawScale();
-    if (this.random.fraction() * this.phaseWaits < 1) scales.clear();
     let scale = scales.get(part);
     if (scale === undefined) scales.set(part, (scale = this.drawScale()));
     return scale;
@@ -96,6 +129,6 @@ export class Skew {
 
   private drawScale(): number {
     const fraction = this.random.fraction();
-    return fraction < this.slowShare ? 1 : fraction < 1.5 * this.slowShare ? 0.03 : 0.001;
+    return SCALES[fraction < this.slowShare ? 0 : fraction < 1.25 * this.slowShare ? 1 : 2];
   }
 }

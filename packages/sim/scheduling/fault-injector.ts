@@ -54,6 +54,7 @@ export class FaultInjector {
   draw(ending: boolean): ScheduledFault[] | undefined {
     const next = this.plan.at(-1);
     if (!next || (!ending && next.step > this.engine.steps)) return undefined;
+    if (!ending && this.waitsForLull(next.budget.kind)) return undefined;
     const { budget } = this.plan.pop()!;
     const { kind, targets } = budget;
     const { now: at, nodes } = this.engine;
@@ -67,7 +68,10 @@ export class FaultInjector {
       ({ id, process }) => process.status === 'up' && mayStrike(budget, id),
     );
     if (victims.length === 0) return [];
-    const node = this.random.pick(victims).id;
+    const latest =
+      this.engine.skew?.strikesInLulls === false &&
+      victims.find(({ lastMove }) => lastMove === this.engine.moves);
+    const node = (latest && this.random.below(4) > 0 ? latest : this.random.pick(victims)).id;
     if (kind === 'restart') return [{ kind, node, at }];
     const undo: Fault = { kind: kind === 'crash' ? 'recover' : 'resume', node };
     return [{ kind: kind as 'crash' | 'pause', node, at }, ...this.repair(undo)];
@@ -79,6 +83,13 @@ export class FaultInjector {
     const recent = engine.recentMessages(engine.node((crash as { node: Id }).node));
     const lost = recent.filter(() => this.interruptions.below(2) === 0).map(({ id }) => id);
     return { ...crash, lost } as Fault;
+  }
+
+  private waitsForLull(kind: FaultKind): boolean {
+    const { skew, queue, now } = this.engine;
+    if (!skew?.strikesInLulls || kind === 'loss' || kind === 'duplicate' || kind === 'early')
+      return false;
+    return !skew.isLull((queue.first()?.time ?? Infinity) - now);
   }
 
   private partition(targets: readonly Id[] | undefined): Fault {
