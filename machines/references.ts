@@ -29,6 +29,7 @@ const REFERENCES: Readonly<Record<string, Reference>> = {
   'vector-clock': { paper: 'Fidge, "Timestamps in Message-Passing Systems That Preserve the Partial Ordering", 1988, and Mattern, "Virtual Time and Global States of Distributed Systems", 1988', aliases: ['fidge-mattern', 'vector-timestamps'] },
   'causal-broadcast': { paper: 'Birman, Schiper and Stephenson, "Lightweight Causal and Atomic Group Multicast", 1991', aliases: ['cbcast', 'bss', 'birman-schiper-stephenson'] },
   'centralized': { paper: TANENBAUM, aliases: ['central-server', 'centralised'] },
+  'centralized-unfair': { paper: `After ${TANENBAUM}`, repairedBy: 'centralized' },
   'lamport': { paper: LAMPORT, aliases: ['lamport-mutex'] },
   'lamport-omit-later': { paper: LAMPORT },
   'lamport-omit-earlier': { paper: LAMPORT },
