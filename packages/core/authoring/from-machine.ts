@@ -9,11 +9,11 @@ import type {
 import type { Algorithm, Definition } from '../algorithm/algorithm.js';
 import type { Outcomes, Samples } from '../algorithm/outcomes.js';
 import type { MonitorStates } from '../algorithm/property.js';
-import { statesIn } from '../algorithm/statechart.js';
 import type { Message } from '../contract.js';
 import { QuorateError, suggest } from '../errors.js';
 import { standalone } from '../families/standalone.js';
-import { isBuiltIn, isMachine, fromPromise } from '../xstate/index.js';
+import { isMachine } from '../xstate/index.js';
+import { withPlaceholders } from './placeholders.js';
 
 type Borrowed =
   'name' | 'description' | 'actions' | 'properties' | 'monitors' | 'bounds' | 'shown' | 'display';
@@ -65,19 +65,6 @@ const EVENTS_IN_A_RUN = 20;
 
 export { isMachine };
 
-/** An application often provides its actors later. Here only their outcomes matter. */
-function withEveryActor(machine: AnyStateMachine): AnyStateMachine {
-  const missing = statesIn(machine.root)
-    .flatMap((state) => state.invoke.map(({ src }) => String(src)))
-    .filter((name) => !isBuiltIn(name) && !machine.implementations.actors[name]);
-  if (missing.length === 0) return machine;
-  const absent = (name: string): unknown =>
-    fromPromise(() => Promise.reject(new Error(`The actor "${name}" is not provided.`)));
-  return machine.provide({
-    actors: Object.fromEntries(missing.map((name) => [name, absent(name)])) as never,
-  });
-}
-
 /**
  * Makes an algorithm of one process from an ordinary XState machine, for `check`, `simulate` and
  * the commands. Every option may be left out.
@@ -112,7 +99,7 @@ export function fromMachine<Machine extends AnyStateMachine, Monitors = MonitorS
     name,
     family: standalone,
     defaults: { nodes: 1, requests: EVENTS_IN_A_RUN },
-    machine: withEveryActor(machine),
+    machine: withPlaceholders(machine),
     standalone: {
       events: events as readonly Message[] | undefined,
       childEvents,

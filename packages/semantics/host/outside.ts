@@ -2,7 +2,9 @@ import type { AnyActorLogic, AnyMachineSnapshot, AnyStateMachine, AnyStateNode }
 import { CHILD_EVENT, matchesEvent, SAMPLED_INPUT, statesIn, writtenId } from '../../core/index.js';
 import type { Algorithm, Message, Standalone } from '../../core/index.js';
 import { activeStatesOf, isBuiltIn, kindOf, reportsSnapshots } from '../../core/xstate/index.js';
+import { placeholders } from '../../core/authoring/placeholders.js';
 import type { Child } from '../actors/child.js';
+import { choose } from '../ambient/globals.js';
 import type { LeftOut } from './left-out.js';
 
 /** Whether an active state has a transition for this type of event. */
@@ -64,6 +66,7 @@ export class Outside {
     this.monitored = new Set(
       Object.values(algorithm.monitors ?? {}).flatMap(({ on }) => Object.keys(on)),
     );
+    placeholders.choose = choose;
     leftOut.outsideEvents = this.events;
   }
 
