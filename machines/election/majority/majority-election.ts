@@ -150,6 +150,7 @@ export const majorityElection = defineAlgorithm({
   description: 'Terms, majority votes and a lease: one leader even when the network splits.',
   traits: ['majority', 'lease'],
   assumptions: ['a majority is up', 'clocks drift by at most 5%'],
+  synchronous: true,
   cost: '4(n−1)',
   options: { lease: leaseOption },
   defaults: { requests: 0 },

@@ -241,6 +241,7 @@ export const registerElection = defineAlgorithm({
   description: 'A lease in a register with compare-and-set: one leader among any number of nodes.',
   traits: ['register', 'lease'],
   assumptions: ['the register is up', 'clocks drift by at most 5%'],
+  synchronous: true,
   cost: '3n',
   options: electionOptions,
   defaults: { requests: 0 },

@@ -73,6 +73,7 @@ export const electedLock = defineAlgorithm({
   description: 'A central queue at an elected coordinator, with leases and fencing tokens.',
   traits: ['permission', 'dynamic', 'lease'],
   assumptions: ['a majority is up', 'clocks drift by at most 5%'],
+  synchronous: true,
   cost: '0 to 6',
   delays: { entry: '2', synchronization: '1' },
   options: { lease: leaseOption, ...lock.options },

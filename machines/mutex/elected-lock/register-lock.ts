@@ -49,6 +49,7 @@ export const registerLock = defineAlgorithm({
   description: 'The elected lock for any number of nodes, on a register with compare-and-set.',
   traits: ['permission', 'dynamic', 'lease'],
   assumptions: ['the register is up', 'clocks drift by at most 5%'],
+  synchronous: true,
   cost: '0 to 6',
   delays: { entry: '2', synchronization: '1' },
   options: { ...electionOptions, ...lock.options },
