@@ -1,6 +1,6 @@
 import type { ConnectionOptions, NatsConnection } from '@nats-io/nats-core';
 import { QuorateError } from '../../core/index.js';
-import { fragment, Reassembler } from './nats/fragments.js';
+import { fragment, Reassembler } from './fragments.js';
 import { jetStreamRegister } from './nats/register.js';
 import { subscribersOf } from './nats/subscribers.js';
 import { tokenOf } from './token.js';

@@ -1,5 +1,5 @@
-/** Splits a frame that exceeds the server's `max_payload`, which counts bytes, and joins it again. */
-import { FRAME_LENGTH_MAX } from '../transport.js';
+/** Splits a frame that exceeds the bytes that a server carries in one message, and joins it again. */
+import { FRAME_LENGTH_MAX } from './transport.js';
 
 /** No UTF-8 text has this byte, so a fragment is never taken for a frame. */
 const MARK = 0xff;
@@ -31,7 +31,7 @@ export function fragment(frame: string, bytesMax: number): (string | Uint8Array)
   });
 }
 
-/** NATS keeps each sender's order, so a fragment out of turn means that its frame is lost. */
+/** The servers keep each sender's order, so a fragment out of turn means that its frame is lost. */
 export class Reassembler {
   private readonly partial = new Map<number, { bytes: Uint8Array; filled: number }>();
 
