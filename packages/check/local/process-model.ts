@@ -269,6 +269,10 @@ export class ProcessModel extends ProcessStates {
       ({ timer }) =>
         process.timers[timer.section]?.armed.includes(timer) && !isOverdue(process, timer),
     );
-    return this.keepsArmingOrder ? clocks : clocks.sort((a, b) => a.spec - b.spec);
+    if (this.keepsArmingOrder) return clocks;
+    // The sort is stable, so a plain machine's timers of one length stay in the order of arming.
+    return clocks.sort((a, b) =>
+      this.program.outside ? a.timer.delay - b.timer.delay : a.spec - b.spec,
+    );
   }
 }

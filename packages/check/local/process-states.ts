@@ -43,7 +43,12 @@ export class ProcessStates {
     this.program = programsOf(setup)[index];
     this.specs = new TimerSpecs((event) => cache.internEvent(event));
     const isWatched = this.program.outside && budget.limits.states === DEFAULT_LIMITS.states;
-    this.growth = isWatched ? new GrowthWatch(bounds.map(([key]) => key)) : undefined;
+    this.growth = isWatched
+      ? new GrowthWatch(
+          bounds.map(([key]) => key),
+          this.program.outside,
+        )
+      : undefined;
   }
 
   /** Nothing, if it has never started. */

@@ -42,6 +42,10 @@ function addOwnMoves(
   const waits = local.status === 'up' && local.draws.length > 0;
   for (let nth = 0; nth < local.clocks.length && !waits; nth++) {
     if (!clocks!.canBeDue(clocks!.timer(index, nth))) continue;
+    // As with `setTimeout`, a plain machine's timers of one length fire in the order of arming.
+    const { delay } = local.clocks[nth].timer;
+    if (model.program.outside && local.clocks.findIndex(({ timer }) => timer.delay === delay) < nth)
+      continue;
     const paused = local.status === 'paused';
     builder.begin(paused ? KIND.expire : KIND.timeout, index, nth);
     builder.timing!.due.push(clocks!.timer(index, nth));

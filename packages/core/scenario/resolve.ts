@@ -50,6 +50,7 @@ export function resolveScenario(algorithm: Algorithm, scenario: Scenario = {}): 
       'a plain machine runs alone.',
     );
   }
+  if (algorithm.standalone) checkNoNetwork(all);
   checkProcesses(all, nodes, roles);
   checkTimes(all);
   checkOptions(algorithm, all.options);
@@ -97,6 +98,19 @@ function checkForever(algorithm: Algorithm, { script = [] }: Scenario): void {
     throw new ScenarioError(['requests'], 'a script comes after the requests, so they must end.');
   if (!algorithm.standalone && familyOf(algorithm).request === undefined)
     throw new ScenarioError(['requests'], `"${algorithm.name}" takes no requests.`);
+}
+
+/** A fault that cannot strike would make a verdict claim more than it covers. */
+function checkNoNetwork({ faults = {}, schedule = [] }: Scenario): void {
+  const asked = Object.entries(faults).flatMap(([key, count]) => (count ? [key] : []));
+  const kind = [...asked, ...schedule.map(({ kind }) => kind)].find((key) =>
+    /^(loss|duplicate|reorder|partition|heal)\b/.test(key),
+  );
+  if (kind === undefined) return;
+  throw new ScenarioError(
+    [asked.includes(kind) ? 'faults' : 'schedule'],
+    `"${kind}" strikes a network, and a plain machine has none: its actors never lose or reorder events. Give each machine a role in defineAlgorithm.`,
+  );
 }
 
 function checkProcesses(
