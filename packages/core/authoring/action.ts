@@ -54,7 +54,7 @@ export function toXStateAction(action: (args: ActionArgs<ProtocolTypes>) => void
     );
   }
   enableMapSet();
-  return builtInAction<ContextOf<ProtocolTypes>>((before, event, effects) => {
+  const builtIn = builtInAction<ContextOf<ProtocolTypes>>((before, event, effects) => {
     const sendAll = (ids: readonly Id[], draft: ProtocolTypes['messages'], except?: Id): void => {
       const message = detach(draft);
       for (const to of ids) if (to !== except) effects.push(emit({ type: 'send', to, message }));
@@ -71,4 +71,6 @@ export function toXStateAction(action: (args: ActionArgs<ProtocolTypes>) => void
       });
     });
   });
+  // The checker looks in it for the outputs that a monitor listens for.
+  return Object.assign(builtIn as object, { rule: action });
 }

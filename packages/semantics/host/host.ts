@@ -16,6 +16,7 @@ import type { Family, Message, Outcomes, ProcessInput } from '../../core/index.j
 import { INIT_EVENT, ACTION, isAfter, RootActor } from '../../core/xstate/index.js';
 import { ActorSystem, type SystemHost } from '../actors/system.js';
 import { Sandbox } from '../ambient/sandbox.js';
+import { selfSenders } from '../properties/seen.js';
 import { Commands } from './commands.js';
 import { describeFailure, type Failure } from './failure.js';
 import { recoverGuardError } from './guard-error.js';
@@ -96,7 +97,10 @@ export class Host implements Interpreter, SystemHost {
       );
     }
     const receive = (event: Message): void => this.receive(event);
-    this.commands = new Commands(input, receive);
+    this.commands = new Commands(input, (event) => {
+      selfSenders.add(machine);
+      this.receive(event);
+    });
     // A standalone machine may be written as somebody's child. What it sends them is an output.
     const parent = this.outside && { id: 'parent' };
     const self = (this.self = new RootActor(
