@@ -18,8 +18,9 @@ let current: Sources | undefined;
 let installs = 0;
 let restores: (() => void)[] = [];
 
-/** Lets a guard or an action have any answer below `count`. The checker tries each. */
-export const choose = (name: string, count: number): number => current?.choose(name, count) ?? 0;
+/** Lets a guard or an action have any answer below `count`. The checker tries each. Nothing, outside a simulated step. */
+export const choose = (name: string, count: number): number | undefined =>
+  current?.choose(name, count);
 
 type Call = (...args: never[]) => unknown;
 
