@@ -73,17 +73,21 @@ function inputsOf(
         moveText(a, branch).localeCompare(moveText(b, branch), 'en', { numeric: true }),
       )
       .map((move) => ({ move, isEnabled: true }));
+  const reads = among((move) => move.kind === 'host' && move.event.type === 'drawn');
   return {
     Events: [
       ...events.map((event): Input => ({
         move: { kind: 'application', node, event },
-        isEnabled: isHandled(branch, instance, event),
+        isEnabled: reads.length === 0 && isHandled(branch, instance, event),
         event,
       })),
       ...among((move) => move.kind === 'application' && move.event.type === CHILD_EVENT.receive),
     ],
-    'Pending promises and callbacks': among(({ kind }) => kind === 'host'),
+    'Pending promises and callbacks': among(
+      (move) => move.kind === 'host' && move.event.type !== 'drawn',
+    ),
     Timers: among(({ kind }) => kind === 'timeout'),
+    ...(reads.length > 0 && { 'The step waits for': reads }),
   };
 }
 
@@ -117,7 +121,7 @@ export function Inputs(props: Props): ReactNode {
       <li key={`${number} ${identity}`}>
         <button
           disabled={!isEnabled}
-          title={isEnabled ? undefined : 'No active state handles it'}
+          title={isEnabled ? undefined : 'The machine cannot take it now'}
           aria-current={isComing(move)}
           onClick={() => make(move)}
         >

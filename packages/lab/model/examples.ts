@@ -7,6 +7,7 @@ const staggered = { jitter: '12', seed: '31' };
 const EXAMPLES: Readonly<Record<string, Flags>> = {
   'causal-broadcast': { jitter: '10', seed: '5' },
   centralized: { nodes: '4' },
+  'centralized-unfair': { nodes: '4', requests: 'forever' },
   lamport: staggered,
   'lamport-omit-earlier': staggered,
   'ricart-agrawala': staggered,

@@ -56,6 +56,7 @@ export function sentenceOf(branch: Branch, index: number): string {
 export function moveText(move: Move, { display }: Branch): string {
   if (display.alone && move.kind === 'timeout') return `after ${timerName(move.timer)}`;
   if (!('event' in move)) return moveName(move);
+  if (display.alone && move.event.type === 'drawn') return `${move.event.name} answers`;
   const ofChild = childEventText(move.event, messageText);
   return ofChild ?? (display.alone ? messageText(move.event) : moveName(move));
 }

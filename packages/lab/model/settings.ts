@@ -37,7 +37,7 @@ export function flagsOf(scenario: Scenario): Flags {
   const nodes = roles ? roleCounts(roles) : scenario.nodes;
   const { requests, start, down, sections, hold, think, jitter, property } = scenario;
   const values = {
-    requests,
+    requests: scenario.forever ? 'forever' : requests,
     start,
     down,
     sections,
@@ -191,7 +191,8 @@ export function idleFlags(
       (requests.every((count) => count === 0) && 'No process makes a request. Set "requests" too.'),
     think:
       unasked ||
-      (requests.every((count) => count < 2) &&
+      (!scenario.forever &&
+        requests.every((count) => count < 2) &&
         'No process makes a second request. Set "requests" too.'),
     hold: finish === undefined && `${name} holds nothing.`,
     faults:

@@ -31,7 +31,8 @@ function Outcome({ branch: { algorithm, trace, real } }: { branch: Branch }): Re
       </p>
     );
   const judged = propertiesOf(algorithm).filter(
-    ({ name, sometimes }) => !sometimes && (trace.scenario.property ?? name) === name,
+    ({ name, sometimes }) =>
+      !sometimes && (trace.scenario.property ?? name).split(/ *, */).includes(name),
   );
   return (
     <p
@@ -71,6 +72,10 @@ function About({ doc }: { doc: RunDocument }): ReactNode {
       {!description && algorithm?.lesson && <em> A lesson: {algorithm.lesson.flaw}</em>}
       {doc.orderFollowed !== undefined &&
         ` It makes the first ${counted(doc.orderFollowed, 'move')} of the scenario. The next is impossible here, so the seed chose the rest.`}
+      {algorithm?.lesson &&
+        !trace.violation &&
+        trace.scenario.forever &&
+        ' No single run shows that, but Find a bug does.'}
       {faults && <span> Faults allowed: {faults}.</span>}
       {doc.isOutdated
         ? ` The chart of “${trace.algorithm}” has changed since this ${source.file?.isRecord ? 'link' : 'trace'} was made. These are its recorded steps and verdict; nothing was run again.`

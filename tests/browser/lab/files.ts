@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { simulate } from 'quorate';
 import { writeTrace } from 'quorate/formats';
 import { maekawa, ricartAgrawala } from 'quorate/machines';
-import { deploy, memory } from 'quorate/cluster';
+import { join as joinGroup, memory } from 'quorate/cluster';
 import { open, project, save, serve } from './harness.js';
 
 const sound = readFileSync('bench/models/ricart-agrawala.ts', 'utf8');
@@ -13,7 +13,7 @@ const MARKUP = '<img src=x onerror=alert(1)>';
 
 test('the records of a real run are followed as they grow', async () => {
   const lines = [];
-  const node = await deploy(ricartAgrawala, {
+  const node = await joinGroup({
     id: 'worker-1',
     members: ['worker-1'],
     transport: memory(),
@@ -31,7 +31,7 @@ test('the records of a real run are followed as they grow', async () => {
   await shows('.about', 'A real run');
   await shows('.process .name', 'w1');
   await press('End');
-  await shows('.context', 'clock');
+  await shows('.context', 'highest');
   const before = await position();
   await take();
   await node.stop();

@@ -1,10 +1,15 @@
+import { spawnSync } from 'node:child_process';
 import { blocksOf } from '../../docs/manual.js';
-import { open, save, serve } from './harness.js';
+import { open, project, save, serve } from './harness.js';
 
-/** Saves the files that a page of the manual tells its reader to save. */
-function saveExamples(page) {
-  for (const { file, code } of blocksOf(page)) if (file && !file.includes('/')) save(file, code);
-}
+const failing = (id) => `import { fromMachine } from 'quorate';
+import { createMachine } from 'xstate';
+const machine = createMachine({
+  id: '${id}',
+  initial: 'saving',
+  states: { saving: { invoke: { id: 'save', src: 'save', onDone: 'saved' } }, saved: { type: 'final' } },
+});
+export default fromMachine(machine, { outcomes: { save: { done: [1], error: [new Error('offline')] } } });`;
 
 const light = (id) => `import { assign, createMachine } from 'xstate';
 export default createMachine({
@@ -19,16 +24,13 @@ export default createMachine({
 });`;
 
 describe('a plain machine', () => {
-  test.each([
-    ['editor.ts', 'rejections-handled'],
-    ['editor.check.ts', 'clean-means-saved'],
-  ])("Find a bug opens the counterexample of the manual's %s", async (file, property) => {
-    saveExamples('docs/your-own-machine.md');
-    const { page, click, shows } = await open(await serve(file));
+  test('Find a bug opens a counterexample in which a promise rejects with an Error', async () => {
+    save('failing.ts', failing('saver'));
+    const { page, click, shows } = await open(await serve('failing.ts'));
     await click('Find a bug');
     await shows('.notice.info', 'counterexample');
-    await shows('.violation.reached', property);
-    await shows('.chart-panel .state.active', 'editor');
+    await shows('.violation.reached', 'rejections-handled');
+    await shows('.sentence', 'save fails with "offline"');
     expect(await page.locator('.app').innerText()).not.toMatch(
       /\bP1\b|quorate\.|Network|Processes/,
     );
@@ -54,12 +56,12 @@ describe('a plain machine', () => {
   });
 
   test('it keeps its chart when it is renamed, also beside a counterexample', async () => {
-    save('renamed.js', light('light'));
+    save('renamed.js', failing('saver'));
     const { click, shows } = await open(await serve('renamed.js'));
     await click('Find a bug');
     await shows('.notice.info', 'counterexample');
-    save('renamed.js', light('lamp'));
-    await shows('.chart-panel .quorate-chart .name', 'lamp');
+    save('renamed.js', failing('keeper'));
+    await shows('.chart-panel .quorate-chart .name', 'keeper');
   });
 
   test('it is drawn even if it cannot run', async () => {
@@ -70,5 +72,25 @@ describe('a plain machine', () => {
     const { shows } = await open(await serve('ticking.js'));
     await shows('[role=alert]', 'someDelay');
     await shows('.quorate-chart .name', 'broken');
+  });
+});
+
+describe("the manual's examples", () => {
+  test.each([
+    ['README.md', 'ring.ts'],
+    ['docs/tutorial.md', 'raymond.ts'],
+    ['docs/your-own-machine.md', 'editor.ts'],
+    ['docs/your-own-machine.md', 'editor.check.ts'],
+  ])("%s: Find a bug gives the command's verdict on %s", async (page, name) => {
+    for (const { file, code } of blocksOf(page)) if (file?.endsWith('.ts')) save(file, code);
+    const { stdout } = spawnSync(project.command, ['check', name, '--json'], {
+      cwd: project.folder,
+    });
+    const { violation } = JSON.parse(String(stdout));
+    const { click, shows } = await open(await serve(name));
+    await click('Find a bug');
+    await shows(violation ? '.notice.info' : '.search.holds');
+    await shows(violation ? '.violation.reached' : '.outcome.holds', violation?.property);
+    await shows('.chart-panel .state.active');
   });
 });
