@@ -3,6 +3,7 @@ import { counted, formatNumber } from '../../core/format-number.js';
 import type { Algorithm } from '../../core/index.js';
 import { headingOf } from '../../render/scenario-summary.js';
 import type { CheckOptions, CheckResult } from '../check.js';
+import { machineRemarks, machineRestrictions } from '../machine/text.js';
 import type { SweepResult } from '../sweep/sweep.js';
 
 export interface VerdictText {
@@ -20,8 +21,10 @@ const LISTED_MAX = 12;
 const VERDICT_MARKS = { holds: '✓', violated: '✗', incomplete: '?' } as const;
 
 /** The runs that the verdict is limited to. Each phrase follows "in every schedule with". */
-function restrictionsOf({ bounds, punctual, scenario }: CheckResult): string[] {
+function restrictionsOf(result: CheckResult): string[] {
+  const { bounds, punctual, scenario } = result;
   return [
+    ...machineRestrictions(result),
     ...Object.entries(bounds).map(([name, max]) => `${name} ≤ ${max}`),
     ...(punctual ? ['every message taking exactly the longest delay'] : []),
     ...(scenario.partialSends === false ? ['crashes only between steps'] : []),
@@ -51,8 +54,9 @@ function remarksOn(result: CheckResult, { safety }: CheckOptions): string[] {
     counters.length > 0 &&
       `As declared, only the differences between ${counters.join(', ')} counted.`,
     advice,
+    machineRemarks(result),
     holds && safety && 'Starvation cycles were not looked for.',
-    holds && listed('States never reached:', unreached.states),
+    verdict !== 'violated' && listed('States never reached:', unreached.states),
     holds && listed('Transitions never taken:', unreached.transitions),
   ].flatMap((remark) => remark || []);
 }

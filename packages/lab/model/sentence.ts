@@ -1,4 +1,5 @@
 /** A branch's steps in words, with what only the run's contexts can tell. */
+import { matchesState } from '../../core/xstate/index.js';
 import { timerName, type Id, type JsonObject, type Move } from '../../core/index.js';
 import { childEventText } from '../../render/actors-story.js';
 import { messageText, narrate } from '../../render/story.js';
@@ -27,8 +28,14 @@ export function overwriteAt(
   const { id } = process;
   const view = { id, role: branch.roleOf(id), state: instance.state, tags: new Set(instance.tags) };
   const logOf = (context: JsonObject = {}): (string | number)[] =>
-    branch.display.process?.({ ...view, context, paused: false }).log?.map(({ text }) => text) ??
-    [];
+    branch.display
+      .process?.({
+        ...view,
+        context,
+        paused: false,
+        matches: (state) => matchesState(state, view.state),
+      })
+      .log?.map(({ text }) => text) ?? [];
   const now = logOf(instance.context);
   // The state is that after the step, so the earlier context is shown only to a display with a log.
   if (now.length === 0) return undefined;

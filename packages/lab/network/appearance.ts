@@ -1,4 +1,5 @@
 /** What the network shows of a process. It all comes from the algorithm's `display`. */
+import { matchesState } from '../../core/xstate/index.js';
 import type { AnyStateMachine } from 'xstate';
 import type { LogEntry } from '../../core/algorithm/display.js';
 import { stateName, statesIn } from '../../core/index.js';
@@ -103,6 +104,7 @@ export function viewOf(
     tags: new Set(tags),
     context,
     paused: status === 'paused',
+    matches: (value) => matchesState(value, state),
   };
 }
 
