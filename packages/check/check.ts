@@ -1,5 +1,6 @@
 import { MachineError, type Algorithm, type Verdict } from '../core/index.js';
 import { leftOutOf } from '../semantics/index.js';
+import { checkWithFollowUps } from './assumptions/follow-ups.js';
 import { Checker, type CheckerOptions } from './checker.js';
 import { audit } from './explain/explanation.js';
 import { LimitReached, ResourceBudget } from './limits.js';
@@ -27,7 +28,7 @@ export async function check(
   algorithm: Algorithm,
   options: CheckOptions = {},
 ): Promise<CheckResult> {
-  return (await search(algorithm, options)).result;
+  return (await checkWithFollowUps(algorithm, options, search)).result;
 }
 
 /** Answers one question, and also gives the model that it has searched. */
@@ -170,6 +171,8 @@ function resultOf(
       [...model.exceeded, ...model.capped].map((key) => [key, options.bounds[key]]),
     ),
     punctual: options.punctual,
+    restrictions: [],
+    remarks: [],
     counters: model.builder.counters?.used ? [...setup.algorithm.counters!] : [],
     unreached: search?.finished ? unreached(coverage.model) : { states: [], transitions: [] },
     advice: keyOrderAdvice(model),

@@ -42,7 +42,7 @@ export interface CheckResult extends Partial<Counterexample> {
   /** Whether no counterexample to a property of its kind has fewer moves. */
   shortest?: boolean;
   /** Why there is no verdict, and what kept growing. */
-  stopped?: { reason: StopReason | 'bound'; explanation: string };
+  stopped?: { reason: StopReason | 'bound' | 'unheard'; explanation: string };
   /** The stages that ran and the reductions that each used, with the reason for each. */
   plan: PlanEntry[];
   /** The fewest and the most messages of the sampled runs that came to their end. */
@@ -59,6 +59,10 @@ export interface CheckResult extends Partial<Counterexample> {
   bounds: Record<string, number>;
   /** The verdict covers only runs in which every message takes exactly the longest delay. */
   punctual: boolean;
+  /** What else the verdict assumes, such as timing. Each phrase follows "holds in every schedule with". */
+  restrictions: string[];
+  /** What a reader of the verdict should know, in sentences. */
+  remarks: string[];
   /** The declared counters, if the verdict relies on their values being relative. */
   counters: string[];
   /** Empty unless every state was visited. */

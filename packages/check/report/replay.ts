@@ -196,7 +196,7 @@ function inputsFor({ setup, options }: Model, start: InitialState): Record<Id, J
   return inputs;
 }
 
-function readsWallClock(setup: Setup, index: number): boolean {
+export function readsWallClock(setup: Setup, index: number): boolean {
   const [early, late] = [0, 1_000_000].map((startedAt) => {
     const input = { ...setup.inputOf(index), restarted: true, startedAt };
     return showValue(

@@ -9,6 +9,7 @@ import {
   type Violation,
 } from '../../core/index.js';
 import { interruptsStep, specificationOf, type LeftOutReport } from '../../semantics/index.js';
+import { sweepWithFollowUps } from '../assumptions/follow-ups.js';
 import { Shrinker } from '../explain/shrink.js';
 import { Hunter, type MessageRange } from '../hunt/hunter.js';
 import { replayRun, type Counterexample } from '../report/counterexample.js';
@@ -43,8 +44,13 @@ export interface SweepResult extends Partial<Counterexample> {
   messages?: MessageRange;
   /** The real effects that did not run, if there were any. */
   leftOut?: LeftOutReport;
+  /** What the verdict assumes, as in a check. */
+  restrictions: string[];
   /** Why there is no verdict. */
-  stopped?: { reason: 'undecided' | 'interrupted' | 'unwitnessed'; explanation: string };
+  stopped?: {
+    reason: 'undecided' | 'interrupted' | 'unwitnessed' | 'unheard';
+    explanation: string;
+  };
 }
 
 export const DEFAULT_RUNS = 1_000;
@@ -53,10 +59,10 @@ const BY_DEFAULT = { steps: 2_000_000, runsMax: 50_000 } as const;
 const SHRINKING_SLICES = 750;
 
 /** Runs a scenario with many seeds, and shrinks a failure. The result does not depend on `helpers`. */
-export async function sweep(
-  algorithm: Algorithm,
-  options: SweepOptions = {},
-): Promise<SweepResult> {
+export const sweep = (algorithm: Algorithm, options: SweepOptions = {}): Promise<SweepResult> =>
+  sweepWithFollowUps(algorithm, options, sweepOnce);
+
+async function sweepOnce(algorithm: Algorithm, options: SweepOptions): Promise<SweepResult> {
   const { runs: wanted, signal, onProgress, helpers, ...scenario } = options;
   let runs = wanted ?? DEFAULT_RUNS;
   const given = new Setup(algorithm, { ...scenario, order: [] }).scenario;
@@ -96,6 +102,7 @@ export async function sweep(
     ...(leftOut && { leftOut }),
     seconds: seeds.seconds,
     scenario: setup.scenario,
+    restrictions: [],
     ...more,
   });
   const failure = failures.safety ?? failures.liveness;
