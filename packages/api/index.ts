@@ -2,6 +2,7 @@
 export {
   amend,
   defineAlgorithm,
+  withProperties,
   fromMachine,
   highestId,
   including,
@@ -44,6 +45,9 @@ export type {
   ProcessMachine,
   ProcessView,
   Property,
+  ProcessStep,
+  Requirements,
+  IdOf,
   Protocol,
   GuardArgs,
   ProtocolTypes,

@@ -7,6 +7,8 @@ export type {
   PerSection,
   Role,
 } from './algorithm/algorithm.js';
+export type { IdOf } from './algorithm/role-types.js';
+export { withProperties, type Requirements } from './algorithm/with-properties.js';
 export type { Display, Mark, ProcessDisplay, Wait } from './algorithm/display.js';
 export type { LeasedLocks, Leases, LockClaim, LockRecord } from './algorithm/leases.js';
 export { displayOf } from './algorithm/display-of.js';

@@ -1,6 +1,6 @@
 import type { AnyStateMachine, ContextFrom } from 'xstate';
 import type { Id, Json, JsonObject, ProcessInput, RoleMembers } from '../contract.js';
-import type { AllReceived } from './role-types.js';
+import type { AllTaken, RoleView } from './role-types.js';
 import type { Leases } from './leases.js';
 import type { Display } from './display.js';
 import { agreement, election, type Winner } from '../families/election.js';
@@ -47,7 +47,7 @@ export interface PerSection<Key = string> {
 
 type KeyOf<Context> = Context extends unknown ? keyof Context & string : never;
 
-export interface Definition<Context, Monitors> {
+export interface Definition<Context, Monitors, View = ProcessView<Context>> {
   name: string;
   family: 'mutex' | 'election' | Family;
 
@@ -99,7 +99,7 @@ export interface Definition<Context, Monitors> {
   display?: Display<Context>;
 
   /** Judged beside the family's. One with the same name replaces the family's. */
-  properties?: readonly Property<Context, NoInfer<Monitors>>[];
+  properties?: readonly Property<Context, NoInfer<Monitors>, NoInfer<View>>[];
   /** Memories of the run, which properties read as `world.monitors`. */
   monitors?: { readonly [Name in keyof Monitors]: Monitor<Monitors[Name]> };
   /** An election's rightful winner. */
@@ -136,6 +136,10 @@ export interface Definition<Context, Monitors> {
 
 type ContextOfAny<Machine> = Machine extends AnyStateMachine ? ContextFrom<Machine> : never;
 
+type ViewOf<Machine, Machines> = [Machine] extends [never]
+  ? RoleView<Machines>
+  : ProcessView<ContextOfAny<Machine | Machines[keyof Machines]>>;
+
 type Roles<Machines> = { readonly [Name in keyof Machines]: Role<Machines[Name]> };
 
 /** One `machine` that every process runs, or several `roles`, and what the tools must know of them. */
@@ -157,9 +161,13 @@ export function defineAlgorithm<
   Machines extends Record<string, AnyStateMachine> = Record<never, never>,
   Monitors = MonitorStates,
 >(
-  algorithm: Definition<ContextOfAny<Machine | Machines[keyof Machines]>, Monitors> & {
+  algorithm: Definition<
+    ContextOfAny<Machine | Machines[keyof Machines]>,
+    Monitors,
+    ViewOf<Machine, Machines>
+  > & {
     machine?: Machine;
-    roles?: Roles<Machines> & NoInfer<AllReceived<Machines[keyof Machines]>>;
+    roles?: Roles<Machines> & NoInfer<AllTaken<Machines>>;
   },
 ): [Machine] extends [never] ? AlgorithmWithRoles<NoInfer<Machines>> : Algorithm<Machine> {
   return algorithm as never;
