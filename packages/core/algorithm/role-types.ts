@@ -1,9 +1,31 @@
-/** The compile-time check that every message which one role sends is one that some role receives. */
-import type { AnyStateMachine, EmittedFrom, EventFromLogic } from 'xstate';
+/** What the compiler knows of roles: whose context a property sees, and who can take which message. */
+import type { AnyStateMachine, ContextFrom, EmittedFrom, EventFromLogic } from 'xstate';
 import type { Id } from '../contract.js';
+import type { ProcessView } from './property.js';
 
-type Sent<Machine> = Machine extends AnyStateMachine
-  ? Extract<EmittedFrom<Machine>, { type: 'send'; message: unknown }>['message']
+/** The id of a process of that role. Any plain id passes for it. */
+export type IdOf<Role> = Id & { readonly role?: Role };
+
+/** A process of any of the roles. A test of its `role` narrows its context. */
+export type RoleView<Machines> = {
+  [Role in keyof Machines]: Machines[Role] extends AnyStateMachine
+    ? ProcessView<ContextFrom<Machines[Role]>> & { readonly role: Role }
+    : never;
+}[keyof Machines];
+
+type SendsOf<Machine> = Machine extends AnyStateMachine
+  ? Extract<EmittedFrom<Machine>, { type: 'send'; message: unknown }>
+  : never;
+
+type Sent<Machine> = SendsOf<Machine>['message'];
+
+/** The messages that are declared to go to this role. */
+type SentTo<Send, Role> = Send extends { to: infer To; message: infer Message }
+  ? 'role' extends keyof To
+    ? Role extends To['role']
+      ? Message
+      : never
+    : never
   : never;
 
 type Received<Machine> = Machine extends AnyStateMachine ? EventFromLogic<Machine> : never;
@@ -17,9 +39,21 @@ type Unreceived<Message, Event> = Message extends { type: infer Type extends str
       : Type
   : never;
 
-export type AllReceived<
-  Machine,
-  Types extends string = Unreceived<Sent<Machine>, Received<Machine>>,
-> = [Types] extends [never]
+type Misdirected<Machines> = {
+  [Role in keyof Machines & string]: `the role ${Role} does not receive ${Unreceived<
+    SentTo<SendsOf<Machines[keyof Machines]>, Role>,
+    Received<Machines[Role]>
+  >} with the fields that it is sent with`;
+}[keyof Machines & string];
+
+type Lost<Machine> =
+  `no role receives ${Unreceived<Sent<Machine>, Received<Machine>>} with the fields that it is sent with`;
+
+/** An error in words, if some message is sent to a role that cannot take it. */
+export type AllTaken<Machines, Errors = Lost<Machines[keyof Machines]> | Misdirected<Machines>> = [
+  Errors,
+] extends [never]
   ? unknown
-  : `no role receives ${Types} with the fields that it is sent with`;
+  : Errors;
+
+export type AllReceived<Machine> = [Lost<Machine>] extends [never] ? unknown : Lost<Machine>;

@@ -13,14 +13,15 @@ import type {
   MutexEvent,
   ProcessInput,
 } from '../contract.js';
+import type { IdOf } from '../algorithm/role-types.js';
 import type { Guard } from './guards.js';
 
 /** The types of one protocol. */
 export interface ProtocolTypes {
   /** The messages that a process receives, as a union. */
   messages: { type: string };
-  /** The messages that it sends, where a role sends others than it receives. */
-  sends?: { type: string };
+  /** The messages that it sends, where a role sends others than it receives: a union, or one for each role. */
+  sends?: { type: string } | Readonly<Record<string, { type: string }>>;
   /** The names of the algorithm's roles, as a union. They type `roles` in the input. */
   roles?: string;
   /** What it tells its application with `output`. */
@@ -42,11 +43,21 @@ export type InputOf<S extends ProtocolTypes> = (S extends { roles: string }
   : ProcessInput) &
   (S extends { options: infer O } ? O : unknown) &
   (S extends { roles: infer R extends string }
-    ? { role: R; roles: Readonly<Record<R, readonly Id[]>> }
+    ? { role: R; roles: { readonly [Name in R]: readonly MemberOf<S, Name>[] } }
     : unknown);
-export type SentBy<S extends ProtocolTypes> = S extends { sends: infer M extends { type: string } }
-  ? M
-  : S['messages'];
+type Sends<S extends ProtocolTypes> = S extends { sends: infer M } ? M : S['messages'];
+type MemberOf<S extends ProtocolTypes, Role> = [Sends<S>] extends [{ type: string }]
+  ? Id
+  : IdOf<Role>;
+/** What it may send to a role, or to any. */
+export type SentBy<S extends ProtocolTypes, Role = string> = Extract<
+  [Sends<S>] extends [{ type: string }] ? Sends<S> : Sends<S>[keyof Sends<S> & Role],
+  { type: string }
+>;
+/** The same sends, each with its receiver's role, for `defineAlgorithm` to check. */
+type SendsByRole<M> = [M] extends [{ type: string }]
+  ? never
+  : { [Role in keyof M]: { type: 'send'; to: IdOf<Role>; message: M[Role] } }[keyof M];
 export type OutputOf<S extends ProtocolTypes> = S extends {
   outputs: infer O extends { type: string };
 }
@@ -67,9 +78,10 @@ export interface RuleNames {
   delays: string;
 }
 
-type Handling<Table, Type> = {
+/** The template makes an error list the names, and not the types that they come from. */
+type Handling<Table, Type> = `${{
   [Name in keyof Table & string]: Type extends Table[Name] ? Name : never;
-}[keyof Table & string];
+}[keyof Table & string]}`;
 
 type OneOrMany<T> = T | readonly T[];
 
@@ -82,8 +94,8 @@ export interface Transition<GuardName, Action, Target = string> {
   reenter?: boolean;
 }
 
-type Transitions<N extends RuleNames, Target, Type = string> =
-  Target | OneOrMany<Transition<Handling<N['guards'], Type>, Handling<N['actions'], Type>, Target>>;
+type Transitions<GuardName, Action, Target> =
+  Target | OneOrMany<Transition<GuardName, Action, Target>>;
 
 /** XState's state, with only names in it, so that a drawing of the chart shows every rule. */
 export type State<S extends ProtocolTypes, N extends RuleNames, Target = string> = {
@@ -96,9 +108,19 @@ export type State<S extends ProtocolTypes, N extends RuleNames, Target = string>
   states?: Record<string, State<S, N>>;
   entry?: OneOrMany<Handling<N['actions'], string>>;
   exit?: OneOrMany<Handling<N['actions'], string>>;
-  on?: { [Type in EventOf<S>['type']]?: Transitions<N, Target, Type> };
-  always?: Transitions<N, Target>;
-  after?: { [Delay in N['delays']]?: Transitions<N, Target> };
+  on?: {
+    [Type in EventOf<S>['type']]?: Transitions<
+      Handling<N['guards'], Type>,
+      Handling<N['actions'], Type>,
+      `${Target & string}`
+    >;
+  };
+  always?: Transitions<
+    Handling<N['guards'], string>,
+    Handling<N['actions'], string>,
+    `${Target & string}`
+  >;
+  after?: { [Delay in N['delays']]?: State<S, N, Target>['always'] };
 };
 
 /** What a whole chart has that a state in it does not. */
@@ -122,7 +144,7 @@ export type ProcessMachine<S extends ProtocolTypes> = StateMachine<
   string,
   InputOf<S>,
   unknown,
-  Command<SentBy<S>> | OutputOf<S>,
+  Command<SentBy<S>> | Extract<SendsByRole<Sends<S>>, { type: 'send' }> | OutputOf<S>,
   MetaObject,
   StateSchema
 >;

@@ -3,6 +3,8 @@ import {
   isStoredAs,
   storedEvent,
   QuorateError,
+  showValue,
+  timerName,
   type Fault,
   type Message,
   type Move,
@@ -97,7 +99,8 @@ function candidates(engine: Engine, move: Exclude<Move, Fault> | MovePattern): P
 function isMeant(wanted: Exclude<Move, Fault> | MovePattern, actual: ProcessMove): boolean {
   if ('id' in wanted) return actual.kind === 'deliver' && actual.id === wanted.id;
   if ('timer' in wanted) {
-    return 'timer' in actual && actual.timer === wanted.timer && actual.section === wanted.section;
+    if (!('timer' in actual) || actual.section !== wanted.section) return false;
+    return actual.timer === wanted.timer || timerName(actual.timer) === wanted.timer;
   }
   if (!('event' in wanted)) return matches(wanted, actual);
   const ignored = wanted.event.type === 'drawn' ? { value: undefined } : {};
@@ -166,7 +169,10 @@ export function take(scheduler: Scheduler, move: Move | MovePattern, time?: numb
   }
   const item = find(engine, move);
   if (!item) {
-    const names = possibleItems(engine).map((other) => moveName(engine.moveOf(other)));
+    // A name leaves out ids and payloads, so a move with the same name is shown in full.
+    const names = possibleItems(engine)
+      .map((other) => engine.moveOf(other))
+      .map((other) => (moveName(other) === moveName(move) ? showValue(other) : moveName(other)));
     const listed = names.slice(0, ALTERNATIVES_MAX).join('; ') || 'nothing';
     const more = names.length > ALTERNATIVES_MAX ? '; …' : '.';
     throw new MoveNotEnabledError(
