@@ -1,10 +1,17 @@
 /** What checking a plain machine adds to a search: bounds, warnings, and an honest verdict on what was left out. */
-import { stateName, statesIn, storedEvent, type Algorithm } from '../../core/index.js';
+import {
+  assertAlgorithm,
+  stateName,
+  statesIn,
+  storedEvent,
+  type Algorithm,
+} from '../../core/index.js';
 import { findingBehind } from '../../semantics/machine/probe.js';
 import { AMBIENT_BOUNDS } from '../local/growth.js';
 import type { CheckOptions, CheckResult } from '../result.js';
 import { withinBounds, type Searched } from './bounds.js';
 import { gapIn, undecidedActions } from './gaps.js';
+import { withChangesUndone } from './properties.js';
 import { warningsOf } from './warnings.js';
 
 type Search = (algorithm: Algorithm, options: CheckOptions) => Promise<Searched>;
@@ -91,7 +98,9 @@ async function checkMachine(
 ): Promise<CheckResult> {
   const startedAt = performance.now();
   const secondsOf = (): number => (performance.now() - startedAt) / 1000;
-  const algorithm = { ...given, bounds: { ...AMBIENT_BOUNDS, ...given.bounds } };
+  assertAlgorithm(given);
+  const properties = given.properties?.map(withChangesUndone);
+  const algorithm = { ...given, bounds: { ...AMBIENT_BOUNDS, ...given.bounds }, properties };
   // The first search checks the options. Later ones share its time, and may bound keys that appear late.
   const again: Search = (each, asked) => {
     const seconds = Math.max(0.001, (options.limits?.seconds ?? Infinity) - secondsOf());

@@ -53,7 +53,9 @@ export function withPlaceholders(
     )
     .filter(([name, logic]) => logic !== actors[name]);
   const open = Object.entries(guards).flatMap(([name, guard]) =>
-    isPlaceholder(guard) ? [[name, eitherWay(name, guard)]] : [],
+    isPlaceholder(guard)
+      ? [[name, Object.assign(eitherWay(name, guard), { isPlaceholder: true })]]
+      : [],
   );
   if (missing.length + children.length + open.length === 0) return machine;
   return machine.provide({

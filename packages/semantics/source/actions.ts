@@ -3,7 +3,7 @@ import type { ExecutableActionObject } from 'xstate';
 import { isObject, valueKind } from '../../core/index.js';
 import { isActor, parentOf } from '../../core/xstate/index.js';
 import type { ActionPlan } from '../host/left-out.js';
-import { canSend, isExact, valuesOf, withParts, ANY_KEY, type Ref } from './refs.js';
+import { canSend, isExact, isFree, valuesOf, withParts, ANY_KEY, type Ref } from './refs.js';
 import { usesOf, type Call, type Uses } from './uses.js';
 
 const CHANGERS =
@@ -112,4 +112,16 @@ export function planFor(action: ExecutableActionObject): ActionPlan {
   if (!outside) return 'run';
   readRequired(uses, [info, params]);
   return inside ? 'undecided' : 'skip';
+}
+
+/** Whether a function may change an object that it is given. */
+export function mayChangeArguments(code: object): boolean {
+  const uses = usesOf(code);
+  if (!uses) return true;
+  const { calls, written, escaped } = uses;
+  const isGiven = (ref: Ref): boolean => !isFree(ref) && ref.how !== 'derived';
+  return (
+    [...written, ...escaped].some(isGiven) ||
+    calls.some(({ method }) => method === ANY_KEY || CHANGERS.test(method))
+  );
 }

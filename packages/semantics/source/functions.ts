@@ -16,7 +16,8 @@ export function functionsOf(
   > & { collect?: unknown };
   if (typeof rule !== 'function') return type === undefined ? [] : named(type);
   if (guards) return guards.flatMap((guard) => functionsOf(guard, machine));
-  if (kind === 'guards') return stateValue === undefined ? [rule] : [];
+  if (kind === 'guards')
+    return stateValue === undefined && !('isPlaceholder' in rule) ? [rule] : [];
   return [assignment, ...Object.values(assignment ?? {}), collect, event].filter(
     (code) => typeof code === 'function',
   );
