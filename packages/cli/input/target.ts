@@ -16,6 +16,7 @@ import { exportFlag, flagAt, scenarioOf, type ScenarioFlags } from './flags.js';
 export interface TargetFlags extends ScenarioFlags {
   algorithm?: string;
   export?: string;
+  properties?: string;
 }
 
 export interface Target {
@@ -59,6 +60,7 @@ export const addTarget = (command: Command): Command =>
   command
     .argument('<target>', 'a name from "quorate list", a file of yours, a scenario or a trace')
     .option('--algorithm <name|file>', 'the algorithm to use with a scenario or a trace')
+    .option('--properties <file>', 'also judge the properties that this file of yours exports')
     .addOption(exportFlag());
 
 export function refuseExport(name: string | undefined): void {
@@ -66,7 +68,15 @@ export function refuseExport(name: string | undefined): void {
 }
 
 /** The algorithm of that name in the catalogue, or in that file. */
-export async function algorithmAt(source: string, exportName?: string): Promise<Algorithm> {
+export async function algorithmAt(
+  source: string,
+  exportName?: string,
+  propertiesFile?: string,
+): Promise<Algorithm> {
+  if (propertiesFile !== undefined) {
+    const { withPropertiesIn } = await import('./properties-file.js');
+    return withPropertiesIn(propertiesFile, await algorithmAt(source, exportName));
+  }
   if (isAlgorithmFile(source)) {
     return (await import('./algorithm-file.js')).loadAlgorithmFile(source, exportName);
   }
@@ -136,7 +146,7 @@ export async function withTarget<Result>(
     throw new QuorateError(`--algorithm: ${name} is already an algorithm. Leave one of them out.`);
   }
   const given = contents ? (flags.algorithm ?? namedIn(contents)) : name;
-  const algorithm = await algorithmAt(given, flags.export);
+  const algorithm = await algorithmAt(given, flags.export, flags.properties);
   const own = isAlgorithmFile(given) ? resolve(given) : undefined;
   try {
     return await work({
@@ -144,7 +154,7 @@ export async function withTarget<Result>(
       source: own ?? given.toLowerCase(),
       export: flags.export,
       scenario: scenarioOf(flags, contents?.scenario),
-      files: [file, own].filter((path) => path !== undefined),
+      files: [file, own, flags.properties].filter((path) => path !== undefined),
       title: contents?.title,
       description: contents?.description,
       trace: contents?.trace,
