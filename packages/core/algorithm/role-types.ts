@@ -55,5 +55,3 @@ export type AllTaken<Machines, Errors = Lost<Machines[keyof Machines]> | Misdire
 ] extends [never]
   ? unknown
   : Errors;
-
-export type AllReceived<Machine> = [Lost<Machine>] extends [never] ? unknown : Lost<Machine>;
