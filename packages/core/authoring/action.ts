@@ -1,5 +1,6 @@
 import { enableMapSet, Immer, isDraft } from 'immer';
 import type { ContextOf, OutputOf, OwnEventOf, ProtocolTypes, SentBy } from './chart.js';
+import type { IdOf } from '../algorithm/role-types.js';
 import type { Id, Json } from '../contract.js';
 import { QuorateError } from '../errors.js';
 import { undraft } from './sets.js';
@@ -8,14 +9,21 @@ import { valueKind } from '../values/kinds.js';
 
 /** Immer's `Draft`, but a field of type `Json` stays as it is, so that any JSON can be put in it. */
 type Writable<T> = Json extends T ? T : WritableParts<T>;
-type WritableParts<T> = T extends object ? { -readonly [Key in keyof T]: Writable<T[Key]> } : T;
+type WritableParts<T> = T extends number
+  ? T
+  : T extends object
+    ? { -readonly [Key in keyof T]: Writable<T[Key]> }
+    : T;
 
 /** What an action is given. */
 export interface ActionArgs<S extends ProtocolTypes, Event = unknown> {
   /** An immer draft: change it in place. */
   context: Writable<ContextOf<S>>;
   event: Event;
-  send(to: Id | readonly Id[], message: SentBy<S>): void;
+  send<Role = string>(
+    to: IdOf<Role> | readonly IdOf<Role>[],
+    message: NoInfer<SentBy<S, Role>>,
+  ): void;
   /** Sends to every other member. */
   broadcast(message: SentBy<S>): void;
   /** Asks for a random integer below `below`. The answer is a `drawn` event. */
