@@ -56,7 +56,7 @@ const importDirection = Object.entries(mayImport).map(([folder, allowed]) => {
   }
   return {
     files: [`${folder}/**/*.{ts,tsx}`],
-    ignores: ['**/vite.config.ts', 'packages/cluster/transports/{local.ts,local/*}'],
+    ignores: ['**/vite.config.ts', 'packages/cluster/transports/{local.ts,local/*,postgres/*}'],
     rules: { 'no-restricted-imports': ['error', { patterns }] },
   };
 });
