@@ -5,6 +5,7 @@ import { Checker, type CheckerOptions } from './checker.js';
 import { audit } from './explain/explanation.js';
 import { LimitReached, ResourceBudget } from './limits.js';
 import { KeptGrowing } from './local/growth.js';
+import { checkWith } from './machine/check-machine.js';
 import type { Detail } from './model/context.js';
 import { Model } from './model/model.js';
 import { assertBoundsExist, ENDLESS_BOUNDS, everySchedule } from './question.js';
@@ -28,7 +29,7 @@ export async function check(
   algorithm: Algorithm,
   options: CheckOptions = {},
 ): Promise<CheckResult> {
-  return (await checkWithFollowUps(algorithm, options, search)).result;
+  return checkWith((...question) => checkWithFollowUps(...question, search), algorithm, options);
 }
 
 /** Answers one question, and also gives the model that it has searched. */
@@ -46,7 +47,7 @@ export async function search(
         const isLong = !isAdvised && !checker.explanation.best && budget.seconds >= ADVICE_SECONDS;
         isAdvised ||= isLong;
         const advice = isLong && { advice: growth(checker.model) };
-        onProgress?.({ states: checker.states, seconds: budget.seconds, ...advice });
+        onProgress?.({ states: budget.visited, seconds: budget.seconds, ...advice });
       });
       return undefined;
     } catch (error) {

@@ -9,7 +9,7 @@ import { plan, type Plan, type PlanEntry, type PlanOptions, type Stage } from '.
 import { assertTimeIsModelled, type Question } from './question.js';
 import type { Counterexample } from './report/counterexample.js';
 import { Exploration, type Coverage } from './search/exploration.js';
-import { proveWithoutClocks } from './search/time-abstraction.js';
+import { proveCoarsely } from './search/coarse-proofs.js';
 import type { Threads } from './threads/parallel-search.js';
 import { SliceCounter, type Coroutine } from './time-slicing.js';
 
@@ -31,7 +31,7 @@ const SLICES = {
   lastHunt: 500,
 } as const;
 /** A shorter timed search ends within seconds, and knows exactly what is never reached. */
-const STATES_BEFORE_MESSAGE_SETS = 50_000;
+const LONG_TIMED_SEARCH_STATES = 20_000;
 
 /** The hunt's slices beside so many of the proof: none in a short one, then a third of all, and then ever less. */
 const huntSlices = (proof: number): number =>
@@ -39,7 +39,7 @@ const huntSlices = (proof: number): number =>
 
 export class Checker {
   readonly explanation: Explanation;
-  /** The searches, unless a proof without clocks has ended first. */
+  /** The searches, unless a proof in a coarser model has ended first. */
   coverage: Coverage;
   /** What has ended the proof too soon. */
   limit: LimitReached | undefined;
@@ -103,7 +103,9 @@ export class Checker {
         this.begun.add(stages.hunt);
         this.hunt ??= this.startHunt(this.question.given);
         const first = options.only === 'hunt' ? SLICES.onlyHunt : SLICES.firstHunt;
-        yield* this.huntUntil(isLarge ? first : SLICES.smallHunt);
+        yield* this.huntUntil(
+          isLarge && !model.setup.algorithm.standalone ? first : SLICES.smallHunt,
+        );
       }
       if (!this.isDecided() && !(options.only === 'hunt' && isLarge)) yield* this.prove(stages);
     } catch (error) {
@@ -147,18 +149,20 @@ export class Checker {
   private *prove(stages: Plan): Coroutine<void> {
     const { isAutomatic } = this.options;
     const counter = new SliceCounter(this.model.budget.isCounted);
+    // One machine has no orders of steps to get lost in, so the search itself finds its bugs soon.
+    const share = this.model.setup.algorithm.standalone ? 0.05 : 1;
     let violatedAt: number | undefined;
     for (const slice of counter.count(this.searchOrAbstract(stages))) {
       yield slice;
       if (this.explanation.best) violatedAt ??= counter.slices;
       const since = counter.slices - (violatedAt ?? counter.slices);
       // The hunt is the likelier to find a graver one.
-      yield* this.huntUntil(huntSlices(counter.slices) + 2 * since);
+      yield* this.huntUntil(share * (huntSlices(counter.slices) + 2 * since));
       if (this.isDecided() || (isAutomatic && since > SLICES.graver)) return;
     }
   }
 
-  /** The searches take turns with the proofs that leave the clocks out, and the first to end counts. */
+  /** The searches take turns with the proofs in coarser models, and the first to end counts. */
   private *searchOrAbstract({ searches, abstractions }: Plan): Coroutine<void> {
     const { model, explanation } = this;
     const { isAutomatic, threads } = this.options;
@@ -188,10 +192,10 @@ export class Checker {
   private *abstract(stages: Plan['abstractions']): Coroutine<Coverage | undefined> {
     const { model, options } = this;
     for (const stage of stages) {
-      const waits = stage.name === 'message-sets' && options.isAutomatic;
-      while (waits && this.states < STATES_BEFORE_MESSAGE_SETS) yield;
+      const waits = stage.name !== 'time-abstraction' && options.isAutomatic;
+      while (waits && this.states < LONG_TIMED_SEARCH_STATES) yield;
       this.begun.add(stage);
-      const proof = yield* proveWithoutClocks(model, stage, options);
+      const proof = yield* proveCoarsely(model, stage, options);
       if (proof) return proof;
     }
     return undefined;

@@ -48,6 +48,8 @@ export class ResourceBudget {
   readonly limits: Required<Limits>;
   private readonly heapBytesMax = heapBytesMax();
   private readonly startedAt = performance.now();
+  /** How many states all the stages have expanded, for the reports of progress. */
+  visited = 0;
   private work = 0;
   private heapBytes = 0;
   private tableBytes = 0;

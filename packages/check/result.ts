@@ -2,6 +2,7 @@ import type { ResolvedScenario, Scenario, Verdict } from '../core/index.js';
 import type { LeftOutReport } from '../semantics/index.js';
 import type { MessageRange } from './hunt/hunter.js';
 import type { Limits, StopReason } from './limits.js';
+import type { MachineFindings, ViolationDetails } from './machine/findings.js';
 import type { PlanEntry } from './plan/plan.js';
 import type { ReductionName } from './reduction/reduction.js';
 import type { Counterexample } from './report/counterexample.js';
@@ -34,7 +35,8 @@ export interface CheckOptions extends Scenario {
   onViolation?(violation: Counterexample['violation']): void;
 }
 
-export interface CheckResult extends Partial<Counterexample> {
+export interface CheckResult extends Partial<Counterexample>, MachineFindings {
+  violation?: Counterexample['violation'] & ViolationDetails;
   /** It is `holds` only if every property does. */
   verdict: Verdict;
   /** The verdict on each property, by its name. */
@@ -42,7 +44,7 @@ export interface CheckResult extends Partial<Counterexample> {
   /** Whether no counterexample to a property of its kind has fewer moves. */
   shortest?: boolean;
   /** Why there is no verdict, and what kept growing. */
-  stopped?: { reason: StopReason | 'bound' | 'unheard'; explanation: string };
+  stopped?: { reason: StopReason | 'bound' | 'unheard' | 'left-out'; explanation: string };
   /** The stages that ran and the reductions that each used, with the reason for each. */
   plan: PlanEntry[];
   /** The fewest and the most messages of the sampled runs that came to their end. */

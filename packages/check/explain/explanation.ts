@@ -109,7 +109,7 @@ export class Explanation {
       cycle: (state: Int32Array) => this.component!.indexOf(state) >= 0,
     };
     const space =
-      model.timed && this.isBrief && kind !== 'cycle' ? new ZoneInclusion(model) : model;
+      model.timed && this.isBrief && kind !== 'cycle' ? new ZoneInclusion(model, 'drop') : model;
     try {
       const path = yield* shortestPath(model, model.startsWithinBounds(), goals[kind], {
         ...options,

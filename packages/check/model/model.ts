@@ -32,6 +32,8 @@ interface Start {
 export interface StateSpace {
   /** The moves from a state, but for those in its sleep set. The next call overwrites them. */
   expand(state: Int32Array, asleep: number): Successors;
+  /** Whether a state that was found later now stands for this one, so that it needs no visit. */
+  isCovered?(state: Int32Array): boolean;
   /** Whether a state, or one that it stands for, breaks a safety property. */
   isUnsafe(state: Int32Array): boolean;
   /** Whether the state that was just expanded is, or stands for, a terminal one that passes a test. */
@@ -114,6 +116,7 @@ export class Model extends StateTables implements StateSpace {
     for (const { id, index } of processes)
       nothing[index] = this.slots.of(index, 0, down.includes(id) ? CLOSED : EMPTY);
     for (const starts of product(choices)) {
+      this.budget.visited++;
       builder.load(nothing);
       builder.begin(KIND.ready, 0, 0);
       for (const model of processes) {
@@ -172,6 +175,7 @@ export class Model extends StateTables implements StateSpace {
 
   private addProcessMoves(state: Int32Array): void {
     const { enabled, builder } = this;
+    this.budget.visited++;
     builder.load(state);
     if (this.timed) return addProcessMoves(this, builder, state);
     const maker = this.makerFor(state);

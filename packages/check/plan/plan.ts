@@ -5,6 +5,7 @@
 import type { Model } from '../model/model.js';
 import { mayCycle } from '../reduction/local-cycles.js';
 import type { ReductionName } from '../reduction/reduction.js';
+import type { Earlier } from '../reduction/zone-inclusion.js';
 
 export interface PlanOptions {
   /** Look for fair cycles that break a liveness property. */
@@ -39,6 +40,8 @@ export interface Shown {
 export interface SearchStage extends Stage {
   /** The reductions to choose from. */
   allowed: ReadonlySet<ReductionName>;
+  /** With zone inclusion. The stages that have it share their zones. */
+  zones?: Earlier;
   cycles: boolean;
   isNeeded(shown: Shown): boolean;
 }
@@ -49,7 +52,7 @@ export interface Plan {
   /** In turn, each only for what those before it leave open. */
   searches: SearchStage[];
   /** Proofs in coarser models. They take turns with the searches, and the first to end counts. */
-  abstractions: Stage<'time-abstraction' | 'message-sets'>[];
+  abstractions: Stage<'time-abstraction' | 'message-sets' | 'zone-hull'>[];
   explain: Stage;
 }
 
@@ -88,6 +91,17 @@ export function plan(model: Model, options: PlanOptions): Plan {
   };
 }
 
+/** A search that changes its mind about zones leaves the cycles to a second pass over the zones that remain. */
+export function zoneSearches(first: SearchStage, zones: Earlier): SearchStage[] {
+  if (zones === 'keep' || !first.cycles) return [{ ...first, zones }];
+  const why =
+    'A run might starve a process for ever, so the largest zones are searched for cycles.';
+  return [
+    { ...first, zones, cycles: false },
+    { ...first, zones, name: 'find-cycles', why, isNeeded: ({ deadlock }) => !deadlock },
+  ];
+}
+
 function searchesOf(model: Model, options: PlanOptions): SearchStage[] {
   const { endless, counters, standalone } = model.setup.algorithm;
   const cycles = options.cycles && model.properties.liveness.length > 0;
@@ -108,12 +122,19 @@ function searchesOf(model: Model, options: PlanOptions): SearchStage[] {
     isNeeded: (shown) => cycles && !shown.deadlock && isNeeded(shown),
   });
   if (model.timed) {
+    const why = 'It keeps clocks, since a machine has timers.';
+    if (!options.reductions.has('zone-inclusion')) return [prove(why, only(), cycles)];
+    // Punctual messages leave a state few zones, so a second pass would cost more than it saves.
+    const zones = cycles && model.options.punctual ? 'keep' : 'drop';
     return [
-      prove('It keeps clocks, since a machine has timers.', only('zone-inclusion'), cycles),
-      findCycles(
-        'Zone inclusion can close a cycle that no run has, so it is looked for again without.',
-        ({ used, mayStarve }) => mayStarve && used.includes('zone-inclusion'),
-      ),
+      ...zoneSearches(prove(why, only('zone-inclusion'), cycles), zones),
+      {
+        ...findCycles(
+          'Zone inclusion can close a cycle that no run has, so it is looked for again without.',
+          ({ mayStarve }) => mayStarve,
+        ),
+        name: 'confirm-cycle',
+      },
     ];
   }
   const irreducible = standalone
@@ -165,22 +186,30 @@ const canUseMessageSets = ({ options, processes }: Model): boolean =>
 
 function abstractionsOf(model: Model, { reductions }: PlanOptions): Plan['abstractions'] {
   const { standalone, counters, endless } = model.setup.algorithm;
-  const { bounds, allowances } = model.options;
-  // Pauses and early timeouts need clocks, and a bound would cut other runs off.
-  const needsClocks = allowances.some(({ kind }) => kind === 'pause' || kind === 'early');
-  if (!model.timed || standalone || counters || endless || needsClocks) return [];
-  if (Object.keys(bounds).length > 0 || model.setup.scenario.forever) return [];
-  const all: Plan['abstractions'] = [
-    {
-      name: 'time-abstraction',
-      why: 'If nothing goes wrong when timers may fire at any moment, the clocks are not needed.',
-    },
-    {
-      name: 'message-sets',
-      why: 'If nothing goes wrong when messages come in any order and number, far fewer states are needed.',
-    },
+  const { bounds, allowances, punctual } = model.options;
+  // A bound would cut other runs off in a coarser model, and counters need a model that is exact.
+  const isExact = counters || Object.keys(bounds).length > 0 || model.setup.scenario.forever;
+  if (!model.timed || standalone || isExact) return [];
+  const needsClocks =
+    endless || allowances.some(({ kind }) => kind === 'pause' || kind === 'early');
+  const all: [Plan['abstractions'][number]['name'], boolean, string][] = [
+    [
+      'time-abstraction',
+      !needsClocks,
+      'If nothing goes wrong when timers may fire at any moment, the clocks are not needed.',
+    ],
+    [
+      'message-sets',
+      !needsClocks && canUseMessageSets(model),
+      'If nothing goes wrong when messages come in any order and number, far fewer states are needed.',
+    ],
+    [
+      'zone-hull',
+      !punctual,
+      'If nothing goes wrong when all the zones of a state are joined, each state needs only one.',
+    ],
   ];
-  return all.filter(
-    ({ name }) => reductions.has(name) && (name !== 'message-sets' || canUseMessageSets(model)),
+  return all.flatMap(([name, applies, why]) =>
+    applies && reductions.has(name) ? { name, why } : [],
   );
 }

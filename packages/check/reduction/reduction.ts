@@ -8,6 +8,7 @@ export const REDUCTIONS = [
   'dead-messages',
   'symmetry',
   'zone-inclusion',
+  'zone-hull',
   'time-abstraction',
   'message-sets',
 ] as const;

@@ -41,6 +41,7 @@ export class SleepSets implements StateSpace {
   /** Lists the moves of every process, and returns all their bits. */
   prepare(state: Int32Array): number {
     const { enabled, environmentAt } = this.model;
+    this.model.budget.visited++;
     enabled.use(this.lister);
     let possible = 0;
     for (let process = 0; process < environmentAt; process++)

@@ -47,6 +47,7 @@ export class Exploration implements Coverage {
   readonly entries = new Map<SearchStage, PlanEntry[]>();
   private readonly unfit = new Set<ReductionName>();
   private readonly deadness: Deadness;
+  private zones: ZoneInclusion | undefined;
 
   constructor(
     readonly model: Model,
@@ -78,7 +79,9 @@ export class Exploration implements Coverage {
     const reduced = [...stage.allowed].some(isUntimedReduction)
       ? reduce(model, choice, deadness)
       : undefined;
-    const space = reduced?.space ?? (reasons['zone-inclusion'] ? new ZoneInclusion(model) : model);
+    const space =
+      reduced?.space ??
+      (stage.zones ? (this.zones ??= new ZoneInclusion(model, stage.zones)) : model);
     const parallel =
       reduced && options.threads && new ParallelSearch(model, reduced, options.threads);
     const knowledge = (): number =>
@@ -105,9 +108,10 @@ export class Exploration implements Coverage {
 
   private *report(search: Search, reduced: Reduced | undefined): Coroutine<void> {
     const { model } = this;
+    const { space } = search;
     const { onFinding } = this.options;
     for (const { kind, id, state, component } of search.sightings.splice(0)) {
-      const isDoubtful = kind === 'cycle' && this.used.includes('zone-inclusion');
+      const isDoubtful = kind === 'cycle' && space instanceof ZoneInclusion;
       if (onFinding && !isDoubtful && !(kind === 'deadlock' && this.deadlock)) {
         // A state keeps the zone that it first came with, so a timed trail is a path of the model.
         const tags = search.trail.tagsTo(id);

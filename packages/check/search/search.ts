@@ -107,8 +107,12 @@ export class Search {
   private visit(layer: Layer, first: number, end: number): number {
     const { layers, state, graph, model } = this;
     for (let index = first; index < end; index++) {
+      layer.states.read(index, state);
+      // No space has been shown the initial states.
+      if (!graph && layer.parents.values[index] !== NO_PARENT && this.space.isCovered?.(state))
+        continue;
       const successors = this.examine(
-        layer.states.read(index, state),
+        state,
         layer.sleeps.values[index],
         layer.parents.values[index],
       );

@@ -89,6 +89,7 @@ export class ParallelSearch implements Relief {
         Math.max(1, Math.min(quota, 2 ** 30)),
       );
       search.states += sum(reports, 'states');
+      budget.visited += sum(reports, 'states');
       search.transitions += sum(reports, 'transitions');
       if (search.states > budget.limits.states) throw budget.tooManyStates();
       if (sum(reports, 'deferred') > 0) yield* this.expandDeferred(search);

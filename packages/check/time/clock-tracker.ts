@@ -8,7 +8,7 @@ import type { StateTables } from '../model/tables.js';
 type Sources = (readonly number[])[];
 
 /** In place of a source: the message has arrived, so it has no clock. */
-const NO_CLOCK = Infinity;
+const NO_CLOCK = 2 ** 30 - 1;
 
 /**
  * Follows the clocks through one move while it is built. The timers of all processes are numbered

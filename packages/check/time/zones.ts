@@ -80,6 +80,14 @@ export class ZoneTable {
     return true;
   }
 
+  /** The least zone that includes two over the same clocks. */
+  hull(a: number, b: number): number {
+    const { chunks, offsets, next } = this;
+    for (let at = this.rows[a] * this.columns[a] - 1; at >= 0; at--)
+      next[at] = max(chunks[a][offsets[a] + at], chunks[b][offsets[b] + at]);
+    return this.intern(this.rows[a], this.columns[a]);
+  }
+
   private intern(rows: number, columns: number): number {
     const { next } = this;
     const length = rows * columns;

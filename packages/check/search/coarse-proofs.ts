@@ -1,31 +1,34 @@
 /**
- * Time abstraction. If every timer may fire at any moment and every message may take any time, the
- * model has all the runs of the timed one and more, and the reductions of untimed models apply to it.
- * If none of its runs goes wrong, none of the timed model's does. If one does, that proves nothing.
+ * Proofs in coarser models of time. Each has all the runs of the timed model and more. If none of its
+ * runs goes wrong, none of the timed model's does. If one does, that proves nothing.
  */
 import { QuorateError } from '../../core/index.js';
 import { LimitReached, ResourceBudget } from '../limits.js';
 import { ModelTooCoarse, type Detail } from '../model/context.js';
 import { Model } from '../model/model.js';
-import { plan, type Plan, type PlanOptions } from '../plan/plan.js';
+import { plan, zoneSearches, type Plan, type PlanOptions } from '../plan/plan.js';
 import { mayCycle } from '../reduction/local-cycles.js';
 import { MessageSetProof } from '../symbolic/proof.js';
 import type { Coroutine } from '../time-slicing.js';
 import { Exploration, type Coverage } from './exploration.js';
 
-const MEMORY_SHARE = { 'time-abstraction': 1 / 8, 'message-sets': 1 / 4 } as const;
+const MEMORY_SHARE = {
+  'time-abstraction': 1 / 8,
+  'message-sets': 1 / 4,
+  'zone-hull': 1 / 8,
+} as const;
 const MEMORY_MB_MAX = 1024;
 
 type Proof = Coroutine<Coverage | undefined>;
 
-/** Tries to prove every `always` and `eventually` in a model with timers but no clocks. */
-export function* proveWithoutClocks(
+/** Tries to prove every `always` and `eventually` in a model of its own, with a share of the memory. */
+export function* proveCoarsely(
   { setup, budget, options }: Model,
   { name }: Plan['abstractions'][number],
   planOptions: PlanOptions,
 ): Proof {
   const details = new Set<Detail>(options.details).add('timers');
-  details.delete('clocks');
+  if (name !== 'zone-hull') details.delete('clocks');
   const { limits, tables } = budget;
   const memoryMb = Math.min(limits.memoryMb * MEMORY_SHARE[name], MEMORY_MB_MAX);
   try {
@@ -33,6 +36,7 @@ export function* proveWithoutClocks(
     const share = new ResourceBudget({ states: limits.states, memoryMb });
     const model = new Model(setup, share, { ...options, details, punctual: false });
     model.properties.unwitnessed = [];
+    if (name === 'zone-hull') return yield* proveWithHulls(model, planOptions);
     return yield* name === 'message-sets'
       ? new MessageSetProof(model).run(planOptions.cycles)
       : proveAcyclic(model, planOptions);
@@ -46,7 +50,23 @@ export function* proveWithoutClocks(
   }
 }
 
-/** A timer on a cycle could fire without end and flood the channels, so any cycle ends the attempt. */
+function* proveWithHulls(model: Model, { cycles, isAutomatic }: PlanOptions): Proof {
+  const [first] = plan(model, { cycles, isAutomatic, reductions: new Set(['layers']) }).searches;
+  const exploration = new Exploration(model, zoneSearches(first, 'hull'), { isAutomatic });
+  const hasFailed = (): boolean => exploration.deadlock || exploration.mayStarve;
+  for (const slice of exploration.run()) {
+    if (hasFailed()) return undefined;
+    yield slice;
+  }
+  const { search, used } = exploration;
+  if (!search!.finished || hasFailed()) return undefined;
+  return { model, search, used: [...used, 'zone-hull'], threads: 1 };
+}
+
+/**
+ * Without clocks the reductions of untimed models apply. But a timer on a cycle could fire without end and
+ * flood the channels, so any cycle ends the attempt.
+ */
 function* proveAcyclic(model: Model, options: PlanOptions): Proof {
   const { searches } = plan(model, { ...options, cycles: false });
   const exploration = new Exploration(model, searches, { isAutomatic: options.isAutomatic });
