@@ -12,6 +12,7 @@ import {
   type Samples,
 } from '../core/index.js';
 import { withSourceLocation } from '../core/source-location.js';
+import { ChoiceNeededError } from './errors.js';
 import { runBundle, type Bundle, type LoadedFile, type RunOptions } from './run-bundle.js';
 import type { FileSamples, MachineSamples } from './samples.js';
 import { isStandIn } from './stand-ins.js';
@@ -32,12 +33,11 @@ export interface Origin {
   placeOf(state: string, machine?: string): string | undefined;
 }
 
-const origins = new WeakMap<Algorithm, Origin>();
+/** By `standalone`, which stays the same when properties are added. */
+const origins = new WeakMap<object, Origin>();
 
-export const originOf = (algorithm: Algorithm): Origin | undefined => origins.get(algorithm);
-
-/** A file has several machines, and none was chosen. */
-export class ChoiceNeededError extends QuorateError {}
+export const originOf = ({ standalone }: Algorithm): Origin | undefined =>
+  standalone && origins.get(standalone);
 
 const isAlgorithm = (value: unknown): value is Algorithm =>
   !isStandIn(value) &&
@@ -131,6 +131,7 @@ function merged(
   return {
     events: own?.events.filter(({ type }) => handles(machine, type)),
     inputs: own?.inputs,
+    modules: () => file.standIns.list(),
     outcomes: Object.fromEntries(outcomes),
     origins: Object.assign({}, ...childrenFirst.map(([, samples]) => samples.origins)),
   };
@@ -156,14 +157,18 @@ async function sampled(bare: Algorithm, origin: Omit<Origin, 'placeOf'>): Promis
     return undefined;
   };
   const algorithm = withSamples(bare, merged(file, machines[0], read));
-  origins.set(algorithm, { ...origin, place: placeOfCall(machines[0]), placeOf });
+  if (origin.args.length > 0)
+    Object.assign(algorithm.standalone!.samples!.origins!, {
+      [`the arguments of ${origin.name}`]: 'type',
+    });
+  origins.set(algorithm.standalone!, { ...origin, place: placeOfCall(machines[0]), placeOf });
   return algorithm;
 }
 
 /** A protocol is written for Quorate, so a stand-in there is a mistake. It also explains a missing machine. */
 function assertComplete({ standIns }: LoadedFile): void {
   if (standIns.errors.length > 0) throw standIns.errors[0];
-  const missing = [...standIns.modules.values()].find(({ reason }) => reason === 'not found');
+  const missing = standIns.list().find(({ reason }) => reason === 'not found');
   if (missing) throw new QuorateError(`The import "${missing.name}" cannot be found.`);
 }
 

@@ -1,11 +1,6 @@
 /** Inert values in the place of modules that are missing or cannot load. */
+import type { MissingModule } from '../core/algorithm/outcomes.js';
 import { messageOf } from '../core/errors.js';
-
-export interface LeftOutModule {
-  /** A specifier, a global, or the `file:line` of a statement that threw. */
-  name: string;
-  reason: string;
-}
 
 const values = new WeakSet<object>();
 
@@ -19,9 +14,10 @@ const TRACED_READS_MAX = 1_000;
 
 /** The stand-ins of one bundle. */
 export class StandIns {
-  readonly modules = new Map<string, LeftOutModule>();
+  /** Each is named by its specifier, its global, or the `file:line` of a statement that threw. */
+  readonly modules = new Map<string, Omit<MissingModule, 'isUsed'>>();
   /** The modules whose stand-ins have been called or read since this set was last cleared. */
-  readonly used = new Set<string>();
+  private readonly used = new Set<string>();
   /** What the statements threw that got a stand-in. */
   readonly errors: unknown[] = [];
   private tracedReads = 0;
@@ -39,6 +35,13 @@ export class StandIns {
   forError(place: string, error: unknown): object {
     this.errors.push(error);
     return this.for(place, `threw: ${messageOf(error).split('\n')[0]}`);
+  }
+
+  list(): MissingModule[] {
+    return [...this.modules.values()].map((each) => ({
+      ...each,
+      isUsed: this.used.has(each.name),
+    }));
   }
 
   forgetUses(): void {

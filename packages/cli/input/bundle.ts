@@ -132,6 +132,3 @@ export async function bundleForBrowser(file: string, read: Set<string>): Promise
     code: scriptOf(bundle.code, isProtocol ? 'undefined' : await samplesFor(bundle)),
   };
 }
-
-export const bundleFile = (file: string, _: 'browser', read: Set<string>): Promise<Bundle> =>
-  bundleForBrowser(file, read);

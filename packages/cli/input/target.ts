@@ -43,7 +43,8 @@ interface Contents extends Pick<Target, 'scenario' | 'title' | 'description' | '
 }
 
 export const isAlgorithmFile = (name: string): boolean => /\.[cm]?[jt]sx?$/i.test(name);
-const isInCatalogue = (name: string): boolean => Object.hasOwn(catalogue, name.toLowerCase());
+export const isInCatalogue = (name: string): boolean =>
+  Object.hasOwn(catalogue, name.toLowerCase());
 
 export const scenarioFile = (name: string): string => packageFile(`scenarios/${name}.yaml`);
 export const scenarioNames = (): string[] =>

@@ -1,0 +1,4 @@
+import { QuorateError } from '../core/errors.js';
+
+/** A file has several machines, and none was chosen. */
+export class ChoiceNeededError extends QuorateError {}
