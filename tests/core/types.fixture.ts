@@ -1,5 +1,6 @@
 // Compiled by types.test.ts. Each expected error must occur, and no other.
 import { createActor } from 'xstate';
+import type { IdOf } from '../../packages/core/algorithm/role-types.js';
 import { and, not, or } from '../../packages/core/authoring/guards.js';
 import { defineAlgorithm, protocol } from '../../packages/core/index.js';
 
@@ -158,4 +159,60 @@ defineAlgorithm({
   family: { name: 'asking' },
   // @ts-expect-error No role receives an ASK whose key is a number.
   roles: { asker: { machine: badAsker, count: 1 } },
+});
+
+defineAlgorithm({
+  name: 'narrow',
+  family: { name: 'asking' },
+  roles: { asker: { machine: goodAsker, count: 1 }, server: { machine: server, count: 1 } },
+  properties: [
+    {
+      name: 'narrowed',
+      always: ({ processes }) =>
+        processes.every((p) => p.role !== 'server' || p.context.served < 3),
+    },
+    // @ts-expect-error There is no such role.
+    { name: 'misspelt', always: { atMost: 0, of: (p) => p.role === 'sever' } },
+    // @ts-expect-error That key is the other role's.
+    {
+      name: 'other',
+      leadsTo: { from: (p) => p.role === 'asker' && p.context.served > 0, to: () => true },
+    },
+  ],
+});
+
+type Ask = { type: 'ASK'; key: string };
+const directed = <ToServer extends { type: string }>() =>
+  protocol<{
+    roles: 'asker' | 'server';
+    messages: { type: 'ANSWER' };
+    sends: { server: ToServer; asker: { type: 'ANSWER' } };
+    context: { server: IdOf<'server'> };
+  }>();
+const directedAsker = directed<Ask>()
+  .define({
+    actions: {
+      ask: ({ context, send }) => send(context.server, { type: 'ASK', key: 'k' }),
+      tell: ({ context, send }) => send(context.id, { type: 'ANSWER' }),
+      // @ts-expect-error A server does not take this message.
+      wrong: ({ context, send }) => send(context.server, { type: 'ANSWER' }),
+    },
+  })
+  .createMachine({ id: 'asker', context: ({ roles }) => ({ server: roles.server[0] }) });
+// @ts-expect-error That is the id of another role.
+directed<Ask>().createMachine({ id: 'a', context: ({ roles }) => ({ server: roles.asker[0] }) });
+const misdirected = directed<{ type: 'ANSWER' }>().createMachine({
+  id: 'asker',
+  context: ({ roles }) => ({ server: roles.server[0] }),
+});
+defineAlgorithm({
+  name: 'directed',
+  family: { name: 'asking' },
+  roles: { asker: { machine: directedAsker, count: 1 }, server: { machine: server, count: 1 } },
+});
+defineAlgorithm({
+  name: 'misdirected',
+  family: { name: 'asking' },
+  // @ts-expect-error Only an asker receives an ANSWER.
+  roles: { asker: { machine: misdirected, count: 1 }, server: { machine: server, count: 1 } },
 });
