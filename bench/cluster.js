@@ -1,6 +1,6 @@
 /**
- * Locks and leadership beside redlock, proper-lockfile and broadcast-channel, as real processes on
- * default settings. Needs nats-server and redis-server.
+ * Locks and leadership beside redlock, advisory locks, proper-lockfile and broadcast-channel, as real
+ * processes on default settings. Needs nats-server, redis-server and PostgreSQL.
  *
  *     node bench/cluster.js [--quick] [contention] [alone] [script] [failover] [stability] [memory] [traffic]
  */

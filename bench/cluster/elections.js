@@ -3,7 +3,8 @@ import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { median, quick, table, whole } from '../report.js';
-import { kill, startTransport, startWorker, until } from './processes.js';
+import { kill, startWorker, until } from './processes.js';
+import { startTransport } from './transports.js';
 
 const DEFAULT_LEASE_MS = 8000;
 

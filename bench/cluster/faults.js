@@ -66,6 +66,7 @@ export function harshFaults(world) {
       await broker.start();
     };
   }
+  if (broker?.killConnections) faults['kill connections'] = broker.killConnections;
   return Object.assign(faults, {
     async 'restart all'() {
       const { ids } = replicas;
@@ -81,6 +82,37 @@ export function harshFaults(world) {
       signal('SIGCONT')(id);
     },
   });
+}
+
+/** The register loses data under a holder. None of this may lose an update, even without tokens. */
+export function dataLossFaults(world) {
+  const { replicas, data, random, leaseMs } = world;
+  const { holder } = victimsOf(world);
+
+  /** All replicas are paused, so only the register can tell a newcomer of them. */
+  async function unseen(lose) {
+    const paused = [...replicas.workers.values()];
+    await holder(() => paused.forEach((worker) => worker.kill('SIGSTOP')));
+    const pause = sleep((5 * leaseMs) / 8);
+    await lose();
+    replicas.start();
+    await pause;
+    for (const worker of paused) worker.kill('SIGCONT');
+    await replicas.served();
+    await replicas.leave(random.pick(replicas.ids));
+  }
+
+  return {
+    'flush under a holder': () => holder(data.flush),
+    'flush while all are paused': () => unseen(data.flush),
+    async 'restore a copy in which nobody leads'() {
+      const { ids } = replicas;
+      await Promise.all(ids.map((id) => replicas.leave(id)));
+      const restore = await data.backUp();
+      await replicas.served(ids.map(() => replicas.start()));
+      await unseen(restore);
+    },
+  };
 }
 
 /** An open group grows and shrinks between one and eight replicas. */

@@ -1,5 +1,5 @@
 /** Each library as `withLock(name, work)`, and how to end its use. */
-import { joinGroup, settings } from './worker.js';
+import { joinGroup, postgresAt, settings } from './worker.js';
 
 const libraries = {
   async quorate() {
@@ -22,6 +22,20 @@ const libraries = {
       await lock.release();
     }
     return { withLock, close: () => client.disconnect() };
+  },
+  // At their quickest: one connection that stays open, and prepared statements.
+  async 'advisory locks'({ port }) {
+    const { Client } = await import('pg');
+    const client = new Client(postgresAt(port));
+    await client.connect();
+    const call = (what, name) =>
+      client.query({ name: what, text: `SELECT ${what}(hashtext($1))`, values: [name] });
+    async function withLock(name, work) {
+      await call('pg_advisory_lock', name);
+      work();
+      await call('pg_advisory_unlock', name);
+    }
+    return { withLock, close: () => client.end() };
   },
   async 'proper-lockfile'({ directory, retry }) {
     const { default: lockfile } = await import('proper-lockfile');

@@ -2,21 +2,24 @@
  * Processes share a counter through a lock while faults strike them. docs/embedding.md has more.
  *
  *     node bench/cluster/soak.js [--faults 200] [--seed 1] [--polite] [--no-token-check] [--lease MS]
- *                                [--open local|redis|nats]
+ *                                [--open local|redis|nats|postgres] [--data-loss]
  */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { Random } from 'quorate/core';
 import { Counter } from './counter.js';
-import { harshFaults, politeFaults, scalingFaults } from './faults.js';
-import { startTransport, until } from './processes.js';
+import { dataLossFaults, harshFaults, politeFaults, scalingFaults } from './faults.js';
+import { until } from './processes.js';
 import { Replicas } from './replicas.js';
+import { startTransport } from './transports.js';
 
 const MEMBERS = ['a', 'b', 'c'];
 const DEFAULT_LEASE_MS = 8000;
 /** Most harsh faults cost a few leases, so they run on a short one. */
 const SHORT_LEASE_MS = 600;
+/** A process must be able to start while the others are paused for less than a lease. */
+const DATA_LOSS_LEASE_MS = 4000;
 
 /** The counts of the result that must be 0. */
 export const FAILURES = [
@@ -33,13 +36,16 @@ export async function soak({
   faults: count,
   checksTokens = true,
   polite = false,
+  dataLoss = false,
   seed = 1,
   onFault = () => {},
   ...more
 }) {
-  const leaseMs = more.leaseMs ?? (polite ? undefined : SHORT_LEASE_MS);
+  const leaseMs =
+    more.leaseMs ?? (polite ? undefined : dataLoss ? DATA_LOSS_LEASE_MS : SHORT_LEASE_MS);
   const { open } = more;
-  const { broker, settings, stop } = await startTransport(open ?? 'nats');
+  if (dataLoss && !open) throw new Error('Only an open group has data to lose. Add --open.');
+  const { broker, data, settings, stop } = await startTransport(open ?? 'nats');
   const counter = new Counter(checksTokens);
   const replicas = new Replicas(counter, {
     ...settings,
@@ -48,12 +54,16 @@ export async function soak({
     expected: polite ? [] : ['link-reset', 'slow-link', 'transport'],
   });
   const random = new Random(seed);
-  const world = { counter, replicas, broker, random, leaseMs: leaseMs ?? DEFAULT_LEASE_MS };
-  const faults = Object.entries({
-    ...(polite ? {} : harshFaults(world)),
-    ...politeFaults(world),
-    ...(open && scalingFaults(world)),
-  });
+  const world = { counter, replicas, broker, data, random, leaseMs: leaseMs ?? DEFAULT_LEASE_MS };
+  const faults = Object.entries(
+    dataLoss
+      ? dataLossFaults(world)
+      : {
+          ...(polite ? {} : harshFaults(world)),
+          ...politeFaults(world),
+          ...(open && scalingFaults(world)),
+        },
+  );
   try {
     for (const id of MEMBERS) replicas.start(id);
     await replicas.served();
@@ -83,6 +93,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
       lease: { type: 'string' },
       open: { type: 'string' },
       polite: { type: 'boolean' },
+      'data-loss': { type: 'boolean' },
       'no-token-check': { type: 'boolean' },
     },
   });
@@ -94,6 +105,7 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
     leaseMs: values.lease && Number(values.lease),
     open: values.open,
     polite: values.polite,
+    dataLoss: values['data-loss'],
     checksTokens: !values['no-token-check'],
     onFault: (nth, name) => console.error(`${Math.round(process.uptime())} s: ${nth}, ${name}`),
   });

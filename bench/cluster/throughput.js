@@ -1,8 +1,9 @@
-/** Grants per second, beside proper-lockfile on one machine and redlock on Redis. */
+/** Grants per second, beside proper-lockfile, redlock and the advisory locks of Postgres. */
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median, quick, table, times, whole } from '../report.js';
-import { kill, startTransport, startWorker, until } from './processes.js';
+import { kill, startWorker, until } from './processes.js';
+import { startTransport } from './transports.js';
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 
@@ -16,6 +17,7 @@ const PEERS = {
     `redlock, retry after ${ms} ± ${ms} ms`,
     { library: 'redlock', retry: { retryDelay: ms, retryJitter: ms } },
   ]),
+  postgres: [['advisory locks', { library: 'advisory locks' }]],
 };
 
 /** So many processes take locks as fast as they can, on a server or in a folder of their own. */
@@ -64,13 +66,14 @@ export async function contention() {
         ...(await contend(transport, settings, 4, quick ? [200, 500] : [4000, 4000])),
       });
     }
-    const best = Math.max(...results.slice(1).map(({ changes }) => changes));
+    const best = (figure) => Math.max(...results.slice(1).map((result) => result[figure]));
     for (const { name, changes, grants, unfairness, cpu } of results) {
       rows.push([
         name,
         whole(changes),
-        times(changes / best),
+        times(changes / best('changes')),
         whole(grants),
+        times(grants / best('grants')),
         percent(unfairness),
         whole(cpu),
       ]);
@@ -83,6 +86,7 @@ export async function contention() {
       'owner changes/s',
       'against the best peer',
       'grants/s',
+      'against the best peer',
       'worst share off equal',
       'µs of CPU per grant, without the server',
     ],

@@ -6,6 +6,8 @@ process.on('disconnect', () => process.exit());
 /** Milliseconds on a clock that is the same for all processes of a machine. */
 export const now = () => Number(process.hrtime.bigint()) / 1e6;
 
+export const postgresAt = (port) => ({ host: '127.0.0.1', port, user: 'postgres' });
+
 const transports = {
   async local({ directory }) {
     const { local } = await import('quorate/local');
@@ -30,6 +32,11 @@ const transports = {
       reconnectTimeWait: 100,
     });
     return { transport: nats(connection, channel), disconnect: () => connection.drain() };
+  },
+  async postgres({ port, channel = 'bench' }) {
+    const [{ Pool }, { postgres }] = await Promise.all([import('pg'), import('quorate/postgres')]);
+    const pool = new Pool(postgresAt(port));
+    return { transport: postgres(pool, channel), disconnect: () => pool.end() };
   },
 };
 

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { startNats } from '../../bench/cluster/processes.js';
+import { startNats } from '../../bench/cluster/servers.js';
 
 test('the job of the example moves to another process, in a higher term', async () => {
   const broker = await startNats();

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { join, type Problem } from 'quorate/cluster';
 import { nats } from 'quorate/nats';
-import { startNats } from '../../bench/cluster/processes.js';
+import { startNats } from '../../bench/cluster/servers.js';
 import { describeTransport, until } from '../cluster/conformance.js';
 
 const folder = mkdtempSync(`${tmpdir()}/quorate-nats-`);

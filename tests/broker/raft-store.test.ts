@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { startNats } from '../../bench/cluster/processes.js';
+import { startNats } from '../../bench/cluster/servers.js';
 
 test('the key-value store of the example stays linearizable while its servers are killed', async () => {
   const broker = await startNats();

@@ -3,7 +3,7 @@ import { Redis } from 'ioredis';
 import { join } from 'quorate/cluster';
 import { redis } from 'quorate/redis';
 import { createClient } from 'redis';
-import { startRedis } from '../../bench/cluster/processes.js';
+import { startRedis } from '../../bench/cluster/servers.js';
 import { describeTransport, until } from '../cluster/conformance.js';
 import { hold, isRising } from '../cluster/harness.js';
 

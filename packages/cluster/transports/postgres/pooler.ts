@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { QuorateError } from '../../../core/index.js';
 import { within } from '../../deadline.js';
 import { connectBeside, type Client, type Pool } from './pool.js';
@@ -9,7 +8,7 @@ const ANSWER_MS = 3000;
 export async function assertCanListen(pool: Pool, client: Client): Promise<void> {
   const { rows } = await client.query('SELECT pg_backend_pid()::text AS pid');
   if (Number(rows[0].pid) === client.processID) return;
-  const probe = `quorate_${randomUUID().replaceAll('-', '')}`;
+  const probe = `quorate_${crypto.randomUUID().replaceAll('-', '')}`;
   const heard = new Promise<boolean>((resolve) =>
     client.on('notification', ({ channel }) => channel === probe && resolve(true)),
   );
