@@ -3,7 +3,7 @@ import { counted } from '../core/format-number.js';
 
 /** `5 processes, delay 1..10, seed 1`, and whatever else is not the default. */
 export function describeScenario(
-  { nodes, roles, down, delay, faults, serial, seed }: ResolvedScenario,
+  { nodes, roles, down, delay, faults, serial, seed, forever }: ResolvedScenario,
   show = { seed: true },
 ): string {
   const budgets = Object.entries(faults).map(([kind, n]) => (n === true ? kind : `${kind}=${n}`));
@@ -16,6 +16,7 @@ export function describeScenario(
     down.length > 0 &&
       `${down.length > 3 ? down.length : down.map(processNamer({ roles })).join(' and ')} down`,
     `delay ${delay.min === delay.max ? delay.min : `${delay.min}..${delay.max}`}`,
+    forever && 'endless requests',
     serial && 'one message at a time',
     budgets.length > 0 && `faults ${budgets.join(',')}`,
     show.seed && `seed ${seed}`,
@@ -31,8 +32,9 @@ export function headingOf(
 ): string {
   if (!standalone) return `${name}: ${describeScenario(scenario, { seed })}`;
   const count = scenario.requests[0] + scenario.script.length;
-  const limit = events
-    ? `up to ${counted(count, 'outside event')}`
-    : 'any number of outside events';
+  const limit =
+    events && !scenario.forever
+      ? `up to ${counted(count, 'outside event')}`
+      : 'any number of outside events';
   return `${name}: ${limit}${seed ? `, seed ${scenario.seed}` : ''}`;
 }

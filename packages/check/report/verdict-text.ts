@@ -28,6 +28,7 @@ function restrictionsOf(result: CheckResult): string[] {
     ...Object.entries(bounds).map(([name, max]) => `${name} ≤ ${max}`),
     ...(punctual ? ['every message taking exactly the longest delay'] : []),
     ...(scenario.partialSends === false ? ['crashes only between steps'] : []),
+    ...result.restrictions,
   ];
 }
 
@@ -35,6 +36,12 @@ function listed(title: string, names: readonly string[]): string[] {
   const more = names.length - LISTED_MAX;
   const lines = [...names.slice(0, LISTED_MAX), ...(more > 0 ? [`and ${more} more`] : [])];
   return names.length > 0 ? [[title, ...lines].join('\n- ')] : [];
+}
+
+function messagesOf({ messages, violation }: CheckResult | SweepResult): string[] {
+  if (!messages?.max || violation) return [];
+  const least = messages.min < messages.max ? `from ${formatNumber(messages.min)} to ` : '';
+  return [`The sampled runs sent ${least}${counted(messages.max, 'message')} each.`];
 }
 
 function remarksOn(result: CheckResult, { safety }: CheckOptions): string[] {
@@ -53,6 +60,8 @@ function remarksOn(result: CheckResult, { safety }: CheckOptions): string[] {
     `${counted(states, 'state')} in ${formatNumber(seconds)} s.`,
     counters.length > 0 &&
       `As declared, only the differences between ${counters.join(', ')} counted.`,
+    messagesOf(result),
+    result.remarks,
     advice,
     machineRemarks(result),
     holds && safety && 'Starvation cycles were not looked for.',
@@ -80,14 +89,16 @@ export function describeCheck(
 }
 
 export function describeSweep(algorithm: Algorithm, result: SweepResult): VerdictText {
-  const { scenario, runs, steps, seconds, seed, stopped } = result;
+  const { scenario, runs, steps, seconds, seed, stopped, restrictions } = result;
+  const scope = restrictions.length > 0 ? `, with ${restrictions.join(' and ')}` : '';
   return {
     heading: headingOf(algorithm, scenario, { seed: false, events: true }),
-    holds: 'No run broke a property. Only "quorate check" covers every schedule.',
+    holds: `No run broke a property${scope}. Only "quorate check" covers every schedule.`,
     counterexample: `Seed ${seed} fails. It shrinks to this run`,
     remarks: [
       ...(stopped ? [stopped.explanation] : []),
       `${counted(runs, 'run')} and ${counted(steps, 'step')} in ${formatNumber(seconds)} s.`,
+      ...messagesOf(result),
     ],
   };
 }
