@@ -55,3 +55,8 @@ test('every command has help, and the manual names each of its flags', () => {
     expect(flags.filter((flag) => !manual.includes(flag))).toEqual([]);
   }
 });
+
+test('an algorithm is found by another of its names, and cites its paper', () => {
+  expect(quorate('list dijkstra').stdout).toMatch(/k-state[^]*Self-stabilizing Systems[^]*1974/);
+  expect(JSON.parse(quorate('run lcr --json').stdout).algorithm).toBe('chang-roberts');
+});

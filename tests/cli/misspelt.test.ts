@@ -25,12 +25,12 @@ test.each([
   ['guard', 8],
   ['action', 9],
   ['delay', 10],
-])('a misspelt %s is reported with the file and line that have it', async (part, line) => {
+])('a misspelt %s is reported with the file and line that have it', (part, line) => {
   const cwd = folderWith({
     'chart.js': chart({ [part]: 'oops' }),
     'main.js': `import { machine } from './chart.js';
       export default { name: 'mine', family: { name: 'mine', request: 'go' }, machine };`,
   });
-  const { stderr } = await quorate('run main.js', { cwd });
+  const { stderr } = quorate('run main.js', { cwd });
   expect(stderr).toMatch(new RegExp(`chart\\.js:${line}: [^]*oops`));
 });

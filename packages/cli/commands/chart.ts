@@ -2,6 +2,7 @@ import type { Command } from 'commander';
 import type { AnyStateMachine } from 'xstate';
 import { isMachine, machinesIn, QuorateError, suggest, type Algorithm } from '../../core/index.js';
 import { chartJson, chartMermaid, chartSvg, layoutChart } from '../../render/index.js';
+import { slideChart } from '../../render/chart/fitting.js';
 import { sideBySide } from '../../render/chart/roles.js';
 import { addFigureFlags, writeFigure, formatOf, type FigureFlags } from '../output/figure.js';
 import { checkOutput } from '../files.js';
@@ -11,6 +12,7 @@ const FORMATS = ['mermaid', 'svg', 'json'] as const;
 
 interface Flags extends TargetFlags, FigureFlags {
   descriptions: boolean;
+  slide?: boolean;
   role?: string;
   actor?: string;
 }
@@ -40,6 +42,7 @@ export function define(command: Command): void {
     .option('--role <name>', 'draw only this role; by default, all side by side')
     .option('--actor <name>', 'draw the child machine that has this name in setup')
     .option('--no-descriptions', "leave the states' descriptions out of the SVG")
+    .option('--slide', 'fit the SVG to a slide; a large chart keeps only its states and events')
     .action((name: string, flags: Flags) =>
       withTarget(name, flags, async ({ algorithm, files }) => {
         const root = machineOf(algorithm, flags.role);
@@ -48,7 +51,8 @@ export function define(command: Command): void {
         if (flags.output !== undefined) checkOutput(flags.output, files);
         const writers = {
           mermaid: () => chartMermaid(machine),
-          svg: async () => chartSvg(await layoutChart(machine, flags)),
+          svg: async () =>
+            chartSvg(flags.slide ? await slideChart(machine) : await layoutChart(machine, flags)),
           json: () => chartJson(machine),
         };
         writeFigure(await writers[format](), format, flags);

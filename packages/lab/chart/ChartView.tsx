@@ -2,7 +2,7 @@
 import { Download, FoldVertical, UnfoldVertical, ZoomIn, ZoomOut } from 'lucide-react';
 import { useState, type ReactNode } from 'react';
 import type { AnyStateMachine } from 'xstate';
-import { fittedChart, SLIDE, type Moment } from '../../render/chart/fitting.js';
+import { fittedChart, SLIDE, slideChart, type Moment } from '../../render/chart/fitting.js';
 import {
   chartJson,
   chartMermaid,
@@ -48,6 +48,8 @@ function exportsOf(
   return {
     SVG: async () => download(`${name}.svg`, await svgOf()),
     'SVG, lit as now': async () => download(`${name}.svg`, await svgOf(lit)),
+    'SVG, all states on a slide': async () =>
+      download(`${name}.svg`, chartSvg(await slideChart(machine), { theme: currentTheme() })),
     'SVG, folded for a slide': async () => download(`${name}.svg`, await slide()),
     PNG: async () => download(`${name}.png`, await pngOf(await svgOf())),
     'PNG, lit as now': async () => download(`${name}.png`, await pngOf(await svgOf(lit))),

@@ -1,8 +1,18 @@
 /** One history of a system, recorded to its end. Acting in its past gives another. */
 import type { AnyStateMachine } from 'xstate';
 import { displayOf, processName, processNamer } from '../../core/index.js';
-import type { Algorithm, Display, Id, Move, Trace, Violation } from '../../core/index.js';
+import type {
+  Algorithm,
+  Display,
+  Id,
+  Move,
+  ProcessView,
+  Trace,
+  Violation,
+} from '../../core/index.js';
+import { matchesState } from '../../core/xstate/index.js';
 import { truncate } from '../../render/text.js';
+import type { ProcessSnapshot } from './process-snapshot.js';
 import { Timeline, type Observations } from './timeline.js';
 
 /** A move that the user made in place of the seed's, after so many steps. */
@@ -80,3 +90,22 @@ export const canSteer = ({ algorithm, real }: Branch): boolean => algorithm !== 
 
 export const breachesAt = ({ breaches }: Branch, position: number): Breach[] =>
   breaches.filter(({ from, to }) => from <= position && position <= to);
+
+/** A process as a property sees it, if it is alive. A bare trace has little of its context. */
+export function viewOf(
+  { id, status, recorded, instances }: ProcessSnapshot,
+  branch: Branch,
+  section: number,
+): ProcessView | undefined {
+  if (status === 'crashed' || !instances[section]) return undefined;
+  const { state, tags, context = recorded } = instances[section];
+  return {
+    id,
+    role: branch.roleOf(id),
+    state,
+    tags: new Set(tags),
+    context,
+    paused: status === 'paused',
+    matches: (value) => matchesState(value, state),
+  };
+}

@@ -1,10 +1,9 @@
 /** A branch's steps in words, with what only the run's contexts can tell. */
-import { matchesState } from '../../core/xstate/index.js';
 import { timerName, type Id, type JsonObject, type Move } from '../../core/index.js';
 import { childEventText } from '../../render/actors-story.js';
 import { messageText, narrate } from '../../render/story.js';
 import { moveName } from '../../sim/index.js';
-import type { Branch } from './branch.js';
+import { viewOf, type Branch } from './branch.js';
 import { storedBy } from './process-snapshot.js';
 import type { SystemSnapshot } from './timeline.js';
 
@@ -23,25 +22,19 @@ export function overwriteAt(
 ): Overwrite | undefined {
   const step = branch.trace.steps[position - 1];
   const process = step?.kind === 'deliver' && processes.find(({ id }) => id === step.node);
-  const instance = process && process.instances.find((each) => each.step === position - 1);
-  if (!instance || !instance.previous) return undefined;
-  const { id } = process;
-  const view = { id, role: branch.roleOf(id), state: instance.state, tags: new Set(instance.tags) };
-  const logOf = (context: JsonObject = {}): (string | number)[] =>
-    branch.display
-      .process?.({
-        ...view,
-        context,
-        paused: false,
-        matches: (state) => matchesState(state, view.state),
-      })
-      .log?.map(({ text }) => text) ?? [];
-  const now = logOf(instance.context);
+  if (!process) return undefined;
+  const section = Math.max(0, branch.timeline.sectionOf(step));
+  const view = viewOf(process, branch, section);
+  const { context, previous } = process.instances[section] ?? {};
+  if (!view || !context || !previous) return undefined;
+  const logOf = (context: JsonObject): (string | number)[] =>
+    branch.display.process?.({ ...view, context }).log?.map(({ text }) => text) ?? [];
+  const now = logOf(context);
   // The state is that after the step, so the earlier context is shown only to a display with a log.
   if (now.length === 0) return undefined;
-  const old = logOf(instance.previous);
+  const old = logOf(previous);
   const index = old.findIndex((text, at) => text !== now[at]);
-  return index < 0 ? undefined : { node: id, index, old: old[index], now: now[index] };
+  return index < 0 ? undefined : { node: process.id, index, old: old[index], now: now[index] };
 }
 
 export function sentenceOf(branch: Branch, index: number): string {

@@ -1,12 +1,12 @@
 import { useCallback, useMemo, useState, type ReactNode } from 'react';
 import { propertiesOf, type Id, type Move } from '../../core/index.js';
-import { breachesAt, canSteer, type Branch } from '../model/branch.js';
+import { breachesAt, canSteer, viewOf, type Branch } from '../model/branch.js';
 import { overwriteAt } from '../model/sentence.js';
 import type { InFlightMessage, SystemSnapshot } from '../model/timeline.js';
 import { useKeys, useLab, useSize } from '../ui/hooks.js';
 import { Panel } from '../ui/Panel.js';
 import { Actions } from './Actions.js';
-import { appearanceOf, viewOf } from './appearance.js';
+import { appearanceOf } from './appearance.js';
 import { Key } from './Key.js';
 import { layoutOf, NetworkFigure } from './NetworkFigure.js';
 import type { WaitEdge } from './waits.js';

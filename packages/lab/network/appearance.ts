@@ -1,11 +1,10 @@
 /** What the network shows of a process. It all comes from the algorithm's `display`. */
-import { matchesState } from '../../core/xstate/index.js';
 import type { AnyStateMachine } from 'xstate';
 import type { LogEntry } from '../../core/algorithm/display.js';
 import { stateName, statesIn } from '../../core/index.js';
-import type { Display, Id, Mark, ProcessView } from '../../core/index.js';
+import type { Display, Id, Mark } from '../../core/index.js';
 import { fieldsText } from '../../render/story.js';
-import type { Branch } from '../model/branch.js';
+import { viewOf, type Branch } from '../model/branch.js';
 import { childState } from '../model/children.js';
 import { storedBy, type SectionSnapshot, type ProcessSnapshot } from '../model/process-snapshot.js';
 
@@ -87,25 +86,6 @@ function leafOf(
     paths.find(([first]) => first === region) ??
     [...marked, ...tags].flatMap((tag) => paths.filter((path) => path.includes(tag)))[0];
   return (main ?? paths[0]).at(-1)!;
-}
-
-/** A process as a property sees it, if it is alive. A bare trace has little of its context. */
-export function viewOf(
-  { id, status, recorded, instances }: ProcessSnapshot,
-  branch: Branch,
-  section: number,
-): ProcessView | undefined {
-  if (status === 'crashed' || !instances[section]) return undefined;
-  const { state, tags, context = recorded } = instances[section];
-  return {
-    id,
-    role: branch.roleOf(id),
-    state,
-    tags: new Set(tags),
-    context,
-    paused: status === 'paused',
-    matches: (value) => matchesState(value, state),
-  };
 }
 
 /** A crashed process shows only what it owes to its storage: how it differs from a new one. */

@@ -1,9 +1,8 @@
 /** The wait-for graph of a run that is stuck. */
 import { sentenceCase } from '../../core/index.js';
 import type { Id, ProcessView, Wait, World } from '../../core/index.js';
-import type { Branch } from '../model/branch.js';
+import { viewOf, type Branch } from '../model/branch.js';
 import type { SystemSnapshot } from '../model/timeline.js';
-import { viewOf } from './appearance.js';
 
 export interface WaitEdge extends Omit<Wait, 'on'> {
   from: Id;

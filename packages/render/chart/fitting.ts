@@ -49,6 +49,28 @@ export const wholeChart = async (machine: AnyStateMachine, room: Room): Promise<
   isFolded: false,
 });
 
+/** Every state, as large as a slide can show it. If the whole chart does not fit, arrows keep only their events. */
+export async function slideChart(machine: AnyStateMachine): Promise<ChartLayout> {
+  const fitted = await fittedChart(machine, SLIDE);
+  if (!fitted.isFolded) return fitted.layout;
+  const folding = { active: [], open: statesIn(machine.root).map(({ id }) => id), detailed: [] };
+  const layouts = await Promise.all(
+    [1, 1.25, 1.5, 2].flatMap((factor) =>
+      [true, false].map((sideways) =>
+        cachedLayout(machine, {
+          descriptions: false,
+          folding,
+          sideways,
+          width: factor * SLIDE.width,
+        }),
+      ),
+    ),
+  );
+  const excessOf = ({ width, height }: ChartLayout): number =>
+    Math.max(width / SLIDE.width, height / SLIDE.height);
+  return layouts.reduce((best, layout) => (excessOf(layout) < excessOf(best) ? layout : best));
+}
+
 /** From the fullest to the barest. */
 function foldingsOf(machine: AnyStateMachine, { states, region, transitions }: Moment): Folding[] {
   const all = statesIn(machine.root);
