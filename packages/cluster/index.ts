@@ -7,6 +7,7 @@ export type { LeaderTask, Leadership } from './api/leadership.js';
 export { fromLeadership, fromLock } from './api/actors.js';
 export type { LeadershipEvent, LockEvent } from './api/actors.js';
 export type { CallHandler, CallOptions } from './api/calls.js';
+export type { Job, JobRun } from './api/jobs.js';
 export { LockLostError } from './api/locks.js';
 export type {
   HeldLockInfo,

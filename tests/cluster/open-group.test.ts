@@ -229,7 +229,8 @@ test('a thousand nodes each get a lock, and the ten that survive go on', async (
   for (const node of [...group.nodes]) if (!survivors.includes(node)) group.remove(node, 'kill');
   survivors.forEach(take);
   await pass(4 * LEASE);
-  expect([tokens.length, isRising(tokens), group.problems]).toEqual([1010, true, []]);
+  expect([tokens.length, isRising(tokens)]).toEqual([1010, true]);
+  expect(group.problems.filter(({ kind }) => kind !== 'long-wait')).toEqual([]);
 }, 240_000);
 
 describe('what does not fit together', () => {

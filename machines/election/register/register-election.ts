@@ -27,6 +27,12 @@ import { electionContext, electionMessages, electionRules as rules } from './rul
 /** What a node that does not lead makes of a record. */
 const judge = [
   {
+    description: 'Finds the lead left to another',
+    guard: 'isLeftToAnother',
+    actions: 'noteRecord',
+    target: '#standingAside',
+  },
+  {
     description: 'Finds the lead free',
     guard: 'backsNoLease',
     actions: 'noteRecord',
@@ -57,7 +63,7 @@ const follower = rules.state({
       id: 'following',
       description: 'Has seen a record that may back a lease',
       on: {
-        VALUE: [listen[0], listen[1], { ...listen[2], reenter: true }],
+        VALUE: [listen[0], listen[1], listen[2], { ...listen[3], reenter: true }],
         stopped: { description: 'Need not wait', guard: 'isOurCoordinator', target: 'vacant' },
       },
       after: {
@@ -84,7 +90,7 @@ const follower = rules.state({
     },
     standingAside: {
       id: 'standingAside',
-      description: 'Has resigned, and lets the others stand first',
+      description: 'Lets others stand first, as it has resigned or is not the successor',
       entry: 'forgetTerm',
       on: { VALUE: listen },
       after: { roundTrip: { description: 'Has seen nobody take over', target: 'reading' } },

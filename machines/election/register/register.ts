@@ -12,7 +12,7 @@ import {
   type Id,
   type ProcessDisplay,
 } from '../../../packages/core/index.js';
-import { counterFloor, timingOf } from '../leases.js';
+import { counterFloor, standsStill, timingOf, vouchFor, type WitnessMessage } from '../leases.js';
 
 export type LeaseRecord = {
   /**
@@ -29,6 +29,8 @@ export type LeaseRecord = {
   roster: Id[] | null;
   /** The holder leads only until another node is willing to. */
   reluctant: boolean;
+  /** If the holder has resigned, the node that is to stand first, or 0. */
+  successor: Id;
 };
 
 export type RegisterMessage =
@@ -47,10 +49,20 @@ export const EMPTY_RECORD: LeaseRecord = {
   highest: 0,
   roster: null,
   reluctant: false,
+  successor: 0,
 };
 
 /** Longer than a coordinator's lease and a lock's lease from its last moment, on any clocks. */
 export const ABANDONED_AFTER_LEASES = 3;
+
+/** The register vouches only so long after a write, so such a lease too ends before abandonment. */
+export const VOUCHES_FOR_LEASES = 1.5;
+
+/** The record's own fields, of a message or a context that has more. */
+export function recordIn(fields: LeaseRecord): LeaseRecord {
+  const { term, round, holder, highest, roster, reluctant, successor } = fields;
+  return { term, round, holder, highest, roster, reluctant, successor };
+}
 
 export const isBlank = ({ term }: LeaseRecord): boolean => term < 0;
 
@@ -70,17 +82,21 @@ type Context = LeaseRecord & {
 export const REGISTER_DURABLE = ['highest', 'server', 'backup'] as const;
 
 function valueOf(context: Context): RegisterMessage {
-  const { term, round, holder, highest, roster, reluctant, floor, abandoned } = context;
-  return { type: 'VALUE', term, round, holder, highest, roster, reluctant, floor, abandoned };
+  const { floor, abandoned } = context;
+  return { type: 'VALUE', ...recordIn(context), floor, abandoned };
 }
 
 const rules = protocol<{
-  messages: RegisterMessage;
+  messages: RegisterMessage | WitnessMessage;
   context: Context;
   options: { lease?: number };
 }>()
   .define({
-    delays: { abandonment: ({ context }) => ABANDONED_AFTER_LEASES * context.lease },
+    delays: {
+      vouching: ({ context }) => Math.floor(VOUCHES_FOR_LEASES * context.lease),
+      abandonment: ({ context }) =>
+        Math.ceil((ABANDONED_AFTER_LEASES - VOUCHES_FOR_LEASES) * context.lease),
+    },
     guards: {
       isAbandoned: ({ context }) => context.abandoned,
       isFromAnotherServer: ({ context }) => context.writtenOn !== context.server,
@@ -98,15 +114,20 @@ const rules = protocol<{
   .upon(['READ', 'SWAP'], {
     actions: { answer: ({ context, event, send }) => send(event.from, valueOf(context)) },
   })
+  .upon('PROBE', {
+    guards: { standsStill: ({ context, event }) => standsStill(context, event) },
+    actions: { vouch: ({ event, send }) => send(event.from, vouchFor(event)) },
+  })
   .upon('SWAP', {
     guards: {
       isUnchanged: ({ context, event }) =>
         event.afterTerm === context.term && event.afterRound === context.round,
     },
     actions: {
-      write({ context, event: { term, round, holder, highest, roster, reluctant }, broadcast }) {
-        if (term !== context.term) context.backup = { term: context.term, holder: context.holder };
-        Object.assign(context, { term, round, holder, highest, roster, reluctant });
+      write({ context, event, broadcast }) {
+        if (event.term !== context.term)
+          context.backup = { term: context.term, holder: context.holder };
+        Object.assign(context, recordIn(event));
         context.abandoned = false;
         broadcast(valueOf(context));
       },
@@ -149,11 +170,19 @@ export const register = rules.createMachine({
   states: {
     inUse: {
       description: 'May back a lease, even one that it has lost',
-      on: { SWAP: swap },
+      on: {
+        SWAP: swap,
+        PROBE: { description: 'Has had no later write', guard: 'standsStill', actions: 'vouch' },
+      },
       always: [
         { description: 'May have lost writes', guard: 'isFromAnotherServer', actions: 'blank' },
         { description: 'Has no past', guard: 'isAbandoned', target: 'unused' },
       ],
+      after: { vouching: { description: 'Vouches no longer', target: 'ageing' } },
+    },
+    ageing: {
+      description: 'May still back a lease that it has vouched for',
+      on: { SWAP: swap },
       after: {
         abandonment: {
           description: 'Has long been unwritten',

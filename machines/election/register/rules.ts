@@ -147,8 +147,10 @@ export const electionRules = protocol<Types>()
         context.leader = null;
         context.round++;
       },
-      writeVacancy: ({ context, send }) =>
-        swap(context, { holder: 0, roster: context.inherited }, send),
+      writeVacancy({ context, event, send }) {
+        const { successor = 0 } = event as { successor?: Id };
+        swap(context, { holder: 0, roster: context.inherited, successor }, send);
+      },
       // A successor takes it that a holder's locks end with its lease.
       depose: ({ raise }) => raise({ type: 'deposed' }),
     },
@@ -162,6 +164,11 @@ export const electionRules = protocol<Types>()
         const { seenTerm, seenRound } = context;
         return event.term < seenTerm || (event.term === seenTerm && event.round <= seenRound);
       },
+      isLeftToAnother: ({ context, event }) =>
+        event.successor > 0 &&
+        event.successor !== context.id &&
+        !event.abandoned &&
+        !isSeen(context, event),
       backsNoLease: ({ context, event }) =>
         event.abandoned ||
         (event.holder === 0 && !isBlank(event)) ||

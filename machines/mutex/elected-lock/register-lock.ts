@@ -18,7 +18,12 @@ import {
 } from '../../../packages/core/index.js';
 import { refusingSnapshots, termsRise } from '../../election/leases.js';
 import { COUNTERS, election, electionOptions } from '../../election/register/register-election.js';
-import { describeRecord, describeRegister, register } from '../../election/register/register.js';
+import {
+  describeRecord,
+  describeRegister,
+  register,
+  REGISTER_DURABLE,
+} from '../../election/register/register.js';
 import * as elections from '../../election/register/rules.js';
 import { leases } from './interface.js';
 import * as lock from './lock.js';
@@ -53,7 +58,7 @@ export const registerLock = defineAlgorithm({
   cost: '0 to 6',
   delays: { entry: '2', synchronization: '1' },
   options: { ...electionOptions, ...lock.options },
-  durable: ['highest', 'session'],
+  durable: [...REGISTER_DURABLE, 'session'],
   properties: [termsRise, ...lock.properties] as Property<object>[],
   display: {
     ...display,

@@ -30,8 +30,8 @@ interface Tenure {
 }
 
 /**
- * Runs the application's tasks whenever this node leads. A node with a task tells each new leader so,
- * and a leader without one resigns in its favour.
+ * Runs the application's tasks whenever this node leads. A node with a task tells a leader that may
+ * have none, which then resigns in its favour.
  */
 export class LeadershipManager {
   private tenure: Tenure | undefined;
@@ -152,11 +152,12 @@ export class LeadershipManager {
   }
 
   private offerTasks(): void {
-    const { leaderAddress: leader, term, mesh, settings } = this.runtime;
+    const { leaderAddress: leader, term, mesh, group, settings } = this.runtime;
     if (!this.hasTasks || this.standsAside || settings.lead === false || term === undefined) return;
     // A link that is given up may have lost the offer.
     const isReachable = leader !== undefined && !mesh.peers.get(leader)?.suspected;
-    const route = isReachable && leader !== settings.address ? `${term} ${leader}` : undefined;
+    const isWanted = isReachable && group.leaderMayBeIdle && leader !== settings.address;
+    const route = isWanted ? `${term} ${leader}` : undefined;
     if (route === this.told) return;
     this.told = route;
     if (route) this.runtime.post(leader!, { volunteer: term });

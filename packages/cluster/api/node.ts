@@ -1,6 +1,7 @@
 import { QuorateError, type JsonObject } from '../../core/index.js';
 import { LeadershipManager, type LeaderTask } from './leadership.js';
 import { Calls, type CallHandler, type CallOptions } from './calls.js';
+import { Jobs, type Job } from './jobs.js';
 import { LockManager } from './lock-manager.js';
 import type { LockCallback, LockOptions, Locks } from './locks.js';
 import { LongWaits } from './long-waits.js';
@@ -27,6 +28,11 @@ export interface ClusterNode extends AsyncDisposable {
    * a node that has one. Returns how to stop.
    */
   whileLeader(task: LeaderTask): () => void;
+  /**
+   * Runs `job` on one of the nodes that have it, at once if it is due, and then whenever `periodMs`
+   * have passed since its last start anywhere in the group. It never overlaps itself. Returns how to stop.
+   */
+  every(name: string, periodMs: number, job: Job): () => void;
   /** Answers the calls of this name while this node leads. Returns how to stop. */
   handle<Data = unknown>(name: string, handler: CallHandler<Data>): () => void;
   /** Runs the leader's handler of this name, at most once. It waits until there is a leader. */
@@ -48,6 +54,7 @@ class ClusterNodeImpl implements ClusterNode {
   private readonly manager: LockManager;
   readonly leadership: LeadershipManager;
   private readonly calls: Calls;
+  private readonly jobs: Jobs;
   private readonly longWaits: LongWaits;
   private readonly listeners = new Set<{ call: (status: Status) => void }>();
   private known = STARTING;
@@ -65,6 +72,7 @@ class ClusterNodeImpl implements ClusterNode {
       {
         changed: (name) => (name === undefined ? this.refresh() : this.manager.changed(name)),
         turn: () => this.manager.turn(),
+        hasTasks: () => this.leadership.hasTasks,
         ticked: () => this.longWaits.tick(),
         posted: (from, value) => {
           for (const part of [this.manager.queries, this.calls, this.leadership])
@@ -87,6 +95,7 @@ class ClusterNodeImpl implements ClusterNode {
         ? this.manager.request(name, {}, second)
         : this.manager.request(name, second ?? {}, third!);
     this.locks = { request, query: () => this.manager.query() } as Locks;
+    this.jobs = new Jobs(this.runtime, this.locks);
   }
 
   async start(): Promise<void> {
@@ -123,6 +132,9 @@ class ClusterNodeImpl implements ClusterNode {
   };
 
   readonly whileLeader = (task: LeaderTask): (() => void) => this.leadership.whileLeader(task);
+
+  readonly every: ClusterNode['every'] = (name, periodMs, job) =>
+    this.jobs.every(name, periodMs, job);
 
   readonly handle: ClusterNode['handle'] = (name, handler) =>
     this.calls.handle(name, handler as CallHandler);
@@ -193,6 +205,7 @@ class ClusterNodeImpl implements ClusterNode {
     if (this.departure) return undefined;
     this.departure = reason;
     this.calls.close(reason);
+    this.jobs.close(reason);
     this.publish(leftStatus(reason.message));
     this.runtime.mesh.releaseId();
     return reason;

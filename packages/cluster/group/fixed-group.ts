@@ -25,6 +25,7 @@ function mayCreateToken({ algorithm, machine, input }: Settings): boolean {
 /** A group whose members are listed. They tell a node the time, and whether it has run before. */
 export class FixedGroup implements Group {
   readonly mesh: FixedMesh;
+  readonly leaderMayBeIdle = true;
   private readonly mayCreateToken: boolean;
   private admitted = false;
 

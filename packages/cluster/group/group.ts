@@ -8,6 +8,8 @@ export interface GroupListener extends MeshListener {
   received(message: Message): void;
   /** A frame from another node with this id arrived during this node's first lease. */
   duplicateSeenAtStartup(): void;
+  /** Whether the application has a task for the time when this node leads. */
+  hasTasks(): boolean;
   /** Another node has this id, and this one must stop. */
   evicted(): void;
 }
@@ -19,6 +21,8 @@ export interface Group {
   readonly isAdmitted: boolean;
   /** Why the group cannot serve this node, if the reason is its own. */
   readonly obstacle?: string;
+  /** False if the leader is known to have a task. */
+  readonly leaderMayBeIdle: boolean;
   /** The id under which the node with this number in the chart listens on the transport. */
   addressOf(id: Id): string;
   idOf(address: string): Id;

@@ -1,3 +1,4 @@
+import { vouchFor, type Probe } from '../../../machines/election/leases.js';
 import { isBlank } from '../../../machines/election/register/register.js';
 import {
   QuorateError,
@@ -63,6 +64,10 @@ export class OpenGroup implements Group {
     // A leader knows that its wait is over before it has written so.
     const isRecovering = this.stored.recovering && !Array.isArray(this.context.awaited);
     return this.client?.trouble ?? (isRecovering ? RECOVERING : undefined);
+  }
+
+  get leaderMayBeIdle(): boolean {
+    return this.stored.idle === true;
   }
 
   addressOf(id: Id): string {
@@ -133,6 +138,7 @@ export class OpenGroup implements Group {
   intercept(to: Id, message: Message): boolean {
     if (to !== this.registerId) return false;
     if (message.type === 'READ') this.client!.read();
+    else if (message.type === 'PROBE') this.probe(message as Probe);
     else this.whenListened(() => this.swap(message as never as Swap));
     return true;
   }
@@ -178,7 +184,15 @@ export class OpenGroup implements Group {
   }
 
   private swap(swap: Swap): void {
-    if (!this.mesh.otherGroups.conflict) this.client!.swap(swap, this.context.awaited === null);
+    if (this.mesh.otherGroups.conflict) return;
+    this.client!.swap(swap, this.context.awaited === null, !this.listener.hasTasks());
+  }
+
+  private probe(probe: Probe): void {
+    const { listener, registerId: from } = this;
+    this.client!.probe(probe, () =>
+      listener.run(() => listener.received({ ...vouchFor(probe), from })),
+    );
   }
 
   private whenListened(work: () => void): void {

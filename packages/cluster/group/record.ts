@@ -11,6 +11,8 @@ export interface Stored {
   leaseMs?: number;
   /** What the application calls the holder. */
   name?: string;
+  /** The holder has no task, so a node that has one should tell it. */
+  idle?: true;
   /** Nodes that have left for certain, on a transport that cannot tell. */
   ended: Id[];
   /** The register's `identity` when this was written. */
@@ -40,10 +42,11 @@ export function readStored(text: string | undefined): Stored {
     const stored = JSON.parse(text ?? '{}') as Stored;
     const { record, config, leaseMs, name, ended, server, recovering, jobs } = stored;
     return {
-      record: isRecord(record) ? record : undefined,
+      record: isRecord(record) ? { ...record!, successor: record!.successor || 0 } : undefined,
       config: typeof config === 'string' ? config : undefined,
       leaseMs: isCount(leaseMs) ? leaseMs : undefined,
       name: typeof name === 'string' ? name : undefined,
+      idle: stored.idle === true || undefined,
       ended: isList(ended) ? ended : [],
       server: typeof server === 'string' ? server : undefined,
       recovering: recovering === true || undefined,

@@ -1,6 +1,9 @@
+import { standsStill, type Probe } from '../../../machines/election/leases.js';
 import {
   ABANDONED_AFTER_LEASES,
   isBlank,
+  recordIn,
+  VOUCHES_FOR_LEASES,
   type LeaseRecord,
 } from '../../../machines/election/register/register.js';
 import { messageOf, type Id } from '../../core/index.js';
@@ -23,7 +26,7 @@ interface RegisterListener {
   updated(): void;
 }
 
-/** Carries out the chart's READ and SWAP on a transport's register. A call that fails gets no answer. */
+/** Carries out the chart's READ, SWAP and PROBE on a transport's register. A call that fails gets no answer. */
 export class RegisterClient {
   /** Why the register cannot be used at present. */
   trouble: string | undefined;
@@ -49,16 +52,24 @@ export class RegisterClient {
     this.attempt(async () => this.answer(await this.register.read(), true));
   }
 
-  /** `waitsOut` says that the writer does not know who holds a lock. */
-  swap({ afterTerm, afterRound, ...swap }: Swap, waitsOut: boolean): void {
+  probe(probe: Probe, vouch: () => void): void {
+    this.attempt(async () => {
+      const { record } = readStored(await this.register.read());
+      if (!standsStill(record!, probe)) return;
+      if ((await this.ageMs()) < VOUCHES_FOR_LEASES * this.settings.leaseMs) vouch();
+    });
+  }
+
+  /** `waitsOut` says that the writer does not know who holds a lock, and `idle` that it has no task. */
+  swap({ afterTerm, afterRound, ...swap }: Swap, waitsOut: boolean, idle: boolean): void {
     const { config, leaseMs, id: name } = this.settings;
-    const { term, round, holder, highest, roster, reluctant } = swap;
-    const record = { term, round, holder, highest, roster, reluctant };
+    const record = recordIn(swap);
+    const { term, holder, roster } = record;
     const change = (stored: Stored): Stored | undefined => {
       if (stored.record?.term !== afterTerm || stored.record.round !== afterRound) return undefined;
       const ended = stored.ended.filter((id) => namesNode(record, id));
       const recovering = (waitsOut && roster === null && stored.recovering) || undefined;
-      return { record, config, leaseMs, name, ended, recovering };
+      return { record, config, leaseMs, name, idle: idle || undefined, ended, recovering };
     };
     const isRenewal = holder !== 0 && term === afterTerm;
     this.attempt(async () => this.answer(await this.write(change, isRenewal), false));

@@ -31,6 +31,8 @@ export interface RuntimeListener {
   changed(section: Section): void;
   /** The turn that was asked for has come. */
   turn?(): void;
+  /** Whether the application has a task for the time when this node leads. */
+  hasTasks?(): boolean;
   /** Called eight times in a lease. */
   ticked?(): void;
   /** Another node, or this one, has called `post`. */
@@ -97,6 +99,7 @@ export class Runtime {
         this.started &&
         this.mesh.hasLeases &&
         this.instances.restartStartupWait(leaseMs / TICKS_PER_LEASE),
+      hasTasks: () => listener.hasTasks?.() ?? false,
       evicted: () => this.fail('duplicate-id', `another node has the id ${quote(id)}`),
     };
     this.group = new (settings.open ? OpenGroup : FixedGroup)(settings, groupListener, report);

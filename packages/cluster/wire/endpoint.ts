@@ -41,7 +41,7 @@ export class Endpoint {
 
   async open(transport: Transport, { receive, ended }: EndpointListener): Promise<void> {
     const { sharedId } = this;
-    const inboxOf = (to: string): Inbox & { end(error: unknown): void } => ({
+    const inboxOf = (to: string): Inbox => ({
       receive: (frame) => this.own && receive(frame, to),
       fail: (error) => this.fail(error),
       end: (error) => this.closed || ended(error),
