@@ -1,6 +1,12 @@
 /** Real runs are recorded, and then opened as the command opens them. */
 import fc from 'fast-check';
-import { defineAlgorithm, QuorateError, replayRecords, type Algorithm } from 'quorate';
+import {
+  defineAlgorithm,
+  QuorateError,
+  replayRecords,
+  type Algorithm,
+  type ProcessView,
+} from 'quorate';
 import { deploy, join, memory, type ClusterNode, type Problem } from 'quorate/cluster';
 import { readRecords } from 'quorate/formats';
 import { electedLock, registerLock, ricartAgrawala } from 'quorate/machines';
@@ -49,6 +55,12 @@ describe('the records of deploy', () => {
     const result = open(ricartAgrawala, files);
     expect(result).toMatchObject({ verdict: 'holds', unknown: [], messages: { total: 24 } });
     expect(result.steps).toBe(Object.values(files).flatMap(linesOf).length - 2 * 3);
+  });
+
+  test('are judged by a property of steps too', () => {
+    const step = (_: ProcessView, after: ProcessView) => !after.tags.has('held');
+    const strict = { ...ricartAgrawala, properties: [{ name: 'never-enters', step }] };
+    expect(open(strict, files).violation).toMatchObject({ property: 'never-enters' });
   });
 
   test('are merged by causality, whatever the clocks say', () => {

@@ -16,7 +16,7 @@ import type {
 } from '../../core/index.js';
 import type { Step, Trace, Violation, World } from '../../core/index.js';
 import type { Incarnation, RecordLine, Records, StepLine } from '../../core/trace/record.js';
-import { WAKE, type Claim, type Reaction, type Timer } from '../../semantics/index.js';
+import { RESTART, WAKE, type Claim, type Reaction, type Timer } from '../../semantics/index.js';
 import { explain } from '../analysis/explain.js';
 import { MetricsCollector } from '../analysis/metrics.js';
 import { PropertyTracker } from '../engine/property-tracker.js';
@@ -173,7 +173,9 @@ export class RecordedRun {
   }
 
   private readonly explain = (claim: Claim): Violation =>
-    explain(this.setup, claim, this.properties.world(claim.section, claim.seesCrashed));
+    explain(this.setup, claim, this.properties.world(claim.section, claim.seesCrashed), {
+      step: this.properties.wrongStep(claim),
+    });
 
   /** A property may well throw if a process that it speaks of has no record. */
   private judged<Answer>(ask: () => Answer): Answer | undefined {
@@ -237,6 +239,7 @@ export class RecordedRun {
       line,
       (to) => !this.nodes.has(to) && !this.scenario.unrecorded!.includes(to),
     );
+    properties.noteEvent(node.index, section, input.event);
     const request = line.kind === 'application' ? line.event : undefined;
     const events = properties.monitors.ofStep(node.id, request, reaction.outputs);
     for (const world of setup.worldsOf(section)) properties.observe(world, events);
@@ -254,6 +257,8 @@ export class RecordedRun {
   private restart(incarnation: Incarnation): void {
     const { id } = incarnation.start.input;
     if (this.nodes.has(id)) this.crash(this.nodes.get(id)!);
+    const index = this.setup.indexOf.get(id)!;
+    for (const world of this.setup.worlds) this.properties.noteEvent(index, world, RESTART);
     const node = this.start(incarnation, false);
     const { state, tags } = node.view(this.setup.worlds[0]);
     const outputs = node.outputs.length > 0 && { outputs: node.outputs };
