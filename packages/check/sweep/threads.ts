@@ -11,6 +11,8 @@ type MessagePort = import('node:worker_threads').MessagePort;
 export interface Assignment {
   source: string;
   export?: string;
+  /** A file of further properties. */
+  properties?: string;
   scenario: Scenario;
 }
 

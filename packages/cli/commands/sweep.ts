@@ -52,7 +52,12 @@ async function run(target: Target, flags: Flags): Promise<void> {
       signal,
       helpers: (resolved) =>
         threads.start(others, () =>
-          worker({ source: target.source, export: target.export, scenario: resolved }),
+          worker({
+            source: target.source,
+            export: target.export,
+            properties: flags.properties,
+            scenario: resolved,
+          }),
         ),
       onProgress: ({ runs, seconds }) => progress(counted(runs, 'run'), seconds),
     }).finally(() => threads.stop()),

@@ -3,5 +3,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { serveSeeds, type Assignment } from '../../check/sweep/threads.js';
 import { algorithmAt } from '../input/target.js';
 
-const { source, export: name, scenario } = workerData as Assignment;
-void algorithmAt(source, name).then((algorithm) => serveSeeds(parentPort!, algorithm, scenario));
+const { source, export: name, properties, scenario } = workerData as Assignment;
+void algorithmAt(source, name, properties).then((algorithm) =>
+  serveSeeds(parentPort!, algorithm, scenario),
+);
