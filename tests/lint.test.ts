@@ -16,6 +16,13 @@ test.each([
   ],
   ['machines/mutex/x.ts', 'export const now = Date.now();', 'no-restricted-globals'],
   ['machines/mutex/x.ts', 'export const coin = Math.random();', 'no-restricted-properties'],
+  [
+    'packages/sim/x.ts',
+    "import { raise } from 'xstate';\nraise({ type: 'A' });",
+    'no-restricted-syntax',
+  ],
+  ['packages/sim/x.ts', 'export const nodes = Object(1)._nodes;', 'no-restricted-syntax'],
+  ['packages/sim/x.ts', "export const type = 'xstate.after.';", 'no-restricted-syntax'],
 ])('the linter refuses in %s: %s', async (file, code, rule) => {
   expect(await broken(file, code)).toEqual([rule]);
 });

@@ -10,7 +10,6 @@
  */
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import { matchesState } from 'xstate';
 import {
   defineAlgorithm,
   peers,
@@ -19,6 +18,7 @@ import {
   without,
   type Id,
 } from '../../packages/core/index.js';
+import { matchesState } from '../../packages/core/xstate/index.js';
 import {
   bidder,
   bids,

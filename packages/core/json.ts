@@ -20,9 +20,6 @@ export function canonicalJson(value: unknown): string {
   }
 }
 
-export const comparableError = <Value>(value: Value): Value => value;
-export const hasJsonForm = isActor;
-
 export class NotJsonError extends Error {
   readonly path: (string | number)[] = [];
 }
@@ -39,7 +36,6 @@ function containerJson(value: object): string {
     const prototype: object | null = Object.getPrototypeOf(value);
     if (prototype !== null && Object.getPrototypeOf(prototype) !== null) {
       if (isActor(value)) return canonicalJson(value.toJSON!());
-      if ('stack' in value) return '{}';
       throw new NotJsonError(`a ${value.constructor.name}`);
     }
     for (at of Object.keys(value).sort()) {

@@ -1,5 +1,6 @@
 /** Hands our wire events to an inspector of `@statelyai/inspect`. */
 import { QuorateError } from '../core/errors.js';
+import { actorLike } from '../core/xstate/index.js';
 import { liftLimits, trimBacklog } from './limits.js';
 import type { LibraryInspector, WireEvent } from './wire.js';
 
@@ -30,8 +31,7 @@ function submit(inspector: LibraryInspector, wire: WireEvent): void {
   } else if (wire.type === '@xstate.snapshot') {
     inspector.snapshot(sessionId, wire.snapshot, { event: wire.event });
   } else {
-    const _parent = wire.parentId && { sessionId: wire.parentId };
-    const actor = { sessionId, _parent, logic: { config: { id: wire.name } } };
+    const actor = actorLike(sessionId, wire.parentId, wire.name);
     inspector.actor(actor, { context: {}, ...wire.snapshot });
   }
 }

@@ -2,7 +2,7 @@
 import { jest } from '@jest/globals';
 import fc from 'fast-check';
 import { createActor, fromCallback, fromPromise } from 'xstate';
-import { check, createSystem, fromMachine, replay } from 'quorate';
+import { check, createSystem, fromMachine, fromStored, replay } from 'quorate';
 import { deploy, memory } from 'quorate/cluster';
 import { describeTree, machineOf, trees } from './random-trees.js';
 
@@ -79,7 +79,10 @@ const simulated = (tree, properties = []) =>
 const picks = fc.array(fc.nat(999), { minLength: 12, maxLength: 12 });
 const seeded = (numRuns) => ({ seed: 15, numRuns: numRuns * Number(process.env.MORE_RUNS ?? 1) });
 
-const tokenOf = ({ event }) => event.output ?? event.error?.message ?? event.event.token;
+function tokenOf(move) {
+  const { output, error, event } = fromStored(move.event) as Record<string, Record<string, string>>;
+  return output ?? error?.message ?? event.token;
+}
 
 test('the simulator and a bare actor agree after every step', async () => {
   const seen = { steps: 0, outcomes: 0, timeouts: 0, failures: 0 };

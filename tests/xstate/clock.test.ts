@@ -77,6 +77,14 @@ describe('the clock of a plain machine', () => {
     });
   });
 
+  test('is the one that a property reads', async () => {
+    const isRight = always(
+      ({ state, context }) => (state === 'expired') === Date.now() - context.since > 3_600_000,
+    );
+    expect((await check(fromMachine(cache, isRight))).verdict).toBe('holds');
+    expect(simulate(fromMachine(cache, isRight)).verdict).toBe('holds');
+  });
+
   test('does not let a monitor hear an event before the machine has taken it', async () => {
     const algorithm = fromMachine(cache, {
       monitors: { asked: { initial: false, on: { READ: () => true } } },
@@ -171,6 +179,6 @@ describe('chance in a plain machine', () => {
     expect(replay(algorithm, one.trace).world().processes[0].context).toEqual(
       replay(algorithm, other.trace).world().processes[0].context,
     );
-    expect(await check(algorithm)).toMatchObject({ verdict: 'holds', bounds: { 'new ids': 8 } });
+    expect(await check(algorithm)).toMatchObject({ verdict: 'holds', bounds: { 'random-ids': 8 } });
   });
 });

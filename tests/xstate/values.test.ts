@@ -91,6 +91,27 @@ describe('a context', () => {
     ]);
   });
 
+  test('is another state if it holds a constant that the machine compares with', async () => {
+    const BLANK = { name: '' };
+    const form = machine({
+      context: { form: BLANK, isSaved: false },
+      on: {
+        CLEAR: { actions: set(() => ({ form: { name: '' } })) },
+        SAVE: {
+          guard: ({ context }: any) => context.form !== BLANK,
+          actions: set(() => ({ isSaved: true })),
+        },
+      },
+    });
+    const { verdict } = await check(
+      fromMachine(
+        form,
+        always(({ context }) => !context.isSaved),
+      ),
+    );
+    expect(verdict).toBe('violated');
+  });
+
   test('may share an object with a delayed event', async () => {
     const list = machine({
       context: () => ({ items: [{ id: 1 }] }),

@@ -4,7 +4,6 @@ import {
   KeyWriter,
   MachineError,
   NotJsonError,
-  ObjectGraph,
   stateName,
   valueKey,
 } from '../../core/index.js';
@@ -12,6 +11,7 @@ import type { Id, KeyOptions, Message } from '../../core/index.js';
 import { activeStatesOf, shareStates } from '../../core/xstate/index.js';
 import type { Host, LocalState, Reaction, Send } from '../../semantics/index.js';
 import { compactCopy } from '../collections/compact-copy.js';
+import { Constants } from './constants.js';
 import { exactJson, hasText } from './exact-json.js';
 import { restText, statesText } from './local-key.js';
 import { ImpurityProbe } from './purity.js';
@@ -69,8 +69,8 @@ export class TransitionCache {
   private controlCount = 0;
   private readonly aliases = new WeakMap<Message, Message>();
   private readonly probe = new ImpurityProbe();
-  /** The objects of a standalone machine's declared events. It may compare them with those that it holds. */
-  private constants: Set<object> | undefined;
+  /** Present if the machine is standalone. */
+  private constants: Constants | undefined;
   private keyOptions: KeyOptions = { ignoresSharing: true };
   private computed = 0;
 
@@ -78,8 +78,8 @@ export class TransitionCache {
 
   start(host: Host): CachedReaction {
     if (host.isStandalone && !this.constants) {
-      this.constants = new Set(new ObjectGraph(host.payloads).entries.keys());
-      this.keyOptions = this.constants.size > 0 ? { constants: this.constants } : {};
+      this.constants = new Constants(host);
+      this.keyOptions = { constants: this.constants };
     }
     return this.compute(host, undefined, { type: 'its start' });
   }
@@ -152,6 +152,7 @@ export class TransitionCache {
         throw new Refusal(
           'it is impure: asked twice, it answered differently. Keep all state in the context',
         );
+      if (this.constants?.areLearnt) this.constants.learn(from, event, reaction, step());
       return this.toCached(host.input.id, from, reaction);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

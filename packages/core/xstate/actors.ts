@@ -89,3 +89,14 @@ export const referenceTo = (address: string): object => ({ xstate$$type: 1, id: 
 
 export const addressIn = (object: object): string | undefined =>
   'xstate$$type' in object && 'id' in object ? String(object.id) : undefined;
+
+/** As much of an actor as XState's inspector reads when it is told of one. */
+export const actorLike = (
+  sessionId: string,
+  parentId: string | undefined,
+  name: string,
+): object => ({
+  sessionId,
+  _parent: parentId && { sessionId: parentId },
+  logic: { config: { id: name } },
+});

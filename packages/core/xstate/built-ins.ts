@@ -87,3 +87,20 @@ export function builtInAction<Context>(
   }
   return Object.assign(() => {}, { type: ACTION.protocol, resolve });
 }
+
+const XSTATES_OWN = new Set(['resolve', 'retryResolve', 'execute', 'check', 'context']);
+
+/** The functions that a user has written into these configs. Of a real effect there are none. */
+export function ownFunctionsIn(configs: unknown): object[] {
+  const found = new Set<object>();
+  const visit = (value: unknown): void => {
+    if (Object(value) !== value || found.has(value as object)) return;
+    const object = value as Record<string, unknown>;
+    found.add(object);
+    if (typeof object.getInitialSnapshot === 'function')
+      return visit(!object.start && object.config);
+    for (const [key, part] of Object.entries(object)) if (!XSTATES_OWN.has(key)) visit(part);
+  };
+  visit(configs);
+  return [...found].filter((value) => typeof value === 'function');
+}

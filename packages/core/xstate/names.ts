@@ -1,6 +1,7 @@
 /** The event types, action types and ids that XState makes up. */
 
 export const INIT_EVENT = 'xstate.init';
+export const ROUTE_EVENT = 'xstate.route';
 export const STOP_EVENT = 'xstate.stop';
 
 /** The types of the built-in actions. `protocol` is that of the actions which `protocol` makes. */
@@ -48,6 +49,9 @@ export function childNotice(
   const match = isBuiltIn(type) && /^xstate\.(done\.actor|error\.actor|snapshot)\.(.*)/s.exec(type);
   return match ? { handler: HANDLERS[match[1][0] as 'd'], id: match[2] } : undefined;
 }
+
+/** The type of the event that an invocation's `onError` handles. */
+export const childErrorEvent = (id: string): string => `xstate.error.actor.${id}`;
 
 export const isChildDone = (type: string): boolean => type.startsWith('xstate.done.actor.');
 export const isChildError = (type: string): boolean => type.startsWith('xstate.error.actor.');

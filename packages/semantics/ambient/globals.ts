@@ -1,4 +1,5 @@
 /** Routes the clocks and the sources of randomness of JavaScript to the step that is under way. */
+import { Random } from '../../core/random.js';
 
 /** Answers for the globals. `name` is the global that was called. To give nothing lets the real one answer. */
 export interface Sources {
@@ -160,4 +161,20 @@ export function withSources<Result>(sources: Sources | undefined, work: () => Re
     current = outer;
     release?.();
   }
+}
+
+/** Does work outside a step, at a fixed time and with repeatable random numbers. */
+export function atTime<Result>(now: () => number | undefined, work: () => Result): Result {
+  const stream = new Random(0, 1);
+  const random = (): number => stream.fraction();
+  return withSources({ now: () => now() ?? EPOCH, random, noise: random, choose: () => 0 }, work);
+}
+
+/** Runs a user's module, so that an alias or a time that it keeps is a virtual one. */
+export function loadRouted<Result>(load: () => Promise<Result>): Promise<Result> {
+  const release = routeGlobals();
+  return atTime(
+    () => EPOCH,
+    async () => load(),
+  ).finally(release);
 }

@@ -13,7 +13,7 @@ export const holdsObjects = (event: Message): boolean => {
 export function valuesIn({ snapshot, children, ambient }: LocalState): unknown[] {
   const values = [snapshot.context, snapshot.output];
   for (const child of children ?? []) values.push(...dataOf(child.snapshot));
-  if (ambient) values.push(ambient.delayed);
+  if (ambient?.delayed.armed.length) values.push(ambient.delayed);
   return values;
 }
 

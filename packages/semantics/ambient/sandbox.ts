@@ -5,7 +5,7 @@ import {
   valueKey,
   type Message,
 } from '../../core/index.js';
-import { INIT_EVENT, isAfter, isBuiltIn } from '../../core/xstate/index.js';
+import { ROUTE_EVENT, INIT_EVENT, isAfter, isBuiltIn } from '../../core/xstate/index.js';
 import { emptyDraft, NONE } from '../host/reaction.js';
 import type {
   Ambient,
@@ -55,14 +55,14 @@ export function timed(
   return { type: TIMED, event, before: Math.min(...armed.map(dueOf)) };
 }
 
-const unwrapped = (event: Message): Message =>
+export const unwrapped = (event: Message): Message =>
   event.type === TIMED ? (event.event as Message) : event;
 
 /** The event, unless a timer or a child has caused it. */
 function requestIn(given: Message): Message | undefined {
   const event = unwrapped(given);
   const isOwn = isBuiltIn(event.type)
-    ? event.type !== 'xstate.route'
+    ? event.type !== ROUTE_EVENT
     : isChildEvent(event) && event.type !== CHILD_EVENT.receive;
   return isOwn || isTimeout(given) ? undefined : event;
 }
@@ -100,7 +100,7 @@ export class Sandbox {
     given: readonly number[],
   ): Reaction {
     const ambient = local?.ambient ?? UNTOUCHED;
-    let attempt = this.attempt(local, event, given, ambient.ids);
+    const attempt = this.attempt(local, event, given, ambient.ids);
     const picks = given.slice();
     let isWait = false;
     for (let nth = 0; nth < attempt.readings.reads.length; nth++) {

@@ -15,8 +15,8 @@ import {
 import type { Family, Message, Outcomes, ProcessInput } from '../../core/index.js';
 import { INIT_EVENT, ACTION, isAfter, RootActor } from '../../core/xstate/index.js';
 import { ActorSystem, type SystemHost } from '../actors/system.js';
-import { Sandbox } from '../ambient/sandbox.js';
 import { selfSenders } from '../properties/seen.js';
+import { Sandbox, unwrapped } from '../ambient/sandbox.js';
 import { Commands } from './commands.js';
 import { describeFailure, type Failure } from './failure.js';
 import { recoverGuardError } from './guard-error.js';
@@ -140,7 +140,7 @@ export class Host implements Interpreter, SystemHost {
   }
 
   react(local: LocalState, event: Message): Reaction {
-    return this.sandbox ? this.sandbox.react(local, event) : this.step(local, event);
+    return this.sandbox ? this.sandbox.react(local, event) : this.step(local, unwrapped(event));
   }
 
   private inputFor(input: unknown): unknown {

@@ -23,7 +23,7 @@ export class LiveActor implements Interpreter {
       config: host.machine.config,
       getInitialSnapshot: () => start.snapshot,
       getPersistedSnapshot: host.machine.getPersistedSnapshot,
-      transition: (_snapshot, event) => {
+      transition: (_, event) => {
         this.reaction = undefined;
         return (this.reaction = host.react(this.local, event)).snapshot;
       },
