@@ -69,7 +69,11 @@ test('a trace that a changed chart cannot replay is told from its record, and sa
   expect(stdout).toContain('The chart of "majority-election" has changed');
   expect(stdout).toMatch(/NOMINEE\(.*\) reaches P\d/);
   expect(readFileSync(`${cwd}/copy.json`, 'utf8')).toBe(text);
-  expect(JSON.parse(quorate('run old.json --json', { cwd }).stdout).recorded).toBe(true);
+  const recorded = JSON.parse(quorate('run old.json --json', { cwd }).stdout);
+  const live = JSON.parse(quorate('run majority-election --json').stdout);
+  expect(Object.keys(recorded).sort()).toEqual([...Object.keys(live), 'recorded'].sort());
+  expect(recorded).toMatchObject({ recorded: true, ending: 'settled' });
+  expect(new Set(Object.values(recorded.leaders))).toEqual(new Set([expect.any(Number)]));
   const { stdout: drawn, stderr } = quorate('diagram old.json --json', { cwd });
   expect(stderr).toContain('The chart of "majority-election" has changed');
   expect(JSON.parse(drawn)).toMatchObject({ recorded: true, processes: ['P1', 'P2', 'P3'] });
