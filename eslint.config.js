@@ -77,6 +77,15 @@ const ambient = {
   globalThis: useSend,
 };
 
+const isInternal = 'Only packages/core/xstate may rely on this. Add a function there.';
+const xstateInternals = [
+  "ImportDeclaration[source.value=/^xstate/][importKind!='type']",
+  'Identifier[name=/^(_(actorScope|bookId|logger|nodes|parent|processingStatus|relay|send|snapshot|stop|syncSnapshot|transitions)|getTransitionData)$/]',
+  String.raw`Literal[value=/(^|[^@\w])xstate[.$]\w/]`,
+  String.raw`Literal[regex.pattern=/xstate\\[.$]/]`,
+  String.raw`TemplateElement[value.raw=/(^|[^@\w])xstate[.$]\w/]`,
+].map((selector) => ({ selector, message: isInternal }));
+
 export default defineConfig(
   { ignores: ['dist', 'coverage'] },
   js.configs.recommended,
@@ -92,6 +101,11 @@ export default defineConfig(
     },
   },
   importDirection,
+  {
+    files: ['packages/**/*.{ts,tsx}'],
+    ignores: ['packages/core/xstate/**'],
+    rules: { 'no-restricted-syntax': ['error', ...xstateInternals] },
+  },
   {
     files: ['machines/**/*.ts'],
     rules: {

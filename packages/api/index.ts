@@ -4,6 +4,7 @@ export {
   defineAlgorithm,
   withProperties,
   fromMachine,
+  fromStored,
   highestId,
   including,
   lowestId,

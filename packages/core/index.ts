@@ -31,7 +31,7 @@ export {
 export { highestId, lowestId, type Winner } from './families/election.js';
 export type { Family, Enablement } from './families/family.js';
 export { formatNumber } from './format-number.js';
-export { canonicalJson, comparableError, hasJsonForm, NotJsonError } from './json.js';
+export { canonicalJson, NotJsonError } from './json.js';
 export * from './algorithm/outcomes.js';
 export * from './algorithm/property.js';
 export * from './authoring/from-machine.js';
