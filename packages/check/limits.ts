@@ -26,6 +26,7 @@ export class LimitReached extends Error {
 }
 
 const BYTES_PER_WORK_BITS = 5;
+const CHARGES_PER_LOOK = 256;
 const MB = 2 ** 20;
 /** Objects, unlike typed arrays, count against the engine's heap, and exhausting that is fatal. */
 const HEAP_BYTES_MAX = 1024 * MB;
@@ -51,6 +52,7 @@ export class ResourceBudget {
   /** How many states all the stages have expanded, for the reports of progress. */
   visited = 0;
   private work = 0;
+  private charges = 0;
   private heapBytes = 0;
   private tableBytes = 0;
   private arrayBytes = 0;
@@ -102,6 +104,8 @@ export class ResourceBudget {
   /** `bytes` is an estimate, on the high side. What takes memory has also taken time to compute. */
   chargeHeap(bytes: number): void {
     this.work += bytes >> BYTES_PER_WORK_BITS;
+    // One state of a large system can take seconds to expand.
+    if (++this.charges % CHARGES_PER_LOOK === 0) this.assertTimeLeft();
     this.heapBytes += bytes;
     if (this.heapBytes > this.heapBytesMax) {
       const limit = Math.round(this.heapBytesMax / MB);

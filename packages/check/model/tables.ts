@@ -1,5 +1,5 @@
 import type { JsonObject, Message, Setup } from '../../core/index.js';
-import { isCut, isUnreachable, type FaultAllowance } from '../../semantics/index.js';
+import { isUnreachable, type FaultAllowance } from '../../semantics/index.js';
 import { exactJson } from '../cache/exact-json.js';
 import { TransitionCache } from '../cache/transition-cache.js';
 import type { ResourceBudget } from '../limits.js';
@@ -82,10 +82,6 @@ export class StateTables implements ModelContext {
   /** Equal for messages, or contexts, that differ at most in the values of their counters. */
   kindOf(fields: JsonObject): string {
     return exactJson(mapCounters(fields, this.setup.algorithm.counters ?? [], () => 1));
-  }
-
-  isCut(state: Int32Array, from: number, to: number): boolean {
-    return isCut(this.environments.all[state[this.environmentAt]].partitions, from, to);
   }
 
   isUnreachable(state: Int32Array, speaker: number, listener: number): boolean {

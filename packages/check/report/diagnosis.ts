@@ -1,87 +1,109 @@
 /** What a search has learnt about the machine itself. */
 import { showValue, toShown, canonicalJson, formatNumber, processName } from '../../core/index.js';
-import type { InternedLocal } from '../cache/transition-cache.js';
+import { sizeOf } from '../local/growth.js';
 import type { Model } from '../model/model.js';
 
 const LISTED_REQUESTS_MAX = 16;
-/** Of each process, so many of the newest local states are compared with those before them. */
-const SAMPLE = 2_000;
-const LONG_CHANNEL = 32;
-const MANY_VALUES = 100;
-const MANY_ZONES = 10_000;
-const MANY_STARTS = 1_000_000;
+/** Of the process with the most local states, so many of the older ones are compared with the newest. */
+const SAMPLE = 500;
+/** From these sizes on, something is worth naming. */
+const MANY = { messages: 32, size: 32, values: 100, zones: 10_000, starts: 1_000_000 } as const;
 const KEY_ORDER_SAMPLE = 300;
 
-/** What is most likely to have kept a search from ending. */
+/** What is most likely to have kept a search from ending, and what to try. */
 export function growth(model: Model): string {
+  const { setup } = model;
   const starts = model.processes
-    .filter(({ id }) => !model.setup.scenario.down.includes(id))
-    .flatMap(({ index }) => model.setup.openInputs(index))
+    .filter(({ id }) => !setup.scenario.down.includes(id))
+    .flatMap(({ index }) => setup.openInputs(index))
     .reduce((count, [, below]) => count * below, 1);
-  if (starts >= MANY_STARTS) {
+  if (starts >= MANY.starts) {
     return (
-      `The "arbitrary" inputs make over ${formatNumber(MANY_STARTS)} initial states. ` +
+      `The "arbitrary" inputs make over ${formatNumber(MANY.starts)} initial states. ` +
       'Try fewer processes, fix some of the inputs, or use `quorate sweep`, which samples any size.'
     );
   }
-  const [longest] = model.processes
-    .map(({ index, inboxes }) => ({
-      index,
-      waiting: inboxes.all.at(-1)!.map((each) => inboxes.envelopeOf(each)),
-    }))
-    .sort((a, b) => b.waiting.length - a.waiting.length);
-  if (longest.waiting.length >= LONG_CHANNEL) {
-    const { index, waiting } = longest;
-    const types = [...new Set(waiting.map(({ event }) => event.type))].join(', ');
-    const name = processName(model.setup.members[index]);
-    return `The channels to ${name} kept growing: they hold ${waiting.length} messages (${types}).`;
+  const keys = keysOf(model);
+  const growing = keys.find(({ isGrowing }) => isGrowing);
+  if (growing) {
+    const last = growing.last.length > 60 ? `${growing.last.slice(0, 60)}…` : growing.last;
+    return `${growing.where} kept growing: it has reached ${last}. If it has no end, declare a bound on it.`;
   }
   const zones = model.builder.clocks?.zones.count ?? 0;
-  const [field] = [...model.cache.locals]
-    .flatMap(([id, table]) =>
-      variety([...table.values()].slice(-SAMPLE)).map((f) => ({ ...f, id })),
-    )
-    .sort((a, b) => b.values - a.values);
-  if (!field) return 'No process had started.';
-  const where = `context.${field.key} of ${processName(field.id)}`;
-  const last = field.last.length > 60 ? `${field.last.slice(0, 60)}…` : field.last;
-  if (field.values < MANY_VALUES && zones >= MANY_ZONES) {
-    return (
-      `The ways in which timers and messages overlap kept growing: there are ${formatNumber(zones)} so far. ` +
-      smallerQuestions(model)
-    );
+  const varied = keys.find(({ values }) => values >= MANY.values);
+  const cause =
+    zones >= MANY.zones
+      ? `Timers and messages overlap in over ${formatNumber(zones)} ways.`
+      : varied
+        ? `${varied.where} takes at least ${varied.values} different values.`
+        : setup.algorithm.standalone
+          ? 'The machine has too many combinations of states and values.'
+          : 'The steps can happen in too many orders.';
+  return longChannel(model) ?? `${cause} ${smallerQuestions(model)}`;
+}
+
+function longChannel({ processes, setup }: Model): string | undefined {
+  for (const { id, inboxes } of processes) {
+    const waiting = inboxes.all.at(-1)!.map((each) => inboxes.envelopeOf(each));
+    const counts = setup.members.map(() => 0);
+    if (!waiting.some(({ from }) => ++counts[from] >= MANY.messages)) continue;
+    const types = [...new Set(waiting.map(({ event }) => event.type))].join(', ');
+    return `The channels to ${processName(id)} kept growing: they hold ${waiting.length} messages (${types}).`;
   }
-  return field.values >= MANY_VALUES
-    ? `${where} kept growing: it has reached ${last}. If it has no end, declare a bound on it.`
-    : `The steps can happen in too many orders. ${smallerQuestions(model)}`;
+  return undefined;
+}
+
+/** The context keys of the process with the most local states, the most varied first. */
+function keysOf({
+  cache,
+}: Model): { where: string; values: number; last: string; isGrowing: boolean }[] {
+  const [largest] = [...cache.locals].sort(([, a], [, b]) => b.size - a.size);
+  if (!largest) return [];
+  const contexts = [...largest[1].values()].map(({ snapshot }) => snapshot.context ?? {});
+  const [older, newest] = [
+    contexts.slice(0, contexts.length >> 2).slice(-SAMPLE),
+    contexts.slice(-SAMPLE),
+  ];
+  const keys = Object.keys(contexts.at(-1)).map((key) => {
+    const [before, now] = [older, newest].map((some) =>
+      Math.max(0, ...some.map((each) => sizeOf(each[key]))),
+    );
+    const texts = newest.map((each) => showValue(each[key]));
+    return {
+      where: `context.${key} of ${processName(largest[0])}`,
+      values: new Set(texts).size,
+      last: texts.at(-1)!,
+      // Many values are not growth: the subsets of a small set are many too.
+      isGrowing: now >= MANY.size && now >= 1.25 * before && older.length > 0,
+    };
+  });
+  return keys.sort((a, b) => b.values - a.values);
 }
 
 /** The flags that would make this search smaller. */
 function smallerQuestions({ setup, timed, options }: Model): string {
-  const { nodes, roles, requests } = setup.scenario;
+  const { algorithm, scenario, operations } = setup;
+  const { nodes, roles, requests } = scenario;
   const [role, ids] = Object.entries(roles ?? { '': nodes }).reduce((a, b) =>
     b[1].length > a[1].length ? b : a,
   );
-  const last = requests.findLastIndex((count) => count === Math.max(...requests));
+  const asked = requests.map((count, index) => (operations[index].length > 0 ? count : 0));
+  const most = Math.max(...asked);
+  const last = asked.lastIndexOf(most);
+  const fewerRequests = algorithm.standalone
+    ? operations[0][0]?.repeats && '--requests 5'
+    : !scenario.forever &&
+      asked.reduce((sum, count) => sum + count, 0) > 1 &&
+      nodes.length <= LISTED_REQUESTS_MAX &&
+      `--requests ${asked.with(last, most - 1)}`;
   const choices = [
     ids.length > 2 && `--nodes ${role && `${role}=`}${ids.length - 1}`,
-    requests.reduce((sum, count) => sum + count, 0) > 1 &&
-      nodes.length <= LISTED_REQUESTS_MAX &&
-      `--requests ${requests.with(last, requests[last] - 1)}`,
-    timed && !options.punctual && '--punctual',
+    fewerRequests,
+    timed && !options.punctual && !algorithm.standalone && '--punctual',
     options.allowances.length > 0 && 'fewer faults',
     '`quorate sweep`, which samples any size',
   ].filter(Boolean);
   return `Try ${new Intl.ListFormat('en', { type: 'disjunction' }).format(choices as string[])}.`;
-}
-
-function variety(
-  locals: readonly InternedLocal[],
-): { key: string; values: number; last: string }[] {
-  return Object.keys(locals.at(-1)!.snapshot.context).map((key) => {
-    const texts = locals.map(({ snapshot }) => showValue(snapshot.context[key]));
-    return { key, values: new Set(texts).size, last: texts.at(-1)! };
-  });
 }
 
 /** Names each context key whose equal values count as different states, because their keys come in another order. */

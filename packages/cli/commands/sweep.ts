@@ -26,7 +26,14 @@ export function define(command: Command): void {
   addScenarioFlags(addTarget(command), scenarioFlagsBut('partialSends', 'skew'))
     .description('Runs many seeds, for sizes too large to check, and shrinks a failure.')
     .optionsGroup('Search:')
-    .addOption(wholeFlag('--runs <n>', `how many seeds (default: ${DEFAULT_RUNS})`, 1, 1e9))
+    .addOption(
+      wholeFlag(
+        '--runs <n>',
+        `how many seeds (default: ${DEFAULT_RUNS}, or more if runs are short)`,
+        1,
+        1e9,
+      ),
+    )
     .addOption(
       wholeFlag('--threads <n>', 'how many threads (default: one for each core)', 1, THREADS_MAX),
     )
