@@ -14,7 +14,7 @@ import {
   type Algorithm,
   type Message,
 } from '../../core/index.js';
-import { toObserver } from '../../core/xstate/index.js';
+import { isBuiltIn, toObserver } from '../../core/xstate/index.js';
 import { quote, reporter } from '../problems.js';
 import { Runtime } from '../runtime/runtime.js';
 import { loadStored } from '../runtime/storage.js';
@@ -56,7 +56,7 @@ function checkEvent({ algorithm, machine, input }: Settings, event: Message): Me
   }
   if (!handles(machine, event.type) && event.type !== familyOf(algorithm).grant?.cancel) {
     const owner = `${input.role ? `The role "${input.role}" of ` : ''}"${algorithm.name}"`;
-    const own = machine.events.filter((type: string) => /^(?!xstate\.)\p{Ll}/u.test(type));
+    const own = machine.events.filter((type: string) => !isBuiltIn(type) && /^\p{Ll}/u.test(type));
     throw new QuorateError(
       `${owner} has no event ${quote(event.type)}. ${suggest(event.type, own)}`,
     );

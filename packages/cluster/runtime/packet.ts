@@ -1,4 +1,5 @@
 import type { Json, Message } from '../../core/index.js';
+import { isBuiltIn } from '../../core/xstate/index.js';
 import { isCount } from '../wire/frame.js';
 import type { Instances, Section } from './instances.js';
 import type { Settings } from '../settings.js';
@@ -19,7 +20,7 @@ export interface Packet {
 }
 
 /** No peer sends an event of the host or of a timer. Those of `join` all begin in lower case. */
-const HOST_EVENT = /^(xstate\.|(ready|suspect|trust|stopped|drawn|wake)$)/;
+const HOST_EVENT = /^(ready|suspect|trust|stopped|drawn|wake)$/;
 const LOWER_CASE = /^\p{Ll}/u;
 
 /** A number stands for a count, and a list for a list of counts. */
@@ -55,6 +56,7 @@ export function isPacket(
     return false;
   if (message === undefined) return isName;
   if (typeof message?.type !== 'string') return false;
+  if (isBuiltIn(message.type)) return false;
   if ((caller === 'join' ? LOWER_CASE : HOST_EVENT).test(message.type)) return false;
   if (!messages) return true;
   const sample = messages.find(({ type }) => type === message.type);
