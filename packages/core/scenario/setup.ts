@@ -11,6 +11,7 @@ import { ScenarioError } from './errors.js';
 import { lists, resolveScenario } from './resolve.js';
 import type { ResolvedScenario, Scenario, Task } from './scenario.js';
 import { handles, statesIn } from '../algorithm/statechart.js';
+import { isBuiltIn } from '../xstate/index.js';
 
 const PERIOD_MAX = 64;
 
@@ -248,7 +249,9 @@ export class Setup {
   private lacking(index: number, type: string): string {
     const [machine, role] = [this.machineOf(index), this.roleOf(index)];
     const owner = `${role ? `The role "${role}" of ` : ''}"${this.algorithm.name}"`;
-    const own = machine.events.filter((known: string) => /^(?!xstate\.)\p{Ll}/u.test(known));
+    const own = machine.events.filter(
+      (known: string) => !isBuiltIn(known) && /^\p{Ll}/u.test(known),
+    );
     return `${owner} has no event "${type}". ${suggest(type, own)}`;
   }
 

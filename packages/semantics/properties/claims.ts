@@ -12,6 +12,7 @@ import {
   type Setup,
   type World,
 } from '../../core/index.js';
+import { onItsClock } from '../ambient/property-clock.js';
 import { historyMonitorOf, toBoolean, type HistoryMonitor, type Rise } from './history.js';
 import { Monitors } from './monitors.js';
 import { typesHeardFrom } from './seen.js';
@@ -75,6 +76,7 @@ export class Claim {
   readonly recurs: boolean;
   /** Present if it bounds a number of processes. Then `counts` and `allows` judge it. */
   readonly count: Count | undefined;
+  private readonly test: ((world: World) => boolean) | undefined;
   private readonly atLeast: number;
   private readonly atMost: number;
   /** The 1st, 2nd, 4th, 8th… question is kept with its answer, to be asked again. */
@@ -87,8 +89,11 @@ export class Claim {
     readonly section: number,
     readonly seesCrashed: boolean,
     readonly monitor: HistoryMonitor | undefined,
+    isStandalone: boolean,
   ) {
     const condition = conditionOf(property);
+    if (typeof condition === 'function')
+      this.test = isStandalone ? onItsClock(condition) : condition;
     this.kind = kindOfProperty(property);
     this.recurs = this.kind === 'liveness' && !property.eventually;
     this.count = typeof condition === 'object' ? condition : undefined;
@@ -110,7 +115,7 @@ export class Claim {
 
   /** Judges a property that is no count. */
   holdsIn(world: LazyWorld): boolean {
-    const test = conditionOf(this.property) as ((world: World) => boolean) | undefined;
+    const { test } = this;
     if (this.property.rising) return !this.riseIn(world).fall;
     if (!test) return this.culpritsIn(world.monitors).length === 0;
     const answer = toBoolean(this.property, test(world));
@@ -182,7 +187,7 @@ function specify({ algorithm, family, scenario, worlds, properties }: Setup): Sp
     all.map((property, nth) => {
       // What a process did before it crashed counts for an algorithm's own `always`, and no other.
       const seesCrashed = property.always !== undefined && isOwn(property);
-      return new Claim(property, section, seesCrashed, monitors[nth]);
+      return new Claim(property, section, seesCrashed, monitors[nth], !!algorithm.standalone);
     }),
   );
   const ofProperties = monitors.filter((monitor) => monitor !== undefined);
