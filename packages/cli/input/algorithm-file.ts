@@ -25,17 +25,20 @@ function inTime<Result>(work: Promise<Result>): Promise<Result> {
 
 /** An app starts work that it never awaits. Its failures count as those of its statements do. */
 async function withFailuresNoted<Result>(
-  work: () => Promise<Result>,
   standIns: StandIns,
+  work: () => Promise<Result>,
 ): Promise<Result> {
   const listeners = process.listeners('unhandledRejection');
-  const note = (error: unknown): void => void standIns.forError('a promise', error);
-  process.removeAllListeners('unhandledRejection').on('unhandledRejection', note);
+  const note = (error: unknown): void => void standIns.forError('work that it started', error);
+  process
+    .removeAllListeners('unhandledRejection')
+    .on('unhandledRejection', note)
+    .on('uncaughtException', note);
   try {
     return await work();
   } finally {
     await setImmediate();
-    process.off('unhandledRejection', note);
+    process.off('unhandledRejection', note).off('uncaughtException', note);
     for (const listener of listeners) process.on('unhandledRejection', listener);
   }
 }
@@ -44,25 +47,29 @@ async function withFailuresNoted<Result>(
 export async function runFile(file: string): Promise<LoadedFile> {
   const url = `${resolve(file)} (bundled)`;
   const standIns = new StandIns(url);
+  const timers: NodeJS.Timeout[] = [];
+  let isLoading = true;
   const sandbox: Sandbox = {
-    timers: [],
+    noteTimer: (timer) => (isLoading ? timers.push(timer) : clearTimeout(timer)),
     prevented: (effect) => standIns.for(effect, 'prevented while the file loaded'),
   };
   const contain = <Result>(run: () => Result): Result => inSandbox(sandbox, run);
   const require = (path: string): unknown => contain(() => createRequire(realpathSync(file))(path));
   // What the file logs goes to stderr, so that it cannot spoil the result on stdout.
   const runtime = { require, console: new Console(process.stderr), process, contain };
-  try {
-    const bundle = await withFailuresNoted(() => bundleForNode(file, require), standIns);
-    const compiled: Script = runInThisContext(bundle.code, url);
-    const script: Script = (given) =>
-      withFailuresNoted(() => inTime(contain(() => compiled(given))), standIns);
-    const samples = async (): Promise<SampleScript> =>
-      runInThisContext(await samplesFor(bundle), 'samples');
-    return await runBundle(bundle, { script, url, runtime, standIns, samples });
-  } finally {
-    sandbox.timers.forEach(clearTimeout);
-  }
+  return withFailuresNoted(standIns, async () => {
+    try {
+      const bundle = await bundleForNode(file, require);
+      const compiled: Script = runInThisContext(bundle.code, url);
+      const script: Script = (given) => inTime(contain(() => compiled(given)));
+      const samples = async (): Promise<SampleScript> =>
+        runInThisContext(await samplesFor(bundle), 'samples');
+      return await runBundle(bundle, { script, url, runtime, standIns, samples });
+    } finally {
+      isLoading = false;
+      timers.forEach(clearTimeout);
+    }
+  });
 }
 
 /** Loads the algorithm or the machine that a user's file exports. */

@@ -17,8 +17,8 @@ type Call = (this: unknown, ...args: unknown[]) => unknown;
 export interface Sandbox {
   /** Notes an effect that was prevented, and gives a value in the place of its result. */
   prevented(effect: string): unknown;
-  /** The timers that the code has set, which would keep the command alive. */
-  timers: NodeJS.Timeout[];
+  /** A timer of the code would keep the command alive. */
+  noteTimer(timer: NodeJS.Timeout): void;
 }
 
 /** It follows the code into its promises and callbacks, and leaves the command's own work alone. */
@@ -94,9 +94,10 @@ function install(): void {
   intercept(process, /^exit$/, () => {
     throw new Error('It calls process.exit.');
   });
-  intercept(globalThis, /^set(Timeout|Interval)$/, ({ timers }, { args, real }) => {
-    timers.push(real(...args) as NodeJS.Timeout);
-    return timers.at(-1);
+  intercept(globalThis, /^set(Timeout|Interval)$/, ({ noteTimer }, { args, real }) => {
+    const timer = real(...args) as NodeJS.Timeout;
+    noteTimer(timer);
+    return timer;
   });
   syncBuiltinESMExports();
 }
