@@ -9,7 +9,14 @@ import {
   type Message,
   type Outcomes,
 } from '../../core/index.js';
-import { isBuiltIn, isChildDone, kindOf, STOP_EVENT, type Actor } from '../../core/xstate/index.js';
+import {
+  childErrorEvent,
+  isBuiltIn,
+  isChildDone,
+  kindOf,
+  STOP_EVENT,
+  type Actor,
+} from '../../core/xstate/index.js';
 import type { LeftOut } from '../host/left-out.js';
 
 /** Logic that does something when it starts, other than starting a machine's children. */
@@ -60,7 +67,7 @@ function withDefaults(
     : [];
   const mayFail =
     (kind !== 'observable' && kind !== 'eventObservable') ||
-    machines.some((machine) => handles(machine, `xstate.error.actor.${id}`));
+    machines.some((machine) => handles(machine, childErrorEvent(id)));
   if (!mayFail) leftOut.infallible.add(name);
   return { ...given, done, error: mayFail ? [new Error(`${name} failed`)] : [] };
 }

@@ -1,7 +1,13 @@
 import type { AnyActorLogic, AnyMachineSnapshot, AnyStateMachine, AnyStateNode } from 'xstate';
 import { CHILD_EVENT, matchesEvent, SAMPLED_INPUT, statesIn, writtenId } from '../../core/index.js';
 import type { Algorithm, Message, Standalone } from '../../core/index.js';
-import { activeStatesOf, isBuiltIn, kindOf, reportsSnapshots } from '../../core/xstate/index.js';
+import {
+  ROUTE_EVENT,
+  activeStatesOf,
+  isBuiltIn,
+  kindOf,
+  reportsSnapshots,
+} from '../../core/xstate/index.js';
 import { placeholders } from '../../core/authoring/placeholders.js';
 import type { Child } from '../actors/child.js';
 import { choose } from '../ambient/globals.js';
@@ -19,7 +25,7 @@ const mayReact = (snapshot: AnyMachineSnapshot, { type }: Message): boolean =>
 
 const routesOf = ({ root }: AnyStateMachine): Message[] =>
   statesIn(root).flatMap(({ config: { route, id }, parent }) =>
-    route && id && parent ? [{ type: 'xstate.route', to: `#${id}` }] : [],
+    route && id && parent ? [{ type: ROUTE_EVENT, to: `#${id}` }] : [],
   );
 
 /** The application around a standalone machine: the input and the events that it gives. */
