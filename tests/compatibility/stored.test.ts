@@ -17,6 +17,7 @@ import { A_WHILE, Cluster, hold, pass, useVirtualTime } from '../cluster/harness
 
 /** Files whose seed now gives another run, each with the reason. They must still open. */
 const RUNS_DIFFERENTLY: Record<string, string> = {
+  'traces/k-state.json': 'The same steps, and then more until the privilege has come round again.',
   'traces/maekawa-basic.json': 'The same steps, but the explanation says who holds each vote.',
   'scenarios/maekawa-deadlock.yaml': 'The explanation says who holds each vote.',
   'scenarios/maekawa-published-deadlock.yaml': 'The explanation says who holds each vote.',
