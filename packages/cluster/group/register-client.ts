@@ -66,7 +66,10 @@ export class RegisterClient {
     const record = recordIn(swap);
     const { term, holder, roster } = record;
     const change = (stored: Stored): Stored | undefined => {
-      if (stored.record?.term !== afterTerm || stored.record.round !== afterRound) return undefined;
+      const found = stored.record!;
+      // A node that leaves is gone before its chart could repeat a vacancy that a renewal overtook.
+      const isOwn = holder === 0 && found.holder === this.settings.input.id && found.term === term;
+      if (!isOwn && (found.term !== afterTerm || found.round !== afterRound)) return undefined;
       const ended = stored.ended.filter((id) => namesNode(record, id));
       const recovering = (waitsOut && roster === null && stored.recovering) || undefined;
       return { record, config, leaseMs, name, idle: idle || undefined, ended, recovering };
