@@ -51,6 +51,10 @@ const BYTES = {
   character: 6,
 } as const;
 
+type Draft = { -readonly [Key in keyof CachedReaction]: CachedReaction[Key] };
+
+const NO_REACTIONS = new Map<Message, CachedReaction>();
+
 class Refusal extends Error {}
 
 /**
@@ -74,17 +78,23 @@ export class TransitionCache {
   private keyOptions: KeyOptions = { ignoresSharing: true };
   private computed = 0;
 
-  constructor(private readonly charge: (bytes: number) => void) {}
+  /** A search of one machine asks for each reaction once, so it need not keep them. */
+  constructor(
+    private readonly charge: (bytes: number) => void,
+    private readonly keepsReactions = true,
+  ) {}
 
   start(host: Host): CachedReaction {
     if (host.isStandalone && !this.constants) {
       this.constants = new Constants(host);
-      this.keyOptions = { constants: this.constants };
+      const { areLearnt, size } = this.constants;
+      this.keyOptions = areLearnt || size > 0 ? { constants: this.constants } : {};
     }
     return this.compute(host, undefined, { type: 'its start' });
   }
 
   react(host: Host, from: InternedLocal, event: Message): CachedReaction {
+    if (!this.keepsReactions) return this.compute(host, from, event);
     let reaction = this.lookup(from, event);
     if (!reaction) {
       // An outcome belongs to its state, and may share objects with it.
@@ -138,9 +148,10 @@ export class TransitionCache {
   }
 
   private compute(host: Host, from: InternedLocal | undefined, event: Message): CachedReaction {
-    const step = (): Reaction => (from ? host.react(from, event) : host.start());
     const isProtocol = !this.constants;
-    const reaction = isProtocol ? this.probe.watch(step) : step();
+    const reaction = isProtocol
+      ? this.probe.watch(() => step(host, from, event))
+      : step(host, from, event);
     try {
       if (this.probe.used)
         throw new Refusal(
@@ -148,11 +159,12 @@ export class TransitionCache {
         );
       if (isProtocol && from && !this.isIntact(from))
         throw new Refusal('it is impure: it changes its context in place. Use assign');
-      if (this.isAuditDue(reaction) && summary(reaction) !== summary(step()))
+      if (this.isAuditDue(reaction) && summary(reaction) !== summary(step(host, from, event)))
         throw new Refusal(
           'it is impure: asked twice, it answered differently. Keep all state in the context',
         );
-      if (this.constants?.areLearnt) this.constants.learn(from, event, reaction, step());
+      if (this.constants?.areLearnt)
+        this.constants.learn(from, event, reaction, step(host, from, event));
       return this.toCached(host.input.id, from, reaction);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -181,6 +193,15 @@ export class TransitionCache {
       from.ambient === reaction.ambient &&
       from.suspended === reaction.suspended;
     const interned = unchanged ? from : this.internNewLocal(process, reaction, from);
+    if (!this.keepsReactions) {
+      const draft = reaction as Draft;
+      draft.interned = interned;
+      draft.snapshot = interned.snapshot;
+      draft.children = interned.children;
+      draft.ambient = interned.ambient;
+      draft.suspended = interned.suspended;
+      return draft;
+    }
     this.charge(BYTES.reaction + 8 * reaction.sends.length);
     return {
       interned,
@@ -242,7 +263,7 @@ export class TransitionCache {
         text: key.slice(end - text.length, end),
         childrenText: key.slice(end),
         control,
-        reactions: new Map(),
+        reactions: this.keepsReactions ? new Map() : NO_REACTIONS,
       };
       table.set(key, interned);
     }
@@ -264,6 +285,9 @@ export class TransitionCache {
     return control;
   }
 }
+
+const step = (host: Host, from: LocalState | undefined, event: Message): Reaction =>
+  from ? host.react(from, event) : host.start();
 
 /** A deployed process sends JSON, so any other value would arrive as something else. */
 function assertJson(message: Message): void {

@@ -4,6 +4,7 @@ import { blankLike, contentsOf, isObject, setContents, valueKind } from './kinds
 import type { ValueKind } from './kinds.js';
 
 interface Entry {
+  readonly object: object;
   readonly kind: ValueKind;
   readonly contents: readonly unknown[];
 }
@@ -21,17 +22,20 @@ export class ObjectGraph {
       if (entries.has(object)) continue;
       const kind = isLeaf?.(object) ? 'opaque' : valueKind(object);
       const contents = contentsOf(object, kind);
-      entries.set(object, { kind, contents });
+      entries.set(object, { object, kind, contents });
       if (kind === 'actor') this.actors.push(object as Actor);
       for (const item of contents) if (isObject(item)) waiting.push(item);
     }
   }
 
+  isIntact(): boolean {
+    for (const entry of this.entries.values()) if (!holds(entry)) return false;
+    return true;
+  }
+
   /** The objects that have been changed in place since. */
   changed(): object[] {
-    const changed: object[] = [];
-    this.entries.forEach((entry, object) => holds(object, entry) || changed.push(object));
-    return changed;
+    return [...this.entries.values()].flatMap((entry) => (holds(entry) ? [] : [entry.object]));
   }
 
   /** Gives these objects back what they held. */
@@ -67,7 +71,7 @@ export class ObjectGraph {
   }
 }
 
-function holds(object: object, { kind, contents }: Entry): boolean {
+function holds({ object, kind, contents }: Entry): boolean {
   if (kind === 'plain') {
     let at = 0;
     for (const key in object) {

@@ -27,10 +27,12 @@ export function graphOf(local: LocalState | undefined): ObjectGraph {
   return last.graph;
 }
 
+const isIntact = (graph: ObjectGraph): boolean => graph.isIntact();
+
 /** If the step has changed objects of the `graphs`, gives the reaction copies, and undoes the changes. */
 export function detachChanges(reaction: Draft, graphs: readonly ObjectGraph[]): void {
+  if (graphs.every(isIntact)) return;
   const changes = graphs.map((graph) => graph.changed());
-  if (changes.every((changed) => changed.length === 0)) return;
   const { snapshot, children, timers, outputs, relays, ambient } = reaction;
   const images = new Map<unknown, unknown>();
   new ObjectGraph([...valuesIn(reaction), timers, outputs, relays]).copyInto(

@@ -59,6 +59,10 @@ export class Readings implements Sources {
     private readonly picks: readonly number[],
   ) {}
 
+  get isUnused(): boolean {
+    return this.reads.length === 0 && !this.usedSeed;
+  }
+
   get usedSeed(): boolean {
     return this.stream !== undefined;
   }

@@ -101,6 +101,7 @@ export class Sandbox {
   ): Reaction {
     const ambient = local?.ambient ?? UNTOUCHED;
     const attempt = this.attempt(local, event, given, ambient.ids);
+    if (attempt.readings.isUnused && ambient.now === undefined) return attempt.reaction;
     const picks = given.slice();
     let isWait = false;
     for (let nth = 0; nth < attempt.readings.reads.length; nth++) {
