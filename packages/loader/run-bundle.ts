@@ -7,6 +7,7 @@ import {
   withSourceLocation,
   type Locator,
 } from '../core/source-location.js';
+import { loadRouted } from '../semantics/ambient/globals.js';
 import { PROVIDED } from './provided.js';
 import type { FileSamples, SampleScript } from './samples.js';
 import { browserGlobals, StandIns } from './stand-ins.js';
@@ -119,17 +120,19 @@ export async function runBundle(
   modules.xstate &&= recording(modules.xstate, machines);
   registerBundle(url, locatorOf(bundle), (bundle as Partial<Bundle>).code ?? script);
   try {
-    const { exports, samples: brought } = await script({
-      ...runtime,
-      modules,
-      browser: browserGlobals(standIns),
-      standIn: (module, reason) => standIns.for(module, reason),
-      failed(error, makesMachine) {
-        const place = locationOf(new Error());
-        if (makesMachine && place?.startsWith(`${name}:`)) throw withSourceLocation(error, place);
-        return standIns.forError(locationOf(error) ?? place ?? 'a package', error);
-      },
-    });
+    const { exports, samples: brought } = await loadRouted(() =>
+      script({
+        ...runtime,
+        modules,
+        browser: browserGlobals(standIns),
+        standIn: (module, reason) => standIns.for(module, reason),
+        failed(error, makesMachine) {
+          const place = locationOf(new Error());
+          if (makesMachine && place?.startsWith(`${name}:`)) throw withSourceLocation(error, place);
+          return standIns.forError(locationOf(error) ?? place ?? 'a package', error);
+        },
+      }),
+    );
     let samples: FileSamples | undefined;
     const read = async (): Promise<FileSamples> =>
       (brought ?? (await options.samples?.()))?.(await PROVIDED.xstate()) ?? {

@@ -1,6 +1,7 @@
 /** The events that a machine's types declare, or that its code suggests. */
 import type ts from 'typescript';
 import { matchesEvent } from '../../core/index.js';
+import { isBuiltIn } from '../../core/xstate/index.js';
 import type { Chart } from './chart.js';
 import { interleaved, type Samples } from './combine.js';
 import { Sampler } from './sampler.js';
@@ -34,7 +35,7 @@ export function sampleEvents(chart: Chart, sent: Map<string, ts.Type[]>): Map<st
   const names = new Set([...handlers.keys(), ...[...declared.keys()].sort()]);
   const events = new Map<string, Sampled>();
   for (const name of names) {
-    if (name.endsWith('*') || name.startsWith('xstate.')) continue;
+    if (name.endsWith('*') || isBuiltIn(name)) continue;
     const transitions = [...handlers].flatMap(([key, nodes]) =>
       matchesEvent(key, name) ? nodes : [],
     );
