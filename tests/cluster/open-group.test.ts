@@ -110,7 +110,7 @@ describe.each([
                 await sleep(700);
                 inside.delete(node);
               });
-              await request.catch(() => {});
+              await request.catch(() => sleep(1));
             }
           };
           void work(await group.add());

@@ -178,7 +178,8 @@ export class OpenGroup implements Group {
   /** A first start need not wait where the system knows that no other node is running. */
   private async enter(presence: Presence, text: string): Promise<void> {
     const isNew = isLost(readStored(text)) && (await presence.isEmpty());
-    this.note(isNew ? await this.register!.startAfresh(text) : text);
+    // If that write fails, the node waits as it would on a broker.
+    this.note(isNew ? await this.register!.startAfresh(text).catch(() => text) : text);
     await presence.enter();
     this.isPresent = true;
   }
