@@ -11,7 +11,7 @@ import { AMBIENT_BOUNDS } from '../local/growth.js';
 import type { CheckOptions, CheckResult } from '../result.js';
 import { withinBounds, type Searched } from './bounds.js';
 import { gapIn, undecidedActions } from './gaps.js';
-import { withChangesUndone } from './properties.js';
+import { watched } from './properties.js';
 import { warningsOf } from './warnings.js';
 
 type Search = (algorithm: Algorithm, options: CheckOptions) => Promise<Searched>;
@@ -99,7 +99,7 @@ async function checkMachine(
   const startedAt = performance.now();
   const secondsOf = (): number => (performance.now() - startedAt) / 1000;
   assertAlgorithm(given);
-  const properties = given.properties?.map(withChangesUndone);
+  const properties = given.properties?.map((property) => watched(property.name, property));
   const algorithm = { ...given, bounds: { ...AMBIENT_BOUNDS, ...given.bounds }, properties };
   // The first search checks the options. Later ones share its time, and may bound keys that appear late.
   const again: Search = (each, asked) => {
@@ -118,14 +118,23 @@ async function checkMachine(
     undecidedActions(leftOut) ??
       (found.verdict === 'holds' ? gapIn(model, found.unreached) : undefined),
   );
+  const sampled = [
+    ...Object.keys(algorithm.standalone!.samples?.origins ?? {}),
+    ...leftOut.sampled,
+  ];
   const throws = result.verdicts['nothing-throws'];
   if (throws?.verdict === 'holds' && leftOut.actions.size > 0)
     throws.reason = `These actions were not called, and may throw: ${[...leftOut.actions].sort().join(', ')}.`;
   return {
     ...result,
     warnings: warningsOf(model),
-    sampled: [...Object.keys(algorithm.standalone!.samples?.origins ?? {}), ...leftOut.sampled],
-    assumptions: [...bounded.assumptions, ...assumptionsOf(bounded)],
+    sampled,
+    restrictions: [
+      ...(sampled.length > 0 ? [`sampled values of ${sampled.join(', ')}`] : []),
+      ...bounded.assumptions,
+      ...assumptionsOf(bounded),
+      ...result.restrictions,
+    ],
     seconds: secondsOf(),
   };
 }

@@ -31,6 +31,4 @@ export interface MachineFindings {
   warnings?: Warning[];
   /** The events, actors and input whose values were samples. The verdict covers only those values. */
   sampled?: string[];
-  /** What else the verdict takes for granted. Each phrase follows "in every schedule with". */
-  assumptions?: string[];
 }

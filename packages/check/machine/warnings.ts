@@ -10,6 +10,7 @@ import {
 } from '../../core/index.js';
 import { withSourceLocation } from '../../core/source-location.js';
 import { activeStatesOf } from '../../core/xstate/index.js';
+import { isHandled } from '../../semantics/host/outside.js';
 import { restingStateAt } from '../../semantics/machine/dead-ends.js';
 import { Moment, type Finding } from '../../semantics/machine/moment.js';
 import { changedInputAt, lostEventAt, staleInputAt } from '../../semantics/machine/races.js';
@@ -19,6 +20,8 @@ import type { Warning, WarningRule } from './findings.js';
 /** Of the states that differ only in their data, the first few are looked at. */
 const SIMILAR_STATES_MAX = 12;
 const STATES_MAX = 600;
+/** Looking ahead costs a few steps for each event, and each child makes a step dearer. */
+const LOOK_AHEAD_MAX = 6_000;
 
 export const innermostState = (snapshot: AnyMachineSnapshot): AnyStateNode =>
   activeStatesOf(snapshot).find(({ type }) => type === 'atomic' || type === 'final') ??
@@ -56,10 +59,11 @@ export function warningsOf(model: Model): Warning[] {
   const warn = (rule: WarningRule, finding: Finding | undefined, about = ''): void => {
     if (!finding) return;
     const { state, message } = finding;
-    const key = `${rule} ${state.id} ${about}`;
+    const key = `${rule} ${rule === 'refused-sample' ? '' : state.id} ${about}`;
     if (!warnings.has(key))
       warnings.set(key, { rule, message, state: state.id, machine: state.machine.id });
   };
+  let work = LOOK_AHEAD_MAX;
   for (const moment of momentsOf(model)) {
     const { snapshot } = moment;
     if (snapshot.error instanceof RefusedSampleError) {
@@ -67,17 +71,21 @@ export function warningsOf(model: Model): Warning[] {
       warn(
         'refused-sample',
         { state: innermostState(snapshot), message },
-        String(snapshot.error.cause),
+        messageOf(snapshot.error).split(': ').at(-1),
       );
     }
     if (!moment.isActive) continue;
+    const events = moment.pending.length > 0 ? outside!.events : [];
+    const cost = (1 + events.length) * (1 + moment.running.length);
+    if (cost > work) continue;
+    work -= cost;
     const state = restingStateAt(moment);
     const message = `Nothing can leave "${state?.path.join('.')}". If the machine is meant to end there, make it final.`;
     warn('resting-state', state && { state, message });
-    for (const event of moment.pending.length > 0 ? outside!.events : []) {
+    for (const event of events) {
       warn('lost-event', lostEventAt(moment, event), event.type);
-      if (!staleInputAt(moment, event))
-        warn('changed-input', changedInputAt(moment, event), event.type);
+      const changed = isHandled(snapshot, event.type) && changedInputAt(moment, event);
+      if (changed && !staleInputAt(moment, event)) warn('changed-input', changed, event.type);
     }
   }
   for (const [about, { type, to, from }] of leftOut.undelivered) {

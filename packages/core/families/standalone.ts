@@ -56,7 +56,8 @@ export const standalone: Family = {
     {
       name: 'no-stale-input',
       description: 'No event is lost on a promise that is already in flight.',
-      step: (before, _, event) => probeOf(before).staleInput(event) === undefined,
+      step: (before, after, event) =>
+        before.context === after.context || probeOf(before).staleInput(event) === undefined,
       explain: (_, step) => probeOf(step!.before).staleInput(step!.event)!,
     },
   ],

@@ -59,6 +59,8 @@ function withDefaults(
       !events.some((each) => Object(each).type === type);
     return { ...given, events: [...events, ...(reader?.sentBackBy(logic).filter(isNew) ?? [])] };
   }
+  const isObservable = kind === 'observable' || kind === 'eventObservable';
+  if (isObservable) leftOut.observables.add(name);
   const done = given?.done ?? (isDeclared ? undefined : [undefined]);
   if (given?.error || !done) return { ...given, done };
   // Most observables cannot fail, so one does only where the chart expects it.
@@ -66,8 +68,7 @@ function withDefaults(
     ? rolesOf(algorithm).flatMap(({ machine }) => machinesIn(machine))
     : [];
   const mayFail =
-    (kind !== 'observable' && kind !== 'eventObservable') ||
-    machines.some((machine) => handles(machine, childErrorEvent(id)));
+    !isObservable || machines.some((machine) => handles(machine, childErrorEvent(id)));
   if (!mayFail) leftOut.infallible.add(name);
   return { ...given, done, error: mayFail ? [new Error(`${name} failed`)] : [] };
 }

@@ -1,7 +1,10 @@
 import type { StateValue } from 'xstate';
 import {
   CHILD_EVENT,
+  contentsOf,
   eventName,
+  ObjectGraph,
+  valueKind,
   timerName,
   writtenId,
   MachineError,
@@ -88,9 +91,40 @@ function isDueToSample(cause: unknown, step: Circumstances): boolean {
     );
   const isGuessed = found.includes('guess') || modules?.().some(({ isUsed }) => isUsed);
   if (isGuessed && !/\bnull\b|unable to send/i.test(text)) return true;
-  // A guess may have been kept in the context.
-  if (/is not (a function|iterable)/.test(text)) return Object.values(origins).includes('guess');
-  return !isAccident && found.includes('type');
+  // A sample may have been kept in the context.
+  const mayBeKept =
+    /is not (a function|iterable)/.test(text) ||
+    (/\bundefined\b/.test(text) && holdsUndefined(step.before));
+  if (isAccident) return mayBeKept && Object.values(origins).includes('guess');
+  return found.includes('type') || holdsSample(step);
+}
+
+/** Whether the context has a text or an object that was made up for an event, an actor or the input. */
+function holdsSample({ before, leftOut }: Circumstances): boolean {
+  const {
+    events = [],
+    inputs = [],
+    outcomes = {},
+    origins = {},
+  } = leftOut.algorithm?.standalone?.samples ?? {};
+  const partsOf = (roots: unknown[]): unknown[] =>
+    [...new ObjectGraph([roots]).entries.keys()].flatMap((each) => {
+      const kind = valueKind(each);
+      return kind === 'plain' ? Object.values(each) : contentsOf(each, kind);
+    });
+  const samples = partsOf([
+    ...events
+      .filter(({ type }) => origins[type])
+      .flatMap((event) => Object.values({ ...event, type: null })),
+    ...(origins.input ? inputs : []),
+    ...Object.entries(outcomes).flatMap(([name, each]) =>
+      origins[name] ? Object.values(each) : [],
+    ),
+  ]);
+  const madeUp = new Set(
+    samples.filter((value) => value && (typeof value === 'string' || typeof value === 'object')),
+  );
+  return partsOf([before?.snapshot.context]).some((value) => madeUp.has(value));
 }
 
 /** The error to show. It is a `MachineError` only if the machine is to blame. */

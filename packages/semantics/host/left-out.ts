@@ -41,6 +41,8 @@ export interface SourceReader {
   planFor(action: ExecutableActionObject): ActionPlan;
   /** The events that a callback sends back, as far as they are written out. */
   sentBackBy(logic: AnyActorLogic): Message[];
+  /** Whether a custom action calls a `send` method of something that it is given. */
+  maySend(action: object): boolean;
   isInputOptional(machine: AnyStateMachine): boolean;
 }
 
@@ -64,6 +66,8 @@ export class LeftOut {
   readonly silent = new Set<string>();
   /** The clocks and random numbers that the machine has read, of which only some answers are tried. */
   readonly sampled = new Set<string>();
+  /** The stand-ins for observables, which need not end. */
+  readonly observables = new Set<string>();
   /** Observables that never fail here, because nothing would handle it. */
   readonly infallible = new Set<string>();
   /** Events that were sent to an actor that had stopped, each with the sender's snapshot. */

@@ -38,23 +38,30 @@ function leaves({ source, target, reenter }: Transition, state: AnyStateNode): b
   return (source === state && reenter) || target.some((each) => !isWithin(each, region));
 }
 
-function actionTypesOf({ source, actions }: Transition): string[] {
+/** The functions behind a transition's actions. */
+function actionsOf({ source, actions }: Transition): unknown[] {
   return actions.map((action) => {
     const name = typeof action === 'object' ? action.type : action;
-    const code = typeof name === 'string' ? source.machine.implementations.actions[name] : name;
-    return fieldsOf(code ?? {}).type ?? '';
+    return typeof name === 'string' ? source.machine.implementations.actions[name] : name;
   });
 }
 
+const typeOf = (action: unknown): string => fieldsOf(action ?? {}).type ?? '';
+
 const isInert = (transition: Transition): boolean =>
   !transition.target &&
-  actionTypesOf(transition).every(
-    (type) => type === ACTION.assign || type === ACTION.log || type === ACTION.emit,
-  );
+  actionsOf(transition)
+    .map(typeOf)
+    .every((type) => type === ACTION.assign || type === ACTION.log || type === ACTION.emit);
 
 /** It may hand the matter to a parent or to the application. */
-const tellsOthers = (transition: Transition): boolean =>
-  actionTypesOf(transition).some((type) => /sendTo|emit|enqueueActions/.test(type));
+const handsOver = ({ program: { leftOut } }: Moment, transition: Transition): boolean =>
+  !transition.target &&
+  actionsOf(transition).some(
+    (action) =>
+      /sendTo|emit|enqueueActions/.test(typeOf(action)) ||
+      (typeof action === 'function' && leftOut.reader?.maySend(action)),
+  );
 
 const comesFromOutside = ({ program }: Moment, key: string): boolean =>
   program.outside!.events.some(({ type }) => matchesEvent(key, type));
@@ -96,11 +103,12 @@ function isUncertain({ program: { outside, leftOut }, running }: Moment): boolea
   );
 }
 
-function canLeave(moment: Moment, state: AnyStateNode): boolean {
+/** Unless `byChartAlone`, it also tries whether any guard still passes. */
+function canLeave(moment: Moment, state: AnyStateNode, byChartAlone = false): boolean {
   const isOpen = (transition: Transition): boolean =>
     leaves(transition, state) && mayCome(moment, transition, state);
   if (!statesIn(state.machine.root).flatMap(transitionsFrom).some(isOpen)) return false;
-  return isUncertain(moment) || !moment.isFrozen;
+  return byChartAlone || isUncertain(moment) || !moment.isFrozen;
 }
 
 /** The transitions by which a state means to be left without the application, if they may be lost. */
@@ -116,14 +124,13 @@ function awaitedBy(moment: Moment, state: AnyStateNode): Transition[] | undefine
     if (isAfter(type)) {
       if (!mayCome(moment, transitions[0])) return transitions;
     } else if (notice) {
-      const isExpected = isChildDone(type) || ![...state.transitions.keys()].some(isChildDone);
+      if (!isChildDone(type)) continue;
       const child = childWith(moment, notice.id);
       const handlers = transitionsFrom(state).filter(
         ({ eventType }) => childNotice(eventType)?.id === notice.id,
       );
-      const isHandedOver = handlers.some((each) => !each.target && tellsOthers(each));
-      if (isExpected && !isHandedOver && (!child || (child.machine && !hasDoubtfulValues)))
-        return transitions;
+      const isHandedOver = handlers.some((each) => handsOver(moment, each));
+      if (!isHandedOver && (!child || (child.machine && !hasDoubtfulValues))) return transitions;
     } else if (!isBuiltIn(type) && !comesFromOutside(moment, type)) {
       return transitions;
     }
@@ -162,9 +169,13 @@ export function restingStateAt(moment: Moment): AnyStateNode | undefined {
     .flatMap(transitionsFrom)
     .some(({ target }) => target);
   if (!moment.isActive || !hasMoves || deadEndAt(moment)) return undefined;
+  // A guard may pass for a value that was not tried.
+  const isDoubtful = moment.program.outside!.isSampled || moment.program.leftOut.payloads.size > 0;
   const atomic = activeStatesOf(snapshot).filter(({ type, parent }) => parent && type === 'atomic');
   const isHandedOver = atomic
     .flatMap(transitionsFrom)
-    .some((each) => !each.target && isBuiltIn(each.eventType) && tellsOthers(each));
-  return isHandedOver || atomic.some((state) => canLeave(moment, state)) ? undefined : atomic[0];
+    .some((each) => isBuiltIn(each.eventType) && handsOver(moment, each));
+  return isHandedOver || atomic.some((state) => canLeave(moment, state, isDoubtful))
+    ? undefined
+    : atomic[0];
 }

@@ -56,9 +56,12 @@ export class Moment {
     return this.local.children?.filter(({ running }) => running) ?? [];
   }
 
-  /** The stand-ins that have yet to finish. */
+  /** The stand-ins for promises that have yet to settle. */
   get pending(): Child[] {
-    return this.running.filter((child) => successesOf(child).length > 0);
+    const { observables } = this.program.leftOut;
+    return this.running.filter(
+      (child) => !observables.has(child.name) && successesOf(child).length > 0,
+    );
   }
 
   /** The moments to which an event may lead. There are several if the step reads the clock or draws. */

@@ -8,6 +8,8 @@ import { usesOf, type Call, type Uses } from './uses.js';
 
 const CHANGERS =
   /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|add|delete|clear|set\w*)$/;
+/** Methods of the platform that copy or print their arguments. */
+const PLATFORM_READERS = /^(postMessage|setItem|log|info|warn|error|debug)$/;
 const ACTOR_READERS = /^(getSnapshot|getPersistedSnapshot|get|getAll)$/;
 
 const isCollection = (value: object): boolean =>
@@ -85,7 +87,7 @@ class Effects {
           this.outside = true;
           // A method of a class may change the instance.
           this.inside ||= valueKind(receiver) === 'instance' && this.isInContext(receiver);
-          for (const arg of args) this.escape(arg);
+          if (!PLATFORM_READERS.test(method)) for (const arg of args) this.escape(arg);
         }
       }
     }

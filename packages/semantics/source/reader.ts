@@ -47,4 +47,7 @@ function isInputOptional({ config: { context } }: AnyStateMachine): boolean {
   return uses?.tested.some(({ path }) => path.join() === '0,input') ?? false;
 }
 
-export const SOURCE_READER: SourceReader = { planFor, sentBackBy, isInputOptional };
+const maySend = (action: object): boolean =>
+  usesOf(action)?.calls.some(({ method }) => method === 'send') ?? false;
+
+export const SOURCE_READER: SourceReader = { planFor, sentBackBy, maySend, isInputOptional };
