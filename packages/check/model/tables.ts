@@ -60,7 +60,10 @@ export class StateTables implements ModelContext {
     this.environmentAt = members.length;
     this.width = members.length + (this.timed ? 2 : 1);
     this.bounds = Object.entries(options.bounds);
-    this.cache = new TransitionCache((bytes) => budget.chargeHeap(bytes));
+    this.cache = new TransitionCache(
+      (bytes) => budget.chargeHeap(bytes),
+      !setup.algorithm.standalone,
+    );
     this.transitions = new TransitionTable(budget);
     this.environments = new EnvironmentTable(setup, options.allowances, budget);
     const kindOf = scenario.faults.reorder ? (event: Message) => this.kindOf(event) : undefined;
