@@ -99,6 +99,10 @@ export function describeSweep(algorithm: Algorithm, result: SweepResult): Verdic
       ...(stopped ? [stopped.explanation] : []),
       `${counted(runs, 'run')} and ${counted(steps, 'step')} in ${formatNumber(seconds)} s.`,
       ...messagesOf(result),
+      ...(result.violation ? [] : listed('States that no run reached:', result.unreached.states)),
+      ...(result.violation
+        ? []
+        : listed('Transitions that no run took:', result.unreached.transitions)),
     ],
   };
 }
