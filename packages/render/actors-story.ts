@@ -42,7 +42,9 @@ export function childEventText(event: Message, eventText: EventText): string | u
     case CHILD_EVENT.done:
       return `${actor} resolves${output === undefined ? '' : ` with ${valueText(output)}`}`;
     case CHILD_EVENT.error: {
-      const reason = valueText(Object(fromStored(error)).message ?? error ?? null);
+      const { message, constructor } = Object(fromStored(error));
+      const isPlain = message && ['Error', 'Object'].includes(constructor.name);
+      const reason = valueText(isPlain ? message : (error ?? null));
       return /^"[^"]* failed"$/.test(reason) ? `${actor} fails` : `${actor} fails with ${reason}`;
     }
     case CHILD_EVENT.send:
