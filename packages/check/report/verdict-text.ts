@@ -3,7 +3,7 @@ import { counted, formatNumber } from '../../core/format-number.js';
 import type { Algorithm } from '../../core/index.js';
 import { headingOf } from '../../render/scenario-summary.js';
 import type { CheckOptions, CheckResult } from '../check.js';
-import { machineRemarks, machineRestrictions } from '../machine/text.js';
+import { machineRemarks } from '../machine/text.js';
 import type { SweepResult } from '../sweep/sweep.js';
 
 export interface VerdictText {
@@ -24,7 +24,6 @@ const VERDICT_MARKS = { holds: '✓', violated: '✗', incomplete: '?' } as cons
 function restrictionsOf(result: CheckResult): string[] {
   const { bounds, punctual, scenario } = result;
   return [
-    ...machineRestrictions(result),
     ...Object.entries(bounds).map(([name, max]) => `${name} ≤ ${max}`),
     ...(punctual ? ['every message taking exactly the longest delay'] : []),
     ...(scenario.partialSends === false ? ['crashes only between steps'] : []),
