@@ -11,6 +11,7 @@ import { parseArgs } from 'node:util';
 const NAMES = [
   'simulate',
   'check',
+  'hunt',
   'mutants',
   'catalogue',
   'roles',
