@@ -2,7 +2,7 @@
  * `quorate check` beside the faster of each model's two Promela twins, both as whole processes.
  * Each has one thread. Spin gets its best table size, and its compile time is left out.
  *
- *     node bench/check.js [--quick] [safety] [liveness] [threads] [textbook] [large] [tune] [--only TITLE]
+ *     node bench/check.js [--quick] [safety] [sized] [liveness] [threads] [textbook] [large] [tune] [--only TITLE]
  *
  * `large` and `tune` run only when they are named. `--seconds` limits each textbook size.
  */
@@ -10,7 +10,15 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { measured } from './measured.js';
-import { LARGE, LIVENESS, MERGED_PAXOS, SAFETY, TEXTBOOK, THREADED } from './models/cases.js';
+import {
+  LARGE,
+  LIVENESS,
+  MERGED_PAXOS,
+  SAFETY,
+  SIZED,
+  TEXTBOOK,
+  THREADED,
+} from './models/cases.js';
 import { median, quick, table, times, whole } from './report.js';
 import { models, verifier } from './spin.js';
 
@@ -78,15 +86,31 @@ const cells = ({ model, spin, ours, ratio }) => [
   ...[ratio, ours.megabytes / spin.megabytes].map(times),
 ];
 
+const meanOf = (results) =>
+  results.reduce((all, { ratio }) => all * ratio, 1) ** (1 / results.length);
+
+function sized() {
+  const results = chosen(SIZED).map((model) => beside(model, '--safety'));
+  table(
+    `Where Spin needs ten seconds or more: ${times(meanOf(results))} its speed as the geometric mean`,
+    ['model', 'after reduction', "Spin's states", ...COLUMNS],
+    results.map((result) => [
+      result.model.title,
+      whole(result.ours.states),
+      whole(result.spin.states),
+      ...cells(result),
+    ]),
+  );
+}
+
 function safety() {
   const results = chosen(SAFETY).map((model) => {
     const result = beside(model, '--safety');
     const plainStates = model.best.kind === 'plain' ? result.spin.states : undefined;
-    return { ...result, full: model.timed ? undefined : unreduced(model, plainStates) };
+    return { ...result, full: model.differs ? undefined : unreduced(model, plainStates) };
   });
-  const mean = results.reduce((all, { ratio }) => all * ratio, 1) ** (1 / results.length);
   table(
-    `Time to a safety verdict: ${times(mean)} Spin's speed as the geometric mean`,
+    `Time to a safety verdict: ${times(meanOf(results))} Spin's speed as the geometric mean`,
     ['model', 'states', 'after reduction', "Spin's states", ...COLUMNS],
     results.map((result) => [
       result.model.title,
@@ -150,26 +174,26 @@ function large() {
 
 /** Tries the table sizes around the recorded one, and gives the other twin as long as the best took. */
 function tune() {
-  const rows = chosen([...SAFETY, ...LIVENESS]).map((model) => {
+  const rows = chosen([...SAFETY, ...SIZED, ...LIVENESS]).map((model) => {
     const { kind, bits } = model.best;
     const other = kind === 'plain' ? 'por' : 'plain';
-    const [verify, verifyOther] = [kind, other].map((each) => verifier(model, each));
+    const verify = verifier(model, kind);
     const sizes = [bits - 2, bits - 1, bits, bits + 1];
     const trials = sizes.map((size) => ({ size, ...verify(size) }));
     const [best] = trials.toSorted((a, b) => a.cpuSeconds - b.cpuSeconds);
-    const rival = verifyOther(best.size, best.seconds);
+    const rival = !model.isPlainOnly && verifier(model, other)(best.size, best.seconds);
     return [
       `${model.title}${model.liveness ? ', liveness' : ''}`,
       `${kind}, ${best.size}`,
       trials.map(({ size, cpuSeconds }) => `${size}: ${cpuSeconds.toFixed(2)}`).join(', '),
-      rival ? `${other}: ${rival.cpuSeconds.toFixed(2)}` : 'did not finish',
+      rival ? `${other}: ${rival.cpuSeconds.toFixed(2)}` : 'none finished',
     ];
   });
   const header = ['model', 'best', 'CPU seconds by bits', 'the other twin, in that time'];
   table('What to record in bench/models/cases.js', header, rows);
 }
 
-const parts = { safety, liveness, threads, textbook, large, tune };
+const parts = { safety, sized, liveness, threads, textbook, large, tune };
 const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
 if (unknown) {
   console.error(`There is no part "${unknown}". There are: ${Object.keys(parts).join(', ')}.`);
@@ -177,6 +201,6 @@ if (unknown) {
 }
 for (const name of positionals.length > 0
   ? positionals
-  : ['safety', 'liveness', 'threads', 'textbook']) {
+  : ['safety', 'sized', 'liveness', 'threads', 'textbook']) {
   parts[name]();
 }

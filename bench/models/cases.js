@@ -40,7 +40,7 @@ const twoPhaseCommit = (participants) => ({
   target: `two-phase-commit --nodes participant=${participants} --faults crash=1 --property atomicity`,
   twin: `-DN=${participants} two-phase-commit.pml`,
   // The twin says why it cannot have the same states.
-  timed: true,
+  differs: true,
 });
 
 const tokenRing = (nodes, requests) => ({
@@ -48,6 +48,33 @@ const tokenRing = (nodes, requests) => ({
   target: `token-ring --nodes ${nodes} --requests ${requests}`,
   twin: `-DN=${nodes} -DK=${requests} token-ring.pml`,
   cycles: true,
+});
+
+/** These three are written as users write protocols, and have no reduced twin. */
+const quorumWrites = (...requests) => ({
+  ...uneven(
+    'Quorum writes, reordered,',
+    'quorum-writes.ts --faults reorder',
+    'quorum-writes.pml',
+    requests,
+  ),
+  isPlainOnly: true,
+});
+
+const tolerantMutex = (requests) => ({
+  title: `Mutex with a detector 3 × ${requests}, one crash`,
+  target: `tolerant-mutex.ts --nodes 3 --requests ${requests} --faults crash=1 --property mutual-exclusion`,
+  twin: `-DK=${requests} tolerant-mutex.pml`,
+  differs: true,
+  isPlainOnly: true,
+});
+
+const outbox = (losses) => ({
+  title: `Outbox with 2 clients and 2 services${losses ? ', one loss' : ''}`,
+  target: `../../examples/outbox/outbox.ts --nodes client=2,service=2 --delay 1 --faults loss=${losses} --property charged-once`,
+  twin: `-DC=2 -DLOSS=${losses} -DCAPACITY=${4 + losses} outbox.pml`,
+  differs: true,
+  isPlainOnly: true,
 });
 
 const raced = (model, kind, bits) => ({ ...model, best: { kind, bits } });
@@ -66,18 +93,42 @@ export const SAFETY = quick
       raced(changRoberts(7, 14), 'por', 18),
       MERGED_PAXOS,
       raced(twoPhaseCommit(4), 'plain', 14),
+      raced(quorumWrites(2, 1, 1), 'plain', 14),
+      raced(tolerantMutex(2), 'plain', 18),
     ]
   : [
       raced(ricartAgrawala(4, 1), 'plain', 23),
       raced(ricartAgrawala(3, 6), 'plain', 23),
-      raced(ricartAgrawala(3, 10), 'plain', 25),
       raced(withLoss(ricartAgrawala(3, 5)), 'plain', 24),
-      raced(lamport(2, 1, 1), 'plain', 25),
       raced(maekawa(2, 2, 1, 1), 'plain', 22),
       raced(changRoberts(8, 14), 'por', 20),
       raced(changRoberts(9, 16), 'por', 23),
       MERGED_PAXOS,
       raced(twoPhaseCommit(6), 'plain', 21),
+      raced(quorumWrites(3, 2, 2), 'plain', 21),
+      raced(tolerantMutex(4), 'plain', 21),
+      raced(outbox(0), 'plain', 21),
+    ];
+
+/** The same protocols, each at a size for which Spin needs ten seconds or more. */
+export const SIZED = quick
+  ? [raced(outbox(0), 'plain', 21)]
+  : [
+      raced(
+        uneven('Ricart-Agrawala', 'ricart-agrawala.ts', '-DN=4 ricart-agrawala.pml', [2, 1, 1, 1]),
+        'plain',
+        24,
+      ),
+      raced(ricartAgrawala(3, 10), 'plain', 25),
+      raced(withLoss(ricartAgrawala(3, 8)), 'plain', 25),
+      raced(lamport(2, 1, 1), 'plain', 25),
+      raced(maekawa(2, 2, 2, 1), 'plain', 24),
+      raced(changRoberts(10, 18), 'por', 25),
+      raced(paxos(2, 2, 1), 'plain', 24),
+      raced(twoPhaseCommit(7), 'plain', 24),
+      raced(quorumWrites(3, 3, 3), 'plain', 25),
+      raced(tolerantMutex(8), 'plain', 24),
+      raced(outbox(1), 'plain', 24),
     ];
 
 export const LIVENESS = quick
@@ -100,6 +151,7 @@ export const TEXTBOOK = [
   'maekawa --nodes 7',
   'bully --nodes 4 --faults crash=1',
   'paxos --nodes proposer=2,acceptor=7 --safety',
+  '../../examples/outbox/outbox.ts --nodes client=2,service=2 --faults loss=1',
 ];
 
 export const LARGE = ricartAgrawala(3, quick ? 4 : 14);

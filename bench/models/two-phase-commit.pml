@@ -23,6 +23,9 @@ byte outcomes, crashed = NOBODY;
 #elif N == 6
 #define EACH(f) f(0) f(1) f(2) f(3) f(4) f(5)
 #define ALL(f, x) f(0, x); f(1, x); f(2, x); f(3, x); f(4, x); f(5, x)
+#elif N == 7
+#define EACH(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6)
+#define ALL(f, x) f(0, x); f(1, x); f(2, x); f(3, x); f(4, x); f(5, x); f(6, x)
 #endif
 #define IN CHANNEL(inbox, down[_pid])
 #define OUT CHANNEL(outbox, up[_pid])
