@@ -159,6 +159,7 @@ async function run(target: Target, flags: Flags): Promise<void> {
       throw new QuorateError('--test: It is for an XState machine of your own.');
     checkOutput(flags.test, target.files);
   }
+  if (algorithm.standalone) (await import('../input/algorithm-file.js')).muteLogs();
   const found = await withProgress(target, flags, (signal, progress, remark) =>
     check(algorithm, {
       ...scenario,

@@ -3,6 +3,7 @@ import { Console } from 'node:console';
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
+import { Writable } from 'node:stream';
 import { setImmediate } from 'node:timers/promises';
 import { runInThisContext } from 'node:vm';
 import { QuorateError, type Algorithm } from '../../core/index.js';
@@ -14,6 +15,19 @@ import { bundleForNode, samplesFor } from './bundle.js';
 import { inSandbox, type Sandbox } from './sandbox.js';
 
 const WAIT_SECONDS_MAX = 10;
+
+let isQuiet = false;
+
+/** A check takes each step thousands of times, and what an app logs there would bury the result. */
+export const muteLogs = (): void => void (isQuiet = true);
+
+/** What a file logs goes to stderr, so that it cannot spoil the result on stdout. */
+const logs = new Writable({
+  write(chunk, _, done): void {
+    if (!isQuiet) process.stderr.write(chunk);
+    done();
+  },
+});
 
 function inTime<Result>(work: Promise<Result>): Promise<Result> {
   return new Promise((resolve, reject) => {
@@ -55,8 +69,7 @@ export async function runFile(file: string): Promise<LoadedFile> {
   };
   const contain = <Result>(run: () => Result): Result => inSandbox(sandbox, run);
   const require = (path: string): unknown => contain(() => createRequire(realpathSync(file))(path));
-  // What the file logs goes to stderr, so that it cannot spoil the result on stdout.
-  const runtime = { require, console: new Console(process.stderr), process, contain };
+  const runtime = { require, console: new Console(logs), process, contain };
   return withFailuresNoted(standIns, async () => {
     try {
       const bundle = await bundleForNode(file, require);

@@ -5,6 +5,7 @@ import { messageOf, QuorateError, type Algorithm } from '../../core/index.js';
 import { withSourceLocation } from '../../core/source-location.js';
 import { originOf } from '../../loader/load.js';
 import { located, withPlacesInText, type LocatedResult } from '../../loader/located.js';
+import { muteLogs } from '../input/algorithm-file.js';
 import { EXIT, note, paint, print, printJson, printable, wrap } from '../output/output.js';
 import { findMachines, type Found } from './find-machines.js';
 
@@ -95,6 +96,7 @@ export async function checkProject(
   check: Check,
   isJson = false,
 ): Promise<void> {
+  muteLogs();
   const all = await findMachines(paths, showProgress).finally(() => showProgress(''));
   const skipped = all.filter((found) => 'isSkipped' in found).map(({ file }) => file);
   const machines = all.filter((found) => !('isSkipped' in found));

@@ -328,16 +328,16 @@ export class Sampler {
     const kinds = new Set([...literals].map((literal) => typeof literal));
     const list = (): Samples =>
       this.lists(this.at(undefined, this.inside(place, `${name}[]`)), place);
-    const orNull = traits.has('tested') ? ['null'] : [];
+    const orAbsent = traits.has('tested') ? ['undefined'] : [];
     if (traits.has('called'))
       return this.at(undefined, this.inside(place, `${name}()`)).map(functionOf);
     if (reads(STRING_MEMBERS)) return this.strings(place);
-    if (reads(LIST_MEMBERS)) return [...list(), ...orNull];
+    if (reads(LIST_MEMBERS)) return [...list(), ...orAbsent];
     if (reads(/^toFixed$/)) return this.numbers(place);
     if (reads(/^(getTime|toISOString)$/)) return INSTANCES.Date;
     const hasFields = [...members].some((key) => !SEQUENCE_MEMBERS.test(key));
     if (members.has('getSnapshot') || members.has('send')) return ['createEmptyActor()'];
-    if (hasFields) return [...this.objects(this.guessedFields(place)), ...orNull];
+    if (hasFields) return [...this.objects(this.guessedFields(place)), ...orAbsent];
     const keys = [...this.uses.of(`${name}.keys`).literals].filter(
       (key) => typeof key === 'string',
     );
