@@ -1,5 +1,5 @@
 /** Replaces promises, callbacks and observables, so that no real effect runs in a simulation. */
-import type { AnyActorLogic } from 'xstate';
+import type { AnyActorLogic, AnyStateMachine } from 'xstate';
 import {
   CHILD_EVENT,
   handles,
@@ -40,6 +40,19 @@ export const STAND_IN: AnyActorLogic = {
   getPersistedSnapshot: (snapshot) => snapshot,
 };
 
+/** `new Error` would take longer than the step, to collect a stack that says nothing here. */
+function failureOf(name: string): Error {
+  const field = (value: string): PropertyDescriptor => ({
+    value,
+    writable: true,
+    configurable: true,
+  });
+  return Object.create(Error.prototype, {
+    message: field(`${name} failed`),
+    stack: field(`Error: ${name} failed`),
+  });
+}
+
 /** What an actor may do: what is declared or sampled, and else what one of its kind can. */
 function withDefaults(
   name: string,
@@ -64,13 +77,12 @@ function withDefaults(
   const done = given?.done ?? (isDeclared ? undefined : [undefined]);
   if (given?.error || !done) return { ...given, done };
   // Most observables cannot fail, so one does only where the chart expects it.
-  const machines = algorithm
-    ? rolesOf(algorithm).flatMap(({ machine }) => machinesIn(machine))
-    : [];
+  const machines = (): AnyStateMachine[] =>
+    algorithm ? rolesOf(algorithm).flatMap(({ machine }) => machinesIn(machine)) : [];
   const mayFail =
-    !isObservable || machines.some((machine) => handles(machine, childErrorEvent(id)));
+    !isObservable || machines().some((machine) => handles(machine, childErrorEvent(id)));
   if (!mayFail) leftOut.infallible.add(name);
-  return { ...given, done, error: mayFail ? [new Error(`${name} failed`)] : [] };
+  return { ...given, done, error: mayFail ? [failureOf(name)] : [] };
 }
 
 /** The events by which an actor may answer. They lack its address, which it has yet to get. */

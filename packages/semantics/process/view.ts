@@ -46,6 +46,27 @@ class View implements ProcessView {
   }
 }
 
+class MachineView extends View {
+  readonly status;
+  readonly output;
+  readonly error;
+  readonly children;
+
+  constructor(
+    id: Id,
+    { snapshot }: LocalState,
+    paused: boolean,
+    crashed: boolean,
+    readonly probe: () => Probe,
+  ) {
+    super(id, snapshot.value, snapshot.tags, snapshot.context, paused, crashed);
+    this.status = snapshot.status;
+    this.output = snapshot.output;
+    this.error = snapshot.error;
+    this.children = snapshot.children;
+  }
+}
+
 /**
  * A process as the properties of one section see it, given the up-to-date state of that section. A
  * split chart is shown whole. A resumed process counts as paused until its overdue timers have fired.
@@ -61,13 +82,12 @@ export function viewOf(
   const { value, context } = local.snapshot;
   const paused =
     status === 'paused' || (backlog.length > 0 && backlog.some(({ kind }) => kind === 'timeout'));
-  const view = new View(id, value, tagsOf(local, family), context, paused, status === 'crashed');
+  const crashed = status === 'crashed';
   if (program.outside) {
-    const { status, output, error, children } = local.snapshot;
-    const timers = state.timers[0];
-    const probe = (): Probe => new Probe(program, local, timers);
-    return Object.assign(view, { status, output, error, children, probe });
+    const [timers] = state.timers;
+    return new MachineView(id, local, paused, crashed, () => new Probe(program, local, timers));
   }
+  const view = new View(id, value, tagsOf(local, family), context, paused, crashed);
   if (local.children) Object.assign(view, { children: local.snapshot.children });
   if (perSection) {
     const shared = locals[0].snapshot;
