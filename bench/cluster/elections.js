@@ -14,7 +14,7 @@ async function electorate(transport, library) {
   const settings = {
     ...server.settings,
     library,
-    channel: `bench-${process.pid}`,
+    ...(library === 'broadcast-channel' && { channel: `bench-${process.pid}` }),
     expected: ['link-reset'],
   };
   const [workers, ready, wins] = [new Map(), new Set(), []];

@@ -67,7 +67,7 @@ export async function startTransport(transport) {
   const directory = mkdtempSync(`${root}/`);
   const { broker, data } = await transports[transport](directory);
   const settings = { transport, directory, port: broker?.port };
-  const first = { ...settings, library: 'quorate', leaseMs: 300, expected: ['slow-link'] };
+  const first = { ...settings, library: 'quorate', leaseMs: 500, expected: ['slow-link'] };
   if (broker)
     await once(
       startWorker('script.js', first, () => {}),

@@ -1,10 +1,14 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Kvm } from '@nats-io/kv';
 import { connect, type NatsConnection } from '@nats-io/transport-node';
 import { join, type Problem } from 'quorate/cluster';
 import { nats } from 'quorate/nats';
-import { startNats } from '../../bench/cluster/servers.js';
-import { describeTransport, until } from '../cluster/conformance.js';
+import { freePort, startNats } from '../../bench/cluster/servers.js';
+import { describeTransport, until, used } from '../cluster/conformance.js';
+import { FIRST_RELEASE } from '../cluster/first-release.js';
+import { isRising } from '../cluster/harness.js';
 
 const folder = mkdtempSync(`${tmpdir()}/quorate-nats-`);
 let broker: Awaited<ReturnType<typeof startNats>>;
@@ -54,17 +58,108 @@ test('requests made while the broker restarts are all served, each once', async 
   await Promise.all(connections.map((each) => each.close()));
 });
 
-test('a connection that is closed under a node is reported, and the node can still leave', async () => {
-  const [own, problems] = [await open(), [] as Problem[]];
-  const transport = nats(own, 'closed');
-  const onProblem = (problem: Problem) => problems.push(problem);
-  const node = await join({ id: 'a', members: ['a', 'b'], transport, onProblem });
+test('a connection that has closed for good stops its node, and its callers are told', async () => {
+  const own = await open();
+  const node = await join({ transport: nats(own, 'closed'), onProblem() {} });
+  const request = expect(node.locks.request('x', () => {})).rejects.toThrow(
+    'connection has closed',
+  );
   await own.close();
-  await until(() => problems.length > 0);
+  await request;
+  expect(node.status.state).toBe('left');
+});
+
+test('a restart of the server counts as lost data, as its store may be an old copy', async () => {
+  const transport = await used(nats(connection, 'restored'));
+  const first = await join({ transport });
+  await first.locks.request('x', () => {});
+  await first.leave();
+  await broker.stop().then(broker.start);
+  const own = await open();
+  const node = await join({ transport: nats(own, 'restored') });
+  await until(() => node.status.state === 'blocked');
+  expect(node.status.reason).toContain('has lost data');
   await node.leave();
-  expect(problems).toMatchObject([
-    { kind: 'transport', message: expect.stringContaining('closed') },
-  ]);
+  await own.close();
+});
+
+test('the key of a first release opens, with higher tokens', async () => {
+  await used(nats(connection, 'any'));
+  const { text, token } = FIRST_RELEASE.left;
+  await connection.request('$KV.quorate.first_002erelease', text);
+  const node = await join({ transport: nats(connection, 'first.release') });
+  expect(await node.locks.request('x', (lock) => lock.token)).toBeGreaterThan(token);
+  await node.leave();
+});
+
+test('the permissions in the manual are enough', async () => {
+  const [, json] = /```json\n([^`]*)```/.exec(readFileSync('docs/transports.md', 'utf8'))!;
+  const users = [{ user: 'app', password: 'secret', permissions: JSON.parse(json) }];
+  const config = { jetstream: { store_dir: `${folder}/manual` }, authorization: { users } };
+  writeFileSync(`${folder}/manual.conf`, JSON.stringify(config, null, 2));
+  const server = await startNats('--config', `${folder}/manual.conf`);
+  const own = await connect({ servers: server.address, user: 'app', pass: 'secret' });
+  const problems: Problem[] = [];
+  const options = {
+    transport: await used(nats(own, 'jobs')),
+    onProblem: problems.push.bind(problems),
+  };
+  const nodes = [await join(options), await join(options)];
+  const names = await Promise.all(nodes.map(({ locks }) => locks.request('x', ({ name }) => name)));
+  await Promise.all(nodes.map((node) => node.leave()));
+  expect([names, problems]).toEqual([['x', 'x'], []]);
+  await own.close();
+  await server.stop();
+});
+
+describe('a cluster of servers', () => {
+  const servers: (typeof broker)[] = [];
+  let connections: NatsConnection[] = [];
+
+  beforeAll(async () => {
+    const routes = [];
+    for (let nth = 0; nth < 3; nth++) routes.push(`nats://127.0.0.1:${await freePort()}`);
+    for (const [nth, route] of routes.entries()) {
+      const cluster = ['--cluster_name', 'test', '--cluster', route, '--routes', routes.join()];
+      servers.push(await startNats('-js', '-sd', `${folder}/s${nth}`, '-n', `s${nth}`, ...cluster));
+    }
+    connections = await Promise.all(servers.map(({ address }) => connect({ servers: address })));
+  });
+  afterAll(async () => {
+    await Promise.all(connections.map((each) => each.close()));
+    await Promise.all(servers.map((each) => each.stop()));
+  });
+
+  /** The servers must first elect a leader of their own. */
+  const createBucket = (replicas: number) =>
+    new Kvm(connections[0]).create('quorate', { replicas }).catch(async () => {
+      await sleep(200);
+      return createBucket(replicas);
+    });
+
+  test('with one replica serves the nodes of every server', async () => {
+    const bucket = await createBucket(1);
+    const options = { leaseMs: 1000, onProblem() {} };
+    const nodes = await Promise.all(
+      connections.map((each) => join({ transport: nats(each, 'one'), ...options })),
+    );
+    const tokens = [];
+    for (const node of nodes) {
+      tokens.push(await node.locks.request('x', ({ token }) => token));
+      await node.leave();
+    }
+    expect(isRising(tokens)).toBe(true);
+    await bucket.destroy();
+  });
+
+  test('with three is refused on a version whose compare-and-set is not atomic', async () => {
+    await createBucket(3);
+    const [own] = connections;
+    own.info!.version = '2.10.9';
+    await expect(join({ transport: nats(own, 'three') })).rejects.toThrow('has 3 replicas');
+    own.info!.version = '2.10.19';
+    await (await join({ transport: nats(own, 'three') })).leave();
+  });
 });
 
 describe('a server with a small max_payload and permissions', () => {
@@ -131,11 +226,11 @@ test("the bucket is asked for before it is read, and one of the user's own stays
   await api('CREATE', { name: 'KV_quorate', subjects: ['$KV.quorate.>'], max_msgs_per_subject: 5 });
   const requests: string[] = [];
   own.subscribe('$JS.API.>', { callback: (_, { subject }) => void requests.push(subject) });
-  const node = await join({ transport: nats(own, 'own') });
+  const node = await join({ transport: await used(nats(own, 'own')) });
   await node.locks.request('x', () => {});
   await node.leave();
   // A read that comes while another node creates the bucket crashes nats-server 2.9.
-  expect(requests.slice(0, 2).map((subject) => subject.split('.')[3])).toEqual(['CREATE', 'MSG']);
+  expect(requests.slice(0, 2).map((subject) => subject.split('.')[3])).toEqual(['CREATE', 'INFO']);
   expect((await api('INFO')).config.max_msgs_per_subject).toBe(5);
   await own.close();
   await server.stop();

@@ -78,6 +78,9 @@ describe('a holder keeps its lock, and the leader its term', () => {
 
 test('a dump that is restored counts as lost data', async () => {
   const transport = await used(postgres(pool, 'restored'));
+  const first = await join({ transport });
+  await first.locks.request('x', ignore);
+  await first.leave();
   await server.tool('pg_dump', '--clean', '--file', 'dump.sql');
   await server.tool('psql', '--single-transaction', '--file', 'dump.sql');
   const node = await join({ transport });

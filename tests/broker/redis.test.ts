@@ -4,7 +4,8 @@ import { join } from 'quorate/cluster';
 import { redis } from 'quorate/redis';
 import { createClient } from 'redis';
 import { startRedis } from '../../bench/cluster/servers.js';
-import { describeTransport, until } from '../cluster/conformance.js';
+import { describeTransport, until, used } from '../cluster/conformance.js';
+import { FIRST_RELEASE } from '../cluster/first-release.js';
 import { hold, isRising } from '../cluster/harness.js';
 
 let server: Awaited<ReturnType<typeof startRedis>>;
@@ -90,7 +91,7 @@ describe('a Redis that loses the key', () => {
   }
 
   test('by eviction disturbs no holder, lets no newcomer in, and lowers no number', async () => {
-    const options = { transport: redis(client, 'evicted'), onProblem: ignore };
+    const options = { transport: await used(redis(client, 'evicted')), onProblem: ignore };
     const [leader, follower] = [await join(options), await join(options)];
     const holder = hold(follower);
     await until(() => holder.lock);
@@ -105,7 +106,7 @@ describe('a Redis that loses the key', () => {
     const { term } = leader.status;
     await Promise.all([leader, follower, newcomer].map((node) => node.leave()));
     await evict();
-    const last = await join(options);
+    const last = await join({ ...options, leaseMs: 1000 });
     const token = await last.locks.request('x', (lock) => lock.token);
     expect(isRising([term!, holder.lock!.token, rival.lock!.token, last.status.term!, token])).toBe(
       true,
@@ -118,7 +119,10 @@ describe('a Redis that loses the key', () => {
       'error',
       ignore,
     );
-    const first = await join({ transport: redis(slow, 'reconnecting'), onProblem: ignore });
+    const first = await join({
+      transport: await used(redis(slow, 'reconnecting')),
+      onProblem: ignore,
+    });
     const holder = hold(first);
     await until(() => holder.lock);
     await server.stop();
@@ -142,6 +146,7 @@ describe('a Redis that loses the key', () => {
       await node.locks.request('x', ({ token }) => numbers.push(node.status.term!, token));
       await node.leave();
     }
+    await used(redis(client, 'lagging'));
     await life();
     const old = await client.hgetall('quorate:lagging');
     await life();
@@ -150,6 +155,53 @@ describe('a Redis that loses the key', () => {
     expect([numbers.length, isRising(numbers)]).toEqual([6, true]);
   });
 });
+
+test('a failover to a replica that has missed a new holder lets nobody in beside it', async () => {
+  const master = await startRedis('--repl-diskless-sync-delay', '0');
+  const replica = await startRedis(
+    '--repl-diskless-load',
+    'swapdb',
+    '--replicaof',
+    '127.0.0.1',
+    `${master.port}`,
+  );
+  const [old, promoted] = [master, replica].map(({ port }) =>
+    new Redis(port, '127.0.0.1').on('error', ignore),
+  );
+  const options = { transport: await used(redis(old, 'jobs')), leaseMs: 2000, onProblem: ignore };
+  const first = await join(options);
+  await first.locks.request('x', ignore);
+  await first.leave();
+  await old.wait(1, 0);
+  await promoted.replicaof('NO', 'ONE');
+  expect(await promoted.hget('quorate:jobs', 'value')).toContain('"holder":0');
+  const second = await join(options);
+  const holder = hold(second);
+  await until(() => holder.lock);
+  await master.stop();
+  const third = await join({ ...options, transport: redis(promoted, 'jobs') });
+  const seen = await third.locks.request('x', ({ token }) => [
+    holder.lock!.signal.aborted,
+    token > holder.lock!.token,
+  ]);
+  expect(seen).toEqual([true, true]);
+  holder.release();
+  await Promise.all([second.leave(), third.leave()]);
+  for (const client of [old, promoted]) client.disconnect();
+  await replica.stop();
+});
+
+test.each(['left', 'killed'] as const)(
+  'the key of a first release whose leader had %s opens, with higher tokens',
+  async (end) => {
+    const [client, { text, token }] = [await clients.ioredis(), FIRST_RELEASE[end]];
+    await client.hset(`quorate:${end}`, 'value', text, 'writtenAt', Date.now() - 60_000);
+    const node = await join({ transport: redis(client, end) });
+    expect(await node.locks.request('x', (lock) => lock.token)).toBeGreaterThan(token);
+    await node.leave();
+    client.disconnect();
+  },
+);
 
 test('what is no open client is refused with the fix', async () => {
   expect(() => redis('redis://127.0.0.1' as never, 'jobs')).toThrow('needs a client of ioredis');

@@ -2,6 +2,7 @@
 import { FAILURES, soak } from '../../bench/cluster/soak.js';
 
 const SOUND = Object.fromEntries(FAILURES.map((name) => [name, 0]));
+const TRANSPORTS = ['local', 'redis', 'nats', 'postgres'];
 
 test('a fenced counter loses no update under one fault of every kind', async () => {
   const result = await soak({ faults: 16 });
@@ -12,10 +13,20 @@ test('a fenced counter loses no update under one fault of every kind', async () 
   expect(result.lostLocks).toBeGreaterThan(0);
 }, 240_000);
 
-test.each(['local', 'redis', 'nats'])(
+test.each(TRANSPORTS)(
   'so does one in an open group on %s',
   async (open) => {
-    expect(await soak({ faults: 17, open })).toMatchObject(SOUND);
+    expect(await soak({ faults: 18, open })).toMatchObject(SOUND);
+  },
+  240_000,
+);
+
+test.each(TRANSPORTS)(
+  'flushes and stale restores of %s lose no update, even without the token check',
+  async (open) => {
+    expect(await soak({ faults: 3, open, dataLoss: true, checksTokens: false })).toMatchObject(
+      SOUND,
+    );
   },
   240_000,
 );

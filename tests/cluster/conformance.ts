@@ -21,11 +21,12 @@ const AWKWARD_IDS = [
   '\ud800',
 ];
 
-/** Runs a group once on a short lease, so that later nodes find a record and need not wait. */
+/** Leaves the record of a group that has run before, so that its nodes need not wait at first. */
 export async function used(transport: Transport) {
-  const node = await join({ transport, leaseMs: 300, onProblem() {} });
-  await node.locks.request('first', () => {});
-  await node.leave();
+  const record = { term: 1, round: 2, holder: 0, highest: 1, roster: [], reluctant: false };
+  const connection = await transport.connect('used', { receive() {}, fail() {} });
+  await connection.register!.compareAndSet(undefined, JSON.stringify({ record }));
+  await connection.close();
   return transport;
 }
 

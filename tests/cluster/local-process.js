@@ -2,7 +2,11 @@
 import { join } from 'quorate/cluster';
 import { local } from 'quorate/local';
 
-const [name, directory] = process.argv.slice(2);
+const [name, directory, user] = process.argv.slice(2);
+if (user) {
+  process.umask(0o077);
+  if (process.getuid() === 0) process.setuid(Number(user));
+}
 const inbox = { receive: (frame) => process.send(frame), fail: console.error };
 const { register } = await local(name, { directory }).connect('child', inbox);
 

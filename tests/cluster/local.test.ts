@@ -1,11 +1,22 @@
 /** The child processes load the built package. */
 import { fork, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { join, type Connection } from 'quorate/cluster';
 import { local } from 'quorate/local';
 import { describeTransport, until } from './conformance.js';
+import { FIRST_RELEASE } from './first-release.js';
 
 const root = mkdtempSync('/tmp/quorate-');
 const children: ChildProcess[] = [];
@@ -22,8 +33,8 @@ describeTransport('local', () => local(`../any/${++folders} 節`, { directory: r
   watches: true,
 });
 
-async function startChild(directory: string) {
-  const child = fork(new URL('local-process.js', import.meta.url), ['jobs', directory]);
+async function startChild(directory: string, user = '') {
+  const child = fork(new URL('local-process.js', import.meta.url), ['jobs', directory, user]);
   children.push(child);
   await once(child, 'message');
   return child;
@@ -95,6 +106,60 @@ test('when a leader that holds a lock is killed, the next grant waits for no lea
   expect(await request).toBeGreaterThan(token);
   await node.leave();
 });
+
+test('a deleted folder makes no stopped holder pass for dead, and lets no newcomer in', async () => {
+  const directory = `${root}/${++folders}`;
+  const child = await startChild(directory);
+  child.send('hold');
+  await once(child, 'message');
+  const options = { transport: local('group', { directory }), leaseMs: 600_000 };
+  child.kill('SIGSTOP');
+  rmSync(directory, { recursive: true, maxRetries: 5 });
+  const newcomer = await join(options);
+  const { watch } = await connect(directory);
+  let [ended, entered] = [false, false];
+  watch!('child', () => (ended = true));
+  newcomer.locks.request('x', () => (entered = true)).catch(() => {});
+  await until(() => entered || newcomer.status.state === 'blocked');
+  expect([ended, entered]).toEqual([false, false]);
+  expect(newcomer.status.reason).toContain('has lost data');
+  child.kill('SIGKILL');
+  await until(() => ended);
+  await newcomer.leave();
+});
+
+// Only root can change its user. Anyone else still runs it with a umask that admits nobody.
+test('two users share a group through a folder that both may write to', async () => {
+  const directory = mkdtempSync('/tmp/quorate-');
+  chmodSync(directory, 0o1777);
+  const [first, second] = await Promise.all(
+    ['60001', '60002'].map((user) => startChild(directory, user)),
+  );
+  first.send('hold');
+  const [token] = await once(first, 'message');
+  const next = once(second, 'message');
+  second.send('hold');
+  expect(await Promise.race([next, sleep(500, 'waits')])).toBe('waits');
+  expect(
+    readdirSync(directory).map((name) => statSync(`${directory}/${name}`).mode & 0o006),
+  ).not.toContain(0);
+  first.kill('SIGKILL');
+  expect((await next)[0]).toBeGreaterThan(token);
+  second.kill('SIGKILL');
+  rmSync(directory, { recursive: true, maxRetries: 5 });
+});
+
+test.each(['left', 'killed'] as const)(
+  'the folder of a first release whose leader had %s opens, with higher tokens',
+  async (end) => {
+    const [directory, { file, text, token }] = [`${root}/${++folders}`, FIRST_RELEASE[end]];
+    mkdirSync(dirname(`${directory}/${file}`), { recursive: true, mode: 0o700 });
+    writeFileSync(`${directory}/${file}`, text);
+    const node = await join({ transport: local('jobs', { directory }) });
+    expect(await node.locks.request('x', (lock) => lock.token)).toBeGreaterThan(token);
+    await node.leave();
+  },
+);
 
 test('a node that fails while its callback runs does not pass for dead', async () => {
   const transport = local('failing', { directory: root });
