@@ -22,6 +22,10 @@ import { inFlight, type Inboxes } from '../model/inboxes.js';
 /** An event that the monitors of one section hear. */
 export type Observation = readonly [section: number, event: ObservedEvent];
 
+function empty(list: unknown[]): void {
+  while (list.length > 0) list.pop();
+}
+
 /** Runs one move of one process on cached reactions, and records its effects. */
 export class StepRecorder implements ProcessDriver {
   /** Pairs: a receiver's index, and the message. */
@@ -56,7 +60,11 @@ export class StepRecorder implements ProcessDriver {
 
   /** The process in the given state, ready for one move. */
   begin(state: ProcessState): Process {
-    this.sends.length = this.observations.length = this.armed.length = this.events.length = 0;
+    // Setting a length calls into the runtime, and frees memory that the next move needs again.
+    empty(this.sends);
+    empty(this.observations);
+    empty(this.armed);
+    empty(this.events);
     this.steps = false;
     this.process.restore(state);
     return this.process;
