@@ -126,6 +126,8 @@ describe('on random protocols under faults, each reduction alone and combined', 
 describe('time abstraction', () => {
   const TIMED: Reduction[] = [
     ['time-abstraction'],
+    ['zone-inclusion', 'layers'],
+    ['zone-hull', 'layers'],
     ['time-abstraction', 'macro-steps', 'sleep-sets', 'dead-messages', 'zone-inclusion'],
     ['time-abstraction', 'layers', 'macro-steps', 'persistent-sets', 'dead-messages', 'symmetry'],
   ];
