@@ -157,6 +157,15 @@ class MessageLedger {
   }
 }
 
+/** A formatter or a database may reorder keys, and the order of the roles follows from "nodes". */
+function sortRoles(scenario: Trace['scenario']): void {
+  if (!scenario.roles) return;
+  const place = ([, ids]: [string, readonly Id[]]): number => scenario.nodes.indexOf(ids[0]);
+  scenario.roles = Object.fromEntries(
+    Object.entries(scenario.roles).sort((a, b) => place(a) - place(b)),
+  );
+}
+
 function checkSteps({ scenario, initial, steps, violation }: Trace, error: Refusal): void {
   const ledger = new MessageLedger(scenario.nodes);
   const nonMember = ledger.nonMember(initial.map(({ node }) => node));
@@ -199,6 +208,7 @@ export function readTraceDocument(text: string, file: string): { trace: Trace; e
   const trace = checkValue(value, traceSchema, error) as Trace;
   checkLimit(file, trace.scenario.nodes.length, SCENARIO_LIMITS.nodes, 'processes');
   checkLimit(file, trace.steps.length, LIMITS.steps, 'steps');
+  sortRoles(trace.scenario);
   checkSteps(trace, error);
   return { trace, error };
 }
