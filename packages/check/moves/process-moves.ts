@@ -172,7 +172,7 @@ export function addOptionalMoves(
     for (let nth = 0; nth < transitions.length; nth++) {
       builder.begin(KIND.outside, model.index, nth);
       builder.follow(model.index, transitions[nth]);
-      if (forever && overfills(tables, state, builder.next, model.index, lengthMax)) {
+      if (forever && hasLongChannel(tables, builder.next, lengthMax)) {
         tables.capped.add(CHANNEL_LENGTH);
         builder.abandon();
       } else builder.end();
@@ -180,19 +180,12 @@ export function addOptionalMoves(
   }
 }
 
-/** Whether a move has put a message on a channel that was full. */
-function overfills(
-  tables: StateTables,
-  before: Int32Array,
-  after: Int32Array,
-  sender: number,
-  lengthMax: number,
-): boolean {
+/** Answers can pile up as well as requests, so any channel counts. */
+function hasLongChannel(tables: StateTables, state: Int32Array, lengthMax: number): boolean {
   return tables.processes.some(({ index, inboxes }) => {
-    const inbox = tables.inboxOf(after, index);
-    return (
-      inbox.length > Math.max(lengthMax, tables.inboxOf(before, index).length) &&
-      inbox.filter((message) => inboxes.envelopeOf(message).from === sender).length > lengthMax
-    );
+    const inbox = tables.inboxOf(state, index);
+    if (inbox.length <= lengthMax) return false;
+    const senders = inbox.map((message) => inboxes.envelopeOf(message).from).sort((a, b) => a - b);
+    return senders.some((sender, at) => sender === senders[at + lengthMax]);
   });
 }
