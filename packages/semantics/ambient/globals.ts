@@ -102,9 +102,24 @@ function routeWebCrypto(): void {
   define(globalThis, 'crypto', { get, set: (value) => void (crypto = value) });
 }
 
+let isNodeCryptoRouted = false;
+
+/** It stays routed, since updating the module's importers takes ten times as long as a step. */
+function routeNodeCrypto(): void {
+  if (isNodeCryptoRouted || !globalThis.process?.getBuiltinModule) return;
+  isNodeCryptoRouted = true;
+  const crypto = process.getBuiltinModule('node:crypto');
+  route(crypto, 'randomUUID', randomUUID);
+  route(crypto, 'randomInt', randomInt);
+  route(crypto, 'randomFillSync', fill);
+  route(crypto, 'randomBytes', (size: number) => fill(Buffer.alloc(size)));
+  restores = [];
+  process.getBuiltinModule('node:module').syncBuiltinESMExports();
+}
+
 function install(): void {
   const node = globalThis.process;
-  const crypto = node?.getBuiltinModule?.('node:crypto');
+  routeNodeCrypto();
   routeDate();
   routeWebCrypto();
   route(Math, 'random', () => current!.random('Math.random'));
@@ -119,16 +134,7 @@ function install(): void {
   route(node?.hrtime, 'bigint', () =>
     elapsed('process.hrtime', (ms) => BigInt(Math.round(ms * 1e6))),
   );
-  route(crypto, 'randomUUID', randomUUID);
-  route(crypto, 'randomInt', randomInt);
-  route(crypto, 'randomFillSync', fill);
-  route(crypto, 'randomBytes', (size: number) => fill(Buffer.alloc(size)));
-  updateImports();
 }
-
-/** Lets `import { randomUUID } from 'node:crypto'` see the change. */
-const updateImports = (): void =>
-  globalThis.process?.getBuiltinModule?.('node:module').syncBuiltinESMExports();
 
 /**
  * Routes the globals until the returned function is called. Outside a step they work as ever. An
@@ -140,7 +146,6 @@ export function routeGlobals(): () => void {
     if (--installs > 0) return;
     for (const restore of restores.reverse()) restore();
     restores = [];
-    updateImports();
   };
 }
 
