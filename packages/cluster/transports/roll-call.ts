@@ -4,14 +4,24 @@ import { PRESENT_NODES, type Register } from './transport.js';
 
 /** Even a hidden or a frozen page answers at once, unless it is busy. */
 const ANSWER_MS = 50;
+/** Where the register is empty the answers are all that there is, so they get longer. */
+const FIRST_ANSWER_MS = 400;
 /** An id that has dropped off the list is given up only after a lease. */
 const IDS_MAX = 256;
 
 const idsIn = (text: string | undefined): string[] => JSON.parse(text ?? '[]') as string[];
 
+/** The mark that this page first found in the site's data. Clearing the data removes it. */
+let firstMark: string | undefined;
+
+async function hasOutlivedData(): Promise<boolean> {
+  const mark = await indexedDbRegister(['mark']).compareAndSet(undefined, crypto.randomUUID());
+  return (firstMark ??= mark) !== mark;
+}
+
 export class RollCall {
   private readonly channel: BroadcastChannel;
-  /** The ids that have joined since the site's data was last cleared. */
+  /** The ids in pages that were opened since the site's data was last cleared. */
   private readonly list: Register;
   private readonly calls = new Set<{ id: string; isAnswered: boolean }>();
   private signed: Promise<void> | undefined;
@@ -29,9 +39,10 @@ export class RollCall {
     };
   }
 
-  /** Enters this id in the list, only once: a node that outlives a clearing must stay off it. */
+  /** Enters this id in the list, unless the page is from before a clearing. */
   sign(): Promise<void> {
     return (this.signed ??= (async () => {
+      if (await hasOutlivedData()) return;
       let text = await this.list.read();
       while (!idsIn(text).includes(this.id)) {
         const ids = [...idsIn(text), this.id].slice(-IDS_MAX);
@@ -45,11 +56,15 @@ export class RollCall {
     const call = { id, isAnswered: false };
     this.calls.add(call);
     this.channel.postMessage({ call: id });
-    await new Promise((resolve) => setTimeout(resolve, ANSWER_MS));
+    await new Promise((resolve) =>
+      setTimeout(resolve, id === PRESENT_NODES ? FIRST_ANSWER_MS : ANSWER_MS),
+    );
     // Answers that came while this page was busy are heard during the read.
     const ids = idsIn(await this.list.read());
     this.calls.delete(call);
-    return !call.isAnswered && ids.includes(this.id) && (id === PRESENT_NODES || ids.includes(id));
+    return (
+      !call.isAnswered && (id === PRESENT_NODES || (ids.includes(id) && ids.includes(this.id)))
+    );
   }
 
   close(): void {
