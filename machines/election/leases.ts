@@ -106,22 +106,20 @@ export type LeaderEvent =
   | { type: 'deposed' };
 
 /**
- * A witness of the election answers a PROBE with a VOUCH, which repeats its numbers, if it has taken
- * part in no later term than `term`, and in no later round than `round`.
+ * A witness of the election that has taken part in no later term answers a PROBE with a VOUCH. That
+ * repeats the question's numbers, and gives the latest round that the witness knows.
  */
 export type WitnessMessage =
-  | { type: 'PROBE'; term: number; round: number; session: number; attempt: number }
-  | { type: 'VOUCH'; round: number; session: number; attempt: number };
+  | { type: 'PROBE'; term: number; session: number; renewal: number; attempt: number }
+  | { type: 'VOUCH'; round: number; session: number; renewal: number; attempt: number };
 
 export type Probe = Extract<WitnessMessage, { type: 'PROBE' }>;
 
-export const standsStill = (seen: { term: number; round: number }, probe: Probe): boolean =>
-  seen.term === probe.term && seen.round <= probe.round;
-
-export const vouchFor = ({ round, session, attempt }: Probe): WitnessMessage => ({
+export const vouchFor = ({ session, renewal, attempt }: Probe, round: number): WitnessMessage => ({
   type: 'VOUCH',
   round,
   session,
+  renewal,
   attempt,
 });
 

@@ -12,7 +12,7 @@ import {
   type Id,
   type ProcessDisplay,
 } from '../../../packages/core/index.js';
-import { counterFloor, standsStill, timingOf, vouchFor, type WitnessMessage } from '../leases.js';
+import { counterFloor, timingOf, vouchFor, type WitnessMessage } from '../leases.js';
 
 export type LeaseRecord = {
   /**
@@ -115,8 +115,10 @@ const rules = protocol<{
     actions: { answer: ({ context, event, send }) => send(event.from, valueOf(context)) },
   })
   .upon('PROBE', {
-    guards: { standsStill: ({ context, event }) => standsStill(context, event) },
-    actions: { vouch: ({ event, send }) => send(event.from, vouchFor(event)) },
+    guards: { isInThatTerm: ({ context, event }) => context.term === event.term },
+    actions: {
+      vouch: ({ context, event, send }) => send(event.from, vouchFor(event, context.round)),
+    },
   })
   .upon('SWAP', {
     guards: {
@@ -172,7 +174,7 @@ export const register = rules.createMachine({
       description: 'May back a lease, even one that it has lost',
       on: {
         SWAP: swap,
-        PROBE: { description: 'Has had no later write', guard: 'standsStill', actions: 'vouch' },
+        PROBE: { description: 'Holds no later term', guard: 'isInThatTerm', actions: 'vouch' },
       },
       always: [
         { description: 'May have lost writes', guard: 'isFromAnotherServer', actions: 'blank' },

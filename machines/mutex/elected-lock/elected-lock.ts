@@ -13,13 +13,7 @@
  *            beside 4(n−1) per heartbeat
  */
 import { defineAlgorithm, protocol } from '../../../packages/core/index.js';
-import {
-  leaseOption,
-  refusingSnapshots,
-  standsStill,
-  termsRise,
-  vouchFor,
-} from '../../election/leases.js';
+import { leaseOption, refusingSnapshots, termsRise, vouchFor } from '../../election/leases.js';
 import { election } from '../../election/majority/majority-election.js';
 import {
   electionContext,
@@ -42,10 +36,12 @@ const rules = protocol<{
   .upon('PROBE', {
     guards: {
       // A process that sits out may have forgotten a later round or term.
-      standsStill: ({ context, event }) =>
-        context.leader !== null && !context.restarted && standsStill(context, event),
+      isInThatTerm: ({ context, event }) =>
+        context.leader !== null && !context.restarted && context.term === event.term,
     },
-    actions: { vouch: ({ event, send }) => send(event.from, vouchFor(event)) },
+    actions: {
+      vouch: ({ context, event, send }) => send(event.from, vouchFor(event, context.round)),
+    },
   });
 
 /** The members are the witnesses of their own election. */
@@ -53,7 +49,7 @@ const witnessedElection = rules.state({
   ...election,
   on: {
     ...election.on,
-    PROBE: { description: 'Knows of no later round', guard: 'standsStill', actions: 'vouch' },
+    PROBE: { description: 'Knows of no later term', guard: 'isInThatTerm', actions: 'vouch' },
   },
 });
 

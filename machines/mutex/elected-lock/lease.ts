@@ -6,15 +6,16 @@
  *
  * Replacing a dead coordinator takes longer than a lease. So while the coordinator is silent, a
  * holder asks the witnesses of the election, which are the register or a majority of the members,
- * to vouch that the election stands still. If it does, nobody can take the lock away for a while:
- * the coordinator counts a process's silence in confirmed rounds, and a successor has yet to be
- * elected and then waits a promise for the process to report.
+ * to vouch that the term goes on, and to say how far. Nobody can then take the lock away for a
+ * while: the coordinator counts a process's silence in confirmed rounds, and a successor has yet to
+ * be elected and then waits a promise for the process to report.
  */
 import { including, protocol, without, type Id } from '../../../packages/core/index.js';
 import {
   leaderRules,
   type LeaderContext,
   type LeaderEvent,
+  type Timing,
   type WitnessMessage,
 } from '../../election/leases.js';
 import { isMajority } from '../../voting.js';
@@ -27,6 +28,8 @@ export interface Lease {
   /** How often the witnesses have been asked since, and who has answered the last time. */
   attempt: number;
   vouchers: Id[];
+  /** How many rounds have passed since the renewal, as far as any of them knows. */
+  missed: number;
 }
 
 export interface LeaseContext {
@@ -47,8 +50,12 @@ export type Handover = { type: 'HANDOVER'; term: number; ids: Id[] };
 /** The process raises these for itself. */
 export type LeaseEvent = { type: 'renewed' } | { type: 'lapsed' };
 
-/** The coordinator may be so many rounds ahead, since a promise is a round trip longer than a lease. */
-const ROUNDS_AHEAD_MAX = 2;
+/** A promise is a round trip longer than a lease, so two missed rounds cost nothing. */
+const ROUNDS_TO_SPARE = 2;
+
+/** How long the witnesses' word holds. It counts from the question, which may be a round trip old. */
+const extensionOf = ({ lease, roundTrip, beat }: Timing, missed: number): number =>
+  lease - roundTrip - Math.max(0, missed - ROUNDS_TO_SPARE) * beat;
 
 const witnessesOf = ({
   register,
@@ -64,30 +71,25 @@ export const leaseRules = protocol<{
   .include(leaderRules)
   .define({
     delays: {
-      // The witnesses' word counts from the question, which may have been asked a round trip ago.
       holding: ({ context: { timing, lease } }) =>
-        timing.lease - (lease!.attempt > 0 ? timing.roundTrip : 0),
+        lease!.attempt > 0 ? extensionOf(timing, lease!.missed) : timing.lease,
       patience: ({ context: { timing, lease } }) =>
         lease!.attempt > 0 ? timing.beat : 2 * timing.roundTrip,
     },
     guards: {
       isOnlyMember: ({ context }) => context.register === null && context.members.length === 1,
       needsWitnesses: ({ context }) => context.holdings > 0 && context.lease!.term > 0,
-      isVouchedFor: ({ context }) => isMajority(context.lease!.vouchers, witnessesOf(context)),
+      isVouchedFor: ({ context, context: { lease, timing } }) =>
+        isMajority(lease!.vouchers, witnessesOf(context)) &&
+        extensionOf(timing, lease!.missed) > timing.roundTrip,
     },
     actions: {
       probe({ context, send }) {
         const lease = context.lease!;
         const { term, session } = lease;
-        const round = context.renewedIn + ROUNDS_AHEAD_MAX;
+        const [renewal, attempt] = [context.renewedIn, ++lease.attempt];
         lease.vouchers = [];
-        send(witnessesOf(context), {
-          type: 'PROBE',
-          term,
-          round,
-          session,
-          attempt: ++lease.attempt,
-        });
+        send(witnessesOf(context), { type: 'PROBE', term, session, renewal, attempt });
       },
       endLease({ context, raise }) {
         context.lease = context.roster = null;
@@ -101,11 +103,12 @@ export const leaseRules = protocol<{
       answersOurProbe: ({ context: { lease, renewedIn }, event }) =>
         lease!.term > 0 &&
         event.session === lease!.session &&
-        event.round - renewedIn === ROUNDS_AHEAD_MAX &&
+        event.renewal === renewedIn &&
         event.attempt === lease!.attempt,
     },
     actions: {
-      noteVoucher({ context: { lease }, event }) {
+      noteVoucher({ context: { lease, renewedIn }, event }) {
+        lease!.missed = Math.max(lease!.missed, event.round - renewedIn);
         lease!.vouchers = including(lease!.vouchers, event.from);
       },
     },
@@ -172,7 +175,7 @@ export const lease = leaseRules.state({
         // A lock may still be passed to it by a holder that has yet to notice the silence.
         doubting: { description: 'Has nothing to keep', after: { roundTrip: doubt[0] } },
         probing: {
-          description: 'Asks the witnesses whether the election stands still',
+          description: 'Asks the witnesses whether the term goes on',
           entry: 'probe',
           on: {
             VOUCH: { description: 'Counts it', guard: 'answersOurProbe', actions: 'noteVoucher' },

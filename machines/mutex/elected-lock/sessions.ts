@@ -24,8 +24,8 @@ export const sessionMessages: SessionMessage[] = [
   { type: 'RENEW', term: 0, session: 0, renewal: 0 },
   { type: 'RENEWED', session: 0, renewal: 0 },
   { type: 'HANDOVER', term: 0, ids: [] },
-  { type: 'PROBE', term: 0, round: 0, session: 0, attempt: 0 },
-  { type: 'VOUCH', round: 0, session: 0, attempt: 0 },
+  { type: 'PROBE', term: 0, session: 0, renewal: 0, attempt: 0 },
+  { type: 'VOUCH', round: 0, session: 0, renewal: 0, attempt: 0 },
 ];
 
 export type SessionEvent =
@@ -115,7 +115,7 @@ export const sessionRules = protocol<{
       },
       takeLease({ context, raise }) {
         const { leader, term, session } = context;
-        context.lease = { grantor: leader!, term, session, attempt: 0, vouchers: [] };
+        context.lease = { grantor: leader!, term, session, attempt: 0, vouchers: [], missed: 0 };
         context.renewedIn = context.renewal;
         raise({ type: 'renewed' });
       },

@@ -191,8 +191,8 @@ export class OpenGroup implements Group {
 
   private probe(probe: Probe): void {
     const { listener, registerId: from } = this;
-    this.client!.probe(probe, () =>
-      listener.run(() => listener.received({ ...vouchFor(probe), from })),
+    this.client!.probe(probe.term, (round) =>
+      listener.run(() => listener.received({ ...vouchFor(probe, round), from })),
     );
   }
 

@@ -1,4 +1,3 @@
-import { standsStill, type Probe } from '../../../machines/election/leases.js';
 import {
   ABANDONED_AFTER_LEASES,
   isBlank,
@@ -52,11 +51,12 @@ export class RegisterClient {
     this.attempt(async () => this.answer(await this.register.read(), true));
   }
 
-  probe(probe: Probe, vouch: () => void): void {
+  /** Gives the record's round, if the register vouches for that term. */
+  probe(term: number, vouch: (round: number) => void): void {
     this.attempt(async () => {
       const { record } = readStored(await this.register.read());
-      if (!standsStill(record!, probe)) return;
-      if ((await this.ageMs()) < VOUCHES_FOR_LEASES * this.settings.leaseMs) vouch();
+      if (record!.term !== term) return;
+      if ((await this.ageMs()) < VOUCHES_FOR_LEASES * this.settings.leaseMs) vouch(record!.round);
     });
   }
 
