@@ -1,6 +1,15 @@
 import { assign, createMachine, fromPromise, raise, sendTo, setup, stopChild } from 'xstate';
 import type { AnyActorRef, AnyStateMachine } from 'xstate';
-import { check, fromMachine, replay, simulate, sweep, type Trace } from 'quorate';
+import {
+  check,
+  defineAlgorithm,
+  fromMachine,
+  protocol,
+  replay,
+  simulate,
+  sweep,
+  type Trace,
+} from 'quorate';
 import { readTrace, writeTrace } from 'quorate/formats';
 
 /* eslint-disable @typescript-eslint/no-explicit-any -- These machines hold anything. */
@@ -205,6 +214,31 @@ describe('a context', () => {
       unreached: { transitions: [] },
     });
   });
+});
+
+test('a protocol may keep a Set, but may neither send nor store one', async () => {
+  const keeping = (isSent: boolean, durable?: string[]): any =>
+    defineAlgorithm({
+      name: 'keeper',
+      family: { name: 'keeper' },
+      defaults: { nodes: 2 },
+      durable,
+      machine: protocol<any>()
+        .define({
+          actions: {
+            greet: ({ context, broadcast }) =>
+              broadcast({ type: 'HI', seen: isSent && new Set(context.seen) }),
+            note: ({ context, event }: any) => void context.seen.add(event.from),
+          },
+        })
+        .createMachine({
+          context: () => ({ seen: new Set() }),
+          on: { ready: { actions: 'greet' }, HI: { actions: 'note' } },
+        } as any),
+    } as any);
+  expect((await check(keeping(false))).verdict).toBe('holds');
+  await expect(check(keeping(true))).rejects.toThrow('HI.seen is a Set, which is not JSON');
+  await expect(check(keeping(false, ['seen']))).rejects.toThrow('durable context.seen is a Set');
 });
 
 describe('a trace', () => {

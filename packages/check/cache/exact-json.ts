@@ -11,9 +11,11 @@ const MARK = '~';
 export const exactJson = (value: unknown): string =>
   isJson(value, 0) ? JSON.stringify(value) : markedKey(value);
 
+export const isJsonText = (text: string): boolean => text[0] !== MARK;
+
 /** Whether a value still has the text that `exactJson` gave it. */
 export const hasText = (value: unknown, text: string): boolean =>
-  (text[0] === MARK ? markedKey(value) : JSON.stringify(value)) === text;
+  (isJsonText(text) ? JSON.stringify(value) : markedKey(value)) === text;
 
 const markedKey = (value: unknown): string => MARK + valueKey(value, { ignoresSharing: true });
 

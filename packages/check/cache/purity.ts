@@ -1,5 +1,20 @@
-/** Notices a protocol that reads a clock or a source of randomness. */
+/** Notices a protocol that would not do in a deployment what it does in a check. */
+import { canonicalJson, NotJsonError } from '../../core/index.js';
 import { setSources, withSources, type Sources } from '../../semantics/ambient/globals.js';
+
+/** Why a step cannot be checked. */
+export class Refusal extends Error {}
+
+/** A deployed process sends and stores JSON, so any other value would come back as something else. */
+export function assertJson(name: string, value: unknown): void {
+  try {
+    canonicalJson(value);
+  } catch (error) {
+    const { path = [], message = 'circular' } = error instanceof NotJsonError ? error : {};
+    const keys = path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`));
+    throw new Refusal(`${name}${keys.join('')} is ${message}, which is not JSON`);
+  }
+}
 
 export const withImpurityProbe = <Result>(work: () => Result): Result =>
   withSources(undefined, work);

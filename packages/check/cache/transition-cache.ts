@@ -1,20 +1,15 @@
 import type { AnyTransitionDefinition } from 'xstate';
-import {
-  canonicalJson,
-  KeyWriter,
-  MachineError,
-  NotJsonError,
-  stateName,
-  valueKey,
-} from '../../core/index.js';
+import { KeyWriter, MachineError, stateName, valueKey } from '../../core/index.js';
 import type { Id, KeyOptions, Message } from '../../core/index.js';
 import { activeStatesOf, shareStates } from '../../core/xstate/index.js';
-import type { Host, LocalState, Reaction, Send } from '../../semantics/index.js';
+import type { Host, LocalState, Reaction } from '../../semantics/index.js';
+import { durablePart } from '../../semantics/process/state.js';
 import { compactCopy } from '../collections/compact-copy.js';
 import { Constants } from './constants.js';
-import { exactJson, hasText } from './exact-json.js';
+import { EventTable } from './event-table.js';
+import { exactJson, hasText, isJsonText } from './exact-json.js';
 import { restText, statesText } from './local-key.js';
-import { ImpurityProbe } from './purity.js';
+import { assertJson, ImpurityProbe, Refusal } from './purity.js';
 
 /** A local state that has been seen. Equal local states are the same object. */
 export interface InternedLocal extends LocalState {
@@ -46,16 +41,12 @@ const BYTES = {
   local: 800,
   child: 2500,
   reaction: 350,
-  send: 120,
-  event: 500,
   character: 6,
 } as const;
 
 type Draft = { -readonly [Key in keyof CachedReaction]: CachedReaction[Key] };
 
 const NO_REACTIONS = new Map<Message, CachedReaction>();
-
-class Refusal extends Error {}
 
 /**
  * Asks XState once for each local state and event, and remembers the reaction. That is sound only
@@ -66,12 +57,10 @@ export class TransitionCache {
   readonly locals = new Map<Id, Map<string, InternedLocal>>();
   /** How often each transition of the chart was seen to be taken. */
   readonly taken = new Map<AnyTransitionDefinition, number>();
-  private readonly events = new Map<string, Message>();
-  private readonly sends = new Map<Message, Map<Id, Send>>();
+  private readonly events: EventTable;
   /** By machine, then by its active states. */
   private readonly controls = new Map<unknown, Map<string, Control>>();
   private controlCount = 0;
-  private readonly aliases = new WeakMap<Message, Message>();
   private readonly probe = new ImpurityProbe();
   /** Present if the machine is standalone. */
   private constants: Constants | undefined;
@@ -82,7 +71,11 @@ export class TransitionCache {
   constructor(
     private readonly charge: (bytes: number) => void,
     private readonly keepsReactions = true,
-  ) {}
+  ) {
+    const keyOf = (event: Message): string =>
+      this.constants ? valueKey(event, this.keyOptions) : exactJson(event);
+    this.events = new EventTable(keyOf, charge);
+  }
 
   start(host: Host): CachedReaction {
     if (host.isStandalone && !this.constants) {
@@ -107,44 +100,18 @@ export class TransitionCache {
   }
 
   lookup(from: InternedLocal, event: Message): CachedReaction | undefined {
-    return from.reactions.get(event) ?? from.reactions.get(this.aliases.get(event) ?? event);
+    return from.reactions.get(event) ?? from.reactions.get(this.events.known(event) ?? event);
   }
 
   /** The one object that stands for all events equal to this one. */
   internEvent(event: Message): Message {
-    let interned = this.aliases.get(event);
-    if (!interned) this.aliases.set(event, (interned = this.internNewEvent(event)));
-    return interned;
+    return this.events.intern(event);
   }
 
   /** The one object that stands for all equal local states of a process. */
   internLocal(process: Id, local: LocalState): InternedLocal {
     if ('reactions' in local) return local as InternedLocal;
     return (local as Partial<CachedReaction>).interned ?? this.internNewLocal(process, local);
-  }
-
-  private internSend({ to, message, event }: Send): Send {
-    const interned = this.internNewEvent(event);
-    let sends = this.sends.get(interned);
-    if (!sends) {
-      assertJson(event);
-      this.sends.set(interned, (sends = new Map()));
-    }
-    if (!sends.has(to)) {
-      this.charge(BYTES.send);
-      sends.set(to, { to, message, event: interned });
-    }
-    return sends.get(to)!;
-  }
-
-  private internNewEvent(event: Message): Message {
-    const text = this.constants ? valueKey(event, this.keyOptions) : exactJson(event);
-    const interned = this.events.get(text);
-    if (interned) return interned;
-    this.charge(BYTES.event + BYTES.character * text.length);
-    this.events.set(text, event);
-    this.aliases.set(event, event);
-    return event;
   }
 
   private compute(host: Host, from: InternedLocal | undefined, event: Message): CachedReaction {
@@ -165,7 +132,13 @@ export class TransitionCache {
         );
       if (this.constants?.areLearnt)
         this.constants.learn(from, event, reaction, step(host, from, event));
-      return this.toCached(host.input.id, from, reaction);
+      const cached = this.toCached(host.input.id, from, reaction);
+      if (isProtocol && !isJsonText(cached.interned.text))
+        assertJson(
+          'the durable context',
+          durablePart(host.leftOut.algorithm?.durable, cached.snapshot.context) ?? {},
+        );
+      return cached;
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       const state = from ? ` in state "${stateName(from.snapshot.value)}"` : '';
@@ -211,7 +184,7 @@ export class TransitionCache {
       ambient: interned.ambient,
       suspended: interned.suspended,
       resumed: reaction.resumed,
-      sends: compactCopy(reaction.sends.map((send) => this.internSend(send))),
+      sends: compactCopy(reaction.sends.map((send) => this.events.internSend(send))),
       draws: reaction.draws,
       timers: reaction.timers,
       outputs: reaction.outputs,
@@ -288,20 +261,6 @@ export class TransitionCache {
 
 const step = (host: Host, from: LocalState | undefined, event: Message): Reaction =>
   from ? host.react(from, event) : host.start();
-
-/** A deployed process sends JSON, so any other value would arrive as something else. */
-function assertJson(message: Message): void {
-  try {
-    canonicalJson(message);
-  } catch (error) {
-    const path =
-      error instanceof NotJsonError
-        ? error.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${key}`))
-        : [];
-    const flaw = error instanceof NotJsonError ? error.message : 'circular';
-    throw new Refusal(`${message.type}${path.join('')} is ${flaw}, which is not JSON`);
-  }
-}
 
 /** Equal for two runs of one step, although each may have made functions and clients of its own. */
 function summary(reaction: Reaction): string {

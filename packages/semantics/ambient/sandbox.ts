@@ -5,58 +5,20 @@ import {
   valueKey,
   type Message,
 } from '../../core/index.js';
-import { ROUTE_EVENT, INIT_EVENT, isAfter, isBuiltIn } from '../../core/xstate/index.js';
+import { ROUTE_EVENT, INIT_EVENT, isBuiltIn } from '../../core/xstate/index.js';
 import { emptyDraft, NONE } from '../host/reaction.js';
-import type {
-  Ambient,
-  Draft,
-  LocalState,
-  Reaction,
-  Timer,
-  TimerCommand,
-} from '../host/reaction.js';
-import type { Input } from '../process/state.js';
+import type { Ambient, Draft, LocalState, Reaction, TimerCommand } from '../host/reaction.js';
 import { afterCommands, afterFiring, NO_TIMERS, type TimerSet } from '../process/timers.js';
-import { EPOCH, withSources } from './globals.js';
+import { advance, farOf, isTimeout, UNTOUCHED, unwrapped, WAITS_MAX, windowOf } from './clock.js';
+import { withSources } from './globals.js';
 import { detachChanges, graphOf, holdsObjects } from './in-place.js';
-import { RANDOM_READS_MAX, Readings, type Read, type Window } from './readings.js';
+import { RANDOM_READS_MAX, Readings, type Read } from './readings.js';
 import { resultOf, worthTrying, type Attempt } from './sampling.js';
 
 /** One step of the machine. Without a state it starts, and the event has its input. */
 type Step = (local: LocalState | undefined, event: Message) => Reaction;
 
-const TIMED = 'quorate.timed';
-const ANY_TIME: Window = { earliest: EPOCH, latest: Infinity };
-const UNTOUCHED: Ambient = {
-  origin: undefined,
-  now: undefined,
-  ticks: 0,
-  waits: 0,
-  ids: 0,
-  delayed: NO_TIMERS,
-};
-/** So often in a run may time pass where that changes only the values that the machine stores. */
-const WAITS_MAX = 2;
-
-/** An input's event, with what the sandbox must know of the timers. They are punctual. */
-export function timed(
-  input: Input,
-  { armed }: TimerSet,
-  { ambient, suspended }: LocalState,
-): Message {
-  const { event } = input;
-  const origin = ambient?.origin;
-  const dueOf = ({ due, delay }: Timer): number => due ?? origin! + delay;
-  if (input.kind === 'timeout') {
-    if (origin === undefined && isAfter(event.type)) return event;
-    return { type: TIMED, event, due: origin === undefined ? 0 : dueOf(input.timer) };
-  }
-  if (origin === undefined || suspended || armed.length === 0) return event;
-  return { type: TIMED, event, before: Math.min(...armed.map(dueOf)) };
-}
-
-export const unwrapped = (event: Message): Message =>
-  event.type === TIMED ? (event.event as Message) : event;
+export { timed } from './clock.js';
 
 /** The event, unless a timer or a child has caused it. */
 function requestIn(given: Message): Message | undefined {
@@ -66,8 +28,6 @@ function requestIn(given: Message): Message | undefined {
     : isChildEvent(event) && event.type !== CHILD_EVENT.receive;
   return isOwn || isTimeout(given) ? undefined : event;
 }
-
-const isTimeout = (event: Message): boolean => event.type === TIMED && 'due' in event;
 
 /**
  * Makes the steps of an ordinary machine pure. It gives the machine a virtual clock and repeatable
@@ -163,17 +123,6 @@ export class Sandbox {
   }
 }
 
-function windowOf(ambient: Ambient | undefined, event: Message): Window {
-  if (ambient?.now === undefined) return ANY_TIME;
-  const { due, before = Infinity } = (event.type === TIMED ? event : {}) as Record<string, number>;
-  const earliest = Math.max(ambient.now, due ?? 0);
-  return { earliest, latest: due === undefined ? before - 1 : earliest };
-}
-
-/** A long wait that a `Date` can still show in the usual way: a year, or until the next timer. */
-const farOf = ({ candidates }: Read): number =>
-  candidates.findLast((time) => time - candidates[0] < 400 * 86_400_000)!;
-
 function extremesOf(read: Read, { now, waits }: Ambient): readonly number[] {
   const { kind, candidates } = read;
   if (kind === 'clock') return now !== undefined && waits < WAITS_MAX ? [farOf(read)] : NONE;
@@ -190,24 +139,6 @@ function withDelayed(delayed: TimerSet, commands: readonly TimerCommand[]): Time
   const kept = commands.filter((command) => !('event' in command) || counts(command));
   const next = afterCommands(delayed, 0, kept);
   return next.armed.length > 0 ? next : NO_TIMERS;
-}
-
-/** The clock starts when it is first read, and the timers that run then count from there. */
-function advance(reaction: Draft, now: number, isWait: boolean): void {
-  const ambient = reaction.ambient ?? UNTOUCHED;
-  const { origin = now, ticks, waits } = ambient;
-  reaction.timers = reaction.timers.map((timer) =>
-    'delay' in timer ? { ...timer, due: now + timer.delay } : timer,
-  );
-  if (now === ambient.now) return;
-  const hasMoved = ambient.now !== undefined;
-  reaction.ambient = {
-    ...ambient,
-    origin,
-    now,
-    ticks: ticks + Number(hasMoved),
-    waits: Math.min(WAITS_MAX, waits + Number(isWait && hasMoved)),
-  };
 }
 
 /** A machine that is starting has no state yet, so it shows that of its first attempt. */

@@ -16,7 +16,8 @@ import type { Family, Message, Outcomes, ProcessInput } from '../../core/index.j
 import { INIT_EVENT, ACTION, isAfter, RootActor } from '../../core/xstate/index.js';
 import { ActorSystem, type SystemHost } from '../actors/system.js';
 import { selfSenders } from '../properties/seen.js';
-import { Sandbox, unwrapped } from '../ambient/sandbox.js';
+import { unwrapped } from '../ambient/clock.js';
+import { Sandbox } from '../ambient/sandbox.js';
 import { Commands } from './commands.js';
 import { describeFailure, type Failure } from './failure.js';
 import { recoverGuardError } from './guard-error.js';
