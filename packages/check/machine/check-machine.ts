@@ -7,8 +7,8 @@ import {
   type Algorithm,
 } from '../../core/index.js';
 import { findingBehind } from '../../semantics/machine/probe.js';
-import { AMBIENT_BOUNDS } from '../local/growth.js';
 import type { CheckOptions, CheckResult } from '../result.js';
+import { withinAmbientBounds } from './ambient-bounds.js';
 import { withinBounds, type Searched } from './bounds.js';
 import { gapIn, undecidedActions } from './gaps.js';
 import { watched } from './properties.js';
@@ -100,14 +100,16 @@ async function checkMachine(
   const secondsOf = (): number => (performance.now() - startedAt) / 1000;
   assertAlgorithm(given);
   const properties = given.properties?.map((property) => watched(property.name, property));
-  const algorithm = { ...given, bounds: { ...AMBIENT_BOUNDS, ...given.bounds }, properties };
   // The first search checks the options. Later ones share its time, and may bound keys that appear late.
   const again: Search = (each, asked) => {
     const seconds = Math.max(0.001, (options.limits?.seconds ?? Infinity) - secondsOf());
     const bounds = { ...each.bounds, ...asked.bounds };
     return search({ ...each, bounds }, { ...asked, limits: { ...asked.limits, seconds } });
   };
-  const first = await search(algorithm, options);
+  let searches = 0;
+  const { first, algorithm } = await withinAmbientBounds({ ...given, properties }, (each) =>
+    (searches++ === 0 ? search : again)(each, options),
+  );
   const bounded = await withinBounds(first, (asked) => again(algorithm, asked), options);
   const searched = await withGravest(bounded, again, options);
   const { model, result: found } = bounded;
