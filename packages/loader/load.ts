@@ -1,4 +1,5 @@
 /** Finds the algorithms and machines of a file that has run. The command line and the lab both use it. */
+import type { AnyNode } from 'acorn';
 import type { AnyStateMachine } from 'xstate';
 import { handles, machinesIn, statesIn, writtenId } from '../core/algorithm/statechart.js';
 import {
@@ -12,6 +13,7 @@ import {
   type Samples,
 } from '../core/index.js';
 import { withSourceLocation } from '../core/source-location.js';
+import { declaredIn, syntaxOf } from '../semantics/source/syntax.js';
 import { ChoiceNeededError } from './errors.js';
 import { runBundle, type Bundle, type LoadedFile, type RunOptions } from './run-bundle.js';
 import type { FileSamples, MachineSamples } from './samples.js';
@@ -196,6 +198,9 @@ async function find(
   throw new QuorateError(`It has no export "${name}". ${suggest(name, names)}`);
 }
 
+/** What a factory's machine reads of them is a sample, which the verdict names. */
+const parametersOf = (factory: object): string[] => declaredIn(syntaxOf(factory) as AnyNode);
+
 /** The algorithm that a file exports. A plain machine is made into one, and gets its samples. */
 export async function algorithmIn(file: LoadedFile, wanted?: string): Promise<Algorithm> {
   const { exports } = file;
@@ -209,6 +214,7 @@ export async function algorithmIn(file: LoadedFile, wanted?: string): Promise<Al
       // It is validated when it runs, so that a chart can be drawn whose guards are provided later.
       const bare = fromMachine(value, {
         name: value.config.id ?? (name === 'default' ? undefined : name),
+        constants: how.kind === 'factory' ? parametersOf(exports[name] as object) : undefined,
       });
       return await sampled(bare, { file, name, ...how });
     }

@@ -36,12 +36,12 @@ const labelOf = ({ file, export: name }: Pick<Found, 'file' | 'export'>): string
 
 function summaryOf(row: Row): string {
   if ('error' in row) return 'could not be checked';
-  const { verdict, violation, states, bounds, unreached, sampled = [], warnings = [] } = row;
+  const { verdict, violation, states, bounds, unreached, restrictions, warnings = [] } = row;
   if (violation) return `violates ${violation.property}`;
   return [
     `${verdict}, ${counted(states, 'state')}`,
     ...Object.entries(bounds).map(([name, max]) => `${name} ≤ ${max}`),
-    sampled.length > 0 && 'sampled values',
+    ...restrictions.map((phrase) => phrase.replace(/^sampled values of .*/s, 'sampled values')),
     unreached.states.length > 0 && `${counted(unreached.states.length, 'state')} never reached`,
     warnings.length > 0 && counted(warnings.length, 'warning'),
   ]

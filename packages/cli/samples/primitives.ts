@@ -27,7 +27,7 @@ export function strings(name: string, use: Use, length: Use, count: number): Sam
     [
       ...literals.filter(Boolean),
       ...lengths.filter((n) => n > 1).map((n) => 'a'.repeat(n)),
-      ...invented.slice(0, literals.length > 1 ? 1 : count),
+      ...invented.slice(0, literals.some(Boolean) ? 1 : count),
       ...(mayBeEmpty || lengths.includes(0) || literals.includes('') ? [''] : []),
     ].map(quoted),
   );

@@ -156,7 +156,9 @@ export class Sampler {
   }
 
   private inside(place: Place, name: string, isVaried = true): Place {
-    return { name, within: place.within, isVaried: place.isVaried && isVaried };
+    // A field of this name is read just as the length of a list is.
+    const own = /^(size|length)$/.test(name) ? `${place.name}.length` : name;
+    return { name: own, within: place.within, isVaried: place.isVaried && isVaried };
   }
 
   private objects(fields: Map<string, Samples>): Samples {

@@ -11,7 +11,7 @@ import { quoted } from '../../core/source-text.js';
 import { findAll, isFunction, returnsOf, Syntax, unwrapped } from './syntax.js';
 import { Uses } from './uses.js';
 
-const INPUTS_MAX = 4;
+const INPUTS_MAX = 8;
 
 type PlaceOf = (node: ts.Node) => string;
 

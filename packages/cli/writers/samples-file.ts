@@ -20,6 +20,7 @@ export async function samplesFile(algorithm: Algorithm): Promise<string> {
     `events: ${sourceOf(outsideEventsOf(algorithm), 2)},`,
     ...(inputs.length === 1 ? [`input: ${sourceOf(inputs[0], 2)},`] : []),
     ...(inputs.length > 1 ? [`inputs: ${sourceOf(inputs, 2)},`] : []),
+    ...(standalone.constants?.length ? [`constants: ${sourceOf(standalone.constants, 2)},`] : []),
     ...(Object.keys(outcomes).length > 0 ? [`outcomes: ${sourceOf(outcomes, 2)},`] : []),
   ];
   const body = `export default fromMachine(${expression}, {\n  ${options.join('\n  ')}\n});`;
