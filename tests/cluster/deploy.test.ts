@@ -2,7 +2,7 @@ import { jest } from '@jest/globals';
 import { useSelector } from '@xstate/react';
 import { defineAlgorithm, protocol } from 'quorate';
 import { deploy, memory, QuorateError, type DeployOptions, type Problem } from 'quorate/cluster';
-import { ricartAgrawala } from 'quorate/machines';
+import { raft, ricartAgrawala } from 'quorate/machines';
 import { createElement } from 'react';
 import { renderToString } from 'react-dom/server';
 import { emit, waitFor } from 'xstate';
@@ -216,4 +216,60 @@ test('send refuses what the role does not take', async () => {
   expect(() => z.send({ type: 'add' })).toThrow('The role "counter" of "counting" has no event');
   expect(() => a.send('add' as never)).toThrow('send takes an event');
   expect(() => a.send({ type: 'add', note: 1n as never })).toThrow('is not JSON');
+});
+
+test('starts a role whose timer re-enters its first state after a delay from the context', async () => {
+  const machine = protocol<{ messages: never; context: { every: number } }>()
+    .define({ delays: { every: ({ context }) => context.every } })
+    .createMachine({
+      id: 'poller',
+      context: () => ({ every: 100 }),
+      initial: 'up',
+      states: {
+        up: { entry: emit({ type: 'polled' }), after: { every: { target: 'up', reenter: true } } },
+      },
+    });
+  const roles = { poller: { machine, count: 1 } };
+  const polling = defineAlgorithm({
+    name: 'polling',
+    family: { name: 'f' },
+    roles,
+    durable: ['every'],
+  });
+  const actor = await deploy(polling, { id: 'a', members: { poller: ['a'] }, transport: memory() });
+  let polls = 0;
+  actor.on('polled', () => polls++);
+  await pass(1000);
+  expect(polls).toBeGreaterThan(5);
+});
+
+describe('Raft with large commands', () => {
+  const command = 'x'.repeat(100_000);
+
+  function servers() {
+    const [transport, problems] = [memory(), [] as Problem[]];
+    const start = async (id: string) => {
+      const onProblem = (problem: Problem) => problem.kind === 'failure' && problems.push(problem);
+      return deploy(raft, { id, members: [...'abc'], transport, onProblem });
+    };
+    return { start, problems };
+  }
+
+  test('commits a burst that no message could hold, and a late follower catches up', async () => {
+    const { start, problems } = servers();
+    const [a, b] = [await start('a'), await start('b')];
+    for (let count = 0; count < 48; count++) b.send({ type: 'submit', command });
+    await pass(10_000);
+    const c = await start('c');
+    await pass(3000);
+    const commits = [a, b, c].map((server) => server.getSnapshot().context.commit);
+    expect([commits, problems]).toEqual([[48, 48, 48], []]);
+  });
+
+  test('send refuses a command that fits no message, and the server lives on', async () => {
+    const a = await servers().start('a');
+    expect(() => a.send({ type: 'submit', command: command.repeat(50) })).toThrow(/fit a message/);
+    await pass(1000);
+    expect(a.getSnapshot().status).toBe('active');
+  });
 });
