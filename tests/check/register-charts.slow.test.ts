@@ -2,13 +2,18 @@
 import { check, sweep, type Algorithm, type FaultBudgets } from 'quorate';
 import { registerElection, registerLock } from 'quorate/machines';
 
-const mutant = (algorithm: Algorithm, rules: object): Algorithm => {
-  const { node, register } = algorithm.roles!;
+function mutant(algorithm: Algorithm, rules: object, role = 'node'): Algorithm {
+  const { roles } = algorithm;
+  const changed = roles![role];
   return {
     ...algorithm,
-    roles: { node: { ...node, machine: node.machine.provide(rules) }, register },
+    roles: { ...roles, [role]: { ...changed, machine: changed.machine.provide(rules) } },
   };
-};
+}
+
+/** The register takes a copy from before its restart for current. */
+const trusting = (algorithm: Algorithm) =>
+  mutant(algorithm, { guards: { isFromAnotherServer: () => false } }, 'register');
 
 describe('every schedule of two nodes and the register', () => {
   const election = { nodes: { node: 2 }, punctual: true };
@@ -30,15 +35,15 @@ describe('every schedule of two nodes and the register', () => {
     expect(violation?.property).toBe('one-leader');
   });
 
-  test('so does trusting a register that has restarted empty', async () => {
+  test('a newcomer after a loss of data leads alone, but not if it trusts what is left', async () => {
+    const faults = { 'restart:register': 1, 'restart:node': 1 };
+    const question = { ...election, faults, safety: true };
     const backsNoLease = ({ event }: { event: { holder: number } }) => event.holder === 0;
-    const trusting = mutant(registerElection, { guards: { backsNoLease } });
-    const { violation } = await check(trusting, {
-      ...election,
-      faults: { restart: 2 },
-      safety: true,
-    });
-    expect(violation?.property).toBe('one-leader');
+    const takesBlankForFree = mutant(registerElection, { guards: { backsNoLease } });
+    expect((await check(registerElection, question)).verdict).toBe('holds');
+    for (const broken of [trusting(registerElection), takesBlankForFree]) {
+      expect((await check(broken, question)).violation?.property).toBe('one-leader');
+    }
   });
 });
 
@@ -68,6 +73,23 @@ describe('timed runs of four nodes whose clocks drift', () => {
       { node: 3, event: 'acquire', at: 200 },
     ],
     property: 'mutual-exclusion',
+  });
+
+  test('two hold the lock if a register that has lost data is trusted', async () => {
+    const scenario = {
+      ...contended(2),
+      script: [
+        { node: 2, event: 'acquire', at: 100 },
+        { node: 3, event: 'acquire', at: 310 },
+      ],
+      schedule: [
+        { kind: 'partition' as const, nodes: [1, 2, 4], at: 295 },
+        ...[5, 3].map((node) => ({ kind: 'restart' as const, node, at: 300 })),
+      ],
+    };
+    expect((await sweep(registerLock, scenario)).verdict).not.toBe('violated');
+    const { violation } = await sweep(trusting(registerLock), scenario);
+    expect(violation?.property).toBe('mutual-exclusion');
   });
 
   test('two hold the lock if a successor does not wait for the roster', async () => {
