@@ -59,6 +59,7 @@ test.each<[string, CheckOptions]>([
   ['ricart-agrawala', { nodes: 3 }],
   ['maekawa', { nodes: 3 }],
   ['ra-token', { nodes: 2 }],
+  ['ra-token', { nodes: 3, bounds: { channelLength: 1, counterGap: 1 } }],
   ['token-ring', { nodes: 3 }],
   ['token-ring-acks', { nodes: 3 }],
   ['ping-pong', { nodes: 3 }],

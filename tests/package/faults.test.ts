@@ -1,7 +1,8 @@
 /** The table of docs/faults.md is what the checker says today. UPDATE_DOCS=1 rewrites its rows. */
 import { writeFileSync } from 'node:fs';
-import type { CheckResult } from 'quorate';
-import { catalogue } from 'quorate/machines';
+import type { CheckResult, SweepResult } from 'quorate';
+import { catalogue, loadAlgorithm } from 'quorate/machines';
+import { kindOfProperty, propertiesOf } from '../../packages/core/index.js';
 import { quorateJsonAll } from '../cli/quorate.js';
 import { pathOf, read } from '../docs/manual.js';
 
@@ -14,8 +15,8 @@ const FLAGS: [RegExp, string][] = [
   [/^maekawa/, '--nodes 3'],
   [/^(centralized|ricart-agrawala|ra-token)$/, '--requests 2,1,1'],
   [/^bidding/, '--start 1'],
-  [/^elected-lock/, '--requests 0,1,0 --max-states 30000'],
-  [/^register-lock/, '--nodes node=2 --requests 0,1 --max-states 30000'],
+  [/^elected-lock/, '--requests 0,1,1 --max-states 30000'],
+  [/^register-lock/, '--nodes node=2 --max-states 30000'],
   [/^majority-election/, '--punctual --max-states 100000'],
   [/^register-election/, '--nodes node=2 --punctual --max-states 100000'],
   [/^paxos-forgetful/, '--nodes acceptor=1 --max-states 50000'],
@@ -25,6 +26,8 @@ const FLAGS: [RegExp, string][] = [
   [/^abd/, '--requests 1'],
   [/^raft/, '--max-states 100000'],
 ];
+
+const SWEEP = '--runs 200';
 
 const names = Object.keys(catalogue);
 const lineOf = (cells: string[]) => `| ${cells.join(' | ')} |`;
@@ -40,10 +43,25 @@ function pageWith(name?: string, row?: string) {
   return read(PAGE).replace(/(^\|.*\n)+/m, () => `${table.join('\n')}\n`);
 }
 
-function cellOf({ verdict, violation, stopped }: CheckResult) {
+/** Nothing, if the search was too large. */
+function cellOf({ verdict, violation, stopped }: CheckResult | SweepResult) {
   if (violation) return violation.kind === 'safety' ? '**unsafe**' : 'stuck';
   if (verdict === 'holds') return verdict;
-  return stopped!.reason === 'bound' ? 'safe' : 'unknown';
+  return stopped!.reason === 'bound' ? 'safe' : undefined;
+}
+
+/** A sweep gives up on runs in which someone still waits, so it is then repeated for safety alone. */
+async function sweptCell(name: string, flags: string) {
+  const command = `sweep ${name} ${flags.replace(/--punctual|--max-states \d+/g, '')} ${SWEEP}`;
+  const safety = propertiesOf(await loadAlgorithm(name))
+    .filter((property) => kindOfProperty(property) === 'safety')
+    .map((property) => property.name);
+  const sweep = async (words: string) => cellOf((await quorateJsonAll([words]))[0] as SweepResult);
+  // A partition never heals, so each run in which it strands someone would go on for long.
+  const all = flags.includes('partition') ? undefined : await sweep(command);
+  if (all) return all;
+  const alone = await sweep(`${command} --property ${safety}`);
+  return alone === 'holds' ? 'safe' : (alone ?? 'unknown');
 }
 
 test.each(names)(
@@ -52,7 +70,10 @@ test.each(names)(
     const [, flags = ''] = FLAGS.find(([pattern]) => pattern.test(name)) ?? [];
     const faults = ['', ...FAULTS.map((fault) => `--faults ${fault}`)];
     const results = await quorateJsonAll(faults.map((words) => `check ${name} ${flags} ${words}`));
-    const row = lineOf([`\`${name}\``, ...results.map(cellOf), flags && `\`${flags}\``]);
+    const cells = [];
+    for (const [nth, result] of (results as CheckResult[]).entries())
+      cells.push(cellOf(result) ?? `${await sweptCell(name, `${flags} ${faults[nth]}`)}†`);
+    const row = lineOf([`\`${name}\``, ...cells, flags && `\`${flags}\``]);
     if (process.env.UPDATE_DOCS) writeFileSync(pathOf(PAGE), pageWith(name, row));
     expect(rowOf(name)).toBe(row);
   },
