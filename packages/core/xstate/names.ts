@@ -51,6 +51,7 @@ export function childNotice(
 }
 
 /** The type of the event that an invocation's `onError` handles. */
+export const childDoneEvent = (id: string): string => `xstate.done.actor.${id}`;
 export const childErrorEvent = (id: string): string => `xstate.error.actor.${id}`;
 
 export const isChildDone = (type: string): boolean => type.startsWith('xstate.done.actor.');
