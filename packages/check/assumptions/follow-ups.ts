@@ -18,7 +18,7 @@ import { unheardIn } from './unheard.js';
 type Answer = { result: CheckResult; model: Model };
 
 /** Nobody asked for a follow-up, so it may visit only so many states. */
-const STATES = { starvation: 20_000, earlyMin: 20_000, earlyMax: 500_000, earlyFactor: 4 } as const;
+const STATES = { starvation: 10_000, earlyMin: 20_000, earlyMax: 200_000 } as const;
 
 const SELF_MESSAGES =
   'A message to oneself arrives within the step that sends it, so nothing can overtake it.';
@@ -39,7 +39,7 @@ export async function checkWithFollowUps(
   const ask = async (
     name: string,
     why: string,
-    changes: Scenario,
+    changes: CheckOptions,
     states: number,
   ): Promise<CheckResult> => {
     const { limits = {}, onProgress } = options;
@@ -67,7 +67,7 @@ export async function checkWithFollowUps(
   );
   if (hasTimers && !algorithm.standalone && !result.reductions.includes('time-abstraction')) {
     const changes = canGoOn() && withEarlyTimeout(setup, options);
-    const states = Math.min(STATES.earlyMin + STATES.earlyFactor * result.states, STATES.earlyMax);
+    const states = Math.min(STATES.earlyMin + result.states, STATES.earlyMax);
     const why =
       'The algorithm is not declared synchronous, so it must be safe if a timeout is wrong.';
     const early = changes ? await ask('early-timeout', why, changes, states) : undefined;
@@ -81,7 +81,9 @@ export async function checkWithFollowUps(
     const isDue = canGoOn() && result.verdict === 'holds' && !options.safety;
     const changes = isDue && withEndlessRequests(setup, options);
     const why = 'Only requests that never end can starve a process.';
-    const endless = changes ? await ask('starvation', why, changes, STATES.starvation) : undefined;
+    // No sampled run is a cycle, so the search goes without the hunt.
+    const asked = changes && { ...changes, reduction: ['layers' as const] };
+    const endless = asked ? await ask('starvation', why, asked, STATES.starvation) : undefined;
     if (!result.violation)
       result.restrictions.push(
         ...requestLimitsOf(setup.scenario, endless?.stopped ? undefined : endless),

@@ -8,16 +8,15 @@ import { countersIn, mapCounters } from './map-counters.js';
 import type { ProcessModel } from './process-model.js';
 import { FROM, NEXT, type LocalTransition } from './transitions.js';
 
-/** For each process: how many cases are sampled, and how many shifts they get in all. */
+/** How many cases of each process are sampled. */
 const CASES_MAX = 500;
-const TRIALS = 1_000;
 /** Small shifts expose a remainder or an equality, and the large one any threshold. */
-const SHIFTS = [1_000_003, ...Array.from({ length: 128 }, (_, nth) => nth + 1)];
+const SHIFTS = [1_000_003, ...Array.from({ length: 64 }, (_, nth) => nth + 1)];
 
 const RULE =
   'They may only be compared with each other, subtracted, incremented and copied into one another.';
 
-/** The first case and shift that `differs`. Few cases get every shift, and many share them out. */
+/** The first case and shift that `differs`. The cases share the shifts out among them. */
 function trial<Case>(
   all: readonly Case[],
   differs: (each: Case, by: number) => boolean,
@@ -25,7 +24,7 @@ function trial<Case>(
 ): [Case, number] | undefined {
   const stride = Math.ceil(all.length / CASES_MAX);
   const cases = all.filter((_, nth) => nth % stride === 0);
-  const count = Math.min(SHIFTS.length, Math.floor(TRIALS / cases.length));
+  const count = Math.ceil(SHIFTS.length / cases.length);
   for (const [nth, each] of cases.entries()) {
     const shifts = Array.from(
       { length: count },
@@ -95,12 +94,14 @@ function stepThatDiffers(
   // A guard may single out any value, so the counters are also raised to each number that it names.
   const guards = Object.values(program.machine.implementations.guards).join(' ');
   const named = [...new Set(guards.match(/\b\d+(e\d+)?\b/g))].map(Number);
+  let host: Host | undefined;
   const found = trial(
     steps,
     ({ local: { snapshot, request }, event, reaction }, by) => {
       const context = raise(by)(snapshot.context);
       const raised: LocalState = { snapshot: { ...snapshot, context }, request };
-      const host = new Host(snapshot.machine, setup.inputOf(index), program);
+      if (host?.machine !== snapshot.machine)
+        host = new Host(snapshot.machine, setup.inputOf(index), program);
       return outline(host.react(raised, raise(by)(event))) !== outline(reaction);
     },
     ({ local }) =>
