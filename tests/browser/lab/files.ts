@@ -34,7 +34,7 @@ test('the records of a real run are followed as they grow', async () => {
   await shows('.context', 'highest');
   const before = await position();
   await take();
-  await node.stop();
+  await node.leave();
   await page.waitForFunction(
     (steps) => Number(document.querySelector('[type=range]').value) > steps,
     before,
