@@ -5,7 +5,7 @@
  * its file and then hard-links it as the next version, which fails if that exists.
  */
 import type { Register } from '../transport.js';
-import { codeOf, files, type Folder } from './folder.js';
+import { codeOf, files, tolerating, type Folder } from './folder.js';
 
 /** Old versions stay for a while, so that a listing that races with writers still finds one. */
 const VERSIONS_KEPT = 8;
@@ -15,8 +15,10 @@ export function fileRegister(root: Folder, path: string): Register {
   const folder = `${root.path}/${path}`;
 
   function list(): string[] {
-    root.prepare();
-    return files().readdirSync(root.make(path));
+    let names: string[] = [];
+    do root.prepare();
+    while (!tolerating(['ENOENT'], () => (names = files().readdirSync(root.make(path)))));
+    return names;
   }
 
   const highest = (names: string[]): number =>
@@ -24,8 +26,8 @@ export function fileRegister(root: Folder, path: string): Register {
 
   function current(): { version: number; value: string | undefined } {
     for (;;) {
+      const version = highest(list());
       try {
-        const version = highest(list());
         const value = version ? files().readFileSync(`${folder}/${version}`, 'utf8') : undefined;
         return { version, value };
       } catch (error) {
@@ -53,6 +55,16 @@ export function fileRegister(root: Folder, path: string): Register {
 
   return {
     read: async () => current().value,
+    // Nothing ever changes this file, and no copy of it can keep its time of change.
+    async identity() {
+      const mark = `${folder}/identity`;
+      for (;;) {
+        const stats = files().statSync(mark, { throwIfNoEntry: false });
+        if (stats) return `${stats.ino} ${stats.ctimeMs}`;
+        list();
+        tolerating(['EEXIST', 'ENOENT'], () => files().writeFileSync(mark, '', { flag: 'wx' }));
+      }
+    },
     async compareAndSet(expected, next) {
       for (;;) {
         const { version, value } = current();
