@@ -1,6 +1,6 @@
 /** The sizes of context keys, for bounds and for noticing a context that has no end. */
 import { contentsOf, isObject, valueKind } from '../../core/index.js';
-import type { LocalState, Timer } from '../../semantics/index.js';
+import { outcomesIn, type LocalState, type Timer } from '../../semantics/index.js';
 import { LimitReached } from '../limits.js';
 
 /** Up to here, a search is given the benefit of the doubt. */
@@ -92,7 +92,7 @@ export class GrowthWatch {
   private readonly records = new Records();
   private readonly inside = new Map<string, number[]>();
   private states = 0;
-  private characters = 0;
+  private work = 0;
   private stopped = false;
 
   constructor(
@@ -104,9 +104,8 @@ export class GrowthWatch {
   note(local: LocalState, characters: number, timers: readonly Timer[] = []): void {
     const { snapshot, children = [] } = local;
     const { events = [], isSampled = false } = this.outside ?? {};
-    this.characters += characters;
-    const isLate =
-      ++this.states > STATES_MAX || this.characters * Math.max(1, events.length) > WORK_MAX;
+    this.work += characters * Math.max(1, events.length + outcomesIn(local).length);
+    const isLate = ++this.states > STATES_MAX || this.work > WORK_MAX;
     // Children that end in any order multiply the states, and each makes every step dearer.
     const isCrowded = children.length > CHILDREN_MAX && this.states > STATES_WHEN_CROWDED_MAX;
     // A few of the states are enough to see a trend.

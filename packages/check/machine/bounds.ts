@@ -1,9 +1,11 @@
 /** Gives a machine whose states have no end a bound, within which the search can finish. */
 import { counted } from '../../core/format-number.js';
+import { isObject, valueKind } from '../../core/index.js';
 import { eventsIn, outcomesIn } from '../../semantics/index.js';
-import { Records } from '../local/growth.js';
+import { AMBIENT_BOUNDS, Records } from '../local/growth.js';
 import type { Model } from '../model/model.js';
 import type { CheckOptions, CheckResult } from '../result.js';
+import { sweep } from '../sweep/sweep.js';
 
 export interface Searched {
   result: CheckResult;
@@ -21,16 +23,41 @@ const GROWING_RECORDS_MIN = 4;
 /** The work that a bounded search may take: its steps, times the characters of a state and this overhead. */
 const WORK_MAX = 6_000_000;
 const CHARACTERS_PER_STEP = 100;
-const STATES_MIN = 300;
+const STATES_MIN = 150;
+/** The narrowest question gets more, since otherwise there is no verdict at all. */
+const FIRST_TRY_FACTOR = 3;
+/** The states beyond a bound are computed and not counted, but they take memory. */
+const MEMORY_MB_MAX = 32;
+const LONG_RUNS = 40;
 const STATES_MEASURED = 300;
 
 const ranOut = ({ result }: Searched): boolean => result.stopped?.reason === 'states';
 
-/** For each key that has kept growing, the sizes that it has had, from its first upwards. */
-function growingKeysOf({ processes: [{ states }] }: Model): Map<string, number[]> {
+/** The bounds after so many increases: on the keys that have kept growing, and on all that is a collection. */
+function boundsOf({ processes: [{ states }], options }: Model): {
+  boundsAt(increases: number): Record<string, number>;
+  mayHelp: boolean;
+} {
   const records = new Records();
-  for (const { locals } of states) if (locals[0]) records.note(locals[0]);
-  return new Map([...records.byKey].filter(([, sizes]) => sizes.length >= GROWING_RECORDS_MIN));
+  const collections = new Set(['children']);
+  for (const local of states.flatMap(({ locals }) => locals)) {
+    records.note(local);
+    for (const [key, value] of Object.entries(local.snapshot.context ?? {}))
+      if (isObject(value) && /^(array|map|set)$/.test(valueKind(value))) collections.add(key);
+  }
+  const open = [...records.byKey].filter(([key]) => !(key in options.bounds));
+  const boundsAt = (increases: number): Record<string, number> =>
+    Object.fromEntries(
+      open.flatMap(([key, sizes]) => {
+        const size = sizes[increases] ?? sizes.at(-1)! + increases - sizes.length + 1;
+        return sizes.length >= GROWING_RECORDS_MIN || collections.has(key) ? [[key, size]] : [];
+      }),
+    );
+  const mayHelp = open.some(
+    ([key, sizes]) =>
+      sizes.length >= (collections.has(key) && key !== 'children' ? 2 : GROWING_RECORDS_MIN),
+  );
+  return { boundsAt, mayHelp };
 }
 
 /** How many states like those of this search can be afforded. */
@@ -54,12 +81,12 @@ async function widest(
   let best: (Searched & { size: number }) | undefined;
   const statesMax = affordableStates(first.model);
   for (const size of sizes) {
-    const searched = await ask(size, statesMax);
-    const { states, verdict, unreached, stopped } = searched.result;
+    const searched = await ask(size, best ? statesMax : FIRST_TRY_FACTOR * statesMax);
+    const { states, verdict, stopped } = searched.result;
     if (verdict !== 'violated' && stopped && stopped.reason !== 'bound') break;
     const expected = (states * states) / (best?.result.states || Math.sqrt(states));
     best = { ...searched, size };
-    const isEnough = size >= ENOUGH && unreached.transitions.length === 0;
+    const isEnough = size >= ENOUGH && searched.result.unreached.transitions.length === 0;
     if (verdict === 'violated' || isEnough || expected > statesMax) break;
   }
   return best;
@@ -75,33 +102,62 @@ export async function withinBounds(
   options: CheckOptions,
 ): Promise<Searched & { assumptions: string[] }> {
   if (!ranOut(first) || options.limits?.states !== undefined) return { ...first, assumptions: [] };
-  const growing = [...growingKeysOf(first.model)].filter(
-    ([key]) => !(key in first.model.options.bounds),
-  );
+  const { boundsAt, mayHelp } = boundsOf(first.model);
   const within = (increases: number, states: number): CheckOptions => ({
     ...options,
-    limits: { ...options.limits, states },
-    bounds: {
-      ...Object.fromEntries(
-        growing.map(([key, sizes]) => [key, sizes[Math.min(increases, sizes.length - 1)]]),
-      ),
-      ...options.bounds,
+    limits: {
+      ...options.limits,
+      states,
+      memoryMb: Math.min(MEMORY_MB_MAX, options.limits?.memoryMb ?? Infinity),
     },
+    bounds: { ...boundsAt(increases), ...options.bounds },
   });
-  const bounded =
-    growing.length > 0
-      ? await widest(first, INCREASES, (size, states) => search(within(size, states)))
-      : undefined;
+  const bounded = mayHelp
+    ? await widest(first, INCREASES, (size, states) => search(within(size, states)))
+    : undefined;
   const missed = ({ result }: Searched): number =>
     result.violation ? -1 : result.unreached.states.length;
   const mayLimitEvents = options.requests === undefined && !options.script?.length;
   const limited =
     mayLimitEvents && (!bounded || missed(bounded) > 0)
       ? await widest(first, EVENT_COUNTS, (requests, states) =>
-          search({ ...within(ENOUGH, states), requests }),
+          search({ ...within(Math.min(requests, ENOUGH), states), requests }),
         )
       : undefined;
-  if (limited && (!bounded || missed(limited) < missed(bounded)))
-    return { ...limited, assumptions: [`at most ${counted(limited.size, 'outside event')}`] };
-  return { ...(bounded ?? first), assumptions: [] };
+  if (bounded && !(limited && missed(limited) < missed(bounded)))
+    return { ...bounded, assumptions: [] };
+  const assumptions = limited ? [`at most ${counted(limited.size, 'outside event')}`] : [];
+  const { result, model } = limited ?? first;
+  const isDeclared = Object.keys(first.model.options.bounds).some(
+    (key) => !(key in AMBIENT_BOUNDS),
+  );
+  return {
+    result: result.violation || isDeclared ? result : await withLongRuns(result, first, options),
+    model,
+    assumptions,
+  };
+}
+
+/** A search of a few events misses what takes many, so some long runs are sampled too. */
+async function withLongRuns(
+  result: CheckResult,
+  first: Searched,
+  { signal }: CheckOptions,
+): Promise<CheckResult> {
+  const { violation, trace, unreached } = await sweep(first.model.setup.algorithm, {
+    ...first.result.scenario,
+    runs: LONG_RUNS,
+    signal,
+  });
+  if (!violation) return result.stopped ? { ...result, unreached } : result;
+  const verdicts = { ...result.verdicts, [violation.property]: { verdict: 'violated' as const } };
+  return {
+    ...result,
+    stopped: undefined,
+    verdict: 'violated',
+    verdicts,
+    violation,
+    trace,
+    shortest: false,
+  };
 }

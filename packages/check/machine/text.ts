@@ -1,8 +1,6 @@
 /** The words for what a result says of a plain machine. */
 import type { CheckResult } from '../result.js';
 
-export const machineRestrictions = (_: CheckResult): string[] => [];
-
 export function machineRemarks({ verdicts, warnings = [] }: CheckResult): string[] {
   const { verdict, reason } = verdicts['nothing-throws'] ?? {};
   return [

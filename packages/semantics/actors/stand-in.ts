@@ -1,5 +1,5 @@
 /** Replaces promises, callbacks and observables, so that no real effect runs in a simulation. */
-import type { AnyActorLogic, AnyStateMachine } from 'xstate';
+import type { AnyActorLogic } from 'xstate';
 import {
   CHILD_EVENT,
   handles,
@@ -10,6 +10,7 @@ import {
   type Outcomes,
 } from '../../core/index.js';
 import {
+  childDoneEvent,
   childErrorEvent,
   isBuiltIn,
   isChildDone,
@@ -74,13 +75,17 @@ function withDefaults(
   }
   const isObservable = kind === 'observable' || kind === 'eventObservable';
   if (isObservable) leftOut.observables.add(name);
-  const done = given?.done ?? (isDeclared ? undefined : [undefined]);
-  if (given?.error || !done) return { ...given, done };
-  // Most observables cannot fail, so one does only where the chart expects it.
-  const machines = (): AnyStateMachine[] =>
-    algorithm ? rolesOf(algorithm).flatMap(({ machine }) => machinesIn(machine)) : [];
-  const mayFail =
-    !isObservable || machines().some((machine) => handles(machine, childErrorEvent(id)));
+  // Most observables neither end nor fail, so one does so only where the chart expects it.
+  const mayGive = (type: string): boolean =>
+    !isObservable ||
+    !algorithm ||
+    rolesOf(algorithm).some(({ machine }) =>
+      machinesIn(machine).some((each) => handles(each, type)),
+    );
+  const done =
+    given?.done ?? (!isDeclared && mayGive(childDoneEvent(id)) ? [undefined] : undefined);
+  if (given?.error || (isDeclared && !done)) return { ...given, done };
+  const mayFail = mayGive(childErrorEvent(id));
   if (!mayFail) leftOut.infallible.add(name);
   return { ...given, done, error: mayFail ? [failureOf(name)] : [] };
 }
