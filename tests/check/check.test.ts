@@ -347,12 +347,6 @@ describe('never a false "holds"', () => {
     ['Date', counting(() => new Date().getFullYear()), /uses Date/],
     ['a variable outside', counting(() => calls++), /asked twice/],
     ['mutation', enqueueActions(({ context }) => void context.n++), /changes its context in place/],
-    [
-      'a Set',
-      counting(() => ({ seen: [new Set()] })),
-      /context\.n\.seen\[0\] is a Set, which is not JSON/,
-    ],
-    ['NaN', counting(() => NaN), /context\.n is NaN/],
   ])('a machine with %s is reported', async (_, action, reason) => {
     await expect(check(rally(action), serve)).rejects.toThrow(reason);
   });

@@ -200,8 +200,8 @@ test('the checker visits every state that a run does', async () => {
     };
     const algorithm = simulated(tree, [note]);
     const scenario = { requests: 2, property: 'note' };
-    const { verdict } = await check(algorithm, { ...scenario, limits: { states: 150 } });
-    if (verdict !== 'holds') return;
+    const { stopped } = await check(algorithm, { ...scenario, limits: { states: 150 } });
+    if (stopped?.reason === 'states') return;
     compared++;
     const { size } = visited;
     for (let seed = 0; seed < 5; seed++) createSystem(algorithm, { ...scenario, seed }).run();

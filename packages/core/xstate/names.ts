@@ -50,7 +50,7 @@ export function childNotice(
   return match ? { handler: HANDLERS[match[1][0] as 'd'], id: match[2] } : undefined;
 }
 
-/** The type of the event that an invocation's `onError` handles. */
+/** The types of the events that an invocation's `onDone` and `onError` handle. */
 export const childDoneEvent = (id: string): string => `xstate.done.actor.${id}`;
 export const childErrorEvent = (id: string): string => `xstate.error.actor.${id}`;
 

@@ -134,6 +134,8 @@ export class ActorTree {
     for (const actor of this.members.keys()) if (isRunning(actor)) reach(actor);
     if (reached.size === this.members.size) return reached;
     reachFrom(snapshot);
+    // Older versions of XState leave some actors registered after they have ended.
+    this.bySystemId.forEach(reach);
     for (const actor of reached) {
       reach(parentOf(actor)!);
       reachFrom(actor.getSnapshot());

@@ -167,6 +167,8 @@ export class Host implements Interpreter, SystemHost {
       }
     } catch (cause) {
       this.failure ??= { cause };
+      // Older versions of XState throw, where newer ones give a snapshot with the error.
+      reaction.snapshot ??= machine.resolveState({ value: {}, context: {} });
     }
     this.flush();
     return this.end(undefined, event);
