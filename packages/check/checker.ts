@@ -26,16 +26,18 @@ const SLICES = {
   smallHunt: 2,
   firstHunt: 15,
   onlyHunt: 250,
-  proofAlone: 400,
+  proofAlone: 650,
   graver: 400,
   lastHunt: 500,
 } as const;
 /** A shorter timed search ends within seconds, and knows exactly what is never reached. */
-const LONG_TIMED_SEARCH_STATES = 20_000;
+const LONG_TIMED_SEARCH_STATES = 10_000;
+/** A coarse proof that works is far the quicker, and the hunt looks for the violations meanwhile. */
+const COARSE_SLICES_PER_EXACT = 4;
 
-/** The hunt's slices beside so many of the proof: none in a short one, then a third of all, and then ever less. */
+/** The hunt's slices beside so many of the proof: few in a short one, then as many, and then ever fewer. */
 const huntSlices = (proof: number): number =>
-  Math.min(Math.max(0, proof - SLICES.proofAlone) / 1.5, 25 * Math.sqrt(proof));
+  Math.min(Math.max(proof / 25, proof - SLICES.proofAlone), 25 * Math.sqrt(proof));
 
 export class Checker {
   readonly explanation: Explanation;
@@ -44,6 +46,7 @@ export class Checker {
   /** What has ended the proof too soon. */
   limit: LimitReached | undefined;
   hunt: SideHunt | undefined;
+  private isCoarseAtWork = false;
   private exploration: Exploration | undefined;
   private readonly begun = new Set<Stage>();
   private readonly survey = { states: 0, gaveUp: false };
@@ -180,7 +183,12 @@ export class Checker {
         if (exact.next().done) return;
         yield;
         if (proof || !this.survey.gaveUp || explanation.best) continue;
-        proof = coarse.next().value ?? undefined;
+        for (let nth = 0; nth < COARSE_SLICES_PER_EXACT && !proof; nth++) {
+          const { done, value } = coarse.next();
+          if (done) proof = value;
+          if (done) break;
+          if (this.isCoarseAtWork) yield;
+        }
       }
       this.coverage = proof;
     } finally {
@@ -195,7 +203,9 @@ export class Checker {
       const waits = stage.name !== 'time-abstraction' && options.isAutomatic;
       while (waits && this.states < LONG_TIMED_SEARCH_STATES) yield;
       this.begun.add(stage);
+      this.isCoarseAtWork = true;
       const proof = yield* proveCoarsely(model, stage, options);
+      this.isCoarseAtWork = false;
       if (proof) return proof;
     }
     return undefined;

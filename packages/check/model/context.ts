@@ -20,6 +20,8 @@ export interface ModelContext {
   readonly keepsTimers: boolean;
   /** Crashed processes keep their last states. */
   readonly keepsCrashed: boolean;
+  /** The notices that a process's crash posts, as pairs of a receiver and a message. */
+  noticesOf(process: number): number[];
   readonly bounds: readonly (readonly [key: string, max: number])[];
   /** The bounds that have cut a run off, and those that have only left out values of a draw. */
   readonly exceeded: Set<string>;

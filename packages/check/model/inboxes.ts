@@ -26,6 +26,9 @@ export const RECENT = 1;
 export const ARRIVED = 2;
 export const inFlight = (envelope: number): InFlightMessage => envelope << 2;
 
+/** Stands in a channel for the failure detector's report that the sender has crashed. */
+export const CRASH_NOTICE: Message = { type: 'suspect' };
+
 export const EVERY_SENDER = -1;
 
 export const EMPTY = 0;

@@ -5,7 +5,7 @@ import { TransitionCache } from '../cache/transition-cache.js';
 import type { ResourceBudget } from '../limits.js';
 import type { Detail, ModelContext } from './context.js';
 import { EnvironmentTable } from './environment-table.js';
-import { Inboxes, type InFlightMessage } from './inboxes.js';
+import { CRASH_NOTICE, Inboxes, inFlight, type InFlightMessage } from './inboxes.js';
 import { mapCounters } from '../local/map-counters.js';
 import { ProcessModel } from '../local/process-model.js';
 import type { InternedProcessState } from './interned-state.js';
@@ -44,6 +44,13 @@ export class StateTables implements ModelContext {
   readonly timed: boolean;
   readonly keepsTimers: boolean;
   readonly keepsCrashed: boolean;
+  /**
+   * A report of a crash comes at any time after the last message of the crashed process. If nobody ever
+   * comes back, it is just one more message on that channel, and every reduction applies to it.
+   */
+  readonly postsNotices: boolean;
+  /** Otherwise the detector's reports are moves of the environment. */
+  readonly hasDetections: boolean;
   readonly bounds: ModelContext['bounds'];
   readonly exceeded = new Set<string>();
   readonly capped = new Set<string>();
@@ -57,6 +64,15 @@ export class StateTables implements ModelContext {
     this.timed = options.details.has('clocks');
     this.keepsTimers = this.timed || options.details.has('timers');
     this.keepsCrashed = options.details.has('crashed states');
+    const detects = setup.hearsDetector && options.allowances.length > 0;
+    const isPlain =
+      !this.keepsTimers &&
+      !scenario.faults.reorder &&
+      !scenario.forever &&
+      !setup.algorithm.counters;
+    this.postsNotices =
+      detects && isPlain && options.allowances.every(({ kind }) => kind === 'crash');
+    this.hasDetections = detects && !this.postsNotices;
     this.environmentAt = members.length;
     this.width = members.length + (this.timed ? 2 : 1);
     this.bounds = Object.entries(options.bounds);
@@ -72,6 +88,16 @@ export class StateTables implements ModelContext {
       (_, index) => new ProcessModel(this, index, options.weights.operations[index]),
     );
     this.slots = new SlotTable(this.inboxes, budget);
+  }
+
+  noticesOf(process: number): number[] {
+    if (!this.postsNotices) return [];
+    const event = this.cache.internEvent({ type: 'suspect', id: this.setup.members[process] });
+    return this.processes.flatMap(({ index, program, inboxes }) =>
+      index !== process && program.hearsDetector
+        ? [index, inFlight(inboxes.envelope(process, 0, { message: CRASH_NOTICE, event }))]
+        : [],
+    );
   }
 
   stateOf(state: Int32Array, process: number): InternedProcessState {

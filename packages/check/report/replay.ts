@@ -11,6 +11,7 @@ import {
 import { Host, programsOf } from '../../semantics/index.js';
 import { MoveNotEnabledError, Simulation } from '../../sim/index.js';
 import { recentMessages } from '../moves/fault-moves.js';
+import { CRASH_NOTICE } from '../model/inboxes.js';
 import type { InitialState, Model } from '../model/model.js';
 import { KIND, KIND_NAMES } from '../model/successors.js';
 import { sameState, type Path } from '../search/paths.js';
@@ -77,6 +78,8 @@ export class CounterexampleReplay {
       successors.detail(move),
     ];
     const node = members[process];
+    const envelope = kind === 'deliver' ? model.inboxes[process].envelopes[detail] : undefined;
+    if (envelope?.message === CRASH_NOTICE) return { kind: 'host', node, event: envelope.event };
     switch (kind) {
       case 'deliver':
       case 'loss':
