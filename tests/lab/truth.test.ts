@@ -1,9 +1,12 @@
 /** What the lab says of a run, without a page. */
 import { readFileSync } from 'node:fs';
+import { fromMachine } from 'quorate';
 import { readTrace, writeTrace } from 'quorate/formats';
 import { catalogue, ricartAgrawala } from 'quorate/machines';
+import { assign, createMachine } from 'xstate';
 import { referenceOf, resolveAlias } from '../../machines/references.js';
 import { adviceIn, forPage } from '../../packages/lab/checker/advice.js';
+import { eventsOf, payloadText, withPayload } from '../../packages/lab/machine/events.js';
 import { branchOf } from '../../packages/lab/model/branch.js';
 import { Lab } from '../../packages/lab/model/lab.js';
 import { readLink, writeLink } from '../../packages/lab/model/link.js';
@@ -121,5 +124,50 @@ test('every algorithm cites a paper, every lesson has a repair, and no alias is 
     'k-state',
     'chang-roberts',
     'ra-token',
+  ]);
+});
+
+test('an edited payload keeps the values that JSON cannot hold', async () => {
+  const machine = createMachine({
+    context: { year: 0, name: '' },
+    on: {
+      BOOK: {
+        actions: assign(({ event }) => ({ year: event.on.getUTCFullYear(), name: event.name })),
+      },
+    },
+  });
+  const events = [{ type: 'BOOK', on: new Date('2031-05-06'), name: 'a' }];
+  const lab = await labAt('algorithm=mine', fromMachine(machine, { name: 'mine', events }));
+  const [given] = eventsOf(lab.state.doc.branch);
+  const event = withPayload(given, payloadText(given).replace('"a"', '"typed"'));
+  await lab.act({ kind: 'application', node: 1, event });
+  const { branch } = lab.state.doc;
+  expect(branch.reactions[lab.state.position - 1].snapshot.context).toEqual({
+    year: 2031,
+    name: 'typed',
+  });
+  expect(eventsOf(branch)).toEqual([given, event]);
+});
+
+test('a trace opens whatever the order of its keys', async () => {
+  const { trace } = (await labAt('algorithm=paxos')).state.doc.branch;
+  const lab: any = new Lab({ scenarios });
+  const text = JSON.stringify(trace, (_, value) =>
+    value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value,
+  );
+  await lab.openOrThrow({ source: { file: { name: 'reordered.json', text } } });
+  expect(lab.state.doc.branch.trace).toEqual(trace);
+});
+
+test('an action that throws breaks no other property', async () => {
+  const fail = () => {
+    throw new Error('no luck');
+  };
+  const machine = ricartAgrawala.machine.provide({ actions: { noteOk: assign(fail) } });
+  const lab = await labAt('algorithm=mine', { ...ricartAgrawala, name: 'mine', machine });
+  const { interruption, trace } = lab.state.doc.branch;
+  expect([interruption.text, trace.violation]).toEqual([
+    expect.stringContaining('no luck'),
+    undefined,
   ]);
 });

@@ -31,7 +31,7 @@ function restrictionsOf(result: CheckResult): string[] {
   ];
 }
 
-function listed(title: string, names: readonly string[]): string[] {
+export function listed(title: string, names: readonly string[]): string[] {
   const more = names.length - LISTED_MAX;
   const lines = [...names.slice(0, LISTED_MAX), ...(more > 0 ? [`and ${more} more`] : [])];
   return names.length > 0 ? [[title, ...lines].join('\n- ')] : [];

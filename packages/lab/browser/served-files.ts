@@ -41,14 +41,11 @@ export async function loadGivenAlgorithm(): Promise<OwnAlgorithm | undefined> {
   const url = new URL(`given/algorithm.js?load=${++loads}`, document.baseURI).href;
   const fresh = new Trials(url, given.algorithm);
   try {
-    const [{ loadOwnAlgorithm, standInsOf }] = await Promise.all([
-      import('../own/load.js'),
-      fresh.run(),
-    ]);
+    const [{ loadOwnAlgorithm }] = await Promise.all([import('../own/load.js'), fresh.run()]);
     const algorithm = await loadOwnAlgorithm(url);
     trials?.retire();
     trials = fresh;
-    return { url, algorithm, standIns: standInsOf(algorithm), trial: fresh.run };
+    return { url, algorithm, trial: fresh.run };
   } catch (error) {
     fresh.retire();
     throw error;

@@ -33,7 +33,8 @@ function words(job: Job, title: string, ...remarks: Remark[]): Words {
 }
 
 /** The moves made by hand are no part of the scenario that is searched. */
-function omissionOf({ leftOut }: Job): Remark {
+function omissionOf({ leftOut, hasNetwork }: Job): Remark {
+  if (!hasNetwork) return leftOut.length > 0 && 'It left out the payloads that you typed.';
   const faults = faultsText(faultsIn(leftOut));
   const asked = leftOut.some(({ move }) => move.kind === 'application');
   const omitted = [faults && `the faults (${faults})`, asked && 'any further requests']

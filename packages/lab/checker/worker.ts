@@ -1,9 +1,15 @@
 /** Runs one search, off the page's thread. The page cancels it by ending the worker. */
 import { loadAlgorithm } from '../../../machines/catalogue.js';
 import { check, sweep, type CheckResult, type SweepResult } from '../../check/index.js';
-import { describeCheck, describeSweep, type VerdictText } from '../../check/report/verdict-text.js';
+import {
+  describeCheck,
+  describeSweep,
+  listed,
+  type VerdictText,
+} from '../../check/report/verdict-text.js';
 import { messageOf, type Algorithm } from '../../core/index.js';
 import { withSourceLocation } from '../../core/source-location.js';
+import { located, withPlacesInText } from '../../loader/located.js';
 import { describeLeftOut } from '../../render/left-out.js';
 import { loadOwnAlgorithm } from '../own/load.js';
 import type { Finding, Job, Report } from './search.js';
@@ -24,14 +30,17 @@ const findingOf = (violation: CheckResult['violation']): Finding | undefined =>
 
 function reportOf(result: CheckResult | SweepResult, text: VerdictText): Report {
   const { verdict, violation, trace, leftOut } = result;
-  const lines = describeLeftOut(leftOut);
-  const omitted = lines.length > 0 ? [['Left out:', ...lines].join('\n- ')] : [];
+  const plan = 'plan' in result ? result.plan.map(({ name, why }) => `${name}: ${why}`) : [];
+  const lists = [
+    ...listed('Left out:', describeLeftOut(leftOut)),
+    ...listed('How it searched:', plan),
+  ];
   return {
     count: known.count,
     verdict,
     trace,
     violation: findingOf(violation),
-    text: { ...text, remarks: [...text.remarks, ...omitted] },
+    text: { ...text, remarks: [...text.remarks, ...lists] },
   };
 }
 
@@ -52,7 +61,8 @@ async function trySchedules(algorithm: Algorithm, { scenario, options }: Job): P
     onProgress: ({ states, advice = known.advice }) => report({ count: states, advice }),
     onViolation: (violation) => report({ violation: findingOf(violation) }),
   });
-  return reportOf(result, describeCheck(algorithm, asked, result));
+  const placed = withPlacesInText(located(algorithm, result));
+  return reportOf(placed, describeCheck(algorithm, asked, placed));
 }
 
 async function search(job: Job): Promise<Report> {

@@ -97,7 +97,7 @@ export function Inputs(props: Props): ReactNode {
   const events = useMemo(() => eventsOf(branch), [branch]);
   const [edited, setEdited] = useState<string>();
   const groups = inputsOf(props, events);
-  const leftOut = [...(lab.library.own?.standIns ?? []), ...(branch.leftOut ?? [])];
+  const { leftOut = [] } = branch;
   const all = Object.values(groups).flat();
   const coming = branch.trace.steps[position];
   const isComing = (move: ProcessMove): boolean =>

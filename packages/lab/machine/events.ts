@@ -1,31 +1,42 @@
 /** The events that the user can send to a plain machine. */
 import {
+  canonicalJson,
   CHILD_EVENT,
   matchesEvent,
   QuorateError,
   Setup,
   type Message,
-  type Move,
 } from '../../core/index.js';
 import { storedEvent } from '../../core/values/index.js';
 import { programsOf } from '../../semantics/index.js';
-import type { Branch } from '../model/branch.js';
+import type { Branch, Choice } from '../model/branch.js';
 import { activeStates, type SectionSnapshot } from '../model/process-snapshot.js';
 
-const byText = (events: readonly Message[]): Map<string, Message> =>
-  new Map(events.map((event) => [JSON.stringify(event), event]));
+const textOf = (event: Message): string => canonicalJson(event);
 
-export const eventsAmong = (moves: readonly Move[]): Message[] =>
-  moves.flatMap((move) => (move.kind === 'application' ? [move.event] : []));
+function givenEvents({ algorithm, trace }: Branch): Message[] {
+  const { events } = programsOf(new Setup(algorithm!, trace.scenario))[0].outside!;
+  return events.map((event) => storedEvent(event, events));
+}
 
-/** Those that are declared or sampled, in that order, and then those that the user has made. */
-export function eventsOf({ algorithm, trace, choices }: Branch): Message[] {
-  const [{ outside }] = programsOf(new Setup(algorithm!, trace.scenario));
-  const given = outside!.events.map((event) => storedEvent(event, outside!.events));
-  const made = eventsAmong(choices.map(({ move }) => move));
-  const all = [...byText([...given, ...made]).values()].filter(
-    ({ type }) => type !== CHILD_EVENT.receive,
+/** The choices that send a payload which the user has typed. */
+export function typedChoices(branch: Branch): (Choice & { move: { event: Message } })[] {
+  const given = new Set(givenEvents(branch).map(textOf));
+  return branch.choices.flatMap(({ position, move }) =>
+    move.kind === 'application' &&
+    move.event.type !== CHILD_EVENT.receive &&
+    !given.has(textOf(move.event))
+      ? [{ position, move }]
+      : [],
   );
+}
+
+/** Those that are declared or sampled, in that order, each followed by what the user has made of it. */
+export function eventsOf(branch: Branch): Message[] {
+  const typed = typedChoices(branch).map(({ move }) => move.event);
+  const all = [
+    ...new Map([...givenEvents(branch), ...typed].map((event) => [textOf(event), event])).values(),
+  ];
   const types = all.map(({ type }) => type);
   return all.sort((a, b) => types.indexOf(a.type) - types.indexOf(b.type));
 }

@@ -8,8 +8,6 @@ import { carryOut, type Plan } from './run.js';
 /** The algorithm that was given to `quorate lab`. */
 export interface OwnAlgorithm {
   algorithm: Algorithm;
-  /** The imports that were replaced by inert stand-ins, each with the reason. */
-  standIns?: readonly string[];
   /** The address of its module. */
   url: string;
   /** Tries a plan where it can be stopped. If a move never finishes, gives the steps before it. */

@@ -1,5 +1,5 @@
 /** The wait-for graph of a run that is stuck. */
-import { sentenceCase } from '../../core/index.js';
+import { nodeOf, sentenceCase } from '../../core/index.js';
 import type { Id, ProcessView, Wait, World } from '../../core/index.js';
 import { viewOf, type Branch } from '../model/branch.js';
 import type { SystemSnapshot } from '../model/timeline.js';
@@ -59,11 +59,14 @@ export function waitsAt(branch: Branch, moment: SystemSnapshot): WaitEdge[] {
   }));
 }
 
-/** The waits at the end of a run in which nothing more can happen. */
+/** The waits at the end of a run that are never over. */
 export function finalWaits(branch: Branch): WaitEdge[] {
   const { violation, steps } = branch.trace;
   if (!branch.algorithm || violation?.kind !== 'liveness') return [];
-  return waitsAt(branch, branch.timeline.at(steps.length));
+  // In a cycle, some wait only for a moment, and get their turn each time round.
+  const cycle = steps.slice(violation.cycleStart ?? steps.length);
+  const served = new Set(cycle.flatMap((step) => (step.tags && nodeOf(step)) ?? []));
+  return waitsAt(branch, branch.timeline.at(steps.length)).filter(({ from }) => !served.has(from));
 }
 
 const SENTENCES_MAX = 8;

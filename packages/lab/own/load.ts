@@ -1,5 +1,5 @@
 import type { Algorithm } from '../../core/index.js';
-import { loadBundle, originOf, type Script } from '../../loader/load.js';
+import { loadBundle, type Script } from '../../loader/load.js';
 
 /**
  * Loads the algorithm that was given to `quorate lab`, in the page or in a worker.
@@ -13,8 +13,3 @@ export async function loadOwnAlgorithm(url: string, onRun?: () => void): Promise
   };
   return loadBundle(module.bundle, { script, url, export: module.exportName });
 }
-
-export const standInsOf = (algorithm: Algorithm): string[] =>
-  [...(originOf(algorithm)?.file.standIns.modules.values() ?? [])].map(
-    ({ name, reason }) => `${name}, replaced by a stand-in: ${reason}`,
-  );

@@ -6,6 +6,7 @@ import { writeTrace } from '../../formats/trace-text.js';
 import { adviceIn, type Advice } from '../checker/advice.js';
 import { startSearch, type Job, type Report, type RunningSearch } from '../checker/search.js';
 import { faultsIn, wordsOf } from '../checker/words.js';
+import { typedChoices } from '../machine/events.js';
 import type { Lab } from '../model/lab.js';
 import { changed } from '../model/settings.js';
 import { scenarioWith } from '../model/source.js';
@@ -43,7 +44,7 @@ export function jobFor({ library: { own } }: Lab, { source, base, branch }: RunD
     name: trace.algorithm,
     url,
     scenario,
-    leftOut: choices,
+    leftOut: branch.algorithm?.standalone ? typedChoices(branch) : choices,
     hasNetwork: !branch.algorithm?.standalone,
   };
 }

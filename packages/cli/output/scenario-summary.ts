@@ -1,1 +1,0 @@
-export * from '../../render/scenario-summary.js';
