@@ -1,20 +1,16 @@
-// A scheduled job on replicas that scale from 1 to 4 to 1. Only the leader runs it.
+// A scheduled job on replicas that scale from 1 to 4 to 1. It runs once in each period.
 //
 //     node examples/autoscaled-job.js
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { join } from 'quorate/cluster';
 import { local } from 'quorate/local';
 
 async function replica(id) {
   const node = await join({ id, transport: local('autoscaled-job') });
-  node.whileLeader(async ({ term, signal }) => {
-    while (!signal.aborted) {
-      console.log(`${id} runs the job in term ${term}`);
-      process.send(id);
-      await sleep(300, undefined, { signal });
-    }
+  node.every('report', 300, ({ token }) => {
+    console.log(`${id} runs the job with token ${token}`);
+    process.send(id);
   });
   process.once('SIGTERM', () => node.leave().then(() => process.exit()));
 }
@@ -31,10 +27,10 @@ async function autoscaler() {
   console.log('scaling up to 4');
   for (const nth of [2, 3, 4]) add(`replica-${nth}`);
   for (const signal of ['SIGTERM', 'SIGKILL', 'SIGKILL', 'SIGTERM']) {
-    const leader = await nextRun();
-    const child = replicas.get(leader);
-    console.log(`${signal} to ${leader}`);
-    replicas.delete(leader);
+    const runner = await nextRun();
+    const child = replicas.get(runner);
+    console.log(`${signal} to ${runner}`);
+    replicas.delete(runner);
     child.kill(signal);
     await once(child, 'exit');
   }
