@@ -61,6 +61,6 @@ test('the saga ends, unless the hotel can refuse to cancel for ever', async () =
   ];
   const { violation } = await check(fromMachine(saga, { properties }));
   expect(violation).toMatchObject({ property: 'ends', cycleStart: expect.any(Number) });
-  const outcomes = { cancelHotel: { done: [null] } };
+  const outcomes = { cancelHotel: { done: [null], error: [] } };
   expect((await check(fromMachine(saga, { properties, outcomes }))).verdict).toBe('holds');
 });

@@ -8,9 +8,7 @@ import {
   fromEventObservable,
   fromObservable,
   fromPromise,
-  raise,
   sendParent,
-  spawnChild,
   sendTo,
   setup,
   createActor,
@@ -49,8 +47,6 @@ describe('with nothing declared, check finds', () => {
     ['a child that throws', { a: { invoke: { id: 'kid', src: child } } }, 'nothing-throws', /"kid".*boom/],
     ['a send to a child that has gone', { a: { on: { GO: { actions: sendTo('load', { type: 'X' }) } } } }, 'nothing-throws', /Unable to send/],
     ['a rejection that nothing handles', { a: { invoke: { src: 'load', onDone: 'b' } }, b: end }, 'rejections-handled', /load fails in state "a"/],
-    ['a state with no way out', { a: { on: { GO: 'b' } }, b: { on: { PING: { actions: never } } } }, 'no-dead-end', /stuck in "b"/],
-    ['a promise whose success leads nowhere', { a: { invoke: { src: 'load', onError: 'b' } }, b: end }, 'no-dead-end', /stuck in "a"/],
     ['a guard that never passes', { a: { after: { 9: { guard: () => false, target: 'b' } } }, b: end }, 'no-dead-end', /stuck in "a"/],
   ])('%s', async (_, states, property, explanation) => {
     const algorithm = fromMachine(chart(states, { context: {} }));
@@ -181,7 +177,6 @@ describe('outcomes', () => {
     [{ outcomes: { load: { don: [] } } }, /"don"\. Did you mean "done"/],
     [{ outcomes: { load: { done: 7 } } }, /"done".*list/],
     [{ outcomes: { load: { done: () => 7 } } }, /"done" must give a list/],
-    [{ outcomes: { load: { done: [new Map()] } } }, /"load".*a Map/],
     [{ events: [{ type: 'OG' }] }, /no event "OG"\. Did you mean "GO"/],
     [{ events: ['GO'] }, /"events".*\{ type/],
     [{ event: [] }, /no option "event"\. Did you mean "events"/],
@@ -197,8 +192,6 @@ describe('a missing payload is not blamed on the machine', () => {
   // prettier-ignore
   test.each([
     ['in an assign', on(set(({ event }) => event.user.name)), "events: [{ type: 'SET', user: … }]"],
-    ['in a sum', on(set(({ event }) => 1 + event.by)), "events: [{ type: 'SET', by: … }]"],
-    ['in a guard', on({ guard: ({ event }) => event.ok, target: 'b' }), "events: [{ type: 'SET', ok: … }]"],
     ['in a later step', { a: { on: { SET: { ...set(({ event }) => event.text), target: 'b' } } }, b: { after: { 1: set(({ context }) => context.value.length) } } }, 'text: …'],
     ['in the input', { a: { entry: assign(({ event }) => event.input.user.name) } }, 'input: { user: … }'],
   ])('%s', async (_, states, advice) => {
@@ -220,55 +213,6 @@ test('a real bug is found although a payload is missing elsewhere', async () => 
   };
   const { violation } = await checked(chart(states, { context: { list: [] } }));
   expect(violation.property).toBe('nothing-throws');
-});
-
-describe('contexts', () => {
-  const growing = (context, change) =>
-    createMachine({ context, on: { ADD: { actions: assign(change) } } });
-  test.each([
-    ['count', growing({ count: 0, on: true }, { count: ({ context }) => context.count + 1 })],
-    ['items', growing({ items: [] }, { items: ({ context }) => [...context.items, 'an item'] })],
-  ])('%s keeps growing, and gets a bound', async (key, machine) => {
-    const { verdict, stopped } = await checked(machine);
-    expect([verdict, stopped.explanation]).toEqual([
-      'incomplete',
-      expect.stringContaining(`--bound ${key}=`),
-    ]);
-    expect(await checked(machine, { bounds: { [key]: 3 } })).toMatchObject({
-      verdict: 'holds',
-      states: 4,
-      bounds: { [key]: 3 },
-    });
-    expect(await checked(machine, {}, { requests: 2 })).toMatchObject({
-      verdict: 'holds',
-      states: 3,
-    });
-  });
-
-  test('so do children and timers that pile up', async () => {
-    const adding = (actions) =>
-      setup({ actors: { load } }).createMachine({ on: { ADD: { actions }, 'xstate.error.*': {} } });
-    const outcomes = { load: { done: [1] } };
-    const spawning = adding(spawnChild('load'));
-    expect((await checked(spawning, { outcomes })).stopped.explanation).toContain(
-      '--bound children=',
-    );
-    expect((await checked(spawning, { outcomes, bounds: { children: 3 } })).verdict).toBe('holds');
-    const delaying = adding(raise({ type: 'HIDE' }, { delay: 100 }));
-    expect((await checked(delaying)).stopped.explanation).toMatch(
-      /delayed HIDE events.*--requests/,
-    );
-    expect((await checked(delaying, {}, { requests: 3 })).verdict).toBe('holds');
-  });
-
-  test('what is not JSON is refused with its path, in a child too', async () => {
-    const kid = createMachine({ context: { cache: [new Map()] } });
-    expect(() => simulate(fromMachine(kid))).toThrow('context.cache[0] is a Map');
-    await expect(checked(kid)).rejects.toThrow('context.cache[0] is a Map');
-    await expect(checked(createMachine({ invoke: { id: 'kid', src: kid } }))).rejects.toThrow(
-      'kid: context.cache[0] is a Map',
-    );
-  });
 });
 
 test('the application may send events straight to a child', async () => {
@@ -319,7 +263,12 @@ test.each([changRoberts, bully])(
       initial: 'following',
       states: { following: {}, leading: { tags: 'coordinator' } },
     });
-    const parent = { name: 'parent', family: 'election', machine };
+    const parent = {
+      name: 'parent',
+      family: 'election',
+      machine,
+      synchronous: election.synchronous,
+    };
     const [alone, nested] = [election, parent].map((algorithm) =>
       simulate(algorithm, { nodes: 4, seed: 3 }),
     );

@@ -4,6 +4,7 @@ import { isObject, valueKind } from '../../core/index.js';
 import { eventsIn, outcomesIn } from '../../semantics/index.js';
 import { AMBIENT_BOUNDS, Records } from '../local/growth.js';
 import type { Model } from '../model/model.js';
+import type { Unreached } from '../report/unreached.js';
 import type { CheckOptions, CheckResult } from '../result.js';
 import { sweep } from '../sweep/sweep.js';
 
@@ -28,7 +29,9 @@ const STATES_MIN = 150;
 const FIRST_TRY_FACTOR = 3;
 /** The states beyond a bound are computed and not counted, but they take memory. */
 const MEMORY_MB_MAX = 32;
-const LONG_RUNS = 40;
+const RUNS = { batch: 20, max: 1000 } as const;
+/** A state of a search costs about as much as so many steps of a run. */
+const STEPS_PER_STATE = 20;
 const STATES_MEASURED = 300;
 
 const ranOut = ({ result }: Searched): boolean => result.stopped?.reason === 'states';
@@ -144,20 +147,32 @@ async function withLongRuns(
   first: Searched,
   { signal }: CheckOptions,
 ): Promise<CheckResult> {
-  const { violation, trace, unreached } = await sweep(first.model.setup.algorithm, {
-    ...first.result.scenario,
-    runs: LONG_RUNS,
-    signal,
-  });
-  if (!violation) return result.stopped ? { ...result, unreached } : result;
-  const verdicts = { ...result.verdicts, [violation.property]: { verdict: 'violated' as const } };
-  return {
-    ...result,
-    stopped: undefined,
-    verdict: 'violated',
-    verdicts,
-    violation,
-    trace,
-    shortest: false,
-  };
+  const { algorithm } = first.model.setup;
+  const { scenario } = first.result;
+  let missed: Unreached | undefined;
+  let steps = STEPS_PER_STATE * affordableStates(first.model);
+  for (let seed = 0; steps > 0 && seed < RUNS.max && !signal?.aborted; seed += RUNS.batch) {
+    const swept = await sweep(algorithm, { ...scenario, seed, runs: RUNS.batch, signal });
+    const { violation, trace, unreached } = swept;
+    if (violation) {
+      const verdicts = {
+        ...result.verdicts,
+        [violation.property]: { verdict: 'violated' as const },
+      };
+      return {
+        ...result,
+        stopped: undefined,
+        verdict: 'violated',
+        verdicts,
+        violation,
+        trace,
+        shortest: false,
+      };
+    }
+    const common = (kind: keyof Unreached): string[] =>
+      unreached[kind].filter((name) => missed?.[kind].includes(name) ?? true);
+    missed = { states: common('states'), transitions: common('transitions') };
+    steps -= swept.steps;
+  }
+  return result.stopped && missed ? { ...result, unreached: missed } : result;
 }

@@ -1,6 +1,6 @@
 /** What a search has left out that could change what the machine does. With any of it, a verdict is not `holds`. */
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition as Transition } from 'xstate';
-import { machinesIn, matchesEvent, statesIn, transitionsFrom } from '../../core/index.js';
+import { matchesEvent, statesIn, transitionsFrom } from '../../core/index.js';
 import { keyText, quoted } from '../../core/source-text.js';
 import { childNotice, isBuiltIn } from '../../core/xstate/index.js';
 import { adviceOn, type LeftOut, type MissingPayload } from '../../semantics/host/left-out.js';
@@ -8,6 +8,7 @@ import { awaitsEvents } from '../../semantics/machine/dead-ends.js';
 import { functionsOf } from '../../semantics/source/functions.js';
 import { usesOf } from '../../semantics/source/uses.js';
 import type { Model } from '../model/model.js';
+import { outsideVariables } from './outside-variables.js';
 import type { Unreached } from '../report/unreached.js';
 
 const list = (names: Iterable<string>): string => new Intl.ListFormat('en').format(new Set(names));
@@ -71,52 +72,6 @@ function unseenPayloads(
   });
 }
 
-/** Variables outside the context on which a condition depends alone. The search has seen one value of each. */
-function outsideVariables(
-  { setup }: Model,
-  machine: AnyStateMachine,
-  frontier: Frontier,
-): string[] {
-  const { constants = [] } = setup.algorithm.standalone!;
-  const blocking = frontier.blocking.flatMap(guardsOf);
-  const states = [
-    ...frontier.reached,
-    ...machinesIn(machine)
-      .slice(1)
-      .flatMap(({ root }) => statesIn(root)),
-  ];
-  const names = states.flatMap((state) => {
-    const transitions = transitionsFrom(state);
-    const guards = transitions.flatMap(({ guard }) => functionsOf(guard, state.machine));
-    const actions = [
-      ...state.entry,
-      ...state.exit,
-      ...transitions.flatMap(({ actions }) => actions),
-    ];
-    return [
-      ...guards,
-      ...actions.flatMap((action) => functionsOf(action, state.machine, 'actions')),
-    ].flatMap((code) => {
-      const { outsideTests = [], outsideResults = [] } = usesOf(code) ?? {};
-      return (
-        [...outsideTests, ...(guards.includes(code) ? outsideResults : [])]
-          // A plain variable is most often an argument of a factory.
-          .filter(({ path }) => path.length > 2 || blocking.includes(code))
-          .map(({ path }) =>
-            path
-              .slice(1)
-              .filter((key) => !/^[?*]$/.test(key))
-              .join('.'),
-          )
-      );
-    });
-  });
-  const isConstant = (name: string): boolean =>
-    /^([A-Z][A-Z\d_]+(\.|$)|process\.env)/.test(name) ||
-    constants.some((each) => `${name}.`.startsWith(`${each}.`));
-  return names.filter((name) => !isConstant(name));
-}
-
 /** The first reason why the verdict on a finished search cannot be `holds`, with what to declare. */
 export function gapIn(model: Model, unreached: Unreached): string | undefined {
   const { program, states } = model.processes[0];
@@ -127,17 +82,19 @@ export function gapIn(model: Model, unreached: Unreached): string | undefined {
   const missed =
     blocking.length > 0
       ? `No run reaches ${list(blocking.flatMap(({ target }) => target!.map(({ path }) => `"${path.join('.')}"`)))}.`
-      : 'Some guard has given only one answer.';
+      : unreached.states.length > 0
+        ? `No run reaches ${list(unreached.states.map((name) => `"${name}"`))}.`
+        : 'Some guard has given only one answer.';
 
   const used = samples?.modules?.().filter(({ isUsed }) => isUsed) ?? [];
   if (used.length > 0)
     return `The machine uses ${list(used.map(({ name, reason }) => `${name} (${reason})`))}, and got nothing but an inert stand-in.`;
 
   const payloads = [...leftOut.payloads.values(), ...unseenPayloads(model, frontier)];
-  if (payloads.length > 0 && (untaken.some(isGuarded) || blocking.length > 0))
+  if (payloads.length > 0 && (untaken.some(isGuarded) || unreached.states.length > 0))
     return `${missed} ${adviceOn(payloads)}`;
 
-  const variables = outsideVariables(model, machine, frontier);
+  const variables = outsideVariables(algorithm, frontier.reached, blocking.flatMap(guardsOf));
   if (variables.length > 0) {
     return (
       `A condition reads ${list(variables)}, which is outside the machine, and only its present value was tried. ` +
