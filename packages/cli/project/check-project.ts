@@ -84,8 +84,8 @@ async function rowOf(found: Found, check: Check, signal: AbortSignal): Promise<R
   if (!('algorithm' in found)) return failed('error' in found ? found.error : '');
   try {
     originOf(found.algorithm)?.file.standIns.forgetUses();
-    const { trace: _, ...result } = located(found.algorithm, await check(found.algorithm, signal));
-    return { file, export: name, ...result };
+    const result = located(found.algorithm, await check(found.algorithm, signal));
+    return { file, export: name, ...result, trace: undefined };
   } catch (error) {
     return failed(messageOf(withSourceLocation(error)));
   }

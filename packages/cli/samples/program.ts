@@ -8,7 +8,7 @@ import { optionsOf } from '../input/tsconfig.js';
  * Through its barrel files, one machine may import a whole application. The nearest imports are
  * read up to this size, and what the others declare is guessed from its use.
  */
-const CHARACTERS_PER_ROOT_MAX = 1_500_000;
+const CHARACTERS_PER_ROOT_MAX = 800_000;
 
 const OPTIONS: ts.CompilerOptions = {
   // Without it, `null` and `undefined` vanish from every type.
@@ -44,30 +44,38 @@ function resolveImport(name: string, importer: string): Resolution {
   return resolutions.get(key);
 }
 
-const scanned = new Map<string, { size: number; imports: string[] }>();
+const parsed = new Map<string, ts.SourceFile>();
 
-function scan(file: string): { size: number; imports: string[] } {
-  if (!scanned.has(file)) {
-    const text = ts.sys.readFile(file) ?? '';
-    const imports = ts
-      .preProcessFile(text, true, /\.c?js$/.test(file))
-      .importedFiles.flatMap(
-        ({ fileName }) => resolveImport(fileName, file)?.resolvedFileName ?? [],
-      );
-    scanned.set(file, { size: text.length, imports });
+function parse(file: string): ts.SourceFile {
+  if (!parsed.has(file)) {
+    const options = {
+      languageVersion: ts.ScriptTarget.ESNext,
+      jsDocParsingMode: ts.JSDocParsingMode.ParseForTypeInfo,
+    };
+    parsed.set(file, ts.createSourceFile(file, ts.sys.readFile(file) ?? '', options));
   }
-  return scanned.get(file)!;
+  return parsed.get(file)!;
 }
+
+const importsOf = (file: string): string[] =>
+  parse(file).statements.flatMap((statement) => {
+    const isImport = ts.isImportDeclaration(statement) || ts.isExportDeclaration(statement);
+    const name = isImport && (statement.moduleSpecifier as ts.StringLiteral | undefined)?.text;
+    return (name && resolveImport(name, file)?.resolvedFileName) || [];
+  });
+
+/** XState's own types are always read, and do not count. */
+const isXState = (file: string): boolean => file.includes('/node_modules/xstate/');
 
 function filesNear(root: string): string[] {
   const [queue, near] = [new Set([root]), [] as string[]];
   let size = 0;
   for (const file of queue) {
-    const isXState = file.includes('/node_modules/xstate/');
-    if (size > CHARACTERS_PER_ROOT_MAX && !isXState) continue;
+    if (size > CHARACTERS_PER_ROOT_MAX) break;
+    if (isXState(file)) continue;
     near.push(file);
-    if (!isXState) size += scan(file).size;
-    for (const each of scan(file).imports) queue.add(each);
+    size += parse(file).text.length;
+    for (const each of importsOf(file)) queue.add(each);
   }
   return near;
 }
@@ -75,14 +83,18 @@ function filesNear(root: string): string[] {
 export function createProgram(roots: readonly string[]): ts.Program {
   // The lab reads a file again after each save.
   resolutions.clear();
-  scanned.clear();
+  parsed.clear();
   const near = new Set(roots.flatMap(filesNear));
-  const host = ts.createCompilerHost(OPTIONS, true);
-  host.jsDocParsingMode = ts.JSDocParsingMode.ParseForTypeInfo;
+  const host = ts.createCompilerHost(OPTIONS);
+  host.getSourceFile = parse;
   host.resolveModuleNameLiterals = (names, importer) =>
     names.map(({ text }) => {
       const found = resolveImport(text, importer);
-      return { resolvedModule: found && near.has(found.resolvedFileName) ? found : undefined };
+      const file = found?.resolvedFileName ?? '';
+      return { resolvedModule: near.has(file) || isXState(file) ? found : undefined };
     });
-  return ts.createProgram(roots, OPTIONS, host);
+  const program = ts.createProgram(roots, OPTIONS, host);
+  // It gives each node its parent.
+  program.getTypeChecker();
+  return program;
 }

@@ -9,6 +9,8 @@ import {
   objectOf,
   type Samples,
 } from './combine.js';
+import { guessKind } from './guess.js';
+import { membersToTry } from './unions.js';
 import { INSTANCES, lengthsIn, numbers, strings } from './primitives.js';
 import { quoted } from '../../core/source-text.js';
 import { OUTSIDE_CONTEXT, type Use, type Uses } from './uses.js';
@@ -20,14 +22,7 @@ const DEPTH_MAX = 8;
 const WHOLE = { fieldsMax: 12, depthMax: 3 };
 const VISITS_MAX = 1_500;
 const SAMPLES_MAX = 16;
-const UNNAMED_LITERALS_MAX = 8;
 const ITEMS_MAX = 10;
-
-const STRING_MEMBERS =
-  /^(trim\w*|to(Lower|Upper)Case|startsWith|endsWith|split|replace(All)?|match|charAt|substring|pad(Start|End))$/;
-const LIST_MEMBERS =
-  /^(map|flatMap|filter|find\w*|forEach|some|every|reduce|push|join|sort|toSorted)$/;
-const SEQUENCE_MEMBERS = /^(length|includes|indexOf|slice|concat|at)$/;
 
 /** Where a value lies. */
 interface Place {
@@ -70,7 +65,8 @@ export class Sampler {
     this.visits++;
     const before = this.decisions;
     const all = distinct(this.all(type, place));
-    const decides = ({ traits }: Use): boolean => traits.has('tested') || traits.has('compared');
+    const decides = ({ traits }: Use): boolean =>
+      traits.has('tested') || traits.has('checked') || traits.has('compared');
     if (place.isVaried && ['', '.length'].some((part) => decides(this.uses.of(place.name + part))))
       this.decisions++;
     const isDeciding = this.decisions > before;
@@ -127,32 +123,12 @@ export class Sampler {
     return numbers(place.name, this.uses.of(place.name), this.countAt(place));
   }
 
-  /** The compiler's order depends on what else it has read, so the members are sorted. */
-  private union({ types }: ts.UnionType, place: Place): Samples {
-    const isAbsent = (type: ts.Type): boolean =>
-      !!(type.flags & (Flags.Null | Flags.Undefined | Flags.Void));
-    const rank = (type: ts.Type): string => {
-      if (isAbsent(type)) return `4${type.flags}`;
-      if (type.flags & Flags.BooleanLiteral)
-        return this.checker.typeToString(type) === 'true' ? '0' : '3';
-      if (!type.isLiteral()) return '2';
-      return `${this.uses.mentioned.has(String(type.value)) ? 1 : 2}${String(type.value)}`;
-    };
-    const members = types
-      .map((type) => ({ type, rank: rank(type) }))
-      .sort((a, b) => (a.rank < b.rank ? -1 : +(a.rank > b.rank)));
-    // Literals that the code never names are all alike to it, so a few of a long list will do.
-    const unnamed = members.filter(({ type, rank }) => type.isLiteral() && rank.startsWith('2'));
-    const dropped = !place.isVaried
-      ? members.slice(1)
-      : unnamed.length > UNNAMED_LITERALS_MAX
-        ? unnamed.slice(2)
-        : [];
-    if (place.isVaried && members.some(({ rank }) => rank.startsWith('1'))) this.decisions++;
-    if (dropped.length > 0) this.origin ??= 'type';
-    return interleaved(
-      members.filter((each) => !dropped.includes(each)).map(({ type }) => this.all(type, place)),
-    );
+  private union(type: ts.UnionType, place: Place): Samples {
+    const { members, isNamed } = membersToTry(this.checker, type, this.uses.mentioned);
+    const tried = place.isVaried ? members : members.slice(0, 1);
+    if (place.isVaried && isNamed) this.decisions++;
+    if (tried.length < type.types.length) this.origin ??= 'type';
+    return interleaved(tried.map((member) => this.all(member, place)));
   }
 
   private inside(place: Place, name: string, isVaried = true): Place {
@@ -273,6 +249,8 @@ export class Sampler {
       all.length <= WHOLE.fieldsMax && place.within.length <= WHOLE.depthMax && !isOutside;
     const isPayload = this.isEvent && place.within.length === 1;
     const { members, traits } = uses.of(place.name);
+    // Where the object's way through the code is not known, any mention of a field may be a read.
+    const isLost = isWhole && (members.size === 0 || traits.has('spread'));
     const fields = new Map<string, Samples>();
     for (const field of all) {
       const { name } = field;
@@ -282,7 +260,7 @@ export class Sampler {
         this.origin ??= 'type';
         continue;
       }
-      const isRead = members.has(name) || (isMentioned && (isWhole || traits.has('indexed')));
+      const isRead = members.has(name) || (isMentioned && (isLost || traits.has('indexed')));
       const own = this.inside(
         place,
         traits.has('indexed') && !members.has(name) ? `${place.name}[]` : name,
@@ -325,35 +303,29 @@ export class Sampler {
     if (outer.within.includes(name) || outer.within.length > DEPTH_MAX || this.visits > VISITS_MAX)
       return ['{}'];
     const place = { ...outer, within: [...outer.within, name] };
-    const { members, literals, traits } = this.uses.of(name);
-    const reads = (pattern: RegExp): boolean => [...members].some((key) => pattern.test(key));
-    const kinds = new Set([...literals].map((literal) => typeof literal));
-    const list = (): Samples =>
-      this.lists(this.at(undefined, this.inside(place, `${name}[]`)), place);
-    const orAbsent = traits.has('tested') ? ['undefined'] : [];
-    if (traits.has('called'))
-      return this.at(undefined, this.inside(place, `${name}()`)).map(functionOf);
-    if (reads(STRING_MEMBERS)) return this.strings(place);
-    if (reads(LIST_MEMBERS)) return [...list(), ...orAbsent];
-    if (reads(/^toFixed$/)) return this.numbers(place);
-    if (reads(/^(getTime|toISOString)$/)) return INSTANCES.Date;
-    const hasFields = [...members].some((key) => !SEQUENCE_MEMBERS.test(key));
-    if (members.has('getSnapshot') || members.has('send')) return ['createEmptyActor()'];
-    if (hasFields) return [...this.objects(this.guessedFields(place)), ...orAbsent];
-    const keys = [...this.uses.of(`${name}.keys`).literals].filter(
-      (key) => typeof key === 'string',
-    );
-    if (keys.length > 0)
-      return this.objects(
-        new Map(keys.map((key) => [key, this.at(undefined, this.inside(place, `${name}[]`))])),
-      );
-    if (traits.has('indexed') || (members.size > 0 && /s$|^output$/.test(name))) return list();
-    if (kinds.has('string') || members.size > 0) return this.strings(place);
-    if (kinds.has('number') || traits.has('number')) return this.numbers(place);
-    const isFlag = /^(is|has|can|should)[A-Z]|ed$|^(ok|valid|success|output)$/.test(name);
-    return kinds.has('boolean') || (isFlag && traits.has('tested'))
-      ? ['true', 'false']
-      : this.strings(place);
+    const inside = (suffix: string): Samples =>
+      this.at(undefined, this.inside(place, name + suffix));
+    const orAbsent = this.uses.isTested(name) ? ['undefined'] : [];
+    switch (guessKind(this.uses, name)) {
+      case 'function':
+        return inside('()').map(functionOf);
+      case 'list':
+        return [...this.lists(inside('[]'), place), ...orAbsent];
+      case 'object':
+        return [...this.objects(this.guessedFields(place)), ...orAbsent];
+      case 'record':
+        return this.objects(new Map(this.uses.keysOf(name).map((key) => [key, inside('[]')])));
+      case 'actor':
+        return ['createEmptyActor()'];
+      case 'date':
+        return INSTANCES.Date;
+      case 'number':
+        return this.numbers(place);
+      case 'boolean':
+        return ['true', 'false'];
+      case 'string':
+        return this.strings(place);
+    }
   }
 }
 

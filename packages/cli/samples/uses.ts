@@ -9,8 +9,8 @@ import { isFunction, returnsOf, unwrapped, walk, type Literal, type Syntax } fro
 export interface Use {
   members: Set<string>;
   literals: Set<Literal>;
-  /** `tested` in a condition, `compared` with another value, `called`, `indexed`, or used as a `number`. */
-  traits: Set<'tested' | 'compared' | 'called' | 'indexed' | 'number'>;
+  /** `tested` for truth, `checked` for absence, `compared` with another value, `called`, `indexed`, `spread`, or used as a `number`. */
+  traits: Set<'tested' | 'checked' | 'compared' | 'called' | 'indexed' | 'spread' | 'number'>;
   copies: Set<string>;
 }
 
@@ -106,14 +106,33 @@ export class Uses {
       suffix ? [base, ...this.of(base).copies].map((each) => each + suffix) : [name],
     );
     for (const each of names) {
-      const isScoped = !this.outer || /^(event|output|error)\b/.test(each);
-      const use = (isScoped ? this : this.outer!).uses.get(each);
+      const use = this.find(each);
       use?.members.forEach((member) => all.members.add(member));
       use?.literals.forEach((literal) => all.literals.add(literal));
       use?.traits.forEach((trait) => all.traits.add(trait));
       use?.copies.forEach((copy) => (names.add(copy), all.copies.add(copy)));
     }
     return all;
+  }
+
+  /** Whether the name itself is tested. A copy may be tested only because it starts out empty. */
+  isTested(name: string): boolean {
+    const { traits } = this.find(name) ?? newUse();
+    return traits.has('tested') || traits.has('checked');
+  }
+
+  /** The strings with which a name is indexed, also where they come through a variable. */
+  keysOf(name: string): string[] {
+    const { literals, copies } = this.of(`${name}.keys`);
+    for (const use of (this.outer ?? this).uses.values())
+      if ([...use.copies].some((copy) => copies.has(copy)))
+        use.literals.forEach((each) => literals.add(each));
+    return [...literals].filter((key) => typeof key === 'string');
+  }
+
+  private find(name: string): Use | undefined {
+    const isScoped = /^(event|output|error)\b/.test(name);
+    return (isScoped ? this : (this.outer ?? this)).uses.get(name);
   }
 
   private at(name: string | undefined): Use {
@@ -153,8 +172,9 @@ export class Uses {
   private compare(one: ts.Node, other: ts.Node, operator: string): void {
     const [use, literal] = [this.at(nameOf(one)), this.syntax.literalOf(other)];
     const isAbsence = other.kind === Kind.NullKeyword || nameOf(other) === 'undefined';
-    if (ts.isTypeOfExpression(one)) return this.test(one.expression);
-    use.traits.add(isAbsence ? 'tested' : 'compared');
+    if (ts.isTypeOfExpression(one))
+      return void this.at(nameOf(one.expression)).traits.add('checked');
+    use.traits.add(isAbsence ? 'checked' : 'compared');
     if (ORDER.test(operator)) use.traits.add('number');
     if (literal === undefined)
       return isAbsence ? undefined : this.bind(sourcesOf(one), nameOf(other) ?? 'type');
@@ -229,9 +249,11 @@ export class Uses {
       } else this.bind(node.initializer ? sourcesOf(node.initializer) : [], node.name);
     } else if (ts.isPropertyAssignment(node)) this.noteField(node);
     else if (ts.isSpreadElement(node)) this.at(nameOf(node.expression)).traits.add('indexed');
-    else if (ts.isSpreadAssignment(node) && nameOf(node.expression) === 'input')
-      this.at('input').copies.add('context');
-    else if (ts.isCallExpression(node)) this.noteCall(node);
+    else if (ts.isSpreadAssignment(node)) {
+      const name = nameOf(node.expression);
+      this.at(name).traits.add('spread');
+      if (name === 'input') this.at(name).copies.add('context');
+    } else if (ts.isCallExpression(node)) this.noteCall(node);
     else if (ts.isIfStatement(node)) this.test(node.expression);
     else if (ts.isConditionalExpression(node)) this.test(node.condition);
     else if (ts.isPrefixUnaryExpression(node) && node.operator === Kind.ExclamationToken)

@@ -14,7 +14,7 @@ import { quoted } from '../../core/source-text.js';
 import { fromStored, isStoredAs, toStored } from '../../core/values/index.js';
 import { originOf } from '../../loader/load.js';
 import { actorOf, withAssertion } from './test-assertions.js';
-import { TEST_HARNESS } from './test-harness.js';
+import { TEST_HARNESS } from '../../core/xstate/test-harness.js';
 import { machineSource, sourceOf } from './value-source.js';
 
 const TAKEN = ['start', 'app', 'machine', 'test', 'expect', 'createActor', 'fromTransition'];

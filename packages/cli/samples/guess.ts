@@ -1,0 +1,31 @@
+/** What kind of value an `any`, or a name in plain JavaScript, is taken to be. */
+import type { Uses } from './uses.js';
+
+type Kind =
+  'function' | 'list' | 'object' | 'record' | 'actor' | 'date' | 'number' | 'boolean' | 'string';
+
+const STRING_MEMBERS =
+  /^(trim\w*|to(Lower|Upper)Case|startsWith|endsWith|split|replace(All)?|match|charAt|substring|pad(Start|End))$/;
+const LIST_MEMBERS =
+  /^(map|flatMap|filter|find\w*|forEach|some|every|reduce|push|join|sort|toSorted)$/;
+const SEQUENCE_MEMBERS = /^(length|includes|indexOf|slice|concat|at)$/;
+const FLAGS = /^(is|has|can|should)[A-Z]|ed$|^(ok|valid|success|output)$/;
+
+export function guessKind(uses: Uses, name: string): Kind {
+  const { members, literals, traits } = uses.of(name);
+  const reads = (pattern: RegExp): boolean => [...members].some((key) => pattern.test(key));
+  const kinds = new Set([...literals].map((literal) => typeof literal));
+  if (traits.has('called')) return 'function';
+  if (reads(STRING_MEMBERS)) return 'string';
+  if (reads(LIST_MEMBERS)) return 'list';
+  if (reads(/^toFixed$/)) return 'number';
+  if (reads(/^(getTime|toISOString)$/)) return 'date';
+  if (reads(/^(getSnapshot|send)$/)) return 'actor';
+  if ([...members].some((key) => !SEQUENCE_MEMBERS.test(key))) return 'object';
+  if (uses.keysOf(name).length > 0) return 'record';
+  // Strings and lists share the members that are left, and a plural suggests a list.
+  if (traits.has('indexed') || (members.size > 0 && /s$|^output$/.test(name))) return 'list';
+  if (kinds.has('string') || members.size > 0) return 'string';
+  if (kinds.has('number') || traits.has('number')) return 'number';
+  return kinds.has('boolean') || (FLAGS.test(name) && traits.has('tested')) ? 'boolean' : 'string';
+}
