@@ -90,11 +90,13 @@ function routeDate(): void {
 /** Node loads Web Crypto when it is first read, so it is routed only then. */
 function routeWebCrypto(): void {
   const own = Object.getOwnPropertyDescriptor(globalThis, 'crypto');
-  if (!own) return;
   let crypto: object | undefined;
+  // A worker in a browser inherits it.
+  const inherited = own ? undefined : globalThis.crypto;
+  if (!own && !inherited) return;
   const get = (): object | undefined => {
     if (crypto) return crypto;
-    crypto = own.get ? own.get.call(globalThis) : own.value;
+    crypto = own?.get ? own.get.call(globalThis) : (own?.value ?? inherited);
     route(crypto, 'randomUUID', randomUUID);
     route(crypto, 'getRandomValues', fill);
     return crypto;
