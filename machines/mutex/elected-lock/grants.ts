@@ -21,7 +21,7 @@ import {
   type Entry,
   type Types,
 } from './queue.js';
-import { endSilence } from './registry.js';
+import { endSilence, listClients } from './registry.js';
 
 /**
  * How many spare tokens go with a grant. Within these limits it is twice as many as were last used,
@@ -214,7 +214,10 @@ export const arbiterRules = protocol<Types>()
         if (holders.some((known) => covers(known, token) && known.session > session)) return;
         const holder = holderOf(entryOf(event), token, 0, lost);
         context.holders = holders.filter((known) => !covers(known, token)).concat(holder);
-        context.sessions[id] ??= 0;
+        if (!(id in context.sessions)) {
+          context.sessions[id] = 0;
+          listClients(context);
+        }
         endSilence(context, id);
         sendGrant(holder, send);
       },

@@ -6,6 +6,7 @@
  */
 import { undraft, type ActionArgs, type Id } from '../../../packages/core/index.js';
 import type { LeaderContext } from '../../election/leases.js';
+import type { LeaseContext } from './lease.js';
 import type { LockMessage, Policy, RequestId, SettleEvent } from './messages.js';
 import { isGranting, type RegistryContext } from './registry.js';
 
@@ -34,7 +35,7 @@ export interface ArbiterContext {
   enrolled: Id[] | null;
 }
 
-export type Context = LeaderContext & RegistryContext & ArbiterContext;
+export type Context = LeaderContext & LeaseContext & RegistryContext & ArbiterContext;
 export type Types = { messages: LockMessage; context: Context; events: SettleEvent };
 type Args = ActionArgs<Types>;
 

@@ -46,7 +46,7 @@ const idsIn = (table: Record<Id, number>): Id[] => Object.keys(undraft(table)).m
 const clientsOf = ({ sessions, awaited }: RegistryContext): Id[] | null =>
   awaited && [...new Set([...idsIn(sessions), ...awaited])].sort((a, b) => a - b);
 
-function listClients(context: RegistryContext & SessionContext): void {
+export function listClients(context: RegistryContext & { register: Id | null }): void {
   if (context.register !== null) context.clients = clientsOf(context);
 }
 

@@ -4,7 +4,7 @@ import { quote } from '../problems.js';
 import { NAME_LENGTH_MAX } from '../runtime/packet.js';
 import type { Runtime } from '../runtime/runtime.js';
 import { checkOptions } from '../settings.js';
-import type { Waiter } from './long-waits.js';
+import type { Waiter } from './waiter.js';
 import type { Leadership, LeadershipManager } from './leadership.js';
 
 /** It is given the caller's data, and what it returns goes back. Both must be JSON or undefined. */

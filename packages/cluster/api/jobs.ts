@@ -89,7 +89,7 @@ class ScheduledJob {
         ? undefined
         : { ...stored, jobs: { ...stored.jobs, [name]: claimedAt } };
     });
-    if (claimedAt === undefined || lock.signal.aborted) return;
+    if (claimedAt === undefined || hasEnded()) return;
     const startedAt = group.now();
     // The next period counts from the real start, however long the register took to answer.
     const noting = group.update((stored) =>
@@ -101,7 +101,6 @@ class ScheduledJob {
     const abort = (): void => run.abort(lock.signal.reason?.message ?? 'The job was stopped.');
     lock.signal.addEventListener('abort', abort);
     stop.signal.addEventListener('abort', abort);
-    if (stop.signal.aborted) abort();
     try {
       await this.job({ signal: run.signal, token: lock.token });
     } catch (cause) {

@@ -63,6 +63,7 @@ export class LeadershipManager {
     const entry = { task };
     this.tasks.add(entry);
     this.begin(entry);
+    this.standsAside = false;
     this.offerTasks();
     return () => {
       this.tasks.delete(entry);

@@ -9,7 +9,7 @@ import type { Runtime } from '../runtime/runtime.js';
 import { GrantTimes } from './grant-times.js';
 import type { LockQueues } from './lock-queues.js';
 import type { LocksSnapshot } from './locks.js';
-import type { Waiter } from './long-waits.js';
+import type { Waiter } from './waiter.js';
 
 /** One holder or waiter, as it travels. A leader of an older release gives no token and no time. */
 type Row = [

@@ -1,7 +1,7 @@
 import { quote } from '../problems.js';
 import { LeaseSignal } from './lease-signal.js';
 import { LockLostError, type LockCallback, type LockMode, type LockOptions } from './locks.js';
-import type { Waiter } from './long-waits.js';
+import type { Waiter } from './waiter.js';
 
 /** One call of `locks.request`: its options, its callback and its promise. */
 export class LockRequest implements Waiter {

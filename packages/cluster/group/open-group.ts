@@ -38,7 +38,9 @@ export class OpenGroup implements Group {
   private readonly afterListening: (() => void)[] = [];
   /** How to stop watching each node whose end the chart wants to hear of. */
   private readonly watches = new Map<Id, (() => void) | undefined>();
-  private context: JsonObject = {};
+  private leader: Id | null = null;
+  /** `null` while it is not known who may hold a lock. An election alone has none. */
+  private clients: readonly Id[] | null | undefined;
   private lastForeignText: string | undefined;
 
   constructor(
@@ -54,7 +56,7 @@ export class OpenGroup implements Group {
         updated: () => this.updated(),
         heardRecord: (text) => this.onHeard(text),
         lastRecord: () => ((this.stored.record?.term ?? 0) > 0 ? this.register!.latest : undefined),
-        leads: () => this.context.leader === settings.input.id,
+        leads: () => this.leader === settings.input.id,
       },
       report,
     );
@@ -62,7 +64,7 @@ export class OpenGroup implements Group {
 
   get obstacle(): string | undefined {
     // A leader knows that its wait is over before it has written so.
-    const isRecovering = this.stored.recovering && !Array.isArray(this.context.awaited);
+    const isRecovering = this.stored.recovering && !this.clients;
     return this.client?.trouble ?? (isRecovering ? RECOVERING : undefined);
   }
 
@@ -143,19 +145,18 @@ export class OpenGroup implements Group {
     return true;
   }
 
-  /** Watches the leader, the nodes that have a session, and those that a new leader waits for. */
+  /** Watches the leader, and at the leader the nodes that may hold a lock. */
   observe(context: JsonObject): void {
     const { watches, mesh, listener } = this;
-    const before = this.context;
-    this.context = context;
-    if (['leader', 'sessions', 'awaited'].every((key) => context[key] === before[key])) return;
-    const { leader, sessions, awaited } = context;
-    const ids = [
-      leader,
-      ...Object.keys(sessions ?? {}),
-      ...(Array.isArray(awaited) ? awaited : []),
+    const { algorithm, input } = this.settings;
+    const [leader, clients] = [
+      context.leader as Id | null,
+      algorithm.leases?.locks?.clients(context),
     ];
-    const wanted = new Set(ids.map(Number).filter((id) => id > 0 && id !== this.settings.input.id));
+    if (leader === this.leader && clients === this.clients) return;
+    [this.leader, this.clients] = [leader, clients];
+    const wanted = new Set([...(leader ? [leader] : []), ...(clients ?? [])]);
+    wanted.delete(input.id);
     for (const [id, stop] of watches) {
       if (wanted.has(id)) continue;
       stop?.();
@@ -186,7 +187,7 @@ export class OpenGroup implements Group {
 
   private swap(swap: Swap): void {
     if (this.mesh.otherGroups.conflict) return;
-    this.client!.swap(swap, this.context.awaited === null, !this.listener.hasTasks());
+    this.client!.swap(swap, this.clients === null, !this.listener.hasTasks());
   }
 
   private probe(probe: Probe): void {

@@ -19,29 +19,13 @@ import type { Mesh } from '../wire/mesh.js';
 import { TICKS_PER_LEASE } from '../wire/ticks.js';
 import { inspection, type Inspection } from './inspection.js';
 import { Instances, type Section } from './instances.js';
+import type { RuntimeListener } from './listener.js';
 import { Recorder } from './recorder.js';
 import { Router } from './router.js';
 import { StepLoop } from './step-loop.js';
 import { STORAGE_STALLED, StorageWriter } from './storage.js';
 
 const PATIENCE_MS_MIN = 500;
-
-export interface RuntimeListener {
-  /** The instance has taken steps. For `undefined`, a peer may have come or gone instead. */
-  changed(section: Section): void;
-  /** The turn that was asked for has come. */
-  turn?(): void;
-  /** Whether the application has a task for the time when this node leads. */
-  hasTasks?(): boolean;
-  /** Called eight times in a lease. */
-  ticked?(): void;
-  /** Another node, or this one, has called `post`. */
-  posted?(from: string, value: Json): void;
-  /** The chart has emitted an output. */
-  emitted?(output: Message): void;
-  /** The node cannot go on. */
-  failed(error: QuorateError): void;
-}
 
 /** Runs a node's chart on real time and real links, for `deploy` and for `join`. */
 export class Runtime {

@@ -4,8 +4,8 @@ import type { Id, JsonObject } from '../contract.js';
  * The interface between an election with leases and a deployed node, which reads the chart through
  * these functions alone. Without it, the node goes by the chart's tags and numbers the terms itself.
  *
- * The chart must have the tag `coordinator` while it leads, and take the events `resign` (with an
- * optional `successor`), `drain`, `abstain` and `stopped`.
+ * As any election, the chart has the key `leader` and the tag `coordinator`. It must also take the
+ * events `resign` (with an optional `successor`), `drain`, `abstain` and `stopped`.
  */
 export interface Leases<Context> {
   /** What the chart needs as input, beside the usual. Its links lose nothing without a `suspect`. */
@@ -32,6 +32,8 @@ export interface LeasedLocks<Context> {
   claims(context: Context): readonly LockClaim[];
   /** A caller may have entered without the leader knowing. `settle` tells the leader. */
   hasNews(context: Context): boolean;
+  /** At the leader of an open group: the nodes that may hold a lock, or `null` until it knows. */
+  clients(context: Context): readonly Id[] | null;
   /** It leads, and knows every holder. */
   isGranting(context: Context): boolean;
   /**
