@@ -14,7 +14,7 @@ import { compactCopy } from '../collections/compact-copy.js';
 import { PairMap } from '../collections/pair-map.js';
 import { clockFor } from '../time/clocks.js';
 import { ModelTooCoarse, type ModelContext } from '../model/context.js';
-import type { Inboxes } from '../model/inboxes.js';
+import { CRASH_NOTICE, type Inboxes } from '../model/inboxes.js';
 import type { InternedProcessState as State, TimerClock } from '../model/interned-state.js';
 import { ProcessStates } from './process-states.js';
 import { StepRecorder } from './step-recorder.js';
@@ -68,9 +68,11 @@ export class ProcessModel extends ProcessStates {
   deliver(state: State, envelope: number): LocalTransition {
     const known = this.deliveries.get(state.id, envelope);
     if (known >= 0) return known;
-    const { section, event } = this.inboxes.envelopes[envelope];
+    const { section, event, message } = this.inboxes.envelopes[envelope];
     const transition = this.compute(state, KIND.deliver, envelope, (process) =>
-      process.step({ kind: 'deliver', section, event }),
+      message === CRASH_NOTICE
+        ? process.detect('suspect', event.id as Id)
+        : process.step({ kind: 'deliver', section, event }),
     );
     this.deliveries.set(state.id, envelope, transition);
     this.transitions.push(transition);
@@ -164,6 +166,7 @@ export class ProcessModel extends ProcessStates {
       case 'crash':
         for (const world of setup.worlds)
           recorder.observe(world, recorder.monitors.ofCrash(this.id));
+        recorder.sends.push(...this.context.noticesOf(this.index));
         return process.crash();
       case 'pause':
         return process.pause();

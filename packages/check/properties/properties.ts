@@ -2,6 +2,7 @@ import type { ProcessView, Property, World } from '../../core/index.js';
 import { LazyWorld, specificationOf, type Claim } from '../../semantics/index.js';
 import { StateSet } from '../collections/state-set.js';
 import { ModelTooCoarse } from '../model/context.js';
+import { CRASH_NOTICE } from '../model/inboxes.js';
 import { ReadSet } from './read-set.js';
 import type { StateTables } from '../model/tables.js';
 
@@ -208,6 +209,7 @@ class StateWorld extends LazyWorld {
       tables
         .inboxOf(this.state, index)
         .map((message) => inboxes.envelopeOf(message))
+        .filter(({ message }) => message !== CRASH_NOTICE)
         .filter(({ section }) => tables.setup.worldsOf(section).includes(this.claim.section))
         .map(({ from, message }) => ({ from: members[from], to: members[index], message })),
     );
