@@ -24,7 +24,8 @@ beforeAll(async () => {
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   const { port } = server.address() as { port: number };
   const effects = (name: string) => `
-    import { execSync } from 'node:child_process';
+    import { promisify } from 'node:util';
+    import { execFile, execSync } from 'node:child_process';
     import fs, { writeFileSync } from 'node:fs';
     import { get } from 'node:http';
     const out = new URL('${name}.out', import.meta.url).pathname;
@@ -34,6 +35,7 @@ beforeAll(async () => {
     fs.createWriteStream(out).end('text');
     fs.promises.readFile(new URL(import.meta.url)).then(() => fs.promises.mkdir(out));
     execSync('touch ' + out);
+    promisify(execFile)('touch', [out]);
     setInterval(() => {}, 1000);
     export const v = 1;`;
   folder = folderWith({
@@ -65,6 +67,7 @@ beforeAll(async () => {
     'src/half.ts': expecting("import { v } from './lib/half';", 'v', 1),
     'src/own-effects.ts': expecting("import { v } from './lib/busy';", 'v', 1),
     'src/package-effects.ts': expecting("import { v } from 'busy';", 'v', 1),
+    'src/fetches.ts': expecting('', `typeof fetch('http://127.0.0.1:${port}')`, 'object'),
     'src/missing.ts': expecting(
       "import { Base, t } from 'absent'; class A extends Base {} t(new A());",
       '1',
@@ -78,7 +81,7 @@ beforeAll(async () => {
   server.close();
 }, 55_000);
 
-test.each(['references', 'css', 'await', 'raw', 'asset', 'process', 'storage', 'half'])(
+test.each(['references', 'css', 'await', 'raw', 'asset', 'process', 'storage', 'half', 'fetches'])(
   '%s.ts gets the values that it would in the app',
   (name) => expect(results[name]).toMatchObject({ verdict: 'holds' }),
 );

@@ -62,6 +62,8 @@ function install(): void {
   const preventAsync = (owner: object, names: RegExp, effect: string): void =>
     intercept(owner, names, async ({ prevented }) => prevented(effect));
 
+  // The command never fetches, and a machine's `assign` must not either, long after it has loaded.
+  globalThis.fetch = () => new Promise(() => {});
   preventAsync(globalThis, /^fetch$/, network);
   prevent(globalThis, /^(WebSocket|EventSource)$/, network);
   for (const { prototype } of [net.Socket, net.Server, dgram.Socket]) {
@@ -90,6 +92,8 @@ function install(): void {
   }
 
   prevent(childProcess, /^(spawn|exec|fork)/, 'starting programs');
+  // The promisified forms do not go through those.
+  prevent(childProcess.ChildProcess.prototype, /^spawn$/, 'starting programs');
   prevent(workerThreads, /^Worker$/, 'starting programs');
   intercept(process, /^exit$/, () => {
     throw new Error('It calls process.exit.');
