@@ -12,16 +12,21 @@ import { SLICE_WORK, type Coroutine } from '../time-slicing.js';
 import { Lasso } from './lasso.js';
 import { MemoizedRunner } from './memoized-runner.js';
 
+/** A run that does not end is long. After so many that show no cycle, the rest are brief. */
+export const ENDLESS_MAX = 3;
 /** A cycle is looked for in so many steps for each process. */
 const LASSO_STEPS = 1_000;
+
+/** A brief run has so many steps for each process and each operation. */
+const BRIEF_STEPS = { process: 350, operation: 30 } as const;
 
 export interface HuntOptions {
   /** A run ends, with no verdict, where it passes one of these. They also cap draws. */
   bounds?: Readonly<Record<string, number>>;
   /** If false, a run that never ends is no violation. */
   cycles?: boolean;
-  /** A run ends, with no verdict, after so many steps. */
-  stepsMax?: number;
+  /** A run may go on for as long as a simulation would. */
+  isPatient?: boolean;
   /** For the cache of reactions. */
   memoryMb?: number;
 }
@@ -52,18 +57,27 @@ export class Hunter {
   private readonly bounds: [key: string, max: number][];
   /** The work since the last yield, in the units of `SLICE_WORK`. */
   private work = 0;
+  private readonly briefSteps: number;
 
   constructor(
     readonly setup: Setup,
     private readonly options: HuntOptions = {},
   ) {
     this.runs = new MemoizedRunner(setup, options.memoryMb);
+    this.briefSteps =
+      BRIEF_STEPS.process * setup.members.length +
+      BRIEF_STEPS.operation * setup.operations.flat().length;
     this.bounds = Object.entries(options.bounds ?? {});
   }
 
-  /** Makes the run of one seed. */
-  *sample(seed: number): Coroutine<Sample> {
-    const { cycles = true, stepsMax = Infinity } = this.options;
+  /** Makes the run of one seed. Once runs are known not to end, one that `isBrief` is cut short. */
+  *sample(seed: number, isBrief = false): Coroutine<Sample> {
+    const { cycles = true } = this.options;
+    const stepsMax = isBrief
+      ? this.briefSteps
+      : this.options.isPatient
+        ? Infinity
+        : 3 * this.briefSteps;
     try {
       const run = this.runs.start(seed);
       const isWithinBounds = yield* this.play(run, stepsMax);
@@ -75,7 +89,7 @@ export class Hunter {
         const sent = run.engine.router.sent;
         this.messages = widened(this.messages, { min: sent, max: sent });
       }
-      const isEndless = outcome.verdict === 'incomplete';
+      const isEndless = !isBrief && outcome.verdict === 'incomplete';
       const mayCycle = cycles && isEndless && outcome.waiting && outcome.ending !== 'until';
       const cycle =
         mayCycle && !this.setup.algorithm.standalone ? yield* this.record(seed) : undefined;

@@ -2,11 +2,9 @@ import { MachineError, Setup, type ResolvedScenario } from '../../core/index.js'
 import { UNCHOSEN } from '../../sim/engine/skew.js';
 import type { Model } from '../model/model.js';
 import { SliceCounter, type Coroutine } from '../time-slicing.js';
-import { Hunter, type FailingRun } from './hunter.js';
+import { ENDLESS_MAX, Hunter, type FailingRun } from './hunter.js';
 
 const MEMORY_SHARE = 1 / 16;
-/** A run that is longer than this, for each process and each operation, is unlikely to end. */
-const STEPS_MAX = { process: 1_000, operation: 100 } as const;
 
 /** The hunt of a check. Its runs are among those that the model has, whatever the scenario says of time. */
 export class SideHunt {
@@ -38,8 +36,6 @@ export class SideHunt {
     this.hunter = new Hunter(own, {
       bounds: options.bounds,
       cycles,
-      stepsMax:
-        STEPS_MAX.process * own.members.length + STEPS_MAX.operation * own.operations.flat().length,
       memoryMb: budget.limits.memoryMb * MEMORY_SHARE,
     });
     this.counter = new SliceCounter(budget.isCounted);
@@ -54,8 +50,12 @@ export class SideHunt {
   /** After one violation, only a violation of safety is news. */
   private *sample(): Coroutine<void> {
     try {
-      for (let seed = 1, hasFailed = false; ; seed++) {
-        const { violation } = yield* this.hunter.sample(seed);
+      for (let seed = 1, hasFailed = false, endless = 0; ; seed++) {
+        const { violation, isEndless } = yield* this.hunter.sample(
+          seed,
+          hasFailed || endless >= ENDLESS_MAX,
+        );
+        if (isEndless) endless++;
         if (!violation || (hasFailed && violation.kind !== 'safety')) continue;
         hasFailed = true;
         this.onFailingRun(yield* this.hunter.failingRun(seed, violation));

@@ -21,8 +21,12 @@ export interface SeedBatchResult {
   leftOut?: LeftOutReport;
 }
 
-/** Runs `count` seeds from `first` on. It stops early at a safety violation or a run that does not end. */
-export type RunSeeds = (first: number, count: number) => SeedBatchResult | Promise<SeedBatchResult>;
+/** Runs `count` seeds from `first` on. It stops early where `SeedScheduler` may have to stop. */
+export type RunSeeds = (
+  first: number,
+  count: number,
+  isBrief: boolean,
+) => SeedBatchResult | Promise<SeedBatchResult>;
 
 export const emptyBatch = (): SeedBatchResult => ({
   runs: 0,
@@ -32,12 +36,22 @@ export const emptyBatch = (): SeedBatchResult => ({
   witnessed: [],
 });
 
-function* runSeeds(hunter: Hunter, first: number, count: number): Coroutine<SeedBatchResult> {
+function* runSeeds(
+  hunter: Hunter,
+  first: number,
+  count: number,
+  isBrief: boolean,
+): Coroutine<SeedBatchResult> {
   const { setup, runs } = hunter;
   const batch = emptyBatch();
-  while (batch.runs < count && !batch.failures.safety && batch.endless === 0) {
+  while (
+    batch.runs < count &&
+    !batch.failures.safety &&
+    batch.endless === 0 &&
+    (isBrief || !batch.failures.liveness)
+  ) {
     const seed = first + batch.runs++;
-    const { steps, violation, waiting, isEndless } = yield* hunter.sample(seed);
+    const { steps, violation, waiting, isEndless } = yield* hunter.sample(seed, isBrief);
     batch.steps += steps;
     if (isEndless) batch.endless++;
     if (violation) batch.failures[violation.kind] ??= { seed, violation };
@@ -54,9 +68,9 @@ function* runSeeds(hunter: Hunter, first: number, count: number): Coroutine<Seed
 
 export const runnerOf =
   (hunter: Hunter): RunSeeds =>
-  (first, count) =>
-    withImpurityProbe(() => finish(runSeeds(hunter, first, count)));
+  (...range) =>
+    withImpurityProbe(() => finish(runSeeds(hunter, ...range)));
 
 /** For another thread to help with a sweep. `scenario` is the one that `helpers` was given. */
 export const createSeedRunner = (algorithm: Algorithm, scenario: Scenario): RunSeeds =>
-  runnerOf(new Hunter(new Setup(algorithm, scenario)));
+  runnerOf(new Hunter(new Setup(algorithm, scenario), { isPatient: true }));

@@ -1,13 +1,11 @@
 import type { LeftOutReport } from '../../semantics/index.js';
-import { widened } from '../hunt/hunter.js';
+import { ENDLESS_MAX, widened } from '../hunt/hunter.js';
 import type { Unreached } from '../report/unreached.js';
 import { yieldToEventLoop } from '../time-slicing.js';
 import { emptyBatch, type RunSeeds, type SeedBatchResult } from './seed-runner.js';
 
 const BATCH_MS = 100;
 const ALONE_MS = 200;
-/** A run that does not end is long, so the sweep stops after this many. */
-const ENDLESS_MAX = 5;
 
 /** Hands out batches of seeds, and adds up their results in the order of the seeds. */
 export class SeedScheduler {
@@ -19,6 +17,7 @@ export class SeedScheduler {
   /** Ranges of seeds that nobody is running, lowest first. */
   private readonly open: [first: number, end: number][] = [];
   private failure: unknown;
+  private isBrief = false;
 
   constructor(
     private readonly first: number,
@@ -30,6 +29,19 @@ export class SeedScheduler {
 
   get seconds(): number {
     return (performance.now() - this.startedAt) / 1000;
+  }
+
+  /** Runs are known to get stuck, or not to end. */
+  get isStuck(): boolean {
+    return this.total.failures.liveness !== undefined || this.total.endless >= ENDLESS_MAX;
+  }
+
+  /** From the next seed on, runs are brief, and only a violation of safety ends the sweep. */
+  lookForSafety(): void {
+    this.isBrief = true;
+    this.finished.clear();
+    this.errors.clear();
+    this.open.length = 0;
   }
 
   /** Goes on until there have been `runs` in all. */
@@ -58,7 +70,7 @@ export class SeedScheduler {
   }
 
   private isDecided(): boolean {
-    return this.total.failures.safety !== undefined || this.total.endless >= ENDLESS_MAX;
+    return this.total.failures.safety !== undefined || (!this.isBrief && this.isStuck);
   }
 
   private async work(runSeeds: RunSeeds, forMs = Infinity): Promise<void> {
@@ -68,7 +80,7 @@ export class SeedScheduler {
       this.reopen(first + count, end);
       const before = performance.now();
       try {
-        const batch = await runSeeds(first, count);
+        const batch = await runSeeds(first, count, this.isBrief);
         this.reopen(first + batch.runs, first + count);
         this.finished.set(first, batch);
       } catch (error) {

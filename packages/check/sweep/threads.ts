@@ -33,8 +33,8 @@ export class SweepThreads {
       const replied = (): Promise<Reply> =>
         Promise.race([failed, new Promise<Reply>((resolve) => worker.once('message', resolve))]);
       await replied();
-      return async (first: number, count: number) => {
-        worker.postMessage([first, count]);
+      return async (...range: Parameters<RunSeeds>) => {
+        worker.postMessage(range);
         const { batch, error, isMachineError } = await replied();
         if (batch) return batch;
         throw isMachineError ? new MachineError(error!) : new QuorateError(error!);
@@ -51,9 +51,9 @@ export class SweepThreads {
 export function serveSeeds(port: MessagePort, algorithm: Algorithm, scenario: Scenario): void {
   const reply = (message: Reply): void => port.postMessage(message);
   const runSeeds = createSeedRunner(algorithm, scenario);
-  port.on('message', async ([first, count]: [number, number]) => {
+  port.on('message', async (range: Parameters<RunSeeds>) => {
     try {
-      reply({ batch: await runSeeds(first, count) });
+      reply({ batch: await runSeeds(...range) });
     } catch (error) {
       const isMachineError = error instanceof MachineError;
       reply({ error: messageOf(withSourceLocation(error)), isMachineError });

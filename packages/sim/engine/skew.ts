@@ -24,7 +24,10 @@ const PARTS = [
 ] as const;
 /** Slow, medium and fast. */
 const SCALES = [1, 0.03, 0.001];
-const SLOW_SHARES = [0.15, 0.3, 0.45];
+const SLOW_SHARES = { busy: [0.15, 0.3, 0.45], sparse: [0.5, 1] };
+/** Some bugs need the others to keep out of the way, so now and then requests are spread over so many waits. */
+const SPARSE_ONE_IN = 4;
+const SPARSE_WAITS = 15;
 /** How many waits for each process pass, on average, before all speeds are drawn anew. */
 const PHASES = [2, 4, 16, Infinity];
 
@@ -36,6 +39,8 @@ const thousandths = (time: number): number => Math.round(time * 1000) / 1000;
 export class Skew {
   /** A fault of a process waits for a lull, and otherwise tends to strike the process that has just moved. */
   readonly strikesInLulls: boolean;
+  /** Requests come far apart, and faults come early. */
+  readonly isSparse: boolean;
   private readonly part: (typeof PARTS)[number];
   private readonly waitScales: readonly number[];
   private readonly slowShare: number;
@@ -61,7 +66,8 @@ export class Skew {
     this.part = random.pick(PARTS);
     this.waitScales = random.pick([SCALES, [SCALES[1]], SCALES.slice(1)]);
     this.strikesInLulls = random.below(3) > 0;
-    this.slowShare = random.pick(SLOW_SHARES);
+    this.isSparse = random.below(SPARSE_ONE_IN) === 0;
+    this.slowShare = random.pick(this.isSparse ? SLOW_SHARES.sparse : SLOW_SHARES.busy);
     this.phaseWaits = random.pick(PHASES) * nodes.length;
     this.waitsLeft = WAITS_PER_PROCESS * nodes.length;
     this.delayMin = delay.min === UNCHOSEN.delayMin && delay.min < delay.max ? 0 : delay.min;
@@ -86,8 +92,11 @@ export class Skew {
   operation(now: number, even: number, longestTimer: number): number {
     if (this.waitsLeft-- <= 0) return even;
     const longest = 2 * Math.max(this.scenario.delay.max, this.random.below(2) * longestTimer);
+    const lateness = this.isSparse ? this.random.fraction() * SPARSE_WAITS * longest : 0;
     return thousandths(
-      (this.keepsWaits ? even : now) + this.wait(this.random.pick(this.waitScales), longest),
+      (this.keepsWaits ? even : now) +
+        lateness +
+        this.wait(this.random.pick(this.waitScales), longest),
     );
   }
 

@@ -1,6 +1,7 @@
 import {
   budgetsOf,
   Random,
+  timerName,
   type Budget,
   type Fault,
   type FaultKind,
@@ -38,7 +39,7 @@ export class FaultInjector {
       for (let nth = 0; nth < budget.count; nth++) {
         if (owed[budget.kind]) owed[budget.kind]!--;
         else if (isRepair(budget)) this.repairs.push(budget);
-        else this.plan.push({ budget, step: this.random.below(expectedSteps) });
+        else this.plan.push({ budget, step: this.random.below(this.span(expectedSteps)) });
       }
     }
     this.plan.sort((a, b) => b.step - a.step);
@@ -57,39 +58,79 @@ export class FaultInjector {
     if (!ending && this.waitsForLull(next.budget.kind)) return undefined;
     const { budget } = this.plan.pop()!;
     const { kind, targets } = budget;
-    const { now: at, nodes } = this.engine;
+    const { nodes, skew } = this.engine;
+    const at = this.timeOf(kind);
+    if (kind === 'early' && skew) return [this.earlyTimeout(budget)];
     if (kind === 'loss' || kind === 'duplicate' || kind === 'early') {
       const aim = targets && { node: this.random.pick(targets) };
       return [{ kind: kind === 'early' ? 'timeout' : kind, ...aim, at }];
     }
     if (kind === 'partition')
-      return [{ ...this.partition(targets), at }, ...this.repair({ kind: 'heal' })];
+      return [{ ...this.partition(targets), at }, ...this.repair({ kind: 'heal' }, at)];
     const victims = nodes.filter(
       ({ id, process }) => process.status === 'up' && mayStrike(budget, id),
     );
     if (victims.length === 0) return [];
+    // A process has the most to lose right after a step of its own.
     const latest =
-      this.engine.skew?.strikesInLulls === false &&
+      skew &&
+      (skew.isSparse || !skew.strikesInLulls) &&
       victims.find(({ lastMove }) => lastMove === this.engine.moves);
     const node = (latest && this.random.below(4) > 0 ? latest : this.random.pick(victims)).id;
     if (kind === 'restart') return [{ kind, node, at }];
     const undo: Fault = { kind: kind === 'crash' ? 'recover' : 'resume', node };
-    return [{ kind: kind as 'crash' | 'pause', node, at }, ...this.repair(undo)];
+    return [{ kind: kind as 'crash' | 'pause', node, at }, ...this.repair(undo, at)];
   }
 
-  /** The crash, with each message of the process's last step lost by an even chance. */
+  /** The crash, with each message of the process's last step lost by an even chance, or now and then all of them. */
   interrupted(crash: Fault): Fault {
     const { engine } = this;
     const recent = engine.recentMessages(engine.node((crash as { node: Id }).node));
-    const lost = recent.filter(() => this.interruptions.below(2) === 0).map(({ id }) => id);
+    const losesAll = engine.skew?.isSparse && this.interruptions.below(2) === 0;
+    const lost = recent
+      .filter(() => losesAll || this.interruptions.below(2) === 0)
+      .map(({ id }) => id);
     return { ...crash, lost } as Fault;
+  }
+
+  /** The steps over which a fault is spread. */
+  private span(expectedSteps: number): number {
+    return this.engine.skew?.isSparse
+      ? Math.ceil(expectedSteps ** (0.25 + this.random.fraction() * 0.75))
+      : expectedSteps;
+  }
+
+  /** A fault in a lull comes at its start or at its end. */
+  private timeOf(kind: FaultKind): number {
+    const { now, queue } = this.engine;
+    return this.strikesInLull(kind) && this.random.below(2) === 0
+      ? Math.max(now, queue.first()?.time ?? now)
+      : now;
+  }
+
+  /** Any of the running timers. If there is none, it is the next to be armed. */
+  private earlyTimeout(budget: Budget): ScheduledFault {
+    const { nodes, now: at } = this.engine;
+    const timers = nodes.flatMap(({ id, timers }) =>
+      mayStrike(budget, id)
+        ? timers.map(({ timer }) => ({ node: id, type: timerName(timer.id) }))
+        : [],
+    );
+    const aim =
+      timers.length > 0
+        ? this.random.pick(timers)
+        : { node: this.random.pick(budget.targets ?? nodes.map(({ id }) => id)) };
+    return { kind: 'timeout', ...aim, at };
+  }
+
+  private strikesInLull(kind: FaultKind): boolean {
+    const isOfMessage = kind === 'loss' || kind === 'duplicate' || kind === 'early';
+    return !isOfMessage && this.engine.skew?.strikesInLulls === true;
   }
 
   private waitsForLull(kind: FaultKind): boolean {
     const { skew, queue, now } = this.engine;
-    if (!skew?.strikesInLulls || kind === 'loss' || kind === 'duplicate' || kind === 'early')
-      return false;
-    return !skew.isLull((queue.first()?.time ?? Infinity) - now);
+    return this.strikesInLull(kind) && !skew!.isLull((queue.first()?.time ?? Infinity) - now);
   }
 
   private partition(targets: readonly Id[] | undefined): Fault {
@@ -104,7 +145,7 @@ export class FaultInjector {
     };
   }
 
-  private repair(fault: Fault): ScheduledFault[] {
+  private repair(fault: Fault, now = this.engine.now): ScheduledFault[] {
     if (isRepair(fault)) {
       const index = this.repairs.findLastIndex(
         (budget) =>
@@ -113,7 +154,7 @@ export class FaultInjector {
       if (index < 0) return [];
       this.repairs.splice(index, 1);
     }
-    const { now, setup, skew } = this.engine;
+    const { setup, skew } = this.engine;
     const fraction = this.random.fraction();
     const delays = 1 + (OUTAGE_DELAYS_MAX - 1) * fraction * fraction * fraction;
     const at = Math.ceil(now + delays * setup.scenario.delay.max);
