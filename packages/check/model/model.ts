@@ -151,9 +151,7 @@ export class Model extends StateTables implements StateSpace {
   }
 
   get canBeQuiet(): boolean {
-    return (
-      !this.sideEffects && !this.hasOptionalMoves && !(this.faulty && this.setup.hearsDetector)
-    );
+    return !this.sideEffects && !this.hasOptionalMoves && !this.hasDetections;
   }
 
   /** What makes the listed moves from a state. */
@@ -164,7 +162,7 @@ export class Model extends StateTables implements StateSpace {
 
   /** Adds the failure detector's reports, outside events and faults, which come after the processes' moves. */
   addEnvironmentMoves(state: Int32Array, scope?: FaultScope): Successors {
-    if (this.faulty && this.setup.hearsDetector) {
+    if (this.hasDetections) {
       for (const model of scope?.at ?? this.processes)
         addDetections(this, this.builder, state, model);
     }

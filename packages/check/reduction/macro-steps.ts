@@ -52,7 +52,7 @@ export class MacroSteps extends SleepSets {
   override hasTerminal(state: Int32Array, passes: (terminal: Int32Array) => boolean): boolean {
     const { model } = this;
     const hasNoDetection = (): boolean =>
-      !model.faulty ||
+      !model.hasDetections ||
       model.processes.every(
         (each) =>
           !model.stateOf(state, each.index).canReceive ||
@@ -78,14 +78,15 @@ export class MacroSteps extends SleepSets {
   ): Successors {
     const { model } = this;
     const { environments } = model;
-    model.addEnvironmentMoves(state, { at, anyMessage: true });
     const { open } = environments.all[state[model.environmentAt]];
+    if (open.length === 0 && !model.hasDetections) return model.successors;
+    model.addEnvironmentMoves(state, { at, anyMessage: true });
     const isOpen = (kind: string): boolean =>
       open.some((index) => environments.allowances[index].kind === kind);
     const [canPause, canCrash] = [isOpen('pause'), isOpen('crash') || isOpen('restart')];
     for (const process of at ?? model.processes) {
       const { index } = process;
-      const mayHear = awaitsReport(model, state, process);
+      const mayHear = model.hasDetections && awaitsReport(model, state, process);
       if (!mayHear && !canPause && !canCrash) continue;
       const slots =
         mayHear || canPause

@@ -75,10 +75,8 @@ export class Topology {
   }
 }
 
-export const canUsePersistentSets = ({ processes, faulty, setup, properties }: Model): boolean =>
-  processes.length <= PROCESSES_MAX &&
-  !(faulty && setup.hearsDetector) &&
-  !properties.readSet.isOpaque;
+export const canUsePersistentSets = ({ processes, hasDetections, properties }: Model): boolean =>
+  processes.length <= PROCESSES_MAX && !hasDetections && !properties.readSet.isOpaque;
 
 export class PersistentSets implements StateSpace {
   /** By slot: those that must join its process in a set, with the process itself. 0 if not known yet. */
