@@ -48,6 +48,24 @@ describe("a user's code", () => {
     await shows('.context', 'count2');
   });
 
+  test('a machine with a Set, ids and an expiry is searched and shown', async () => {
+    save(
+      'ticket.ts',
+      `import { assign, createMachine } from 'xstate';
+      const issue = assign({ ids: ({ context }) => context.ids.add(crypto.randomUUID()), at: () => Date.now() });
+      const refuse = assign(() => { throw new RangeError('expired'); });
+      export default createMachine({ context: { ids: new Set(), at: 0 }, initial: 'none', states: {
+        none: { on: { ISSUE: { target: 'valid', actions: issue } } },
+        valid: { on: { USE: { guard: ({ context }) => Date.now() - context.at > 60000, actions: refuse } } },
+      } });`,
+    );
+    const { click, shows } = await open(await serve('ticket.ts'));
+    await click('Find a bug');
+    await shows('.notice.info');
+    await shows('.violation.reached', 'nothing-throws');
+    await shows('.context', /Set\["[\da-f]{8}-/);
+  });
+
   test('seven tabs follow one file, and report when the server has stopped', async () => {
     save('tabs.yaml', 'algorithm: bully\nnodes: 2');
     const url = await serve('tabs.yaml');
