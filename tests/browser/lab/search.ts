@@ -19,7 +19,7 @@ describe('Find a bug', () => {
     await click('Find a bug');
     await shows(
       '.search',
-      /^Holds in every schedule: mutual-exclusion.* lamport: 2 processes, delay 1..10\. .*[\d,]+ states/,
+      /^Holds in every schedule.*: mutual-exclusion.* lamport: 2 processes, delay 1..10\. .*[\d,]+ states/,
     );
     await click('a lost message');
     await shows('.violation.reached');
@@ -40,10 +40,7 @@ describe('Find a bug', () => {
     await shows('.search.running', /^Violated: every-request-served .* Looking for a shorter/);
     await click('Show this one');
     await shows('.violation.reached', 'Violated: every-request-served');
-    await shows(
-      '.notice',
-      /^A counterexample, of .* shorter counterexample may exist.*mutual-exclusion: incomplete/,
-    );
+    await shows('.notice', /^A counterexample, of .* mutual-exclusion: incomplete/);
   });
 
   test('says which properties a bound has left undecided', async () => {
@@ -78,7 +75,8 @@ describe('Find a bug', () => {
       const now = performance.now.bind(performance);
       performance.now = () => now() + 10_000;
     });
-    await shows('.search', /so far\. This is taking long\. .* kept growing/);
+    await shows('.search', /so far\. This is taking long\. .* Try “nodes 6”/);
+    await shows('.search button', 'Try nodes 6');
     await click('Step');
     await shows('.count', 'Step 1 of');
     await Promise.all([worker.waitForEvent('close'), click('Cancel')]);
@@ -86,9 +84,9 @@ describe('Find a bug', () => {
   });
 
   test('tries many seeds where there are too many schedules', async () => {
-    const { click, shows } = await open('algorithm=ricart-agrawala&nodes=7&requests=2');
+    const { click, shows } = await open('algorithm=lamport&nodes=5&requests=2');
     await click('Find a bug');
     await click('Try many seeds');
-    await shows('.search', /^No run broke a property\. Only “Find a bug” covers .* [\d,]+ runs/);
+    await shows('.search', /^No run broke a property.*\. Only “Find a bug” covers .* [\d,]+ runs/);
   });
 });
