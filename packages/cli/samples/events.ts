@@ -40,11 +40,7 @@ export function sampleEvents(chart: Chart, sent: Map<string, ts.Type[]>): Map<st
       matchesEvent(key, name) ? nodes : [],
     );
     const types = declared.get(name) ?? [undefined];
-    const sampler = new Sampler(
-      checker,
-      declared.has(name) ? chart.uses : chart.usesIn(transitions),
-      true,
-    );
+    const sampler = new Sampler(checker, chart.usesIn(transitions), true);
     const samples = interleaved(types.map((type) => sampler.event(name, type)));
     events.set(name, { samples, origin: sampler.origin });
   }

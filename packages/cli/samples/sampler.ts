@@ -21,7 +21,8 @@ const DEPTH_MAX = 8;
 /** An object with more fields, or deeper down, gets only those that the code mentions. */
 const WHOLE = { fieldsMax: 12, depthMax: 3 };
 const VISITS_MAX = 1_500;
-const SAMPLES_MAX = 16;
+/** How many samples a value may have. A long union gets one for each member. */
+const SAMPLES = { usual: 8, max: 32 };
 const ITEMS_MAX = 10;
 
 /** Where a value lies. */
@@ -71,7 +72,9 @@ export class Sampler {
       this.decisions++;
     const isDeciding = this.decisions > before;
     const isNearTop = place.within.length <= 1;
-    const max = !place.isVaried ? 1 : isDeciding || isNearTop ? SAMPLES_MAX : this.isEvent ? 2 : 1;
+    const many = type?.isUnion() ? Math.max(SAMPLES.usual, type.types.length) : SAMPLES.usual;
+    const few = this.isEvent ? 2 : 1;
+    const max = !place.isVaried ? 1 : isDeciding || isNearTop ? Math.min(many, SAMPLES.max) : few;
     if (all.length > max) this.origin ??= 'type';
     const samples = all.length > 0 ? all.slice(0, max) : ['undefined'];
     if (isDeciding) this.deciding.add(samples);
@@ -250,7 +253,7 @@ export class Sampler {
     const isPayload = this.isEvent && place.within.length === 1;
     const { members, traits } = uses.of(place.name);
     // Where the object's way through the code is not known, any mention of a field may be a read.
-    const isLost = isWhole && (members.size === 0 || traits.has('spread'));
+    const isLost = (isWhole || isPayload) && (members.size === 0 || traits.has('spread'));
     const fields = new Map<string, Samples>();
     for (const field of all) {
       const { name } = field;
@@ -264,7 +267,7 @@ export class Sampler {
       const own = this.inside(
         place,
         traits.has('indexed') && !members.has(name) ? `${place.name}[]` : name,
-        isRead || isPayload,
+        isRead || (isPayload && isLost),
       );
       fields.set(name, this.at(checker.getTypeOfSymbol(field), own));
     }
