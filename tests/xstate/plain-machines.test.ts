@@ -7,7 +7,6 @@ import {
   fromCallback,
   fromEventObservable,
   fromObservable,
-  fromPromise,
   sendParent,
   sendTo,
   setup,
@@ -17,22 +16,7 @@ import { check, createSystem, fromMachine, replay, simulate, sweep } from 'quora
 import { readTrace, writeTrace } from 'quorate/formats';
 import { bully, changRoberts } from 'quorate/machines';
 import { folderWith, quorate, quorateJson } from '../cli/quorate.js';
-
-const never = () => {
-  throw new Error('A real effect has run.');
-};
-const load = fromPromise(never);
-const chart = (states, more = {}) =>
-  setup({ actors: { load } }).createMachine({
-    id: 'm',
-    initial: Object.keys(states)[0],
-    states,
-    ...more,
-  });
-const checked = (machine, options = {}, scenario = {}) =>
-  check(fromMachine(machine, options), scenario);
-const always = (test) => [{ name: 'claim', always: ({ processes }) => test(processes[0]) }];
-const end = { type: 'final' };
+import { always, chart, checked, end, load, never } from './machines.js';
 
 describe('with nothing declared, check finds', () => {
   const fails = () => {

@@ -1,16 +1,21 @@
 /** Gives a machine whose states have no end a bound, within which the search can finish. */
 import { counted } from '../../core/format-number.js';
 import { isObject, valueKind } from '../../core/index.js';
-import { eventsIn, outcomesIn } from '../../semantics/index.js';
-import { AMBIENT_BOUNDS, Records } from '../local/growth.js';
-import type { Model } from '../model/model.js';
-import type { Unreached } from '../report/unreached.js';
+import { eventsIn, leftOutOf, outcomesIn } from '../../semantics/index.js';
+import { LimitReached, ResourceBudget } from '../limits.js';
+import { Records } from '../local/growth.js';
+import { Model } from '../model/model.js';
+import { replayAndVerify } from '../report/counterexample.js';
+import { unreached, type Unreached } from '../report/unreached.js';
 import type { CheckOptions, CheckResult } from '../result.js';
-import { sweep } from '../sweep/sweep.js';
+import { runTimeSliced } from '../time-slicing.js';
+import { explore } from './explore.js';
 
 export interface Searched {
   result: CheckResult;
   model: Model;
+  /** The bounded model, if the unbounded one has been explored too. */
+  narrow?: Model;
 }
 
 export type Search = (options: CheckOptions) => Promise<Searched>;
@@ -29,9 +34,7 @@ const STATES_MIN = 150;
 const FIRST_TRY_FACTOR = 3;
 /** The states beyond a bound are computed and not counted, but they take memory. */
 const MEMORY_MB_MAX = 32;
-const RUNS = { batch: 20, max: 1000 } as const;
-/** A state of a search costs about as much as so many steps of a run. */
-const STEPS_PER_STATE = 20;
+const EXPLORED_MAX = 2_000;
 const STATES_MEASURED = 300;
 
 const ranOut = ({ result }: Searched): boolean => result.stopped?.reason === 'states';
@@ -118,61 +121,46 @@ export async function withinBounds(
   const bounded = mayHelp
     ? await widest(first, INCREASES, (size, states) => search(within(size, states)))
     : undefined;
-  const missed = ({ result }: Searched): number =>
-    result.violation ? -1 : result.unreached.states.length;
   const mayLimitEvents = options.requests === undefined && !options.script?.length;
   const limited =
-    mayLimitEvents && (!bounded || missed(bounded) > 0)
+    mayLimitEvents && !bounded
       ? await widest(first, EVENT_COUNTS, (requests, states) =>
           search({ ...within(Math.min(requests, ENOUGH), states), requests }),
         )
       : undefined;
-  if (bounded && !(limited && missed(limited) < missed(bounded)))
-    return { ...bounded, assumptions: [] };
   const assumptions = limited ? [`at most ${counted(limited.size, 'outside event')}`] : [];
-  const { result, model } = limited ?? first;
-  const isDeclared = Object.keys(first.model.options.bounds).some(
-    (key) => !(key in AMBIENT_BOUNDS),
-  );
+  const searched = bounded ?? limited ?? first;
+  const isEnough =
+    searched.result.violation ?? (bounded && bounded.result.unreached.transitions.length === 0);
   return {
-    result: result.violation || isDeclared ? result : await withLongRuns(result, first, options),
-    model,
+    ...(isEnough ? searched : await withDeepRuns(searched, first.model, options)),
     assumptions,
   };
 }
 
-/** A search of a few events misses what takes many, so some long runs are sampled too. */
-async function withLongRuns(
-  result: CheckResult,
-  first: Searched,
-  { signal }: CheckOptions,
-): Promise<CheckResult> {
-  const { algorithm } = first.model.setup;
-  const { scenario } = first.result;
-  let missed: Unreached | undefined;
-  let steps = STEPS_PER_STATE * affordableStates(first.model);
-  for (let seed = 0; steps > 0 && seed < RUNS.max && !signal?.aborted; seed += RUNS.batch) {
-    const swept = await sweep(algorithm, { ...scenario, seed, runs: RUNS.batch, signal });
-    const { violation, trace, unreached } = swept;
-    if (violation) {
-      const verdicts = {
-        ...result.verdicts,
-        [violation.property]: { verdict: 'violated' as const },
-      };
-      return {
-        ...result,
-        stopped: undefined,
-        verdict: 'violated',
-        verdicts,
-        violation,
-        trace,
-        shortest: false,
-      };
-    }
-    const common = (kind: keyof Unreached): string[] =>
-      unreached[kind].filter((name) => missed?.[kind].includes(name) ?? true);
-    missed = { states: common('states'), transitions: common('transitions') };
-    steps -= swept.steps;
+/** A narrow bound misses what takes many steps, so the unbounded model is explored a little too. */
+async function withDeepRuns(
+  { result, model: narrow }: Searched,
+  first: Model,
+  { limits, signal }: CheckOptions,
+): Promise<Searched> {
+  const seconds = Math.max(0.001, (limits?.seconds ?? Infinity) - first.budget.seconds);
+  const budget = new ResourceBudget({ ...limits, seconds, states: EXPLORED_MAX }, signal);
+  const details = new Set(first.options.details).add('clocks');
+  const model = new Model(first.setup, budget, { ...first.options, details });
+  const work = explore(model, Math.min(EXPLORED_MAX, affordableStates(first)));
+  const path = await runTimeSliced(work, () => budget.assertTimeLeft()).catch((error) => {
+    if (!(error instanceof LimitReached)) throw error;
+  });
+  if (path) {
+    const { violation, trace } = replayAndVerify(model, path);
+    const verdicts = { ...result.verdicts, [violation.property]: { verdict: 'violated' as const } };
+    const found = { verdict: 'violated', verdicts, violation, trace, shortest: false } as const;
+    return { result: { ...result, stopped: undefined, ...found }, model };
   }
-  return result.stopped && missed ? { ...result, unreached: missed } : result;
+  const [here, there] = [unreached(model), unreached(narrow)];
+  const inBoth = (kind: keyof Unreached): string[] =>
+    here[kind].filter((name) => there[kind].includes(name));
+  const neither = { states: inBoth('states'), transitions: inBoth('transitions') };
+  return { result: { ...result, unreached: neither, ...leftOutOf(model.setup) }, model, narrow };
 }

@@ -7,6 +7,7 @@ import {
   type Algorithm,
 } from '../../core/index.js';
 import { findingBehind } from '../../semantics/machine/probe.js';
+import type { Model } from '../model/model.js';
 import type { CheckOptions, CheckResult } from '../result.js';
 import { withinAmbientBounds } from './ambient-bounds.js';
 import { withinBounds, type Searched } from './bounds.js';
@@ -114,11 +115,14 @@ async function checkMachine(
   const searched = await withGravest(bounded, again, options);
   const { model, result: found } = bounded;
   const { leftOut } = model.processes[0].program;
+  const models = bounded.narrow ? [model, bounded.narrow] : [model];
+  const gapOf = (each: Model): string | undefined =>
+    undecidedActions(each.processes[0].program.leftOut) ??
+    (found.verdict === 'holds' ? gapIn(each, models, found.unreached) : undefined);
   const violation = located(searched);
   const result = withGap(
     { ...searched.result, ...(violation && { violation }) },
-    undecidedActions(leftOut) ??
-      (found.verdict === 'holds' ? gapIn(model, found.unreached) : undefined),
+    models.map(gapOf).find(Boolean),
   );
   const sampled = [
     ...Object.keys(algorithm.standalone!.samples?.origins ?? {}),

@@ -30,13 +30,13 @@ class Frontier {
   readonly untaken: Transition[];
   readonly blocking: Transition[];
 
-  constructor(machine: AnyStateMachine, model: Model, unreached: Unreached) {
+  constructor(machine: AnyStateMachine, models: readonly Model[], unreached: Unreached) {
     const isReached = ({ path }: AnyStateNode): boolean =>
       !unreached.states.includes(path.join('.'));
     this.reached = statesIn(machine.root).filter(isReached);
     this.untaken = this.reached
       .flatMap(transitionsFrom)
-      .filter((each) => !model.cache.taken.has(each));
+      .filter((each) => !models.some(({ cache }) => cache.taken.has(each)));
     this.blocking = this.untaken.filter(({ target }) => target?.some((state) => !isReached(state)));
   }
 }
@@ -72,12 +72,16 @@ function unseenPayloads(
   });
 }
 
-/** The first reason why the verdict on a finished search cannot be `holds`, with what to declare. */
-export function gapIn(model: Model, unreached: Unreached): string | undefined {
+/** The first reason why the verdict on a finished search cannot be `holds`, with what to declare. `models` have all been searched. */
+export function gapIn(
+  model: Model,
+  models: readonly Model[],
+  unreached: Unreached,
+): string | undefined {
   const { program, states } = model.processes[0];
   const { machine, leftOut, outside, algorithm } = program;
   const { samples, childEvents = {} } = algorithm.standalone!;
-  const frontier = new Frontier(machine, model, unreached);
+  const frontier = new Frontier(machine, models, unreached);
   const { untaken, blocking } = frontier;
   const missed =
     blocking.length > 0
