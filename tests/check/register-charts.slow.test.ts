@@ -1,5 +1,5 @@
 /** The two charts behind an open group. */
-import { check, sweep, type Algorithm, type FaultBudgets } from 'quorate';
+import { check, simulate, sweep, type Algorithm, type FaultBudgets } from 'quorate';
 import { registerElection, registerLock } from 'quorate/machines';
 
 function mutant(algorithm: Algorithm, rules: object, role = 'node'): Algorithm {
@@ -90,6 +90,31 @@ describe('timed runs of four nodes whose clocks drift', () => {
     expect((await sweep(registerLock, scenario)).verdict).not.toBe('violated');
     const { violation } = await sweep(trusting(registerLock), scenario);
     expect(violation?.property).toBe('mutual-exclusion');
+  });
+
+  test('or if the wait after a loss covers only the lead, which a lock can outlast', () => {
+    // After its pause P1 opens a new session, and gets the lock just before the lease of P3 ends.
+    const scenario = {
+      requests: 0,
+      nodes: { node: 3 },
+      delay: 2,
+      hold: 100,
+      options: { lease: 200, reluctant: 2 },
+      script: [
+        { node: 1, event: 'acquire', at: 100 },
+        { node: 2, event: 'acquire', at: 305 },
+        { node: 1, event: 'acquire', at: 478 },
+      ],
+      schedule: [
+        { kind: 'pause' as const, node: 1, at: 270 },
+        { kind: 'partition' as const, nodes: [1, 3], at: 300 },
+        ...[4, 2].map((node) => ({ kind: 'restart' as const, node, at: 301 })),
+        { kind: 'resume' as const, node: 1, at: 430 },
+      ],
+    };
+    const hasty = mutant(registerLock, { guards: { allHaveReported: () => true } });
+    expect(simulate(registerLock, scenario).verdict).toBe('holds');
+    expect(simulate(hasty, scenario).violation?.property).toBe('mutual-exclusion');
   });
 
   test('two hold the lock if a successor does not wait for the roster', async () => {

@@ -1,7 +1,8 @@
 /** The workers load the built package. */
-import { fork } from 'node:child_process';
+import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
 
 const script = new URL('counting-worker.js', import.meta.url);
@@ -21,4 +22,9 @@ test.each([
   } finally {
     rmSync(directory, { recursive: true });
   }
+});
+
+test('a thread that finds its register deleted waits for one that is too busy to answer', () => {
+  const program = fileURLToPath(new URL('deleting-worker.js', import.meta.url));
+  expect(execFileSync(process.execPath, [program], { encoding: 'utf8' })).toBe('blocked\n');
 });

@@ -32,10 +32,13 @@ const transports = {
   },
 };
 
+/** The wait on a new broker is long enough to be reported. */
+const onProblem = ({ message }) => message.includes('register is new') || console.error(message);
+
 let count = 0;
 async function work() {
   const [transport, close] = await transports[kind]();
-  const node = await join({ transport });
+  const node = await join({ transport, onProblem });
   for (let nth = 0; nth < 10; nth++) {
     await node.locks.request('count', async () => {
       count = await sleep(2, count + 1);
