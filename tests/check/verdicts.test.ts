@@ -33,7 +33,7 @@ describe('time', () => {
     [20.5, 'holds'],
   ])('with the default delays of a run, a timeout of %d is %s', async (patience, verdict) => {
     const flags = { options: { patience }, property: 'mutual-exclusion' };
-    expect(await verdictOf(shortTimeout, flags)).toBe(verdict);
+    expect(await verdictOf({ ...shortTimeout, synchronous: true }, flags)).toBe(verdict);
   });
 
   test('a counterexample has real times, and no timeout in it is early', async () => {
@@ -160,7 +160,10 @@ describe('bounds', () => {
       },
       { counters: ['round'] },
     );
-    await expect(check(counting)).rejects.toThrow(/acts differently .* "counters" \(round\)/);
+    expect(await verdictOf(counting)).toBe('violated');
+    await expect(check(counting, { reduction: false })).rejects.toThrow(
+      /acts differently .* "counters" \(round\)/,
+    );
   });
 
   test.each([majorityElection, electedLock])(
@@ -200,7 +203,8 @@ describe('crashes', () => {
       },
     );
     const flags = { nodes: 3, start: [1], faults: { [`${kind}:P1`]: 1 } };
-    for (const search of [check, sweep]) {
+    const briefSweep = (algorithm, options) => sweep(algorithm, { ...options, runs: 200 });
+    for (const search of [check, briefSweep]) {
       expect((await search(broadcasting, flags)).violation.steps).toContainEqual(
         expect.objectContaining({ kind, lost: [expect.any(Number)] }),
       );
