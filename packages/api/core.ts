@@ -9,7 +9,8 @@ export {
   transitionsFrom,
 } from '../core/index.js';
 export type { Operation } from '../core/index.js';
-export { Host, Process, Program } from '../semantics/index.js';
+export { Host } from './host.js';
+export { Process, Program } from '../semantics/index.js';
 export type {
   ArmedTimer,
   Child,

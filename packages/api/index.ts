@@ -90,6 +90,7 @@ export type { LeftOutReport, Observer } from '../semantics/index.js';
 // Checking it
 export { check, type CheckOptions } from './check.js';
 export { sweep, type SweepOptions } from './sweep.js';
+export type { Warning, WarningRule } from '../check/machine/findings.js';
 export type { CheckResult, Limits, SweepResult } from '../check/index.js';
 
 // Errors
