@@ -57,6 +57,7 @@ describe('a context', () => {
     instances: [() => new Money(1), () => ({ cents: 1 })],
     functions: [() => f, () => g],
     clients: [() => first, () => second],
+    'symbol keys': [() => ({ [Symbol.for('k')]: 1 }), () => ({ [Symbol.for('k')]: 2 })],
     cycles: [() => cycle(1), () => cycle(2)],
   };
 
@@ -274,7 +275,13 @@ describe('a trace', () => {
   });
 
   test('keeps the values in events, and which of two alike was sent', async () => {
-    const value = { tags: new Set(['a']), at: new Date(5), big: 1n, price: new Money(3) };
+    const value = {
+      tags: new Set(['a']),
+      at: new Date(5),
+      big: 1n,
+      price: new Money(3),
+      gaps: Array(1),
+    };
     const events = [false, true].map((answer) => ({ type: 'GO', value, ask: () => answer }));
     const chart = machine({
       context: {},
@@ -283,7 +290,7 @@ describe('a trace', () => {
     const algorithm = fromMachine(chart, { events, ...always(({ context }) => !context.answer) });
     const { trace, violation } = await check(algorithm);
     expect(violation!.explanation).toContain(
-      '{"tags":Set["a"],"at":1970-01-01T00:00:00.005Z,"big":1n,"price":Money{"cents":3}}',
+      '{"tags":Set["a"],"at":1970-01-01T00:00:00.005Z,"big":1n,"price":Money{"cents":3},',
     );
     expect(replay(algorithm, saved(trace!)).world().processes[0].context).toEqual({
       value,

@@ -77,7 +77,8 @@ function holds({ object, kind, contents }: Entry): boolean {
     for (const key in object) {
       if (key !== contents[at++] || !Object.is(object[key as never], contents[at++])) return false;
     }
-    return at === contents.length;
+    // Only keys that are symbols can be left.
+    if (at === contents.length) return true;
   }
   const now = kind === 'array' ? (object as unknown[]) : contentsOf(object, kind);
   if (now.length !== contents.length) return false;

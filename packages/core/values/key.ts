@@ -55,7 +55,7 @@ export class KeyWriter {
     }
   }
 
-  private identity(value: object): string {
+  private identity(value: object | symbol): string {
     return this.options.ignoresIdentity ? '@' : `@${identityOf(value)},`;
   }
 
@@ -86,6 +86,8 @@ export class KeyWriter {
       let text = '{';
       for (const key in object)
         text += `${key.length}:${key}${this.write((object as Record<string, unknown>)[key])}`;
+      for (const key of Object.getOwnPropertySymbols(object))
+        text += this.identity(key) + this.write(object[key as never]);
       return `${text}}`;
     }
     const items = kind === 'array' ? (object as unknown[]) : contentsOf(object, kind);

@@ -76,10 +76,10 @@ const hasHiddenState = (object: object): boolean =>
   );
 
 /** The keys that make up an object. Where an error was thrown is no part of it. */
-export const keysOf = (object: object, kind: ValueKind): string[] =>
-  kind === 'plain'
-    ? Object.keys(object)
-    : Object.getOwnPropertyNames(object).filter((key) => kind !== 'error' || key !== 'stack');
+export function keysOf(object: object, kind: ValueKind): (string | symbol)[] {
+  if (kind === 'plain') return [...Object.keys(object), ...Object.getOwnPropertySymbols(object)];
+  return Object.getOwnPropertyNames(object).filter((key) => kind !== 'error' || key !== 'stack');
+}
 
 const bytesOf = (object: object): Uint8Array =>
   ArrayBuffer.isView(object)

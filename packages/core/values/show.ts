@@ -78,7 +78,9 @@ function render<Out>(root: unknown, form: Form<Out>): Out {
         return form.actor(addressIn((object as Actor).toJSON!())!);
       case 'error': {
         const error = object as Error & Record<string, unknown>;
-        const keys = keysOf(error, kind).filter((key) => key !== 'name' && key !== 'message');
+        const keys = keysOf(error, kind)
+          .map(String)
+          .filter((key) => key !== 'name' && key !== 'message');
         const shown = fields(keys.map((key) => [key, error[key]]));
         return form.error(
           error.name === 'Error' ? name : String(error.name),

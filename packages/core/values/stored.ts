@@ -68,11 +68,12 @@ export function toStored(value: unknown, ancestors: object[] = []): Json {
   const kind = valueKind(value);
   if (kind === 'actor') return (value as Actor).toJSON!();
   if ((kind !== 'array' && kind !== 'plain') || ancestors.includes(value)) return tagged(value);
+  if (kind === 'array' && (value as unknown[]).includes(undefined)) return tagged(value);
   let stored = value as Record<string, unknown>;
   ancestors.push(value);
   for (const key in value) {
     const field = (value as Record<string, unknown>)[key];
-    const image = field === undefined && kind === 'plain' ? field : toStored(field, ancestors);
+    const image = field === undefined ? field : toStored(field, ancestors);
     if (image === field) continue;
     if (stored === value) stored = (kind === 'array' ? [...(value as [])] : { ...value }) as never;
     stored[key] = image;
