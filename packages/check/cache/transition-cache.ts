@@ -18,6 +18,8 @@ export interface InternedLocal extends LocalState {
   readonly text: string;
   readonly childrenText: string;
   readonly control: Control;
+  /** Present while it holds a function or an opaque object that a step has made: its key, and how many came before it. */
+  readonly made: { readonly key: string; readonly count: number } | undefined;
   readonly reactions: Map<Message, CachedReaction>;
 }
 
@@ -236,6 +238,12 @@ export class TransitionCache {
         text: key.slice(end - text.length, end),
         childrenText: key.slice(end),
         control,
+        made:
+          writer.newcomer && from
+            ? { key: writer.newcomer, count: (from.made?.count ?? 0) + 1 }
+            : from?.made && key.includes(from.made.key)
+              ? from.made
+              : undefined,
         reactions: this.keepsReactions ? new Map() : NO_REACTIONS,
       };
       table.set(key, interned);

@@ -33,6 +33,8 @@ export class KeyWriter {
   private readonly listed: object[] = [];
   private positions: Map<object, number> | undefined;
   private depth = 0;
+  /** The key of the last function or opaque object that no writer had met before. */
+  newcomer: string | undefined;
 
   constructor(private readonly options: KeyOptions = {}) {}
 
@@ -51,12 +53,19 @@ export class KeyWriter {
       case 'object':
         return value === null ? 'N' : this.writeOnce(value);
       default:
-        return this.identity(value as object);
+        return this.opaque(value as object);
     }
   }
 
   private identity(value: object | symbol): string {
     return this.options.ignoresIdentity ? '@' : `@${identityOf(value)},`;
+  }
+
+  private opaque(value: object): string {
+    const known = count;
+    const text = this.identity(value);
+    if (count > known) this.newcomer = text;
+    return text;
   }
 
   private writeOnce(object: object): string {
@@ -77,7 +86,7 @@ export class KeyWriter {
 
   private writeObject(object: object): string {
     const kind = valueKind(object);
-    if (kind === 'opaque') return this.identity(object);
+    if (kind === 'opaque') return this.opaque(object);
     if (kind === 'actor') {
       const address = processAddressOf(object as Actor);
       return address === undefined ? this.identity(object) : `&${this.write(address)}`;
