@@ -33,6 +33,10 @@ export function sampleEvents(chart: Chart, sent: Map<string, ts.Type[]>): Map<st
   const declared = new Map([...sent, ...byEventType(checker, chart.declared('events'))]);
   const handlers = chart.handlers();
   const names = new Set([...handlers.keys(), ...[...declared.keys()].sort()]);
+  // A wildcard that matches no known event gets one of its own.
+  for (const key of handlers.keys())
+    if (key.endsWith('*') && ![...declared.keys()].some((name) => matchesEvent(key, name)))
+      names.add(key.replace(/\*$/, 'any'));
   const events = new Map<string, Sampled>();
   for (const name of names) {
     if (name.endsWith('*') || isBuiltIn(name)) continue;

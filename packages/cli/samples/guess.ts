@@ -16,12 +16,17 @@ export function guessKind(uses: Uses, name: string): Kind {
   const reads = (pattern: RegExp): boolean => [...members].some((key) => pattern.test(key));
   const kinds = new Set([...literals].map((literal) => typeof literal));
   if (traits.has('called')) return 'function';
-  if (reads(STRING_MEMBERS)) return 'string';
-  if (reads(LIST_MEMBERS)) return 'list';
+  // A router has `match` and `push` too, so its other members must speak against it.
+  const others = [...members].filter(
+    (key) => ![STRING_MEMBERS, LIST_MEMBERS, SEQUENCE_MEMBERS].some((each) => each.test(key)),
+  );
+  const isBuiltIn = others.length <= members.size / 2;
+  if (isBuiltIn && reads(STRING_MEMBERS)) return 'string';
+  if (isBuiltIn && reads(LIST_MEMBERS)) return 'list';
   if (reads(/^toFixed$/)) return 'number';
   if (reads(/^(getTime|toISOString)$/)) return 'date';
   if (reads(/^(getSnapshot|send)$/)) return 'actor';
-  if ([...members].some((key) => !SEQUENCE_MEMBERS.test(key))) return 'object';
+  if (others.length > 0) return 'object';
   if (uses.keysOf(name).length > 0) return 'record';
   // Strings and lists share the members that are left, and a plural suggests a list.
   if (traits.has('indexed') || (members.size > 0 && /s$|^output$/.test(name))) return 'list';
