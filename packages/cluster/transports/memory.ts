@@ -1,4 +1,5 @@
-import { isCut, type Partition } from '../../semantics/index.js';
+import { isCut } from '../../semantics/environment/network.js';
+import type { Partition } from '../../semantics/index.js';
 import { NextTick } from '../next-tick.js';
 import type { Inbox, Register, Transport } from './transport.js';
 
