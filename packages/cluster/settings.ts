@@ -13,7 +13,8 @@ import {
   type JsonObject,
   type ProcessInput,
 } from '../core/index.js';
-import { Host, Program } from '../semantics/index.js';
+import { Host } from '../semantics/host/host.js';
+import { Program } from '../semantics/process/program.js';
 import { defaultId } from './default-id.js';
 import type { Inspector } from '../inspect/index.js';
 import { ID_LENGTH_MAX, resolveMembers, type Members } from './members.js';

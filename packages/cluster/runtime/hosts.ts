@@ -1,5 +1,6 @@
 import { QuorateError, statesIn, type Message, type ProcessInput } from '../../core/index.js';
-import { Host, type LocalState, type Program, type Reaction } from '../../semantics/index.js';
+import { Host } from '../../semantics/host/host.js';
+import type { LocalState, Program, Reaction } from '../../semantics/index.js';
 
 /**
  * The hosts of a node's sections, whose promises and custom actions are real. A host keeps its

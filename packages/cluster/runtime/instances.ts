@@ -7,19 +7,19 @@ import {
   type Message,
   type ProcessInput,
 } from '../../core/index.js';
-import {
-  detectionOf,
-  durablePart,
-  endsLease,
-  Host,
-  Process,
-  Program,
-  type ArmedTimer,
-  type Input,
-  type LocalState,
-  type ProcessDriver,
-  type Reaction,
-  type TimerChanges,
+import { detectionOf } from '../../semantics/environment/network.js';
+import { durablePart } from '../../semantics/process/state.js';
+import { endsLease } from '../../semantics/process/timers.js';
+import { Host } from '../../semantics/host/host.js';
+import { Process } from '../../semantics/process/process.js';
+import { Program } from '../../semantics/process/program.js';
+import type {
+  ArmedTimer,
+  Input,
+  LocalState,
+  ProcessDriver,
+  Reaction,
+  TimerChanges,
 } from '../../semantics/index.js';
 import type { Settings } from '../settings.js';
 import { Hosts } from './hosts.js';

@@ -7,7 +7,7 @@ import {
   type Message,
   type ProcessInput,
 } from '../../core/index.js';
-import { durablePart } from '../../semantics/index.js';
+import { durablePart } from '../../semantics/process/state.js';
 import { within } from '../deadline.js';
 import { FixedGroup } from '../group/fixed-group.js';
 import type { Group, GroupListener } from '../group/group.js';
