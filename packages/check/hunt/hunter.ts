@@ -135,10 +135,11 @@ export class Hunter {
     const stepWork = isOver ? 4 * engine.nodes.length : 2;
     this.work += 10 * engine.nodes.length + stepWork * engine.steps;
     do {
+      if ((this.work += stepWork) + runs.work >= SLICE_WORK) {
+        this.work = runs.work = 0;
+        yield;
+      }
       if (this.bounds.length > 0 && !this.keepWithinBounds(run)) return false;
-      if ((this.work += stepWork) + runs.work < SLICE_WORK) continue;
-      this.work = runs.work = 0;
-      yield;
     } while (engine.steps < stepsMax && !isOver?.() && run.advance());
     return true;
   }
