@@ -27,6 +27,8 @@ const SLICES = {
   firstHunt: 15,
   onlyHunt: 250,
   proofAlone: 650,
+  // The search comes to the runs with faults last.
+  proofAloneWithFaults: 300,
   graver: 400,
   lastHunt: 500,
 } as const;
@@ -36,8 +38,11 @@ const LONG_TIMED_SEARCH_STATES = 10_000;
 const COARSE_SLICES_PER_EXACT = 4;
 
 /** The hunt's slices beside so many of the proof: few in a short one, then as many, and then ever fewer. */
-const huntSlices = (proof: number): number =>
-  Math.min(Math.max(proof / 25, proof - SLICES.proofAlone), 25 * Math.sqrt(proof));
+const huntSlices = (proof: number, { faulty }: Model): number =>
+  Math.min(
+    Math.max(proof / 25, proof - (faulty ? SLICES.proofAloneWithFaults : SLICES.proofAlone)),
+    25 * Math.sqrt(proof),
+  );
 
 export class Checker {
   readonly explanation: Explanation;
@@ -160,7 +165,7 @@ export class Checker {
       if (this.explanation.best) violatedAt ??= counter.slices;
       const since = counter.slices - (violatedAt ?? counter.slices);
       // The hunt is the likelier to find a graver one.
-      yield* this.huntUntil(share * (huntSlices(counter.slices) + 2 * since));
+      yield* this.huntUntil(share * (huntSlices(counter.slices, this.model) + 2 * since));
       if (this.isDecided() || (isAutomatic && since > SLICES.graver)) return;
     }
   }
