@@ -1,5 +1,5 @@
 export { ObjectGraph, replaceIn } from './copy.js';
 export { identityOf, KeyWriter, valueKey, type KeyOptions } from './key.js';
 export { contentsOf, isObject, valueKind } from './kinds.js';
-export { showValue, toShown } from './show.js';
-export { fromStored, isStoredAs, storedEvent, toStored } from './stored.js';
+export { toShown, toText } from './show.js';
+export { fromStored, isStoredAs, showValue, storedEvent, toStored } from './stored.js';

@@ -1,8 +1,7 @@
-/** Values for people to read. They may be live, or as a trace holds them. */
+/** Values for people to read. */
 import type { Json } from '../contract.js';
 import { addressIn, referenceTo, type Actor } from '../xstate/actors.js';
 import { classNameOf, contentsOf, isObject, keysOf, valueKind } from './kinds.js';
-import { fromStored, isTagged } from './stored.js';
 
 /** Shared objects are shown each time, so a small value may be a huge tree. */
 const OBJECTS_MAX = 20_000;
@@ -27,7 +26,10 @@ function wordFor(value: unknown): string {
   return typeof value === 'function' ? `function ${value.name}`.trim() : String(value);
 }
 
-function render<Out>(root: unknown, form: Form<Out>): Out {
+/** The values behind the stored ones that this thread has made. With them, a deployed node needs no devalue. */
+export const originals = new WeakMap<object, unknown>();
+
+function render<Out>(root: unknown, form: Form<Out>, decode?: (stored: object) => unknown): Out {
   const ancestors: object[] = [];
   let objects = 0;
   const fields = (all: Field[]): [string, Out][] =>
@@ -50,7 +52,8 @@ function render<Out>(root: unknown, form: Form<Out>): Out {
     const [kind, name] = [valueKind(object), classNameOf(object)];
     switch (kind) {
       case 'plain': {
-        if (isTagged(object)) return visit(fromStored(object));
+        const value = originals.has(object) ? originals.get(object) : (decode ?? Object)(object);
+        if (value !== object) return visit(value);
         const address = addressIn(object);
         return address === undefined
           ? form.record(fields(Object.entries(object)))
@@ -123,7 +126,8 @@ const TREE: Form<Json> = {
 };
 
 /** One line of text: JSON for JSON, and otherwise such as `Set[1,2]`, `Map{"a" → 1}` or `Offline("no route")`. */
-export const showValue = (value: unknown): string => render(value, TEXT);
+export const toText = (value: unknown, decode?: (stored: object) => unknown): string =>
+  render(value, TEXT, decode);
 
 /** The same as a new tree of JSON, for a viewer that folds it: `{ Set: [1, 2] }`. */
 export const toShown = (value: unknown): Json => render(value, TREE);

@@ -8,6 +8,7 @@ import { canonicalJson } from '../json.js';
 import type { Actor } from '../xstate/actors.js';
 import { classNameOf, contentsOf, isObject, setContents, valueKind } from './kinds.js';
 import type { ValueKind } from './kinds.js';
+import { originals, toText } from './show.js';
 
 const TAG = '$devalue';
 /** Tells apart the events of one choice that are stored alike, such as two with different functions. */
@@ -53,7 +54,9 @@ const REVIVERS = {
 
 function tagged(value: unknown): Json {
   try {
-    return { [TAG]: JSON.parse(stringify(value, REDUCERS)) };
+    const stored = { [TAG]: JSON.parse(stringify(value, REDUCERS)) };
+    originals.set(stored, value);
+    return stored;
   } catch {
     // devalue refuses keys that are symbols or `__proto__`.
     return { [TAG]: [['Opaque', 1], [2], classNameOf(Object(value))] };
@@ -82,7 +85,7 @@ export function toStored(value: unknown, ancestors: object[] = []): Json {
   return stored as Json;
 }
 
-export const isTagged = (object: object): object is { [TAG]: number | unknown[] } =>
+const isTagged = (object: object): object is { [TAG]: number | unknown[] } =>
   TAG in object && (typeof object[TAG] === 'number' || Array.isArray(object[TAG]));
 
 /** The value that a part of a trace stands for, such as the event of a step. */
@@ -94,6 +97,10 @@ export function fromStored(stored: unknown): unknown {
   const fields = Object.entries(stored).filter(([key]) => key !== RANK);
   return Object.fromEntries(fields.map(([key, field]) => [key, fromStored(field)]));
 }
+
+/** A value as one line of text. It may be live, or as a trace holds it. */
+export const showValue = (value: unknown): string =>
+  toText(value, (object) => (isTagged(object) ? fromStored(object) : object));
 
 const storedChoices = new WeakMap<readonly Message[], Message[]>();
 

@@ -3,7 +3,7 @@ import { replaceIn } from '../../core/index.js';
 import { isActor, type Actor } from '../../core/xstate/index.js';
 import type { ChildSnapshot } from './child.js';
 
-export { isActor, replaceIn };
+export { replaceIn };
 
 export const replaceActors = <Value>(value: Value, replace: (actor: Actor) => unknown): Value =>
   replaceIn(value, (object) => (isActor(object) ? (replace(object) ?? object) : undefined));
