@@ -11,7 +11,9 @@ export function track(child) {
   return child;
 }
 
-export async function kill(child, signal = 'SIGKILL') {
+export const kill = (child) => endWith('SIGKILL', child);
+
+export async function endWith(signal, child) {
   if (!children.has(child)) return;
   // Not `once`, which rejects if a message to the dying worker fails.
   const exit = new Promise((resolve) => child.once('exit', resolve));

@@ -5,7 +5,7 @@ import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync 
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { promisify } from 'node:util';
-import { kill, track } from './processes.js';
+import { endWith, track } from './processes.js';
 
 const run = promisify(execFile);
 
@@ -36,7 +36,7 @@ async function startServer(command, argumentsFor, { signal = 'SIGKILL', ...optio
       });
     });
   await start();
-  return { port, address: `127.0.0.1:${port}`, start, stop: () => kill(child, signal) };
+  return { port, address: `127.0.0.1:${port}`, start, stop: () => endWith(signal, child) };
 }
 
 export const startNats = (...flags) =>
