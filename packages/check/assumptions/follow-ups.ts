@@ -10,10 +10,15 @@ import type { Model } from '../model/model.js';
 import type { Counterexample } from '../report/counterexample.js';
 import { readsWallClock } from '../report/replay.js';
 import type { CheckOptions, CheckResult } from '../result.js';
-import type { SweepOptions, SweepResult } from '../sweep/sweep.js';
 import { canStarve, requestLimitsOf, withEndlessRequests } from './starvation.js';
 import { hasDelays, HOW_TO_DECLARE, timingOf, withEarlyTimeout } from './timing.js';
 import { unheardIn } from './unheard.js';
+
+/** What the results of a check and of a sweep have in common. */
+type Searched = Pick<
+  CheckResult,
+  'verdict' | 'scenario' | 'restrictions' | 'seconds' | 'violation' | 'trace'
+>;
 
 type Answer = { result: CheckResult; model: Model };
 
@@ -107,11 +112,14 @@ export async function checkWithFollowUps(
 }
 
 /** Sweeps what was asked, and then again for safety with an early timeout. */
-export async function sweepWithFollowUps(
+export async function sweepWithFollowUps<
+  Options extends Scenario & { signal?: AbortSignal },
+  Result extends Searched,
+>(
   algorithm: Algorithm,
-  options: SweepOptions,
-  sweep: (algorithm: Algorithm, options: SweepOptions) => Promise<SweepResult>,
-): Promise<SweepResult> {
+  options: Options,
+  sweep: (algorithm: Algorithm, options: Options) => Promise<Result>,
+): Promise<Result> {
   const result = await sweep(algorithm, options);
   if (hasDelays(algorithm) && !algorithm.standalone) {
     const setup = new Setup(algorithm, result.scenario);
@@ -139,7 +147,7 @@ function adopt(
 }
 
 /** The counterexample says how to declare the assumption, and is replayed with the properties that were asked for. */
-function blameTiming(result: CheckResult | SweepResult, { property }: Scenario): void {
+function blameTiming(result: Searched, { property }: Scenario): void {
   const { violation, trace } = result as Counterexample;
   const scenarios = [
     { ...result.scenario, property },
@@ -153,10 +161,7 @@ function blameTiming(result: CheckResult | SweepResult, { property }: Scenario):
 }
 
 /** What makes a `holds` say less than it seems to, in any search. */
-function qualify<Result extends CheckResult | SweepResult>(
-  result: Result,
-  algorithm: Algorithm,
-): Result {
+function qualify<Result extends Searched>(result: Result, algorithm: Algorithm): Result {
   const judged = result.scenario.property?.split(',');
   for (const name of replacedIn(algorithm).filter((name) => judged?.includes(name) ?? true))
     result.restrictions.push(`its own "${name}" in place of the family's`);
