@@ -1,6 +1,6 @@
 /** On a broker, which tells nobody of a death, and on default settings. */
 import fc from 'fast-check';
-import { LockLostError } from 'quorate/cluster';
+import { join, LockLostError, memory, type Transport } from 'quorate/cluster';
 import { hold, pass, useVirtualTime } from './harness.js';
 import { A_MOMENT, Group, LEASE } from './open-harness.js';
 
@@ -59,4 +59,27 @@ test('a holder that cannot reach the register either gives up before a rival ent
   holder.release();
   await pass(A_MOMENT);
   expect([waiter.lock?.name, holder.error]).toEqual(['x', expect.any(LockLostError)]);
+});
+
+test('a holder that reaches the register but not a live leader gives up before a rival enters', async () => {
+  const network = memory();
+  let isCut = false;
+  const transport: Transport = {
+    async connect(id, inbox, name) {
+      const inner = await network.connect(id, inbox, name);
+      const send = (to: string, frame: string) => (isCut && name === 'b') || inner.send(to, frame);
+      return { ...inner, send };
+    },
+  };
+  const nodes = [];
+  for (const id of 'abc') {
+    nodes.push(await join({ id, transport, onProblem() {} }));
+    await pass(A_MOMENT);
+  }
+  const holder = hold(nodes[1]);
+  await pass(A_MOMENT);
+  const entered = nodes[2].locks.request('x', () => holder.lock!.signal.aborted);
+  isCut = true;
+  await pass(2 * LEASE);
+  expect(await entered).toBe(true);
 });

@@ -15,7 +15,7 @@ export const leases: Leases<Context> = {
     hasLeft: ({ hasLeft }) => hasLeft,
     claims: ({ claims }) => claims,
     hasNews: ({ kept, claims }) => kept !== null || claims.some(({ passed }) => passed),
-    clients: ({ clients }) => clients,
+    clients: ({ clients = null }) => clients,
     isGranting,
     record(context) {
       const keeper = context.holders.find(mayBeKeeping);

@@ -34,7 +34,7 @@ export interface Lease {
 
 export interface LeaseContext {
   /** In an open group, the register. Without one, `members` lists everyone who can hold a lock. */
-  register: Id | null;
+  register?: Id;
   lease: Lease | null;
   /** The round of heartbeats in which the coordinator last renewed the lease. */
   renewedIn: number;
@@ -61,7 +61,7 @@ const witnessesOf = ({
   register,
   members,
 }: LeaseContext & { members: readonly Id[] }): readonly Id[] =>
-  register === null ? members : [register];
+  register === undefined ? members : [register];
 
 export const leaseRules = protocol<{
   messages: Handover | WitnessMessage;
@@ -77,7 +77,7 @@ export const leaseRules = protocol<{
         lease!.attempt > 0 ? timing.beat : 2 * timing.roundTrip,
     },
     guards: {
-      isOnlyMember: ({ context }) => context.register === null && context.members.length === 1,
+      isOnlyMember: ({ context }) => context.register === undefined && context.members.length === 1,
       needsWitnesses: ({ context }) => context.holdings > 0 && context.lease!.term > 0,
       isVouchedFor: ({ context, context: { lease, timing } }) =>
         isMajority(lease!.vouchers, witnessesOf(context)) &&
@@ -125,7 +125,7 @@ export const leaseRules = protocol<{
     actions: {
       shortenRoster({ context, event }) {
         const { grantor, term } = context.lease!;
-        if (context.register === null && term > 0 && event.id === grantor)
+        if (context.register === undefined && term > 0 && event.id === grantor)
           context.roster ??= [...context.members];
         context.roster &&= without(context.roster, event.id);
       },

@@ -61,7 +61,6 @@ export const contextOn = <Election extends LeaderContext>(
   queue: [],
   streak: null,
   keepAfter: input.keepAfter ?? KEEP_AFTER,
-  enrolled: null,
 });
 
 export const rules = protocol<{ messages: Message; context: Context; events: Event }>()

@@ -31,8 +31,8 @@ export interface ArbiterContext {
   streak: { id: Id; length: number } | null;
   /** How long a streak must be before the process may keep the lock. */
   keepAfter: number;
-  /** Whom a later coordinator is sure to wait for, beside this one. `null` is everyone. */
-  enrolled: Id[] | null;
+  /** In an open group: whom a later coordinator is sure to wait for, beside this one. `null` is everyone. */
+  enrolled?: Id[] | null;
 }
 
 export type Context = LeaderContext & LeaseContext & RegistryContext & ArbiterContext;
@@ -68,7 +68,7 @@ export const isLive = ({ sessions }: Context, { id, session }: Entry): boolean =
   session >= sessions[id];
 
 const isEnrolled = ({ leader, enrolled }: Context, { id }: Entry): boolean =>
-  enrolled === null || id === leader || enrolled.includes(id);
+  !enrolled || id === leader || enrolled.includes(id);
 
 /** Whether this request could be granted, if nobody held the lock. */
 export const mayGrant = (context: Context, entry: Entry | undefined): boolean =>

@@ -25,7 +25,7 @@ export interface RegistryContext {
   /** Who may hold a lock and has yet to report, or `null` if that is not known. */
   awaited: Id[] | null;
   /** In an open group: those with a session and those awaited, for the election to write down. */
-  clients: Id[] | null;
+  clients?: Id[] | null;
   lastToken: number;
 }
 
@@ -33,7 +33,6 @@ export const registryContext = (): RegistryContext => ({
   sessions: {},
   silent: [],
   awaited: null,
-  clients: null,
   lastToken: 0,
 });
 
@@ -46,8 +45,8 @@ const idsIn = (table: Record<Id, number>): Id[] => Object.keys(undraft(table)).m
 const clientsOf = ({ sessions, awaited }: RegistryContext): Id[] | null =>
   awaited && [...new Set([...idsIn(sessions), ...awaited])].sort((a, b) => a - b);
 
-export function listClients(context: RegistryContext & { register: Id | null }): void {
-  if (context.register !== null) context.clients = clientsOf(context);
+export function listClients(context: RegistryContext & { register?: Id }): void {
+  if (context.register !== undefined) context.clients = clientsOf(context);
 }
 
 const trimmed = (lists: Id[][]): Id[][] =>
@@ -80,7 +79,7 @@ export const registryRules = protocol<{
       awaitReports({ context }) {
         context.lastToken = context.term;
         context.awaited =
-          context.roster ?? (context.register === null ? [...context.members] : null);
+          context.roster ?? (context.register === undefined ? [...context.members] : null);
         context.roster = null;
         listClients(context);
       },
@@ -96,13 +95,14 @@ export const registryRules = protocol<{
       },
       handOver({ context, send }) {
         // An open group's roster is in its register.
-        const ids = context.register === null && clientsOf(context);
+        const ids = context.register === undefined && clientsOf(context);
         // The election has forgotten the term, but the lease that this process gave itself has not.
         const term = context.lease?.term;
         if (ids && term) send(idsIn(context.sessions), { type: 'HANDOVER', term, ids });
       },
       dropAllSessions({ context }) {
         Object.assign(context, registryContext());
+        listClients(context);
       },
     },
   })

@@ -55,10 +55,8 @@ export const ROUNDS_PER_REPEAT = 4;
 
 export function sessionContext(input: ProcessInput & { repeatEvery?: number }): SessionContext {
   const { stored, startedAt, roles, repeatEvery = ROUNDS_PER_REPEAT } = input;
-  const register = roles?.register?.[0] ?? null;
   return {
-    register,
-    active: register === null,
+    active: roles?.register === undefined,
     session: counterFloor(stored?.session, startedAt),
     sessionTerm: 0,
     renewal: 0,

@@ -106,7 +106,7 @@ export function planComparison(
       .filter((load) => load === 'heavy' || hasRequesters(algorithm, scenario))
       .map((load) => ({
         effort:
-          scenario.nodes.length ** 2 * (load === 'heavy' ? 10 : 1) * (algorithm.deadlines ? 10 : 1),
+          scenario.nodes.length ** 2 * (load === 'heavy' ? 10 : 1) * (algorithm.leases ? 10 : 1),
         measure: () => measureAt(algorithm, scenario, load, crashes),
       })),
   );
@@ -175,7 +175,7 @@ function measureAt(
 
 function withOneDown(algorithm: Algorithm, heavy: Workload): Comparison['oneDown'] {
   const outcomes: Comparison['oneDown'] = {};
-  for (const id of sample(heavy.nodes, algorithm.deadlines && LEASED_DOWN_MAX)) {
+  for (const id of sample(heavy.nodes, algorithm.leases && LEASED_DOWN_MAX)) {
     const outcome = outcomeOf(runOnce(algorithm, { ...heavy, down: [id] }));
     outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
   }
