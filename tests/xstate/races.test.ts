@@ -55,20 +55,16 @@ describe('an edit during a save', () => {
   });
 });
 
-test('a change of what a pending input was made from is a warning', async () => {
-  const invoke = {
-    src: 'load',
-    input: ({ context }) => context.row,
-    onDone: 'idle',
-    onError: 'idle',
-  };
+test.each([
+  ['keeps', assign({ isLoaded: true }), ['changed-input m.busy']],
+  ['drops', [], []],
+])('a machine that %s the result for an outdated input', async (_, actions, rules) => {
+  const onDone = { target: 'idle', actions };
+  const invoke = { src: 'load', input: ({ context }) => context.row, onDone, onError: 'idle' };
   const flip = assign({ row: ({ context }) => 1 - context.row });
-  const machine = chart(
-    { idle: { on: { DELETE: 'deleting' } }, deleting: { invoke } },
-    { context: { row: 0 }, on: { SELECT: { actions: flip } } },
-  );
-  const result = await check(machine);
-  expect([result.verdict, rulesOf(result)]).toEqual(['holds', ['changed-input m.deleting']]);
+  const more = { context: { row: 0 }, on: { SELECT: { actions: flip } } };
+  const result = await check(chart({ idle: { on: { GO: 'busy' } }, busy: { invoke } }, more));
+  expect([result.verdict, rulesOf(result)]).toEqual(['holds', rules]);
 });
 
 test('a sign-out that is dropped while the user is fetched is a warning', async () => {

@@ -7,6 +7,9 @@ import { LimitReached } from '../limits.js';
 const STATES_MAX = 100_000;
 /** The same in characters of state, times the events that are tried in each. */
 const WORK_MAX = 10_000_000;
+const CHARACTERS_PER_STEP = 40;
+/** A machine whose values are samples gets this part of both. */
+const SAMPLED_SHARE = 0.4;
 /** A key keeps growing if it has been larger than ever so many times. */
 const RECORDS_MIN = 5;
 const SAMPLING = 7;
@@ -104,8 +107,10 @@ export class GrowthWatch {
   note(local: LocalState, characters: number, timers: readonly Timer[] = []): void {
     const { snapshot, children = [] } = local;
     const { events = [], isSampled = false } = this.outside ?? {};
-    this.work += characters * Math.max(1, events.length + outcomesIn(local).length);
-    const isLate = ++this.states > STATES_MAX || this.work > WORK_MAX;
+    this.work +=
+      (CHARACTERS_PER_STEP + characters) * Math.max(1, events.length + outcomesIn(local).length);
+    const patience = isSampled ? SAMPLED_SHARE : 1;
+    const isLate = ++this.states > patience * STATES_MAX || this.work > patience * WORK_MAX;
     // Children that end in any order multiply the states, and each makes every step dearer.
     const isCrowded = children.length > CHILDREN_MAX && this.states > STATES_WHEN_CROWDED_MAX;
     // A few of the states are enough to see a trend.

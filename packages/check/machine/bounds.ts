@@ -23,7 +23,7 @@ export type Search = (options: CheckOptions) => Promise<Searched>;
 /** A key is bounded at its size after so many increases. */
 const INCREASES = [1, 2, 3, 5, 10, 25, 100, 1000];
 const EVENT_COUNTS = [1, 2, 3, 4, 5, 6, 8, 10, 15, 20];
-/** From here on, a wider bound is tried only for a transition that has yet to be taken. */
+/** From here on, a wider bound is tried only for a transition that the first search has taken. */
 const ENOUGH = 5;
 const GROWING_RECORDS_MIN = 4;
 /** The work that a bounded search may take: its steps, times the characters of a state and this overhead. */
@@ -34,7 +34,7 @@ const STATES_MIN = 150;
 const FIRST_TRY_FACTOR = 3;
 /** The states beyond a bound are computed and not counted, but they take memory. */
 const MEMORY_MB_MAX = 32;
-const EXPLORED_MAX = 2_000;
+const EXPLORED_MAX = 500;
 const STATES_MEASURED = 300;
 
 const ranOut = ({ result }: Searched): boolean => result.stopped?.reason === 'states';
@@ -86,13 +86,16 @@ async function widest(
 ): Promise<(Searched & { size: number }) | undefined> {
   let best: (Searched & { size: number }) | undefined;
   const statesMax = affordableStates(first.model);
+  const untaken = unreached(first.model).transitions;
   for (const size of sizes) {
     const searched = await ask(size, best ? statesMax : FIRST_TRY_FACTOR * statesMax);
     const { states, verdict, stopped } = searched.result;
     if (verdict !== 'violated' && stopped && stopped.reason !== 'bound') break;
     const expected = (states * states) / (best?.result.states || Math.sqrt(states));
     best = { ...searched, size };
-    const isEnough = size >= ENOUGH && searched.result.unreached.transitions.length === 0;
+    const isEnough =
+      size >= ENOUGH &&
+      searched.result.unreached.transitions.every((name) => untaken.includes(name));
     if (verdict === 'violated' || isEnough || expected > statesMax) break;
   }
   return best;

@@ -10,7 +10,7 @@ import {
 import type { Child } from '../actors/child.js';
 import { allReactions } from '../ambient/reactions.js';
 import { Host } from '../host/host.js';
-import { NONE, type LocalState } from '../host/reaction.js';
+import { NONE, type LocalState, type Reaction } from '../host/reaction.js';
 import { eventsIn, outcomesIn } from '../process/choices.js';
 import type { Program } from '../process/program.js';
 import { afterCommands, afterFiring, NO_TIMERS, type TimerSet } from '../process/timers.js';
@@ -65,17 +65,24 @@ export class Moment {
   }
 
   /** The moments to which an event may lead. There are several if the step reads the clock or draws. */
-  allAfter(event: Message, timers = this.timers): Moment[] {
-    return allReactions(hostOf(this.program), this.local, event).map((reaction) => {
-      const started = reaction.children?.filter(({ address }) =>
-        reaction.started.includes(address),
-      );
-      return new Moment(this.program, reaction, afterCommands(timers, 0, reaction.timers), started);
-    });
+  allAfter(event: Message): Moment[] {
+    return allReactions(hostOf(this.program), this.local, event).map((reaction) =>
+      this.with(reaction, this.timers),
+    );
   }
 
+  /** The first of them. */
   after(event: Message, timers = this.timers): Moment {
-    return this.allAfter(event, timers)[0];
+    const host = hostOf(this.program);
+    let reaction = host.react(this.local, event);
+    while (reaction.suspended)
+      reaction = host.react(reaction, { type: 'drawn', name: reaction.suspended.name, value: 0 });
+    return this.with(reaction, timers);
+  }
+
+  private with(reaction: Reaction, timers: TimerSet): Moment {
+    const started = reaction.children?.filter(({ address }) => reaction.started.includes(address));
+    return new Moment(this.program, reaction, afterCommands(timers, 0, reaction.timers), started);
   }
 
   /** The next moment if the application does nothing: a promise succeeds, or else the shortest timer fires. */

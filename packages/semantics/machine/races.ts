@@ -89,9 +89,10 @@ export function staleInputAt(before: Moment, event: Message): Finding | undefine
   return undefined;
 }
 
-/** The event changes what the input of a pending promise was computed from, and nothing starts it again. */
+/** The event changes what the input of a pending promise was computed from, and yet its result is kept. */
 export function changedInputAt(before: Moment, event: Message): Finding | undefined {
-  for (const { child, after } of survivors(before, event)) {
+  for (const { child, after, success } of survivors(before, event)) {
+    if (changedKeys(after, after.after(success)).length === 0) continue;
     const state = invokerOf(before, child);
     const { input } = state?.invoke.find(({ id }) => id === child.actor.id) ?? {};
     if (!state || typeof input !== 'function') continue;

@@ -6,10 +6,8 @@ import {
   type Algorithm,
   type Family,
   type PerSection,
-  type Setup,
 } from '../../core/index.js';
-import { SOURCE_READER } from '../source/reader.js';
-import { LeftOut, type LeftOutReport } from '../host/left-out.js';
+import { LeftOut } from '../host/left-out.js';
 import { Outside } from '../host/outside.js';
 
 /** A machine, and the events of the host that it listens to. */
@@ -56,29 +54,4 @@ export class Program {
   partOf(section: number): Part {
     return this.parts[Math.min(section, this.parts.length - 1)];
   }
-}
-
-const programs = new WeakMap<Setup, Program[]>();
-
-/** The program of each process of a scenario. */
-export function programsOf(setup: Setup): readonly Program[] {
-  if (!programs.has(setup)) {
-    const named = setup.scenario.sections.length > 0;
-    const leftOut = new LeftOut(setup.algorithm, SOURCE_READER);
-    const byMachine = new Map<AnyStateMachine, Program>();
-    const programAt = (_: unknown, index: number): Program => {
-      const machine = setup.machineOf(index);
-      if (!byMachine.has(machine))
-        byMachine.set(machine, new Program(setup.algorithm, machine, named, leftOut));
-      return byMachine.get(machine)!;
-    };
-    programs.set(setup, setup.members.map(programAt));
-  }
-  return programs.get(setup)!;
-}
-
-/** What the hosts of a scenario have left out so far, as a part of a result. */
-export function leftOutOf(setup: Setup): { leftOut?: LeftOutReport } {
-  const leftOut = programsOf(setup)[0].leftOut.report();
-  return leftOut ? { leftOut } : {};
 }
