@@ -1,5 +1,6 @@
 /** The sizes of context keys, for bounds and for noticing a context that has no end. */
 import { contentsOf, isObject, valueKind } from '../../core/index.js';
+import type { InternedLocal } from '../cache/transition-cache.js';
 import { outcomesIn, type LocalState, type Timer } from '../../semantics/index.js';
 import { LimitReached } from '../limits.js';
 
@@ -17,8 +18,8 @@ const CHILDREN_MAX = 10;
 const STATES_WHEN_CROWDED_MAX = 1_000;
 const COPIES_OF_TIMER_MAX = 8;
 
-/** Bounds that every plain machine has: on how often its clock moves, and on the steps that keep a new id. */
-export const AMBIENT_BOUNDS = { 'clock-ticks': 64, 'random-ids': 8 } as const;
+/** Bounds that every plain machine has: on how often its clock moves, and on the steps that keep a new id, function or client. */
+export const AMBIENT_BOUNDS = { 'clock-ticks': 64, 'random-ids': 8, 'new-objects': 8 } as const;
 
 /** A number's magnitude, the length of a list or a text, or the largest of an object's size and parts. */
 export function sizeOf(value: unknown): number {
@@ -42,7 +43,9 @@ export function sizeOf(value: unknown): number {
 const open = new Set<object>();
 
 /** The largest size of a key in the machine and its children. `children` also counts those. */
-export function sizeAt({ snapshot, children, ambient }: LocalState, key: string): number {
+export function sizeAt(local: LocalState, key: string): number {
+  const { snapshot, children, ambient } = local;
+  if (key === 'new-objects') return (local as Partial<InternedLocal>).made?.count ?? 0;
   if (Object.hasOwn(AMBIENT_BOUNDS, key))
     return (key === 'clock-ticks' ? ambient?.ticks : ambient?.ids) ?? 0;
   let size = sizeOf(snapshot.context?.[key]);
