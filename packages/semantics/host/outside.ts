@@ -59,7 +59,7 @@ export class Outside {
     this.events = events ?? [
       ...given.filter(({ type }) => !sentBack.has(type)),
       ...types
-        .filter((key) => !this.sampled.has(key))
+        .filter((key) => (key.endsWith('*') ? lacks(given)(key) : !this.sampled.has(key)))
         .map((key) => ({ type: key.replace(/\*$/, 'any') })),
       ...routesOf(machine),
     ];
