@@ -23,7 +23,7 @@ const scenarios = async () =>
 
 async function labAt(link, algorithm?) {
   const own = algorithm && { algorithm, url: '', trial: async () => undefined };
-  const lab: any = new Lab({ scenarios, own });
+  const lab = new Lab({ scenarios, own });
   await lab.openOrThrow(await readLink(link));
   return lab;
 }
@@ -151,7 +151,7 @@ test('an edited payload keeps the values that JSON cannot hold', async () => {
 
 test('a trace opens whatever the order of its keys', async () => {
   const { trace } = (await labAt('algorithm=paxos')).state.doc.branch;
-  const lab: any = new Lab({ scenarios });
+  const lab = new Lab({ scenarios });
   const text = JSON.stringify(trace, (_, value) =>
     value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value,
   );

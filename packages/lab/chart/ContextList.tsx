@@ -12,10 +12,14 @@ const ITEMS_MAX = { whole: 12, compared: 200 };
 
 const STRING_OR_COMMA = /("(?:[^"\\]|\\.)*")(:)?|,/g;
 
+const isRef = (value: unknown): value is { id: string } => isObject(value) && isActor(value);
+
 /** As `showValue`, with spaces, bare keys and short strings. */
 function textOf(value: unknown): string {
   if (value === undefined) return '–';
-  if (isObject(value) && isActor(value)) return `actor ${value.id}`;
+  if (isRef(value)) return `actor ${value.id}`;
+  if (Array.isArray(value) && value.every(isRef))
+    return truncate(`[${value.map(textOf).join(', ')}]`, LENGTH_MAX);
   const spaced = showValue(value).replace(STRING_OR_COMMA, (_, text?: string, colon?: string) => {
     if (text === undefined) return ', ';
     return colon ? `${text.slice(1, -1)}: ` : `"${truncate(text.slice(1, -1), 24)}"`;

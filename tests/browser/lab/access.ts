@@ -70,7 +70,7 @@ describe('getting around', () => {
     await press('Enter');
     await page.locator('.card button').first().press('Enter');
     await page.waitForURL(/scenario=/);
-    expect(await focused(page)).toBe('Scenarios');
+    await shows('.playback .sentence:focus');
   });
 
   test("the gallery finds a scenario's own name, and a family's words", async () => {
