@@ -10,7 +10,10 @@ const SEED = Number(process.env.SEED ?? 1);
 
 /** `proven` if message sets gave the verdict, and otherwise that of the timed search. */
 async function outcomeOf(algorithm, options) {
-  const result = await check(algorithm, { reduction: ['message-sets'], ...options });
+  const result = await check(
+    { ...algorithm, synchronous: true },
+    { reduction: ['message-sets'], ...options },
+  );
   return result.reductions.includes('message-sets') ? 'proven' : result.verdict;
 }
 
