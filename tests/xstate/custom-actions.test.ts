@@ -5,7 +5,7 @@ import { always, chart, checked, end } from './machines.js';
 
 const FAIL = { type: 'FAIL' };
 let calls = 0;
-const outside = (..._: unknown[]) => void calls++;
+const outside = (...args: unknown[]) => (calls++, args);
 beforeEach(() => void (calls = 0));
 
 class Basket {
@@ -23,6 +23,8 @@ const verdictWith = (action, options = {}) => {
     user: null,
     basket: new Basket(),
     client: { send: outside },
+    names: ['a'],
+    listeners: [outside],
   });
   const states = {
     a: { on: { GO: 'b' } },
@@ -65,6 +67,10 @@ test.each([
   ['a call', () => outside()],
   ['a call with values of the context', ({ context }) => outside(context.bad, context.items.length, JSON.stringify(context))],
   ['a send to a client', ({ context }) => context.client.send(FAIL)],
+  ['a function that is passed on', ({ context }) => context.names.forEach(outside)],
+  ['listeners in the context', ({ context }) => context.listeners.forEach((listener) => listener())],
+  ['a listener by its position', ({ context }) => context.listeners[0]()],
+  ['a listener that is applied', ({ context }) => context.listeners[0].call(null)],
   ['a change of a variable', () => { calls++; }],
   ['a call whose name a callback shadows', written('() => { [1].map((outside) => outside); outside(); }')],
   ['a call behind a test for null', ({ context }) => { if (!context.user) return; outside(context.user.name); }],
@@ -79,6 +85,7 @@ describe.each([
   ['a call and a send', ({ self }) => { outside(); self.send(FAIL); }],
   ['a call and a push', ({ context }) => { outside(); context.items.push(1); }],
   ['a late send', ({ self }) => setTimeout(() => self.send(FAIL))],
+  ['a send that is passed on', ({ self }) => setTimeout(self.send, 0, FAIL)],
   ['a helper that gets self', ({ self }) => outside({ self })],
   ['a helper that gets a list of the context', ({ context }) => outside(context.items)],
   ['a helper that gets everything', (args) => outside(args)],

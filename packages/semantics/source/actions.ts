@@ -4,10 +4,9 @@ import { isObject, valueKind } from '../../core/index.js';
 import { isActor, parentOf } from '../../core/xstate/index.js';
 import type { ActionPlan } from '../host/left-out.js';
 import { canSend, isExact, isFree, valuesOf, withParts, ANY_KEY, type Ref } from './refs.js';
+import { CALLERS, CHANGERS } from './built-ins.js';
 import { usesOf, type Call, type Uses } from './uses.js';
 
-const CHANGERS =
-  /^(push|pop|shift|unshift|splice|sort|reverse|fill|copyWithin|add|delete|clear|set\w*)$/;
 /** Methods of the platform that copy or print their arguments. */
 const PLATFORM_READERS = /^(postMessage|setItem|log|info|warn|error|debug)$/;
 const ACTOR_READERS = /^(getSnapshot|getPersistedSnapshot|get|getAll)$/;
@@ -62,7 +61,12 @@ class Effects {
 
   private escape(ref: Ref): void {
     const context = withParts([this.action.info.context]);
-    for (const value of withParts(valuesOf(ref, this.args))) {
+    // `send` is bound to its actor.
+    const owners =
+      ref.path.at(-1) === 'send'
+        ? valuesOf({ ...ref, path: ref.path.slice(0, -1) }, this.args).filter(canSend)
+        : [];
+    for (const value of withParts([...valuesOf(ref, this.args), ...owners])) {
       const mayChange =
         (isData(value) || value === this.action.info.context) &&
         context.has(value) &&
@@ -72,6 +76,13 @@ class Effects {
   }
 
   private call({ receivers, method, args }: Call): void {
+    const isFunction = (ref: Ref): boolean =>
+      isExact(ref) && valuesOf(ref, this.args).some((value) => typeof value === 'function');
+    // A function that came with the arguments may be called, and we cannot see what it does.
+    if (receivers.some(isFunction) || (CALLERS.test(method) && args.some(isFunction))) {
+      this.outside = true;
+      for (const ref of [...receivers, ...args]) this.escape(ref);
+    }
     for (const ref of receivers) {
       for (const receiver of this.objectsAt([ref])) {
         const isKnown = method === ANY_KEY || method in receiver;
@@ -79,14 +90,16 @@ class Effects {
           if (ACTOR_READERS.test(method) || !(isKnown || method === 'send')) continue;
           this.inside = true;
           this.outside ||= method !== 'send';
-        } else if (isCollection(receiver) && (isKnown || isExact(ref))) {
-          this.inside ||=
-            (method === ANY_KEY || CHANGERS.test(method)) && this.isInContext(receiver);
+        } else if (isCollection(receiver) && method in Object.getPrototypeOf(receiver)) {
+          this.inside ||= CHANGERS.test(method) && this.isInContext(receiver);
         } else if ((isKnown || isExact(ref)) && !(method in Object.prototype)) {
           if (canSend(receiver) && ACTOR_READERS.test(method)) continue;
           this.outside = true;
           // A method of a class may change the instance.
-          this.inside ||= valueKind(receiver) === 'instance' && this.isInContext(receiver);
+          this.inside ||=
+            (valueKind(receiver) === 'instance' ||
+              (method === ANY_KEY && isCollection(receiver))) &&
+            this.isInContext(receiver);
           if (!PLATFORM_READERS.test(method)) for (const arg of args) this.escape(arg);
         }
       }

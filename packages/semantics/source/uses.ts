@@ -3,8 +3,19 @@
  * variables and callbacks, and takes every branch, so it may report too much but not too little.
  */
 import type { AnyNode, CallExpression, Function as Fn, NewExpression, Pattern } from 'acorn';
+import { CALLERS, COPIERS, PURE, READERS, WRITERS } from './built-ins.js';
 import { childrenOf, declaredIn, isFunction, keyOf, syntaxOf } from './syntax.js';
-import { below, derived, held, isFree, ANY_DEPTH, ANY_KEY, FREE, type Ref } from './refs.js';
+import {
+  below,
+  derived,
+  held,
+  isExact,
+  isFree,
+  ANY_DEPTH,
+  ANY_KEY,
+  FREE,
+  type Ref,
+} from './refs.js';
 
 export interface Call {
   /** What the method is called on. */
@@ -34,15 +45,6 @@ export interface Uses {
   onlyThrows: boolean;
 }
 
-/** These neither change their arguments nor do anything else. `__name` is a helper of esbuild. */
-const PURE =
-  /^(String|Number|Boolean|BigInt|Symbol|Math|JSON|Array|Object|Date|Map|Set|RegExp|URL|URLSearchParams|Intl|\w*Error|parseInt|parseFloat|isNaN|isFinite|(en|de)codeURI(Component)?|structuredClone|undefined|NaN|Infinity|assertEvent\d*|__name|cov_\w+)$/;
-/** These have effects, but only read their arguments. */
-const READERS = /^(console|localStorage|sessionStorage|fetch|alert)$/;
-/** Pure functions whose result shares no object with their arguments. */
-const COPIERS =
-  /^(String|Number|Boolean|Math|JSON|parse\w+|structuredClone|Object\.keys|Array\.isArray)\b/;
-const WRITERS = /^Object\.(assign|define\w+|setPrototypeOf|freeze|seal)$/;
 const REFS_MAX = 32;
 
 type Scope = { readonly variables: Map<string, Ref[]>; readonly parent: Scope | undefined };
@@ -205,18 +207,23 @@ class Reader {
     );
     const args = [...values.flat(), ...returned];
     const result = [...inside, ...returned.map(held)];
-    // A local function is not followed, nor a method of a local object that holds something.
-    if (!isMethod && functions.length === 0) this.escape(args);
+    const method = isMethod ? (keyOf(callee.property, callee.computed) ?? ANY_KEY) : '';
+    const isOutside = (ref: Ref): boolean =>
+      isFree(ref) && ref.how === 'is' && !PURE.test(ref.path[1]);
+    const callbacks = /^(from|replace\w*|groupBy|stringify|parse)$/.test(method)
+      ? values[1]
+      : values[0];
+    if (CALLERS.test(method) && callbacks?.some(isOutside))
+      this.escape(given.map((ref) => below(ref, ANY_KEY)));
+    // A local function is not followed, nor one that was taken out of a collection.
+    if (!isMethod && !(functions.length > 0 && functions.every(isExact))) this.escape(args);
     if (isMethod && !receivers.some((ref) => ref.how === 'is')) this.keepIn(callee.object, args);
     for (const { path, how } of functions) {
       const name = path.slice(1).join('.');
       if (path[0] !== FREE) {
         const receiver = isMethod ? receivers : [{ path: path.slice(0, -1), how }];
-        const method = isMethod
-          ? (keyOf(callee.property, callee.computed) ?? ANY_KEY)
-          : path.at(-1)!;
         if (isMethod || how !== 'derived')
-          this.uses.calls.push({ receivers: receiver, method, args });
+          this.uses.calls.push({ receivers: receiver, method: method || path.at(-1)!, args });
       } else if (WRITERS.test(name)) {
         this.store(node.arguments[0], values[0], args);
       } else if (how === 'is' && !PURE.test(path[1])) {
