@@ -29,8 +29,8 @@ export type LeaseRecord = {
   roster: Id[] | null;
   /** The holder leads only until another node is willing to. */
   reluctant: boolean;
-  /** If the holder has resigned, the node that is to stand first, or 0. */
-  successor: Id;
+  /** If the holder has resigned, the node that is to stand first. */
+  successor?: Id;
 };
 
 export type RegisterMessage =
@@ -49,7 +49,6 @@ export const EMPTY_RECORD: LeaseRecord = {
   highest: 0,
   roster: null,
   reluctant: false,
-  successor: 0,
 };
 
 /** Longer than a coordinator's lease and a lock's lease from its last moment, on any clocks. */
@@ -61,7 +60,7 @@ export const VOUCHES_FOR_LEASES = 1.5;
 /** The record's own fields, of a message or a context that has more. */
 export function recordIn(fields: LeaseRecord): LeaseRecord {
   const { term, round, holder, highest, roster, reluctant, successor } = fields;
-  return { term, round, holder, highest, roster, reluctant, successor };
+  return { term, round, holder, highest, roster, reluctant, ...(successor ? { successor } : {}) };
 }
 
 export const isBlank = ({ term }: LeaseRecord): boolean => term < 0;
@@ -129,7 +128,7 @@ const rules = protocol<{
       write({ context, event, broadcast }) {
         if (event.term !== context.term)
           context.backup = { term: context.term, holder: context.holder };
-        Object.assign(context, recordIn(event));
+        Object.assign(context, { successor: 0 }, recordIn(event));
         context.abandoned = false;
         broadcast(valueOf(context));
       },

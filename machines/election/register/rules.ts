@@ -16,7 +16,13 @@ import {
   type LeaderContext,
   type LeaderEvent,
 } from '../leases.js';
-import { EMPTY_RECORD, isBlank, type LeaseRecord, type RegisterMessage } from './register.js';
+import {
+  EMPTY_RECORD,
+  isBlank,
+  recordIn,
+  type LeaseRecord,
+  type RegisterMessage,
+} from './register.js';
 
 export type ElectionMessage = RegisterMessage | { type: 'VOLUNTEER'; term: number };
 
@@ -89,7 +95,7 @@ function swap(context: Context, record: Partial<LeaseRecord>, send: Send): void 
   const { register, seenTerm: afterTerm, seenRound: afterRound } = context;
   const { term, round, id: holder, highest, reluctant } = context;
   const own = { ...EMPTY_RECORD, term, round, holder, highest, reluctant };
-  send(register, { type: 'SWAP', afterTerm, afterRound, ...own, ...record });
+  send(register, { type: 'SWAP', afterTerm, afterRound, ...recordIn({ ...own, ...record }) });
 }
 
 const common = (ids: readonly Id[] | null, others: readonly Id[] | null): Id[] | null =>
@@ -148,7 +154,7 @@ export const electionRules = protocol<Types>()
         context.round++;
       },
       writeVacancy({ context, event, send }) {
-        const { successor = 0 } = event as { successor?: Id };
+        const { successor } = event as { successor?: Id };
         swap(context, { holder: 0, roster: context.inherited, successor }, send);
       },
       // A successor takes it that a holder's locks end with its lease.
@@ -165,7 +171,7 @@ export const electionRules = protocol<Types>()
         return event.term < seenTerm || (event.term === seenTerm && event.round <= seenRound);
       },
       isLeftToAnother: ({ context, event }) =>
-        event.successor > 0 &&
+        event.successor !== undefined &&
         event.successor !== context.id &&
         !event.abandoned &&
         !isSeen(context, event),

@@ -42,7 +42,7 @@ export function readStored(text: string | undefined): Stored {
     const stored = JSON.parse(text ?? '{}') as Stored;
     const { record, config, leaseMs, name, ended, server, recovering, jobs } = stored;
     return {
-      record: isRecord(record) ? { ...record!, successor: record!.successor || 0 } : undefined,
+      record: isRecord(record) ? record : undefined,
       config: typeof config === 'string' ? config : undefined,
       leaseMs: isCount(leaseMs) ? leaseMs : undefined,
       name: typeof name === 'string' ? name : undefined,
