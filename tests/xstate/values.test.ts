@@ -71,6 +71,12 @@ describe('a context', () => {
     expect(simulate(algorithm).verdict).toBe('holds');
   });
 
+  test('that always holds a new client is checked within a bound', async () => {
+    const renew = { actions: set(() => ({ controller: new AbortController() })) };
+    const result = await check(machine({ context: {}, on: { SEARCH: renew } }));
+    expect(result).toMatchObject({ verdict: 'holds', bounds: { 'new-objects': 8 } });
+  });
+
   test('is another state if other objects in it are shared', async () => {
     const list = machine({
       context: { items: [{ id: 1 }], selected: null, isDeleted: false },
@@ -240,6 +246,23 @@ test('a protocol may keep a Set, but may neither send nor store one', async () =
   expect((await check(keeping(false))).verdict).toBe('holds');
   await expect(check(keeping(true))).rejects.toThrow('HI.seen is a Set, which is not JSON');
   await expect(check(keeping(false, ['seen']))).rejects.toThrow('durable context.seen is a Set');
+});
+
+test('the inspector gets such values as readable JSON', () => {
+  const chart = machine({
+    context: {},
+    on: { GO: { actions: set((_, { tags }) => ({ tags, error: new Offline('no') })) } },
+  });
+  const sent: any[] = [];
+  const events = [{ type: 'GO', tags: new Set([1n]) }];
+  simulate(fromMachine(chart, { events }), {
+    requests: 1,
+    inspect: (event) => void sent.push(event),
+  });
+  expect(JSON.parse(JSON.stringify(sent.at(-1)))).toMatchObject({
+    event: { tags: { Set: ['1n'] } },
+    snapshot: { context: { tags: { Set: ['1n'] }, error: { name: 'Offline', message: 'no' } } },
+  });
 });
 
 describe('a trace', () => {
