@@ -32,12 +32,10 @@ test.each([...undeclared, ...declared])(
 );
 
 test.each([
-  ['debounced-search', "fromMachine(machine, { events: [{ type: 'TYPE', text: … }] })"],
-  ['session', 'fromMachine(machine, { outcomes: { getToken: { done: […] } } })'],
-])('%s is told what to declare', (name, advice) => {
-  const { status, stderr } = quorate(`check examples/xstate/${name}.ts`);
-  expect([status, stderr]).toEqual([2, expect.stringContaining(advice)]);
-  expect(stderr).toMatch(new RegExp(`${name}\\.ts:\\d+`));
+  [search, "{ type: 'TYPE', text: … }"],
+  [session, 'fromMachine(machine, { outcomes: { getToken: { done: […] } } })'],
+])('without its types, $id is told what to declare', async (machine, advice) => {
+  await expect(check(machine)).rejects.toThrow(advice);
 });
 
 test.each(readdirSync('examples/xstate'))('quorate chart draws %s', (file) => {

@@ -36,6 +36,13 @@ describe('an edit during a save', () => {
     expect((await sweep(algorithm, { runs: 50 })).violation.property).toBe('no-stale-input');
   });
 
+  test('is found in the bare machine too, whose events have no payloads', async () => {
+    const { machine } = editor({ actions: edit });
+    const { violation, trace } = await check(machine);
+    expect(violation).toMatchObject({ property: 'no-stale-input', state: 'm.saving' });
+    expect(replay(machine, trace).result().violation.property).toBe('no-stale-input');
+  });
+
   test('is told by the property that shows its harm, if there is one', async () => {
     const saved = always(
       ({ matches, context }) => !matches('clean') || context.text === context.saved,

@@ -13,11 +13,10 @@ import { withinAmbientBounds } from './ambient-bounds.js';
 import { withinBounds, type Searched } from './bounds.js';
 import { gapIn, undecidedActions } from './gaps.js';
 import { watched } from './properties.js';
+import { STALE_INPUT, withGuessedPayloads } from './stale-input.js';
 import { warningsOf } from './warnings.js';
 
 type Search = (algorithm: Algorithm, options: CheckOptions) => Promise<Searched>;
-
-const STALE_INPUT = 'no-stale-input';
 
 /** A property that held in what was searched is undecided, since something was left out. */
 function withGap(result: CheckResult, explanation: string | undefined): CheckResult {
@@ -112,7 +111,11 @@ async function checkMachine(
     (searches++ === 0 ? search : again)(each, options),
   );
   const bounded = await withinBounds(first, (asked) => again(algorithm, asked), options);
-  const searched = await withGravest(bounded, again, options);
+  const searched = await withGuessedPayloads(
+    await withGravest(bounded, again, options),
+    again,
+    options,
+  );
   const { model, result: found } = bounded;
   const { leftOut } = model.processes[0].program;
   const models = bounded.narrow ? [model, bounded.narrow] : [model];

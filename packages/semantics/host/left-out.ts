@@ -60,7 +60,9 @@ export class LeftOut {
   readonly payloads = new Map<string, MissingPayload>();
   /** The latest read of a missing payload. A host clears it before a step. */
   lastRead: MissingPayload | undefined;
-  /** The actions among them that could have changed what the machine does. */
+  /** The keys that were read from events that have no payload, by the type of the event. */
+  readonly missingKeys = new Map<string, Set<string>>();
+  /** The actions that were not called, and could have changed what the machine does. */
   readonly undecided = new Set<string>();
   /** Callbacks and observables of which it is not known all that they send. */
   readonly silent = new Set<string>();
@@ -124,6 +126,7 @@ export class LeftOut {
 
   /** That an outside event of this type lacks a key, or its whole payload. */
   missingKey(type: string, key?: string): MissingPayload {
+    if (key) this.missingKeys.set(type, (this.missingKeys.get(type) ?? new Set<string>()).add(key));
     const events = this.outsideEvents.map((event) => {
       const { type: its, ...payload } = event;
       const fields = Object.entries(payload).map(
