@@ -124,7 +124,7 @@ export const SIZED = quick
       raced(lamport(2, 1, 1), 'plain', 25),
       raced(maekawa(2, 2, 2, 1), 'plain', 24),
       raced(changRoberts(10, 18), 'por', 25),
-      raced(paxos(2, 2, 1), 'plain', 24),
+      raced(paxos(1, 1, 1, 0), 'plain', 24),
       raced(twoPhaseCommit(7), 'plain', 24),
       raced(quorumWrites(3, 3, 3), 'plain', 25),
       raced(tolerantMutex(8), 'plain', 24),

@@ -44,6 +44,8 @@ test('on random protocols, threads find all that the plain search does, and the 
 
 test.each([
   ['maekawa', '{ nodes: 7, requests: [1, 1, 1, 1, 1, 0, 0] }', 'dead-messages'],
+  ['ricartAgrawala', '{ requests: 3, faults: { reorder: true }, safety: true }', 'sleep-sets'],
+  ['ringElection', "{ faults: { crash: 1 }, property: 'one-leader' }", 'sleep-sets'],
   ['changRoberts', '{ nodes: 8 }', 'persistent-sets'],
   [
     'ricartAgrawala',
