@@ -178,7 +178,8 @@ function resultOf(
     unreached: search?.finished ? unreached(coverage.model) : { states: [], transitions: [] },
     advice: keyOrderAdvice(model),
     plan: checker.entries,
-    reductions: [...used],
+    // Layers save memory, and leave nothing out.
+    reductions: used.filter((name) => name !== 'layers'),
     threads,
     ...(hunt?.hunter.messages && { messages: hunt.hunter.messages }),
     ...leftOutOf(setup),

@@ -32,8 +32,12 @@ const SLICES = {
   graver: 400,
   lastHunt: 500,
 } as const;
-/** A shorter timed search ends within seconds, and knows exactly what is never reached. */
-const LONG_TIMED_SEARCH_STATES = 10_000;
+/** The states of the exact search before each coarse proof begins. A short one knows exactly what is never reached. */
+const STATES_BEFORE = {
+  'time-abstraction': 0,
+  'zone-hull': 10_000,
+  'message-sets': 50_000,
+} as const;
 /** A coarse proof that works is far the quicker, and the hunt looks for the violations meanwhile. */
 const COARSE_SLICES_PER_EXACT = 4;
 
@@ -205,8 +209,7 @@ export class Checker {
   private *abstract(stages: Plan['abstractions']): Coroutine<Coverage | undefined> {
     const { model, options } = this;
     for (const stage of stages) {
-      const waits = stage.name !== 'time-abstraction' && options.isAutomatic;
-      while (waits && this.states < LONG_TIMED_SEARCH_STATES) yield;
+      while (options.isAutomatic && this.states < STATES_BEFORE[stage.name]) yield;
       this.begun.add(stage);
       this.isCoarseAtWork = true;
       const proof = yield* proveCoarsely(model, stage, options);

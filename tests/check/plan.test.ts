@@ -18,7 +18,7 @@ const loners = (always: Property['always']): Algorithm =>
 describe('the plan', () => {
   test('lists the stages and the reductions, each with its reason', async () => {
     const result = await check(ricartAgrawala, { nodes: 3, safety: true });
-    expect(namesIn(result)).toEqual(['survey', 'hunt', 'prove', ...result.reductions]);
+    expect(namesIn(result)).toEqual(['survey', 'hunt', 'prove', 'layers', ...result.reductions]);
     expect(result.reductions).toContain('macro-steps');
     for (const { why } of result.plan) expect(why).toMatch(/^[A-Z0-9].*\.$/);
   });
