@@ -114,7 +114,7 @@ async function sweepOnce(algorithm: Algorithm, options: SweepOptions): Promise<S
   });
   const failure = failures.safety ?? failures.liveness;
   if (failure)
-    return result('violated', { seed: failure.seed, ...(await shrunk(hunter, failure, signal)) });
+    return result('violated', { seed: failure.seed, ...(await shrunk(setup, failure, signal)) });
   if (undecided) {
     const explanation = `The run with seed ${undecided.seed} did not come to an end. ${undecided.waiting ?? ''}`;
     const stopped = { reason: 'undecided', explanation: explanation.trim() } as const;
@@ -135,10 +135,12 @@ async function sweepOnce(algorithm: Algorithm, options: SweepOptions): Promise<S
 
 /** Shrinks the failure of a seed, and has live actors confirm what is left. */
 async function shrunk(
-  hunter: Hunter,
+  setup: Setup,
   { seed, violation }: { seed: number; violation: Violation },
   signal?: AbortSignal,
 ): Promise<Counterexample> {
+  // With an empty cache the work, and so the result, does not depend on what this thread has run.
+  const hunter = new Hunter(setup);
   const shrinker = new Shrinker(
     hunter,
     await runTimeSliced(hunter.failingRun(seed, violation), () => {}),
@@ -148,5 +150,5 @@ async function shrunk(
   ).catch((error) => {
     if (!signal?.aborted) throw error;
   });
-  return replayRun(hunter.setup.algorithm, shrinker.best);
+  return replayRun(setup.algorithm, shrinker.best);
 }
