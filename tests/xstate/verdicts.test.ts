@@ -193,6 +193,21 @@ describe('a sampled value', () => {
     });
   });
 
+  test('that keeps a state from being reached leaves the verdict open', async () => {
+    const states = {
+      a: { on: { SET: 'b' } },
+      b: { always: { actions: misread, target: 'c' } },
+      c: { on: { SET: 'd' } },
+      d: end,
+    };
+    expect((await sampled(undefined, 'guess', states)).verdict).toBe('incomplete');
+    const machine = createMachine({ context: ({ input }) => never(input) });
+    const samples = { inputs: ['a'], origins: { input: 'type' } };
+    expect((await check(withSamples(fromMachine(machine), samples))).stopped.explanation).toContain(
+      'never starts',
+    );
+  });
+
   test('of the right type must not make the machine crash', async () => {
     expect((await sampled(misread, 'type')).violation.property).toBe('nothing-throws');
   });

@@ -1,6 +1,6 @@
 /** What a search has left out that could change what the machine does. With any of it, a verdict is not `holds`. */
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition as Transition } from 'xstate';
-import { matchesEvent, statesIn, transitionsFrom } from '../../core/index.js';
+import { matchesEvent, RefusedSampleError, statesIn, transitionsFrom } from '../../core/index.js';
 import { keyText, quoted } from '../../core/source-text.js';
 import { childNotice, isBuiltIn } from '../../core/xstate/index.js';
 import { adviceOn, type LeftOut, type MissingPayload } from '../../semantics/host/left-out.js';
@@ -105,6 +105,12 @@ export function gapIn(
       `Keep it in the context, or say that it never changes: fromMachine(machine, { constants: [${[...new Set(variables)].map(quoted).join(', ')}] }).`
     );
   }
+  const refusal = states
+    .map(({ locals }) => locals[0]?.snapshot.error)
+    .find((error) => error instanceof RefusedSampleError);
+  const isHollow = !states.some(({ locals }) => locals[0] && locals[0].snapshot.status !== 'error');
+  if (refusal && (unreached.states.length > 0 || isHollow))
+    return `${isHollow ? 'The machine never starts.' : missed} A sampled value has ended some runs, as the warnings show. Declare better ones with fromMachine; --samples prints a file to start from.`;
   if (blocking.length === 0) return undefined;
 
   const isNeverSent = ({ eventType }: Transition): boolean =>
