@@ -71,15 +71,16 @@ test('the guide shows what the commands print, and its repairs work', () => {
     blocks.filter(({ file }) => file).map(({ file, code }) => [file, code]),
   );
   const transcripts = blocks.filter(({ code }) => code.startsWith('$ npx quorate '));
-  expect(transcripts).toHaveLength(2);
+  expect(transcripts).toHaveLength(1);
   for (const { code } of transcripts) {
     const [command, ...printed] = code.split('\n');
     const { stdout } = quorate(command.slice('$ npx quorate '.length), { cwd: folderWith(files) });
     expect(stdout).toContain(printed.join('\n'));
   }
-  const mended = files['editor.ts']
-    .replace("src: 'save',", "src: 'save', onError: 'dirty',")
-    .replace("TYPE: { actions: 'edit' }", "TYPE: { target: 'dirty', actions: 'edit' }");
+  const mended = files['editor.ts'].replace(
+    "TYPE: { actions: 'edit' }",
+    "TYPE: { target: 'dirty', actions: 'edit' }",
+  );
   const cwd = folderWith({ ...files, 'editor.ts': mended });
   expect(
     ['editor.ts', 'editor.check.ts'].map((file) => quorate(['check', file], { cwd }).status),

@@ -43,6 +43,9 @@ interface Flags extends SearchFlags {
   samples?: boolean;
 }
 
+/** In a project, one large machine must not hold up the others. */
+const SECONDS_EACH = 20;
+
 const FOR_ONE_MACHINE = ['export', 'algorithm', 'trace', 'test', 'samples'] as const;
 
 const EXAMPLES = `
@@ -121,15 +124,14 @@ async function checkTargets(name: string, more: string[], flags: Flags): Promise
   if (single) throw new QuorateError(`--${single}: It is for one machine. Name only its file.`);
   const { checkProject } = await import('../project/check-project.js');
   const scenario = scenarioOf(flags);
+  const options = optionsOf({ ...flags, maxSeconds: flags.maxSeconds ?? SECONDS_EACH });
   const { withPropertiesIn } = await import('../input/properties-file.js');
   const checkOne: Check = async (found, signal) => {
     const algorithm =
       flags.properties === undefined ? found : await withPropertiesIn(flags.properties, found);
-    return check(algorithm, { ...scenario, ...optionsOf(flags), signal }).catch(
-      (error: unknown) => {
-        throw locateError(error, flags);
-      },
-    );
+    return check(algorithm, { ...scenario, ...options, signal }).catch((error: unknown) => {
+      throw locateError(error, flags);
+    });
   };
   await checkProject([name, ...more], checkOne, flags.json);
 }

@@ -7,7 +7,10 @@ import type { Use } from './uses.js';
 const FORMATS: [name: RegExp, samples: [string, string]][] = [
   [/(url|uri|href|origin|link)s?\W*$/i, ['https://a.example', 'https://b.example']],
   [/e-?mail(address)?(s|es)?\W*$/i, ['a@example.com', 'b@example.com']],
-  [/(^date|Date|At|_at|[tT]imestamp)\W*$/, ['2000-01-01T00:00:00Z', '2100-01-01T00:00:00Z']],
+  [
+    /(^date|Date|At|_at|Time|_time|[tT]imestamp|[dD]eadline|[eE]xpir(y|es|ation))\W*$/,
+    ['2000-01-01T00:00:00Z', '2100-01-01T00:00:00Z'],
+  ],
 ];
 
 const LENGTH_MAX = 200;
