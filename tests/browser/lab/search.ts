@@ -84,9 +84,10 @@ describe('Find a bug', () => {
   });
 
   test('tries many seeds where there are too many schedules', async () => {
-    const { click, shows } = await open('algorithm=lamport&nodes=5&requests=2');
+    const { page, click, shows } = await open('algorithm=lamport&nodes=5&requests=2');
     await click('Find a bug');
     await click('Try many seeds');
+    await page.locator('.search:not(.running)').waitFor({ timeout: 150_000 });
     await shows('.search', /^No run broke a property.*\. Only “Find a bug” covers .* [\d,]+ runs/);
   });
 });
