@@ -16,6 +16,8 @@ import { watched } from './properties.js';
 import { STALE_INPUT, withGuessedPayloads } from './stale-input.js';
 import { warningsOf } from './warnings.js';
 
+const NO_SET_UP_SECONDS = 15;
+
 type Search = (algorithm: Algorithm, options: CheckOptions) => Promise<Searched>;
 
 /** A property that held in what was searched is undecided, since something was left out. */
@@ -148,13 +150,22 @@ async function checkMachine(
   };
 }
 
+/** One machine with no set-up must not hold up a whole project. Any limit of the user's replaces this one. */
+function withTimeLimit({ standalone, properties }: Algorithm, options: CheckOptions): CheckOptions {
+  const { limits = {} } = options;
+  const isSampled = Object.keys(standalone!.samples?.origins ?? {}).length > 0;
+  if (!isSampled || properties || (limits.seconds ?? limits.states) !== undefined) return options;
+  return { ...options, limits: { ...limits, seconds: NO_SET_UP_SECONDS } };
+}
+
 /** Runs the searches that an algorithm needs, and withholds `holds` if they have left out something that matters. */
 export async function checkWith(
   search: Search,
   algorithm: Algorithm,
   options: CheckOptions,
 ): Promise<CheckResult> {
-  if (algorithm.standalone) return checkMachine(algorithm, options, search);
+  if (algorithm.standalone)
+    return checkMachine(algorithm, withTimeLimit(algorithm, options), search);
   const { result, model } = await search(algorithm, options);
   return withGap(result, undecidedActions(model.processes[0].program.leftOut));
 }
