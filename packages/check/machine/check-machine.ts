@@ -138,7 +138,7 @@ async function checkMachine(
     throws.reason = `These actions were not called, and may throw: ${[...leftOut.actions].sort().join(', ')}.`;
   return {
     ...result,
-    warnings: warningsOf(model),
+    warnings: warningsOf(model, () => secondsOf() > (options.limits?.seconds ?? Infinity)),
     sampled,
     restrictions: [
       ...(sampled.length > 0 ? [`sampled values of ${sampled.join(', ')}`] : []),

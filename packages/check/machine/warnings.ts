@@ -53,7 +53,8 @@ function momentsOf({ processes: [{ states, program }] }: Model): Moment[] {
   return moments;
 }
 
-export function warningsOf(model: Model): Warning[] {
+/** Once `isLate`, it looks ahead no more. */
+export function warningsOf(model: Model, isLate: () => boolean): Warning[] {
   const { outside, leftOut, machine } = model.processes[0].program;
   const warnings = new Map<string, Warning>();
   const warn = (rule: WarningRule, finding: Finding | undefined, about = ''): void => {
@@ -77,7 +78,7 @@ export function warningsOf(model: Model): Warning[] {
     if (!moment.isActive) continue;
     const events = moment.pending.length > 0 ? outside!.events : [];
     const cost = (1 + events.length) * (1 + moment.running.length);
-    if (cost > work) continue;
+    if (cost > work || isLate()) continue;
     work -= cost;
     const state = restingStateAt(moment);
     const message = `Nothing can leave "${state?.path.join('.')}". If the machine is meant to end there, make it final.`;
