@@ -173,9 +173,9 @@ defineAlgorithm({
     },
     // @ts-expect-error There is no such role.
     { name: 'misspelt', always: { atMost: 0, of: (p) => p.role === 'sever' } },
-    // @ts-expect-error That key is the other role's.
     {
       name: 'other',
+      // @ts-expect-error That key is the other role's.
       leadsTo: { from: (p) => p.role === 'asker' && p.context.served > 0, to: () => true },
     },
   ],

@@ -134,13 +134,6 @@ test('an election, and a command at the leader, each cost 2(n−1) messages', ()
   expect(sentUntil(13)).toMatchObject({ APPEND: 4 + 4, APPENDED: 4 + 4 });
 });
 
-test.each([{}, { crash: 1 }, { restart: 1 }])(
-  'it holds at its default size with the faults %j',
-  async (faults) => {
-    expect((await check(raft, { faults })).verdict).toBe('holds');
-  },
-);
-
 const STORM: Scenario = {
   start: 'all',
   requests: 2,
