@@ -1,5 +1,12 @@
 import fc from 'fast-check';
-import { check, type CheckResult, type ProcessView, type Property, type World } from 'quorate';
+import {
+  check,
+  type CheckOptions,
+  type CheckResult,
+  type ProcessView,
+  type Property,
+  type World,
+} from 'quorate';
 import { plainSearch, type PlainResult } from './plain-search.js';
 import { randomMutex } from './random-machines.js';
 
@@ -12,6 +19,8 @@ const WATCHED = {
   name: 'watched',
   always: ({ processes, messages }: World) => processes.length + messages.length >= 0,
 };
+
+const LEAPS = ['layers', 'sleep-sets', 'macro-steps', 'persistent-sets', 'dead-messages'] as const;
 
 function expected({ unsafe, stuck, starves, enters }: PlainResult) {
   if (unsafe !== undefined) return ['mutual-exclusion', unsafe];
@@ -63,7 +72,7 @@ test('leaps reach every end and every count that single steps reach', async () =
   let reduced = 0;
   for (const { algorithm, requests, reorder } of fc.sample(problems, { seed: 6, numRuns: 130 })) {
     const scenario = { requests, faults: { reorder }, safety: true, limits: { states: 50_000 } };
-    const judge = (property: Property, reduction: boolean) =>
+    const judge = (property: Property, reduction: CheckOptions['reduction']) =>
       check(
         { ...algorithm, properties: [property] },
         { ...scenario, property: 'probe', reduction },
@@ -72,7 +81,8 @@ test('leaps reach every end and every count that single steps reach', async () =
       const ends = new Set<string>();
       const eventually = ({ processes }: World) =>
         Boolean(ends.add(JSON.stringify(processes.map(({ state, context }) => [state, context]))));
-      const { states, stopped } = await judge({ name: 'probe', eventually }, reduction);
+      // Named reductions leave out the hunt, which also shows the probe states that are no ends.
+      const { states, stopped } = await judge({ name: 'probe', eventually }, reduction && LEAPS);
       return { ends: [...ends].sort(), states, stopped };
     };
     const single = await endsOf(false);

@@ -3,6 +3,7 @@
  * runs goes wrong, none of the timed model's does. If one does, that proves nothing.
  */
 import { QuorateError } from '../../core/index.js';
+import { specificationOf } from '../../semantics/index.js';
 import { LimitReached, ResourceBudget } from '../limits.js';
 import { ModelTooCoarse, type Detail } from '../model/context.js';
 import { Model } from '../model/model.js';
@@ -44,6 +45,7 @@ export function* proveCoarsely(
     // A machine or a property may fail in a run that no real system has. Any other error is ours.
     if ([LimitReached, QuorateError, ModelTooCoarse].some((kind) => error instanceof kind))
       return undefined;
+    if (specificationOf(setup).claims.some(({ thrown }) => thrown === error)) return undefined;
     throw error;
   } finally {
     tables.chargeArrays(-memoryMb * 2 ** 20);

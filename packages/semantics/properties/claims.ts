@@ -82,6 +82,8 @@ export class Claim {
   /** The 1st, 2nd, 4th, 8th… question is kept with its answer, to be asked again. */
   private readonly samples: [ask: (distort?: Distortion) => unknown, answer: boolean][] = [];
   private untilSample = 1;
+  /** What the property has last thrown, so that it can be told from an error of the checker. */
+  thrown: unknown;
 
   /** If it `seesCrashed`, a crashed process stays in its world, in its last state. */
   constructor(
@@ -104,7 +106,7 @@ export class Claim {
   /** What a process adds to the count. */
   counts(view: ProcessView | undefined): 0 | 1 {
     if (!view || (view.crashed && !this.seesCrashed)) return 0;
-    const answer = toBoolean(this.property, this.count!.of(view));
+    const answer = this.ask(this.count!.of, view);
     if (--this.untilSample === 0) this.sampleCount(view, answer);
     return answer ? 1 : 0;
   }
@@ -118,7 +120,7 @@ export class Claim {
     const { test } = this;
     if (this.property.rising) return !this.riseIn(world).fall;
     if (!test) return this.culpritsIn(world.monitors).length === 0;
-    const answer = toBoolean(this.property, test(world));
+    const answer = this.ask(test, world);
     if (--this.untilSample === 0) this.sampleWorld(test, world.asRead(), answer);
     return answer;
   }
@@ -143,6 +145,14 @@ export class Claim {
       `The property "${this.property.name}" is impure: asked twice about one state, it answered ` +
         'differently. To speak of the history, use a monitor instead of a variable.',
     );
+  }
+
+  private ask<Subject>(question: (subject: Subject) => unknown, subject: Subject): boolean {
+    try {
+      return toBoolean(this.property, question.call(this.count, subject));
+    } catch (error) {
+      throw (this.thrown = error);
+    }
   }
 
   private sampleCount(view: ProcessView, answer: boolean): void {
