@@ -1,4 +1,4 @@
-/** For check-threads.test.ts, which runs this in a process that has loaded the built package. */
+/** For check-threads.slow.test.ts, which runs this in a process that has loaded the built package. */
 import { check, type CheckOptions, type Property, type World } from 'quorate';
 import { cases } from './random-protocols.js';
 

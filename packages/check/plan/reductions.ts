@@ -65,8 +65,7 @@ export function chooseReductions(
     [
       'dead-messages',
       allowed.has('dead-messages') &&
-        !model.properties.readSet.isOpaque &&
-        (!isAutomatic || deadness.isPromising),
+        (isAutomatic ? hasDeadMessages(model, deadness) : !model.properties.readSet.isOpaque),
       'Some messages are ignored whenever they come, and no property reads the messages.',
     ],
     [
@@ -78,3 +77,6 @@ export function chooseReductions(
   const chosen = candidates.filter(([name, applies]) => applies && allowed.has(name));
   return { reasons: Object.fromEntries(chosen.map(([name, , why]) => [name, why])), groups };
 }
+
+export const hasDeadMessages = (model: Model, deadness: Deadness): boolean =>
+  !model.properties.readSet.isOpaque && deadness.isPromising;

@@ -2,7 +2,7 @@ import type { StateSet } from '../collections/state-set.js';
 import { statesWithTags, Unfolding } from '../explain/retrace.js';
 import type { Model } from '../model/model.js';
 import { isUntimedReduction, type PlanEntry, type SearchStage } from '../plan/plan.js';
-import { chooseReductions } from '../plan/reductions.js';
+import { chooseReductions, hasDeadMessages } from '../plan/reductions.js';
 import { Deadness } from '../reduction/dead-messages.js';
 import { reduce, type Reduced } from '../reduction/reduce.js';
 import { SearchOutdated, type ReductionName } from '../reduction/reduction.js';
@@ -11,6 +11,9 @@ import { ParallelSearch, type Threads } from '../threads/parallel-search.js';
 import type { Coroutine } from '../time-slicing.js';
 import { pathThrough, type Path } from './paths.js';
 import { Search, type Sighting } from './search.js';
+
+/** A message may first be ignored late in a run. At these numbers of states, starting again still pays. */
+const LOOKS = { first: 4_000, last: 256_000 } as const;
 
 /** How much of a model's graph has been visited, and by what means. */
 export interface Coverage {
@@ -88,8 +91,14 @@ export class Exploration implements Coverage {
       model.properties.readSet.version + (reasons['dead-messages'] ? deadness.update() : 0);
     const before = knowledge();
     const search = (this.search = new Search(model, space, stage.cycles));
+    let nextLook =
+      allowed.has('dead-messages') && !reasons['dead-messages'] ? LOOKS.first : Infinity;
     try {
       for (const slice of search.run(parallel)) {
+        if (search.states >= nextLook) {
+          if (hasDeadMessages(model, deadness)) return false;
+          nextLook = nextLook < LOOKS.last ? 4 * nextLook : Infinity;
+        }
         yield* this.report(search, reduced);
         yield slice;
       }

@@ -1,4 +1,4 @@
-import type { AnyStateMachine, AnyStateNode } from 'xstate';
+import type { AnyStateNode } from 'xstate';
 import { FAMILIES, familyOf, rolesOf, type Algorithm } from './algorithm.js';
 import { QuorateError, suggest } from '../errors.js';
 import { machinesIn, statesIn, transitionsFrom } from './statechart.js';
