@@ -98,8 +98,6 @@ describe('metrics', () => {
 });
 
 describe('traces', () => {
-  const one = fc.nat(1);
-
   test('differ between seeds', () => {
     const [a, b] = [1, 2].map((seed) => simulate(ricartAgrawala, { seed }).trace.steps);
     expect(a).not.toEqual(b);

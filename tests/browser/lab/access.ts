@@ -1,9 +1,6 @@
 import axe from 'axe-core';
 import { LAPTOP, open, PHONE } from './harness.js';
 
-const focused = (page) =>
-  page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.textContent);
-
 test('a double click makes one move, and the focus stays with what is in view', async () => {
   const { page, click, press, button, shows, branches } = await open('algorithm=lamport&step=3');
   await page.locator('.flight[role=button]').first().click();
