@@ -4,7 +4,6 @@ export {
   defineAlgorithm,
   withProperties,
   fromMachine,
-  fromStored,
   highestId,
   including,
   lowestId,
@@ -16,6 +15,7 @@ export {
   successorOf,
   without,
 } from '../core/index.js';
+export { fromStored } from '../core/values/stored.js';
 export { and, not, or } from '../core/authoring/guards.js';
 export type {
   ActionArgs,

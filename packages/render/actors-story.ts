@@ -3,7 +3,7 @@ import { CHILD_EVENT, settles } from '../core/algorithm/outcomes.js';
 import { sameState, stateName, timerName } from '../core/algorithm/statechart.js';
 import type { Message } from '../core/contract.js';
 import type { ProcessMove } from '../core/trace/trace.js';
-import { fromStored, showValue } from '../core/values/index.js';
+import { fromStored, showValue } from '../core/values/stored.js';
 import { isChildDone, isChildError } from '../core/xstate/index.js';
 import { READ } from '../semantics/ambient/readings.js';
 import type { Child, Reaction } from '../semantics/index.js';

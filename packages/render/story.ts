@@ -10,7 +10,7 @@ import type { Display } from '../core/algorithm/display.js';
 import type { Reaction } from '../semantics/index.js';
 import { stateName, timerName } from '../core/algorithm/statechart.js';
 import type { ProcessMove, Sent, Step } from '../core/trace/trace.js';
-import { showValue } from '../core/values/index.js';
+import { showValue } from '../core/values/stored.js';
 import { actorDeeds, childEventText, listOf, plainOccasion } from './actors-story.js';
 
 export interface StoryOptions {

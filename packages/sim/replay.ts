@@ -1,5 +1,4 @@
 import {
-  isStoredAs,
   QuorateError,
   stateName,
   type Algorithm,
@@ -7,6 +6,7 @@ import {
   type Trace,
   type Violation,
 } from '../core/index.js';
+import { isStoredAs } from '../core/values/stored.js';
 import { MoveNotEnabledError } from './scheduling/choice.js';
 import { moveName } from './scheduling/patterns.js';
 import { Simulation, type SystemOptions } from './system.js';

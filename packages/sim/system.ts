@@ -1,5 +1,4 @@
 import {
-  storedEvent,
   QuorateError,
   ScenarioError,
   Setup,
@@ -18,6 +17,7 @@ import {
   type Violation,
   type World,
 } from '../core/index.js';
+import { storedEvent } from '../core/values/stored.js';
 import { familyResult, type FamilyResult } from '../core/families/metrics.js';
 import { Host, leftOutOf, LiveActor, programsOf } from '../semantics/index.js';
 import type { LeftOutReport, Observer, Status } from '../semantics/index.js';

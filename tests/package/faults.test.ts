@@ -12,6 +12,7 @@ const FAULTS = 'reorder loss duplicate crash restart pause partition early'.spli
 /** Where the default size hides a failure, or takes too long under a fault. */
 const FLAGS: [RegExp, string][] = [
   [/^lamport($|-omit)/, '--requests 1,1,0'],
+  [/^centralized-unfair/, '--requests forever'],
   [/^maekawa/, '--nodes 3'],
   [/^(centralized|ricart-agrawala|ra-token)$/, '--requests 2,1,1'],
   [/^bidding/, '--start 1'],
@@ -27,6 +28,8 @@ const FLAGS: [RegExp, string][] = [
   [/^raft/, '--max-states 100000'],
 ];
 
+/** Under a limit on states, a check shares its work out by counts and not by time, so it repeats exactly. */
+const COUNTED = '--max-states 50000000';
 const SWEEP = '--runs 200';
 
 const names = Object.keys(catalogue);
@@ -69,7 +72,9 @@ test.each(names)(
   async (name) => {
     const [, flags = ''] = FLAGS.find(([pattern]) => pattern.test(name)) ?? [];
     const faults = ['', ...FAULTS.map((fault) => `--faults ${fault}`)];
-    const results = await quorateJsonAll(faults.map((words) => `check ${name} ${flags} ${words}`));
+    const results = await quorateJsonAll(
+      faults.map((words) => `check ${name} ${COUNTED} ${flags} ${words}`),
+    );
     const cells = [];
     for (const [nth, result] of (results as CheckResult[]).entries())
       cells.push(cellOf(result) ?? `${await sweptCell(name, `${flags} ${faults[nth]}`)}†`);

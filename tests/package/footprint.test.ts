@@ -74,6 +74,7 @@ test("a browser's bundle has no transport but its own and the default, and no ot
     'broadcast-channel',
     'memory',
     'registers/indexed-db',
+    'roll-call',
     'transport',
   ]);
   expect(under(/machines\/\w+\/([\w-]+)/)).toEqual([

@@ -1,11 +1,6 @@
 /** What checking a plain machine adds to a search: bounds, warnings, and an honest verdict on what was left out. */
-import {
-  assertAlgorithm,
-  stateName,
-  statesIn,
-  storedEvent,
-  type Algorithm,
-} from '../../core/index.js';
+import { assertAlgorithm, stateName, statesIn, type Algorithm } from '../../core/index.js';
+import { storedEvent } from '../../core/values/stored.js';
 import { findingBehind } from '../../semantics/machine/probe.js';
 import type { Model } from '../model/model.js';
 import type { CheckOptions, CheckResult } from '../result.js';

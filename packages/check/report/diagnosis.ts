@@ -1,5 +1,6 @@
 /** What a search has learnt about the machine itself. */
-import { showValue, toShown, canonicalJson, formatNumber, processName } from '../../core/index.js';
+import { toShown, canonicalJson, formatNumber, processName } from '../../core/index.js';
+import { showValue } from '../../core/values/stored.js';
 import { sizeOf } from '../local/growth.js';
 import type { Model } from '../model/model.js';
 

@@ -1,6 +1,4 @@
 import {
-  showValue,
-  storedEvent,
   canonicalJson,
   type Id,
   type JsonObject,
@@ -8,6 +6,7 @@ import {
   type Move,
   type Setup,
 } from '../../core/index.js';
+import { showValue, storedEvent } from '../../core/values/stored.js';
 import { Host, programsOf } from '../../semantics/index.js';
 import { MoveNotEnabledError, Simulation } from '../../sim/index.js';
 import { recentMessages } from '../moves/fault-moves.js';

@@ -1,7 +1,6 @@
 /** A run on the terminal: its story, its metrics and its verdict. */
 import type { AnyMachineSnapshot, StateValue } from 'xstate';
 import {
-  showValue,
   displayOf,
   processName,
   processNamer,
@@ -11,6 +10,7 @@ import {
   statesIn,
   suggest,
 } from '../../core/index.js';
+import { showValue } from '../../core/values/stored.js';
 import type {
   Algorithm,
   Display,

@@ -12,7 +12,7 @@ import {
   type Trace,
 } from '../../core/index.js';
 import { keyText, quoted } from '../../core/source-text.js';
-import { fromStored, isStoredAs, toStored } from '../../core/values/index.js';
+import { fromStored, isStoredAs, toStored } from '../../core/values/stored.js';
 import { originOf } from '../../loader/load.js';
 import { READ } from '../../semantics/ambient/readings.js';
 import { actorOf, withAssertion } from './test-assertions.js';

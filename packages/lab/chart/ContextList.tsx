@@ -1,7 +1,8 @@
 /** A process's context, and what its latest step changed. The style sheet puts the changes first. */
 import type { ReactNode } from 'react';
 import type { Json } from '../../core/index.js';
-import { isObject, showValue } from '../../core/values/index.js';
+import { isObject } from '../../core/values/index.js';
+import { showValue } from '../../core/values/stored.js';
 import { isActor } from '../../core/xstate/index.js';
 import { truncate } from '../../render/text.js';
 import type { SectionSnapshot } from '../model/process-snapshot.js';

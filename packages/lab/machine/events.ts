@@ -7,7 +7,7 @@ import {
   Setup,
   type Message,
 } from '../../core/index.js';
-import { storedEvent } from '../../core/values/index.js';
+import { storedEvent } from '../../core/values/stored.js';
 import { programsOf } from '../../semantics/index.js';
 import type { Branch, Choice } from '../model/branch.js';
 import { activeStates, type SectionSnapshot } from '../model/process-snapshot.js';

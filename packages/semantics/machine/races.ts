@@ -1,13 +1,7 @@
 /** Races between an outside event and a promise. Each is found by trying both orders. */
 import type { AnyStateNode } from 'xstate';
-import {
-  CHILD_EVENT,
-  sameState,
-  showValue,
-  stateName,
-  valueKey,
-  type Message,
-} from '../../core/index.js';
+import { CHILD_EVENT, sameState, stateName, valueKey, type Message } from '../../core/index.js';
+import { showValue } from '../../core/values/stored.js';
 import { activeStatesOf } from '../../core/xstate/index.js';
 import type { Child } from '../actors/child.js';
 import { isHandled } from '../host/outside.js';

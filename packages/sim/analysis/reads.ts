@@ -1,5 +1,6 @@
 /** Notes which values a property reads, so that a counterexample can show them. */
-import { showValue, type JsonObject, type ProcessView, type World } from '../../core/index.js';
+import { type JsonObject, type ProcessView, type World } from '../../core/index.js';
+import { showValue } from '../../core/values/stored.js';
 
 const VALUE_LENGTH_MAX = 200;
 

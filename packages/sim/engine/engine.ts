@@ -1,6 +1,5 @@
 import type { AnyStateMachine } from 'xstate';
 import {
-  storedEvent,
   Random,
   type Id,
   type JsonObject,
@@ -12,6 +11,7 @@ import {
   type Step,
   type World,
 } from '../../core/index.js';
+import { storedEvent } from '../../core/values/stored.js';
 import { requestOf } from '../../semantics/ambient/reactions.js';
 import {
   isLost,

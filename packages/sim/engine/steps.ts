@@ -1,12 +1,12 @@
 /** Writes what happens in a run as the moves and steps of a trace. */
 import {
-  storedEvent,
   recordContext,
   type Id,
   type ProcessMove,
   type Setup,
   type Step,
 } from '../../core/index.js';
+import { storedEvent } from '../../core/values/stored.js';
 import type { Input, LocalState, Reaction } from '../../semantics/index.js';
 import type { Pending } from './pending.js';
 

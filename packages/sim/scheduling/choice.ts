@@ -1,9 +1,5 @@
 import {
-  fromStored,
-  isStoredAs,
-  storedEvent,
   QuorateError,
-  showValue,
   timerName,
   type Fault,
   type Message,
@@ -11,6 +7,7 @@ import {
   type MovePattern,
   type ProcessMove,
 } from '../../core/index.js';
+import { fromStored, isStoredAs, storedEvent, showValue } from '../../core/values/stored.js';
 import {
   canReceive,
   isRunning,
