@@ -1,7 +1,13 @@
 /** Races between an outside event and a promise. Each is found by trying both orders. */
 import type { AnyStateNode } from 'xstate';
-import { CHILD_EVENT, sameState, stateName, valueKey, type Message } from '../../core/index.js';
-import { showValue } from '../../core/values/stored.js';
+import {
+  toText,
+  CHILD_EVENT,
+  sameState,
+  stateName,
+  valueKey,
+  type Message,
+} from '../../core/index.js';
 import { activeStatesOf } from '../../core/xstate/index.js';
 import type { Child } from '../actors/child.js';
 import { isHandled } from '../host/outside.js';
@@ -73,7 +79,7 @@ export function staleInputAt(before: Moment, event: Message): Finding | undefine
     const keys = changedKeys(before, after);
     if (!fresh || inputKeyOf(fresh) === inputKeyOf(child)) continue;
     if (!changedKeys(settled, later).some((key) => keys.includes(key))) continue;
-    const [old, next] = [child, fresh].map(({ snapshot }) => showValue(snapshot.input));
+    const [old, next] = [child, fresh].map(({ snapshot }) => toText(snapshot.input));
     const state = stateOf(before, child);
     const message =
       `In "${state.path.join('.') || 'running'}", ${event.type} is handled while ${child.name} is in flight with ${old}, and nothing starts it again. ` +
