@@ -13,12 +13,15 @@ async function timed(explore) {
   return { states: runs[0].states, ms: median(runs.map(({ ms }) => ms)) };
 }
 
+/** A long count looks endless to the checker, which would bound it by itself. These cut nothing off. */
+const BOUNDS = { uploads: { done: 1000, failed: 1000 } };
+
 const rows = [];
 for (const [name, machine] of Object.entries(machines(quick))) {
   const paths = await timed(() => getShortestPaths(machine).length);
   const map = await timed(() => Object.keys(getAdjacencyMap(machine, {})).length);
   const ours = await timed(async () => {
-    const { verdict, states } = await check(fromMachine(machine));
+    const { verdict, states } = await check(fromMachine(machine), { bounds: BOUNDS[name] });
     if (verdict !== 'holds') throw new Error(`${name} is ${verdict}.`);
     return states;
   });

@@ -24,8 +24,8 @@ const uneven = (title, target, twin, requests) => ({
   twin: `-DREQUESTS=${parseInt(requests.toReversed().join(''), 16)} ${twin}`,
 });
 const lamport = (...requests) => uneven('Lamport', 'lamport', '-DCAPACITY=5 lamport.pml', requests);
-const maekawa = (...requests) =>
-  uneven('Maekawa', 'maekawa --quorums grid', '-DCAPACITY=5 maekawa.pml', requests);
+const maekawa = (capacity, ...requests) =>
+  uneven('Maekawa', 'maekawa --quorums grid', `-DCAPACITY=${capacity} maekawa.pml`, requests);
 const paxos = (...requests) =>
   uneven('Paxos', 'paxos.ts', `-DN=${requests.length} paxos.pml`, requests);
 
@@ -89,7 +89,7 @@ export const SAFETY = quick
   ? [
       raced(withLoss(ricartAgrawala(3, 2)), 'plain', 18),
       raced(lamport(1, 1, 1), 'plain', 18),
-      raced(maekawa(1, 1, 1, 1), 'plain', 18),
+      raced(maekawa(5, 1, 1, 1, 1), 'plain', 18),
       raced(changRoberts(7, 14), 'por', 18),
       MERGED_PAXOS,
       raced(twoPhaseCommit(4), 'plain', 14),
@@ -100,7 +100,7 @@ export const SAFETY = quick
       raced(ricartAgrawala(4, 1), 'plain', 23),
       raced(ricartAgrawala(3, 6), 'plain', 23),
       raced(withLoss(ricartAgrawala(3, 5)), 'plain', 24),
-      raced(maekawa(2, 2, 1, 1), 'plain', 22),
+      raced(maekawa(5, 2, 2, 1, 1), 'plain', 22),
       raced(changRoberts(8, 14), 'por', 20),
       raced(changRoberts(9, 16), 'por', 23),
       MERGED_PAXOS,
@@ -122,7 +122,7 @@ export const SIZED = quick
       raced(ricartAgrawala(3, 10), 'plain', 25),
       raced(withLoss(ricartAgrawala(3, 8)), 'plain', 25),
       raced(lamport(2, 1, 1), 'plain', 25),
-      raced(maekawa(2, 2, 2, 1), 'plain', 24),
+      raced(maekawa(6, 2, 2, 2, 1), 'plain', 24),
       raced(changRoberts(10, 18), 'por', 25),
       raced(paxos(1, 1, 1, 0), 'plain', 24),
       raced(twoPhaseCommit(7), 'plain', 24),

@@ -57,17 +57,28 @@ interface Place {
   number: number;
 }
 
-/** The lines of one incarnation, by their `n`. Writes that were not awaited may be in any order. */
-type Lines = (Place & { line: RecordLine })[];
+/** The lines of one incarnation and their places, by `n`. Writes that were not awaited may be in any order. */
+interface Lines {
+  id: string;
+  lines: RecordLine[];
+  files: string[];
+  numbers: number[];
+}
+
+const placeIn = ({ files, numbers }: Lines, n: number): Place => ({
+  file: files[n],
+  number: numbers[n],
+});
 
 const nameOf = ({ file, number }: Place): string => `${file}:${number}`;
 const errorAt = (place: Place, reason: string): QuorateError =>
   new QuorateError(`${nameOf(place)}: ${reason}`);
 
-const isTooDeep = (value: unknown, room: number): boolean =>
-  typeof value === 'object' &&
-  value !== null &&
-  (room === 0 || Object.values(value).some((inner) => isTooDeep(inner, room - 1)));
+function isTooDeep(value: unknown, room: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  for (const key in value) if (room === 0 || isTooDeep(value[key as never], room - 1)) return true;
+  return false;
+}
 
 /** Nothing, for a line that is not JSON, as a kill leaves one. */
 function parse(text: string, place: Place): RecordLine | undefined {
@@ -99,6 +110,22 @@ function parse(text: string, place: Place): RecordLine | undefined {
 /** A node that was killed in the middle of a line goes on in that line when it starts again. */
 const RESTART = /\{"incarnation":"\w+","n":0,.*/;
 
+function add(all: Lines, line: RecordLine, place: Place): void {
+  const { n } = line;
+  if (all.lines[n]) {
+    if (canonicalJson(all.lines[n]) === canonicalJson(line)) return;
+    throw errorAt(
+      place,
+      `It has the same number as ${nameOf(placeIn(all, n))}, but differs from it.`,
+    );
+  }
+  // One string serves a million lines.
+  line.incarnation = all.id;
+  all.lines[n] = line;
+  all.files[n] = place.file;
+  all.numbers[n] = place.number;
+}
+
 function linesIn(files: Iterable<RecordFile>, gaps: string[]): Lines[] {
   const byIncarnation = new Map<string, Lines>();
   let count = 0;
@@ -116,10 +143,9 @@ function linesIn(files: Iterable<RecordFile>, gaps: string[]): Lines[] {
         throw errorAt(unread[0], 'This line and thousands of others are not JSON.');
       line ??= parse(RESTART.exec(written.slice(1))?.[0] ?? '', place);
       if (!line) continue;
-      if (!byIncarnation.has(line.incarnation)) byIncarnation.set(line.incarnation, []);
-      const twin = (byIncarnation.get(line.incarnation)![line.n] ??= { file, number, line });
-      if (twin.line !== line && canonicalJson(twin.line) !== canonicalJson(line))
-        throw errorAt(place, `It has the same number as ${nameOf(twin)}, but differs from it.`);
+      const { incarnation: id } = line;
+      if (!byIncarnation.has(id)) byIncarnation.set(id, { id, lines: [], files: [], numbers: [] });
+      add(byIncarnation.get(id)!, line, place);
     }
     const others = unread.length > 1 ? `, and so are ${unread.length - 1} more` : '';
     if (unread.length > 0) gaps.push(`${nameOf(unread[0])} is cut off or is not JSON${others}.`);
@@ -129,14 +155,14 @@ function linesIn(files: Iterable<RecordFile>, gaps: string[]): Lines[] {
 
 function incarnationOf(all: Lines, gaps: string[]): Incarnation[] {
   const lines: RecordLine[] = [];
-  while (all[lines.length]) lines.push(all[lines.length].line);
-  const place = (n: number): string => nameOf(all[n]);
+  while (all.lines[lines.length]) lines.push(all.lines[lines.length]);
+  const place = (n: number): string => nameOf(placeIn(all, n));
   if (lines.length === 0) {
-    const [first] = Object.values(all);
-    gaps.push(`The steps from ${nameOf(first)} on are left out, since their start is missing.`);
+    const first = place(Number(Object.keys(all.lines)[0]));
+    gaps.push(`The steps from ${first} on are left out, since their start is missing.`);
     return [];
   }
-  if (lines.length < all.length)
+  if (lines.length < all.lines.length)
     gaps.push(
       `The line after ${place(lines.length - 1)} is missing, so that node's later steps are left out.`,
     );
