@@ -42,7 +42,7 @@ export async function showRecords(files: readonly string[], flags: Flags): Promi
   exitWith(result.verdict);
   if (json) return printJson({ algorithm: algorithm.name, nodes, names, ...result });
   if (narrator) narrator.finish();
-  printMetrics(algorithm, result, nodes.length);
+  printMetrics(algorithm, result, nodes.length, processNamer(setup.scenario));
   printVerdict(result, algorithm, property);
   for (const sentence of result.unknown) print(paint('yellow', `  ${wrap(sentence, 2)}`));
 }

@@ -215,14 +215,14 @@ export function printStory(
   narrator.finish();
 }
 
-function leadersText(leaders: Result['leaders']): string {
+function leadersText(leaders: Result['leaders'], nameOf: (id: Id) => string): string {
   const followers = new Map<Id | null, string[]>();
   for (const [id, leader] of Object.entries(leaders)) {
-    if (!followers.get(leader)?.push(processName(Number(id))))
-      followers.set(leader, [processName(Number(id))]);
+    if (!followers.get(leader)?.push(nameOf(Number(id))))
+      followers.set(leader, [nameOf(Number(id))]);
   }
   const phrases = [...followers].slice(0, 4).map(([leader, names]) => {
-    const name = leader === null ? 'none' : processName(leader);
+    const name = leader === null ? 'none' : nameOf(leader);
     if (followers.size === 1) return name;
     return `${name} for ${names.length > 4 ? `${names.length} processes` : names.join(', ')}`;
   });
@@ -231,7 +231,12 @@ function leadersText(leaders: Result['leaders']): string {
 
 type Measured = Metrics & Pick<Result, 'leaders' | 'convergedAt' | 'steps' | 'time'>;
 
-export function printMetrics(algorithm: Algorithm, result: Measured, n: number): void {
+export function printMetrics(
+  algorithm: Algorithm,
+  result: Measured,
+  n: number,
+  nameOf = processName,
+): void {
   // A plain machine sends no messages and makes no requests.
   if (algorithm.standalone) return;
   const metrics = metricRows(algorithm, result);
@@ -241,7 +246,8 @@ export function printMetrics(algorithm: Algorithm, result: Measured, n: number):
   if (result.convergedAt !== null && converges(algorithm)) {
     rows.push(['time to converge', formatNumber(result.convergedAt)]);
   }
-  if (Object.keys(result.leaders).length > 0) rows.push(['leader', leadersText(result.leaders)]);
+  if (Object.keys(result.leaders).length > 0)
+    rows.push(['leader', leadersText(result.leaders, nameOf)]);
   rows.push(['length', `${counted(result.steps, 'step')}, to time ${formatNumber(result.time)}`]);
   const formulas = metrics.some(({ formula }) => formula) ? `textbook, for n = ${n}` : '';
   const [heading, ...lines] = table([['', 'measured', formulas], ...rows]);

@@ -157,7 +157,10 @@ export class Timeline {
   private advance(moment: SystemSnapshot): void {
     const index = moment.position++;
     const step = this.trace.steps[index];
-    for (const { id } of step.sent ?? []) moment.inFlight.add(this.messages.get(id)!);
+    // What becomes of a message to a process with no record is unknown.
+    for (const { id, to } of step.sent ?? [])
+      if (!this.trace.scenario.unrecorded?.includes(to))
+        moment.inFlight.add(this.messages.get(id)!);
     if (step.copy !== undefined) moment.inFlight.add(this.messages.get(step.copy)!);
     for (const message of this.endedBy(step)) moment.inFlight.delete(message);
     if (step.kind === 'partition') moment.partitions = [...moment.partitions, step];
