@@ -64,7 +64,7 @@ async function cells() {
   for (const row of rows.filter((cells) => cells.some((cell) => cell.includes('**unsafe**')))) {
     const { roles } = await loadAlgorithm(row[0]);
     const [role] = Object.entries(roles ?? {}).sort(([, a], [, b]) => b.count - a.count);
-    const asked = /--requests (\S+)/.exec(row.at(-1))?.[1].split(',').map(Number);
+    const asked = /--requests ([\d,]+)/.exec(row.at(-1))?.[1].split(',').map(Number);
     const flags = [
       `--nodes ${role ? `${role[0]}=` : ''}5`,
       asked && `--requests ${Math.max(...asked)}`,

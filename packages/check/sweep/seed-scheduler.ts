@@ -55,13 +55,17 @@ export class SeedScheduler {
 
   private async workTogether(own: RunSeeds, helpers: Promise<RunSeeds>[]): Promise<void> {
     const working: Promise<void>[] = [];
+    let hasEnded = false;
     const begin = (runSeeds: RunSeeds): void => {
+      // Or else it would take seeds of a later round, and nobody would wait for them.
+      if (hasEnded) return;
       working.push(this.work(runSeeds).catch((error) => void (this.failure ??= error)));
     };
     // A helper that is still starting when the work runs out is not waited for.
     for (const helper of helpers) helper.then(begin, (error) => (this.failure ??= error));
     begin(own);
     for (const work of working) await work;
+    hasEnded = true;
   }
 
   private isOver(): boolean {
