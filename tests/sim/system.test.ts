@@ -1,4 +1,3 @@
-import fc from 'fast-check';
 import { createSystem, measure, moveName, replay, simulate } from 'quorate';
 import { writeTrace } from 'quorate/formats';
 import { bully, centralized, electedLock, ricartAgrawala, tokenRing } from 'quorate/machines';
