@@ -6,8 +6,20 @@ const hasKey = (text: string, key: string): boolean =>
 /** Its first line may be cut off, and a node that has yet to start leaves an empty file. */
 export const isRecord = (text: string, file: string): boolean =>
   (/\.(ndjson|jsonl)$/i.test(file) && text.trim() === '') ||
-  (/"incarnation" *: *"\w+"/.test(text.slice(0, 65_536)) &&
-    /"n" *: *\d/.test(text.slice(0, 65_536)));
+  text.slice(0, 65_536).split('\n').some(isRecordLine) ||
+  // A start with a large stored state may be longer than that.
+  /^\s*\{"incarnation":"\w+","n":\d+,"at":/.test(text);
+
+/** A message may have the same keys, so only those of the line itself count. */
+function isRecordLine(line: string): boolean {
+  if (!line.includes('"incarnation"')) return false;
+  try {
+    const { incarnation, n, at } = JSON.parse(line.trim());
+    return typeof incarnation === 'string' && typeof n === 'number' && typeof at === 'number';
+  } catch {
+    return false;
+  }
+}
 
 /** Which reader a file is for. It says nothing about whether the file is valid. */
 export function fileKind(text: string, file: string): 'trace' | 'scenario' | 'diagram' | 'log' {

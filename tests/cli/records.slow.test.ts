@@ -51,3 +51,11 @@ test.each([
   expect(stderr).toContain(message);
   expect(status).toBe(2);
 });
+
+test('a scenario or a trace whose events have the keys of a record is no record', () => {
+  const event = { type: 'acquire', incarnation: 'a', n: 1 };
+  const scenario = { algorithm: 'ricart-agrawala', script: [{ node: 1, event }] };
+  const folder = { cwd: folderWith({ 's.json': JSON.stringify(scenario) }) };
+  const { steps } = quorateJson('run s.json --trace t.json', folder);
+  expect(quorateJson('run t.json', folder)).toMatchObject({ verdict: 'holds', steps });
+});
